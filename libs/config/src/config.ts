@@ -1,0 +1,52 @@
+import { type DynamicModule, Module } from '@nestjs/common';
+import type { ConfigFile } from './config-file.js';
+import type { Env } from './env.js';
+
+// A shorter value, such as the "none" that local servers take for a key, would blank out ordinary words.
+const MIN_SECRET_LENGTH = 8;
+
+/** The settings and the config file, checked once at the start. */
+export class Config {
+  private readonly secrets: string[];
+
+  constructor(
+    readonly env: Env,
+    readonly file: ConfigFile,
+    secrets: (string | undefined)[],
+  ) {
+    this.secrets = secrets
+      .filter((secret): secret is string => secret !== undefined && secret.length >= MIN_SECRET_LENGTH)
+      .sort((a, b) => b.length - a.length);
+  }
+
+  get isProduction(): boolean {
+    return this.env.NODE_ENV === 'production';
+  }
+
+  /** Whether the `OPENAI_*` provider is set up. */
+  get hasDefaultProvider(): boolean {
+    return Boolean(this.env.OPENAI_API_KEY ?? this.env.OPENAI_BASE_URL);
+  }
+
+  /** Whether no model at all is configured, so that the offline model answers. */
+  get isOffline(): boolean {
+    return !this.hasDefaultProvider && Object.keys(this.file.models).length === 0;
+  }
+
+  /** Blanks every configured secret. For text from outside that is about to be logged or stored. */
+  redact(text: string): string {
+    return this.secrets.reduce((shown, secret) => shown.replaceAll(secret, '[redacted]'), text);
+  }
+}
+
+@Module({})
+export class ConfigModule {
+  static with(config: Config): DynamicModule {
+    return {
+      module: ConfigModule,
+      global: true,
+      providers: [{ provide: Config, useValue: config }],
+      exports: [Config],
+    };
+  }
+}

@@ -1,0 +1,100 @@
+import { z } from 'zod';
+import { StartError } from '#errors';
+
+export type Variables = Record<string, string | undefined>;
+
+// A Node timer overflows after 24.8 days.
+const MAX_SECONDS = 2_000_000;
+
+const text = z.string();
+
+function number(expected: string, accepts: (value: number) => boolean): z.ZodType<number, string> {
+  return text
+    .regex(/^(\d+\.?\d*|\.\d+)$/, expected)
+    .transform(Number)
+    .refine(accepts, expected);
+}
+
+function whole(min: number, max = 1_000_000_000): z.ZodType<number, string> {
+  return number(`must be a whole number from ${min} to ${max}`, (n) => Number.isInteger(n) && n >= min && n <= max);
+}
+
+function oneOf<const T extends string>(...values: T[]): z.ZodType<T, string> {
+  return text.toLowerCase().pipe(z.enum(values, `must be one of ${values.join(', ')}`));
+}
+
+function url(protocol: RegExp, example: string): z.ZodType<string, string> {
+  const expected = `must be a URL such as ${example}, with special characters in a password percent-encoded`;
+  return text.refine((value) => URL.canParse(value) && protocol.test(value), expected);
+}
+
+export const httpUrl = text.refine((value) => {
+  const parsed = URL.canParse(value) && new URL(value);
+  return parsed && /^https?:$/.test(parsed.protocol) && !parsed.username && !parsed.password;
+}, 'must be an http:// or https:// URL without a user name or password');
+
+export const headerValue = text.regex(/^[\x20-\x7e]*$/, 'must hold only printable ASCII characters');
+
+const seconds = number(`must be a number of seconds above 0, at most ${MAX_SECONDS}`, (n) => n > 0 && n <= MAX_SECONDS);
+const flag = z.stringbool({ error: 'must be true or false' });
+const port = whole(0, 65_535);
+const list = text.transform((value) => value.split(',').flatMap((item) => item.trim() || []));
+
+const envSchema = z.object({
+  NODE_ENV: text.optional(),
+  HOST: text.default('127.0.0.1'),
+  PORT: port.default(8000),
+  WORKER_PORT: port.optional(),
+  DATABASE_URL: url(/^postgres(ql)?:\/\//, 'postgres://user:password@host:5432/name').optional(),
+  REDIS_URL: url(/^rediss?:\/\//, 'redis://host:6379').optional(),
+  DATA_DIR: text.default('.data'),
+  CONFIG_FILE: text.optional(),
+  LOG_LEVEL: oneOf('trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent').default('info'),
+
+  JWT_SECRET: text.min(32, 'must be at least 32 characters long').optional(),
+  JWT_ACCESS_TOKEN_EXPIRE_DAYS: number(
+    'must be a number of days above 0, at most 36500',
+    (n) => n > 0 && n <= 36_500,
+  ).default(7),
+  ALLOW_REGISTRATION: flag.optional(),
+
+  OPENAI_API_KEY: headerValue.optional(),
+  OPENAI_BASE_URL: httpUrl.optional(),
+  OPENAI_API_STYLE: oneOf('responses', 'chat').optional(),
+  CHAT_MODEL: text.default('gpt-5.6-luna'),
+  FALLBACK_MODELS: list.default([]),
+  UTILITY_MODEL: text.optional(),
+  EMBEDDING_MODEL: text.default('text-embedding-3-small'),
+  REASONING_EFFORT: oneOf('none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max').default('medium'),
+  STREAM_TOKENS: flag.default(true),
+  LLM_MAX_ATTEMPTS: whole(1, 100).default(3),
+  LLM_RETRY_BASE_MS: whole(0, 600_000).default(500),
+  LLM_IDLE_TIMEOUT: seconds.default(120),
+  LLM_TOTAL_TIMEOUT: seconds.default(300),
+  CONTEXT_TOKENS: whole(1000).default(100_000),
+
+  MAX_ITERATIONS: whole(1).default(25),
+  RUN_TIMEOUT: seconds.default(900),
+  TOOL_TIMEOUT: seconds.default(30),
+  RUN_LEASE: seconds.default(10),
+  MAX_RUN_ATTEMPTS: whole(1, 1000).default(5),
+  WORKER_CONCURRENCY: whole(1).default(1000),
+
+  MEMORY_EXTRACTION: flag.default(true),
+  CACHE_TTL_SECONDS: number(`must be a number of seconds, at most ${MAX_SECONDS}`, (n) => n <= MAX_SECONDS).default(60),
+
+  SEARCH_PROVIDER: oneOf('tavily', 'brave', 'searxng').default('tavily'),
+  SEARCH_API_KEY: headerValue.optional(),
+  SEARCH_BASE_URL: httpUrl.optional(),
+});
+
+/** The settings under their own names. Times are seconds unless the name says otherwise. */
+export type Env = z.output<typeof envSchema>;
+
+export const SETTING_NAMES: string[] = Object.keys(envSchema.shape);
+
+export function parseEnv(variables: Variables): Env {
+  const { data, error } = envSchema.safeParse(variables);
+  if (data) return data;
+  throw new StartError(`${error.issues.map(({ path, message }) => `${String(path[0])} ${message}`).join('; ')}.`);
+}

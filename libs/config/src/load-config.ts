@@ -1,0 +1,65 @@
+import { parse } from 'dotenv';
+import { StartError } from '#errors';
+import { Config } from './config.js';
+import { loadConfigFile } from './config-file.js';
+import { parseEnv, type Variables } from './env.js';
+import { readTextFile } from './text-file.js';
+
+/** Reads the environment, then `ENV_FILE`, then `CONFIG_FILE`. Throws a StartError that names what is wrong. */
+export function loadConfig(environment: Variables = process.env): Config {
+  const given = withoutEmpty(environment);
+  const variables = { ...withoutEmpty(parse(readTextFile(given.ENV_FILE ?? '.env', 'ENV_FILE') ?? '')), ...given };
+  const env = parseEnv(variables);
+  const { file, secrets } = loadConfigFile(env.CONFIG_FILE, variables);
+  const passwords = [env.DATABASE_URL, env.REDIS_URL].map((url) => url && passwordOf(url));
+  const config = new Config(env, file, [
+    env.JWT_SECRET,
+    env.OPENAI_API_KEY,
+    env.SEARCH_API_KEY,
+    ...passwords,
+    ...secrets,
+  ]);
+  const problem = findConflict(config);
+  if (problem) throw new StartError(problem);
+  return config;
+}
+
+function withoutEmpty(variables: Variables): Variables {
+  return Object.fromEntries(
+    Object.entries(variables).flatMap(([name, value]) => (value?.trim() ? [[name, value.trim()]] : [])),
+  );
+}
+
+// With its delimiters, since a password such as "postgres" is also a word.
+function passwordOf(url: string): string | undefined {
+  const { password } = new URL(url);
+  return password ? `:${password}@` : undefined;
+}
+
+function findConflict({ env, file, isProduction, isOffline, hasDefaultProvider }: Config): string | undefined {
+  if (Boolean(env.DATABASE_URL) !== Boolean(env.REDIS_URL)) {
+    return 'Set both DATABASE_URL and REDIS_URL, or neither to use the embedded stores.';
+  }
+  if (env.SEARCH_PROVIDER === 'searxng' && !env.SEARCH_BASE_URL)
+    return 'SEARCH_PROVIDER needs SEARCH_BASE_URL for SearXNG.';
+  if (env.SEARCH_PROVIDER === 'brave' && !env.SEARCH_API_KEY) return 'SEARCH_PROVIDER needs SEARCH_API_KEY for Brave.';
+  if (!isOffline && !hasDefaultProvider) {
+    const names = {
+      CHAT_MODEL: [env.CHAT_MODEL],
+      FALLBACK_MODELS: env.FALLBACK_MODELS,
+      UTILITY_MODEL: [env.UTILITY_MODEL ?? env.CHAT_MODEL],
+    };
+    const [stray] =
+      Object.entries(names).find(([, models]) => models.some((name) => !Object.hasOwn(file.models, name))) ?? [];
+    if (stray)
+      return `${stray} is not in the config file's "models". Name one of those, or set OPENAI_API_KEY or OPENAI_BASE_URL.`;
+  }
+  const missing = [
+    !env.DATABASE_URL && 'DATABASE_URL and REDIS_URL',
+    !env.JWT_SECRET && 'JWT_SECRET',
+    isOffline && 'a model (OPENAI_API_KEY or OPENAI_BASE_URL)',
+  ].filter(Boolean);
+  return isProduction && missing.length
+    ? `NODE_ENV=production needs ${missing.join(', ')}. Set what is missing.`
+    : undefined;
+}

@@ -1,0 +1,16 @@
+import { readFileSync } from 'node:fs';
+import { messageOf, StartError } from '#errors';
+
+/** A UTF-8 file that an operator typed, or undefined if it is missing. `setting` is the variable that names it. */
+export function readTextFile(path: string, setting: string): string | undefined {
+  let bytes: Buffer;
+  try {
+    bytes = readFileSync(path);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
+    throw new StartError(`${setting} can't be read: ${messageOf(error)}.`);
+  }
+  const text = new TextDecoder().decode(bytes);
+  if (/[\0\ufffd]/.test(text)) throw new StartError(`${path} is not UTF-8 text. Save it as UTF-8.`);
+  return text;
+}

@@ -1,0 +1,36 @@
+export type RefusalKind =
+  | 'unreadable'
+  | 'unauthenticated'
+  | 'forbidden'
+  | 'not_found'
+  | 'conflict'
+  | 'invalid'
+  | 'limited'
+  | 'model_failed'
+  | 'unavailable';
+
+export interface FieldProblem {
+  field: string;
+  message: string;
+}
+
+/** A request that a client can be told about. Libraries throw it; the API maps its kind to a status. */
+export class Refusal extends Error {
+  constructor(
+    readonly kind: RefusalKind,
+    readonly code: string,
+    message: string,
+    readonly details?: FieldProblem[] | Record<string, unknown>,
+  ) {
+    super(message);
+  }
+}
+
+/** Also the answer for a malformed id and for somebody else's, so that neither can be told apart. */
+export function notFound(what: string): Refusal {
+  return new Refusal('not_found', 'not_found', `No such ${what}.`);
+}
+
+export function invalidField(field: string, message: string): Refusal {
+  return new Refusal('invalid', 'invalid_request', message, [{ field, message }]);
+}

@@ -1,0 +1,85 @@
+export type JsonSchema = Record<string, unknown>;
+
+export interface ToolSpec {
+  name: string;
+  description: string;
+  parameters: JsonSchema;
+}
+
+export interface ToolCall {
+  /** Minted by us: nine letters and digits, which every provider accepts. */
+  id: string;
+  name: string;
+  /** As the model wrote them, so perhaps not JSON. */
+  arguments: string;
+}
+
+/** Reasoning and signatures that only the model that made them can read. Plain JSON, stored with the reply. */
+export interface Opaque {
+  /** Identifies the model and its endpoint. No other is sent `data`. */
+  origin: string;
+  data: unknown;
+}
+
+export interface AssistantMessage {
+  role: 'assistant';
+  content: string;
+  calls: ToolCall[];
+  opaque?: Opaque;
+}
+
+export type Message =
+  | { role: 'system'; content: string }
+  | { role: 'user'; content: string }
+  | { role: 'tool'; callId: string; content: string }
+  | AssistantMessage;
+
+export interface ModelRequest {
+  messages: Message[];
+  tools: ToolSpec[];
+}
+
+/** A fragment of a reply that is still being written. `index` counts the reply's calls from 0. */
+export type Piece = { kind: 'content'; delta: string } | { kind: 'call'; index: number; name: string; delta: string };
+
+export interface Reply {
+  /** The name that the provider knows the model by, or `offline`. */
+  model: string;
+  content: string;
+  calls: ToolCall[];
+  opaque?: Opaque;
+  /** Estimated from the text when the provider reports none. `output` includes `reasoning`. */
+  usage: { input: number; output: number; reasoning: number };
+}
+
+export interface FailedAttempt {
+  model: string;
+  /** A short stable word, such as `rate_limited`. */
+  code: string;
+  /** What the provider answered, with secrets blanked. */
+  message: string;
+}
+
+export interface ModelCall {
+  /** Where the ring starts. Unset means `CHAT_MODEL`. */
+  model?: string | null;
+  /** Asked again for each attempt. */
+  request(): ModelRequest;
+  /** Makes the next `request()` smaller after an overflow. False if nothing more can go. */
+  shrink?(): boolean;
+  signal: AbortSignal;
+  /** Never called when `STREAM_TOKENS` is false. */
+  onPiece?(piece: Piece): void;
+  /** Called once for every attempt that fails, the last included. It voids the pieces sent so far. */
+  onFailedAttempt?(attempt: FailedAttempt): void;
+}
+
+/** No model gave a usable reply. The message says what each one answered. */
+export class ModelFailure extends Error {
+  constructor(
+    readonly code: 'llm_unavailable' | 'llm_timeout' | 'llm_rejected' | 'empty_reply',
+    message: string,
+  ) {
+    super(message);
+  }
+}

@@ -1,0 +1,2 @@
+export { Log } from './log.js';
+export { TelemetryModule } from './telemetry.module.js';

@@ -1,0 +1,2 @@
+export { cleanJson, cleanText } from './clean.js';
+export { estimateTokens, shorten } from './size.js';
