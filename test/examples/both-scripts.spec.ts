@@ -16,7 +16,8 @@ describe.each([
   },
 ])('$script', ({ script, answer, calculate }) => {
   const results = async (sums: string[]) =>
-    (await runExample(script, [...sums.map(calculate), answer], { args: ['--max-steps', '100'] })).observations;
+    (await runExample(script, [...sums.map((sum) => calculate(sum)), answer], { args: ['--max-steps', '100'] }))
+      .observations;
 
   it('asks gpt-4o-mini about Dubai by default', async () => {
     const { code, requests } = await runExample(script, [answer]);
