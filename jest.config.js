@@ -1,3 +1,8 @@
+import { readdirSync } from 'node:fs';
+
+// By name, since some packages have `#` imports of their own.
+const libraries = readdirSync(new URL('libs', import.meta.url)).join('|');
+
 const swc = {
   jsc: {
     target: 'es2023',
@@ -10,11 +15,12 @@ export default {
   roots: ['apps', 'libs', 'test'],
   testMatch: ['**/*.spec.ts'],
   testTimeout: 60_000,
+  globalSetup: './test/support/global-setup.js',
+  globalTeardown: './test/support/global-teardown.js',
   extensionsToTreatAsEsm: ['.ts'],
   transform: { '\\.ts$': ['@swc/jest', swc] },
   moduleNameMapper: {
-    '^#(agent|auth|config|database|errors|evals|llm|memory|queue|redis|runs|sessions|telemetry|text|tools)$':
-      '<rootDir>/libs/$1/src/index.ts',
+    [`^#(${libraries})$`]: '<rootDir>/libs/$1/src/index.ts',
     '^(\\.{1,2}/.*)\\.js$': '$1',
   },
 };

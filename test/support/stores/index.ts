@@ -1,0 +1,3 @@
+export { createDatabase, Postgres, query } from './postgres.js';
+export { Redis } from './redis.js';
+export { STORES_BIN } from './store-folder.js';
