@@ -1,0 +1,71 @@
+import type { OpenAI } from 'openai';
+import { isBlank, legalArguments, legalName, ownData } from '../history.js';
+import type { Send } from '../http/endpoint.js';
+import { fieldsOf, isObject } from '../loose-json.js';
+import type { Attempt } from '../model.port.js';
+import type { AssistantMessage, Message } from '../model.types.js';
+import { type Allows, RemoteModel, type ReplyReader } from '../remote.model.js';
+import type { ReplyDraft } from '../reply.draft.js';
+import { ChatReader } from './chat.reader.js';
+
+type WireMessage = OpenAI.ChatCompletionMessageParam;
+
+// Some providers refuse a user's message straight after a tool's, and none minds this between them.
+const NO_REPLY: WireMessage = { role: 'assistant', content: '(No reply was given.)' };
+
+/** Chat Completions. */
+export class ChatModel extends RemoteModel {
+  protected prepare({ request, effort, stream }: Attempt, allows: Allows): Send {
+    const body: OpenAI.ChatCompletionCreateParams = {
+      model: this.name,
+      messages: this.toWire(request.messages, allows),
+      ...(stream && { stream }),
+    };
+    if (request.tools.length) {
+      body.tools = request.tools.map(({ name, description, parameters }) => ({
+        type: 'function',
+        function: { name, description, parameters },
+      }));
+    }
+    if (allows('reasoning_effort')) body.reasoning_effort = effort as OpenAI.ReasoningEffort;
+    if (stream && allows('stream_options')) body.stream_options = { include_usage: true };
+    return (client, options) => client.chat.completions.create(body, options);
+  }
+
+  protected reader(draft: ReplyDraft): ReplyReader {
+    return new ChatReader(draft);
+  }
+
+  private toWire(messages: Message[], allows: Allows): WireMessage[] {
+    const wire: WireMessage[] = [];
+    for (const message of messages) {
+      if (message.role === 'tool') {
+        wire.push({ role: 'tool', tool_call_id: message.callId, content: message.content });
+      } else if (message.role !== 'assistant') {
+        if (message.role === 'user' && wire.at(-1)?.role === 'tool') wire.push(NO_REPLY);
+        wire.push({ role: message.role, content: message.content });
+      } else if (message.calls.length || !isBlank(message.content)) {
+        wire.push(this.assistantToWire(message, allows));
+      }
+    }
+    return wire;
+  }
+
+  private assistantToWire(message: AssistantMessage, allows: Allows): WireMessage {
+    const { reasoning, signatures } = ownData(message, this.origin);
+    const wire: OpenAI.ChatCompletionAssistantMessageParam = {
+      ...(isObject(reasoning) && allows('past_reasoning') && reasoning),
+      role: 'assistant',
+      content: isBlank(message.content) ? null : message.content,
+    };
+    if (message.calls.length) {
+      wire.tool_calls = message.calls.map((call) => ({
+        id: call.id,
+        type: 'function',
+        function: { name: legalName(call.name), arguments: legalArguments(call.arguments) },
+        extra_content: fieldsOf(signatures)[call.id],
+      }));
+    }
+    return wire;
+  }
+}

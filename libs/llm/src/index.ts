@@ -1,0 +1,19 @@
+export { withContext, withoutContext } from './context-block.js';
+export { Embedder } from './embedder.js';
+export { LlmModule } from './llm.module.js';
+export { type Completion, ModelCaller } from './model.caller.js';
+export { ModelCatalog } from './model.catalog.js';
+export { ModelFailure } from './model.types.js';
+export type {
+  AssistantMessage,
+  FailedAttempt,
+  JsonSchema,
+  Message,
+  ModelCall,
+  ModelRequest,
+  Opaque,
+  Piece,
+  Reply,
+  ToolCall,
+  ToolSpec,
+} from './model.types.js';

@@ -1,0 +1,145 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Injectable } from '@nestjs/common';
+import { Config } from '#config';
+import { Log } from '#telemetry';
+import { AttemptError } from './attempt.error.js';
+import { isBlank } from './history.js';
+import { shownMessage } from './http/provider-error.js';
+import { ModelCatalog } from './model.catalog.js';
+import { ModelDirectory } from './model.directory.js';
+import { type Message, type ModelCall, ModelFailure, type Reply } from './model.types.js';
+import { HOW_TO_CONFIGURE } from './offline/offline.model.js';
+import { ReplyDraft } from './reply.draft.js';
+
+const MAX_BACKOFF_MS = 30_000;
+
+export interface Completion {
+  instructions: string;
+  input: string;
+  signal: AbortSignal;
+  /** Where the ring starts. Unset means `UTILITY_MODEL`. */
+  model?: string | null;
+}
+
+/** One trip round the ring. */
+interface Trip {
+  call: ModelCall;
+  effort: string;
+  deadline: number;
+  /** The text is for the program, to which a refusal or a tool call is of no use. */
+  needsText: boolean;
+}
+
+interface LastFailure {
+  model: string;
+  error: AttemptError;
+}
+
+/** The one way to call a model: with retries, fallback and timeouts. */
+@Injectable()
+export class ModelCaller {
+  constructor(
+    private readonly config: Config,
+    private readonly catalog: ModelCatalog,
+    private readonly directory: ModelDirectory,
+    private readonly log: Log,
+  ) {}
+
+  /** Rejects with a ModelFailure, or with the signal's reason. */
+  reply(call: ModelCall): Promise<Reply> {
+    return this.goRound({
+      call,
+      effort: this.config.env.REASONING_EFFORT,
+      deadline: this.deadline(),
+      needsText: false,
+    });
+  }
+
+  /** Text for the program's own use, such as a title. Rejects as `reply` does. */
+  async complete({ instructions, input, signal, model }: Completion): Promise<string> {
+    if (this.config.isOffline) throw new ModelFailure('llm_unavailable', `No model is configured. ${HOW_TO_CONFIGURE}`);
+    const messages: Message[] = [
+      { role: 'system', content: instructions },
+      { role: 'user', content: input },
+    ];
+    const call: ModelCall = {
+      model: model ?? this.config.env.UTILITY_MODEL,
+      request: () => ({ messages, tools: [] }),
+      signal,
+    };
+    return (await this.goRound({ call, effort: 'low', deadline: this.deadline(), needsText: true })).content;
+  }
+
+  private deadline(): number {
+    return performance.now() + this.config.env.LLM_TOTAL_TIMEOUT * 1000;
+  }
+
+  private async goRound(trip: Trip): Promise<Reply> {
+    const ring = this.catalog.ringFrom(trip.call.model);
+    const failures: LastFailure[] = [];
+    for (const name of ring) {
+      const outcome = await this.tryModel(trip, name, name === ring.at(-1));
+      if (!('error' in outcome)) return outcome;
+      failures.push(outcome);
+      trip.call.signal.throwIfAborted();
+      if (outcome.error.code === 'total_timeout' || performance.now() >= trip.deadline) {
+        throw this.failure('llm_timeout', failures);
+      }
+    }
+    const [ending, other] = new Set(failures.map(({ error }) => error.policy.ending));
+    throw this.failure(ending && !other ? ending : 'llm_unavailable', failures);
+  }
+
+  private async tryModel(trip: Trip, name: string, isLast: boolean): Promise<Reply | LastFailure> {
+    const { call } = trip;
+    for (let spent = 0; ;) {
+      const outcome = await this.attempt(trip, name);
+      if (!('error' in outcome)) return outcome;
+      const { model, error } = outcome;
+      const message = shownMessage(this.config, error);
+      this.log.warn('A model attempt failed', { model, code: error.code, answer: message });
+      call.onFailedAttempt?.({ model, code: error.code, message });
+
+      // A smaller request is a new one, so it spends no attempt.
+      if (error.code === 'context_overflow' && call.shrink?.()) continue;
+      const isWorthRetrying = error.policy.isTransient && (isLast || error.code !== 'idle_timeout');
+      if (!isWorthRetrying || ++spent >= this.config.env.LLM_MAX_ATTEMPTS) return outcome;
+      const wait = Math.max(error.hints.retryAfterMs ?? 0, this.backoff(spent));
+      if (performance.now() + wait >= trip.deadline) return outcome;
+      await sleep(wait, undefined, { signal: call.signal }).catch(() => call.signal.throwIfAborted());
+    }
+  }
+
+  private async attempt({ call, effort, deadline, needsText }: Trip, name: string): Promise<Reply | LastFailure> {
+    const { signal } = call;
+    signal.throwIfAborted();
+    const model = this.directory.model(name);
+    try {
+      if (!model) throw new AttemptError('not_configured', 'No provider is configured for this model.');
+      const stream = this.config.env.STREAM_TOKENS;
+      const request = call.request();
+      const draft = new ReplyDraft(stream ? call.onPiece?.bind(call) : undefined);
+      await model.write({ request, effort, stream, signal, deadline }, draft);
+      signal.throwIfAborted();
+      const reply = draft.toReply(model.name, request);
+      if (needsText && draft.isRefusal) throw new AttemptError('rejected', reply.content);
+      if (needsText && isBlank(reply.content)) throw new AttemptError('empty_reply', 'The reply has no text.');
+      return reply;
+    } catch (error) {
+      signal.throwIfAborted();
+      if (error instanceof AttemptError) return { model: model?.name ?? name, error };
+      throw error;
+    }
+  }
+
+  /** Doubles with each attempt. The jitter keeps runs that failed together from returning together. */
+  private backoff(spent: number): number {
+    const base = this.config.env.LLM_RETRY_BASE_MS;
+    return Math.min(base * 2 ** (spent - 1), Math.max(base, MAX_BACKOFF_MS)) * (1 + Math.random() / 4);
+  }
+
+  private failure(code: ModelFailure['code'], failures: LastFailure[]): ModelFailure {
+    const answers = failures.map(({ model, error }) => `${model} (${error.code}): ${shownMessage(this.config, error)}`);
+    return new ModelFailure(code, `No model gave a usable reply. ${answers.join(' | ')}`);
+  }
+}

@@ -1,0 +1,53 @@
+import { withoutContext } from '../context-block.js';
+import { fieldsOf } from '../loose-json.js';
+import type { Attempt, Model } from '../model.port.js';
+import type { Message, ModelRequest } from '../model.types.js';
+import type { ReplyDraft } from '../reply.draft.js';
+import { route } from './offline.rules.js';
+
+export const OFFLINE = 'offline';
+export const HOW_TO_CONFIGURE =
+  'To use a real model, set OPENAI_API_KEY in .env (or OPENAI_BASE_URL and CHAT_MODEL for a local server) and restart.';
+
+const ABOUT = `I am the offline model. I only pass arithmetic, the time, "remember …" and recall to the tools. ${HOW_TO_CONFIGURE}`;
+
+/** Answers when no model is configured. It knows no facts: it calls a tool by rule and reports the result. */
+export class OfflineModel implements Model {
+  readonly name = OFFLINE;
+
+  write({ request }: Attempt, draft: ReplyDraft): Promise<void> {
+    const last = request.messages.at(-1);
+    if (last?.role === 'tool') say(report(last.callId, last.content, request.messages), draft);
+    else answer(request, draft);
+    draft.usage = { input: 0, output: 0, reasoning: 0 };
+    draft.ending = 'stop';
+    return Promise.resolve();
+  }
+}
+
+function answer({ messages, tools }: ModelRequest, draft: ReplyDraft): void {
+  const found = route(withoutContext(messages.findLast(({ role }) => role === 'user')?.content ?? ''));
+  if (!found) return say(ABOUT, draft);
+  const tool = tools.find(({ name }) => name === found.tool);
+  if (!tool) return say(`That needs the tool ${found.tool}. Add it to this session's tools_enabled.`, draft);
+
+  const isGrounded = 'grounding' in fieldsOf(tool.parameters.properties);
+  const input = { thought: found.thought, ...(isGrounded && { grounding: 'user' }), ...found.input };
+  const call = draft.startCall();
+  for (const word of words(JSON.stringify(input))) draft.addToCall(call, tool.name, word);
+}
+
+function report(callId: string, result: string, messages: Message[]): string {
+  const calls = messages.flatMap((message) => (message.role === 'assistant' ? message.calls : []));
+  const text = `The tool ${calls.findLast(({ id }) => id === callId)?.name ?? 'that I called'} returned: ${result.trim()}`;
+  // A reply that ends in a question would be taken for one to the user.
+  return /[?？؟][\s"'”’)*_]*$/.test(text.slice(-20)) ? `${text}\nThat is the whole result.` : text;
+}
+
+function say(text: string, draft: ReplyDraft): void {
+  for (const word of words(text)) draft.addContent(word);
+}
+
+function words(text: string): string[] {
+  return text.split(/(?<= )/);
+}
