@@ -1,2 +1,2 @@
-export { messageOf, StartError } from './operator.errors.js';
+export { exitOnError, messageOf, StartError } from './operator.errors.js';
 export { type FieldProblem, invalidField, notFound, Refusal, type RefusalKind } from './refusal.js';

@@ -6,3 +6,9 @@ export function messageOf(error: unknown): string {
   const { message, code } = Object(error) as { message?: string; code?: string };
   return message || code || String(error);
 }
+
+/** One line for what the operator can mend, and the stack for anything else. */
+export function exitOnError(error: unknown): never {
+  console.error(error instanceof StartError ? `agentcore: ${error.message}` : ((error as Error).stack ?? error));
+  process.exit(1);
+}

@@ -4,6 +4,7 @@ export type RefusalKind =
   | 'forbidden'
   | 'not_found'
   | 'conflict'
+  | 'too_large'
   | 'invalid'
   | 'limited'
   | 'model_failed'

@@ -1,0 +1,51 @@
+import { once } from 'node:events';
+import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { connect } from 'node:net';
+import { join } from 'node:path';
+import { lock } from 'proper-lockfile';
+import { messageOf, StartError } from '#errors';
+
+interface Owner {
+  pid: number;
+  url: string;
+}
+
+const ownerFile = (folder: string): string => join(folder, 'server.json');
+
+/** Takes the folder for the database at `url`, since PGlite doesn't lock it. Gives the way to let go. */
+export async function claimFolder(folder: string, url: string): Promise<() => Promise<void>> {
+  let unlock: () => Promise<void>;
+  try {
+    await mkdir(folder, { recursive: true, mode: 0o700 });
+    unlock = await lock(ownerFile(folder), { realpath: false, retries: { retries: 120, factor: 1, minTimeout: 100 } });
+  } catch (error) {
+    throw new StartError(
+      `Can't write in DATA_DIR (${(error as NodeJS.ErrnoException).code ?? messageOf(error)}). Set it to a folder of yours.`,
+    );
+  }
+  try {
+    const owner = await liveOwner(folder);
+    if (owner)
+      throw new StartError(
+        `DATA_DIR is in use by another AgentCore (process ${owner.pid}). Stop it, or set another DATA_DIR.`,
+      );
+    await writeFile(ownerFile(folder), JSON.stringify({ pid: process.pid, url } satisfies Owner), { mode: 0o600 });
+    return () => rm(ownerFile(folder), { force: true });
+  } finally {
+    await unlock();
+  }
+}
+
+/** The running server that has the folder. A process id or a port alone may be somebody else's after a crash. */
+export async function liveOwner(folder: string): Promise<Owner | undefined> {
+  try {
+    const owner = JSON.parse(await readFile(ownerFile(folder), 'utf8')) as Owner;
+    process.kill(owner.pid, 0);
+    const socket = connect(Number(new URL(owner.url).port), '127.0.0.1');
+    await once(socket, 'connect');
+    socket.destroy();
+    return owner;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,68 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { rename, rm } from 'node:fs/promises';
+import { type AddressInfo, createServer, type Socket } from 'node:net';
+import { join, resolve } from 'node:path';
+import { PGlite } from '@electric-sql/pglite';
+import { vector } from '@electric-sql/pglite-pgvector';
+import { messageOf, StartError } from '#errors';
+import type { OpenDatabase } from '../open-database.js';
+import { Bridge } from './bridge.js';
+import { claimFolder } from './data-folder.js';
+
+/** PGlite behind a loopback port and a password made for this start, so the rest sees an ordinary PostgreSQL. */
+export async function startEmbeddedPostgres(dataDir: string): Promise<OpenDatabase> {
+  const password = randomBytes(24).toString('hex');
+  const sockets = new Set<Socket>();
+  const server = createServer({ noDelay: true }, (socket) => {
+    sockets.add(socket);
+    socket.on('error', () => socket.destroy()).on('close', () => sockets.delete(socket));
+  });
+  await once(server.listen(0, '127.0.0.1').unref(), 'listening');
+  const url = `postgres://postgres:${password}@127.0.0.1:${(server.address() as AddressInfo).port}/postgres?sslmode=disable`;
+
+  let releaseFolder: (() => Promise<void>) | undefined;
+  let backend: PGlite;
+  try {
+    releaseFolder = await claimFolder(dataDir, url);
+    backend = await openBackend(resolve(join(dataDir, 'postgres')));
+  } catch (error) {
+    server.close();
+    await releaseFolder?.();
+    if (error instanceof StartError) throw error;
+    throw new StartError(
+      `Can't open the embedded database in DATA_DIR (${messageOf(error)}). Restore a backup, or set another DATA_DIR.`,
+    );
+  }
+
+  const bridge = new Bridge(backend, password);
+  // A connection that fails is closed, which is how its client hears of it.
+  const serve = (socket: Socket): void => void bridge.serve(socket).catch(() => undefined);
+  sockets.forEach(serve);
+  server.on('connection', serve);
+  return {
+    url,
+    async close(): Promise<void> {
+      for (const socket of sockets) socket.destroy();
+      await bridge.acquire();
+      await backend.close();
+      server.close();
+      await releaseFolder();
+    },
+  };
+}
+
+async function openBackend(folder: string): Promise<PGlite> {
+  if (!existsSync(folder)) {
+    // Made aside and then moved, so that a first start that is killed leaves no half-made database.
+    const draft = `${folder}.new`;
+    await rm(draft, { recursive: true, force: true });
+    await (await PGlite.create(draft)).close();
+    await rename(draft, folder);
+  }
+  const backend = await PGlite.create(folder, { extensions: { vector } });
+  // Every client shares this one session, BullMQ's among them.
+  await backend.exec(`SET search_path = public, bullmq; SET TIME ZONE 'UTC'`);
+  return backend;
+}

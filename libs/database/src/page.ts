@@ -1,0 +1,25 @@
+import { type FindOperator, LessThan } from 'typeorm';
+
+export interface PageRequest {
+  limit: number;
+  /** The position of the last item of the page before. */
+  cursor?: number;
+}
+
+export interface Page<T> {
+  items: T[];
+  /** The cursor of the next page, if there is one. */
+  next?: number;
+}
+
+/** Makes a page from up to `limit + 1` rows; the extra one shows that there is more. */
+export function pageOf<T>(rows: T[], limit: number, positionOf: (row: T) => number | string): Page<T> {
+  const items = rows.slice(0, limit);
+  const last = items.at(-1);
+  return { items, next: rows.length > limit && last ? Number(positionOf(last)) : undefined };
+}
+
+/** The condition on `position` for a list that has the newest first. */
+export function before({ cursor = Number.MAX_SAFE_INTEGER }: PageRequest): FindOperator<string> {
+  return LessThan(String(cursor));
+}

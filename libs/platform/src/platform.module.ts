@@ -1,0 +1,21 @@
+import { type DynamicModule, Module } from '@nestjs/common';
+import { type Config, ConfigModule } from '#config';
+import { DatabaseModule } from '#database';
+import { QueueModule } from '#queue';
+import { RedisModule } from '#redis';
+import { TelemetryModule } from '#telemetry';
+import { Health } from './health.js';
+
+/** What every process stands on: settings, telemetry and the stores. */
+@Module({})
+export class PlatformModule {
+  static with(config: Config, databaseUrl: string): DynamicModule {
+    return {
+      module: PlatformModule,
+      global: true,
+      imports: [ConfigModule.with(config), TelemetryModule, DatabaseModule.at(databaseUrl), RedisModule, QueueModule],
+      providers: [Health],
+      exports: [Health],
+    };
+  }
+}

@@ -1,0 +1,22 @@
+import { Inject, Injectable } from '@nestjs/common';
+import type { JobsOptions, Queue } from 'bullmq';
+import { RedisConnection } from '#redis';
+import { Log } from '#telemetry';
+
+/** A job only wakes a worker for work that PostgreSQL already holds, so losing one costs time and nothing else. */
+@Injectable()
+export class JobSender {
+  constructor(
+    @Inject(RedisConnection) private readonly redis: RedisConnection | null,
+    private readonly log: Log,
+  ) {}
+
+  /** Gives a function that adds a job and never waits: BullMQ's `add` hangs while Redis is down. */
+  to<Data>(queue: Queue): (data: Data, options?: JobsOptions) => void {
+    const report = (error: unknown): void => this.log.debug('A job was not sent', { queue: queue.name, error });
+    queue.on('error', report);
+    return (data, options) => {
+      if (this.redis?.isUp !== false) queue.add(queue.name, data, options).catch(report);
+    };
+  }
+}

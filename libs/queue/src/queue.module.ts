@@ -1,0 +1,29 @@
+import { BullModule, type BullRootModuleOptions } from '@nestjs/bullmq';
+import { Global, Module } from '@nestjs/common';
+import { createPostgresBackend, setDefaultBackendFactory } from 'bullmq';
+import { Config } from '#config';
+import { DatabaseUrl } from '#database';
+import { reconnectDelay, RedisConnection } from '#redis';
+import { JobSender } from './job-sender.js';
+
+function queueOptions({ env }: Config, database: DatabaseUrl): BullRootModuleOptions {
+  setDefaultBackendFactory(env.REDIS_URL ? undefined : createPostgresBackend);
+  const connection = env.REDIS_URL
+    ? { url: env.REDIS_URL, retryStrategy: reconnectDelay }
+    : { connectionString: database.value, migrate: true, max: 2 };
+  return {
+    connection: connection as BullRootModuleOptions['connection'],
+    defaultJobOptions: { removeOnComplete: true, removeOnFail: true },
+    streams: { events: { maxLen: 100 } },
+  };
+}
+
+/** BullMQ on Redis, or on the embedded database when there is no Redis. */
+@Global()
+@Module({
+  // Waiting for RedisConnection lets it report an unreachable server before BullMQ starts to retry.
+  imports: [BullModule.forRootAsync({ inject: [Config, DatabaseUrl, RedisConnection], useFactory: queueOptions })],
+  providers: [JobSender],
+  exports: [JobSender],
+})
+export class QueueModule {}
