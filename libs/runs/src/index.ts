@@ -1,0 +1,13 @@
+export { type Claim, Claims } from './journal/claims.js';
+export { OwnedRun, RunLost } from './journal/owned-run.js';
+export { OwnedRuns } from './journal/owned-runs.js';
+export { type Frame, parseFrameId, type Position, START } from './live/frame.js';
+export { DONE_ID, RunStreams, type StreamEvent } from './live/run-streams.js';
+export { closeOpenCalls } from './open-calls.js';
+export { Run, type RunOptions } from './run.entity.js';
+export { RunControl } from './run-control.js';
+export { RUN_QUEUE, type RunJob, RunQueue } from './run-queue.js';
+export { RunReader, type RunScope, type RunState, type Turn } from './run-reader.js';
+export { type OnBusy, RunSubmitter, type Submission } from './run-submitter.js';
+export { RunsModule } from './runs.module.js';
+export * from './step.types.js';

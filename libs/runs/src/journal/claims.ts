@@ -1,0 +1,120 @@
+import { Injectable } from '@nestjs/common';
+import { Config } from '#config';
+import { Database } from '#database';
+import type { Run } from '../run.entity.js';
+import type { GroundingMode } from '../step.types.js';
+
+/** A run that this worker now owns, with its session as it stands. */
+export interface Claim extends Pick<
+  Run,
+  | 'id'
+  | 'user_id'
+  | 'session_id'
+  | 'turn'
+  | 'user_message'
+  | 'is_answer'
+  | 'options'
+  | 'request_id'
+  | 'fence'
+  | 'attempt'
+  | 'stalls'
+  | 'active_ms'
+  | 'step_count'
+  | 'created_at'
+> {
+  is_takeover: boolean;
+  claimed_at: Date;
+  username: string | null;
+  system_prompt: string | null;
+  tools_enabled: string[];
+  model: string | null;
+  grounding: GroundingMode;
+  memory: boolean;
+  cleared_turn: number;
+  /** False spares a run the search, for a user who has never stored a memory. */
+  has_memories: boolean;
+}
+
+export type Lease = Pick<Run, 'id' | 'fence'>;
+
+// Unowned, not parked, and first in its session. An earlier run can only end, so the last part needs no lock.
+const IS_DUE = `
+  runs.completed_at IS NULL AND runs.status <> 'needs_approval' AND (runs.lease_until IS NULL OR runs.lease_until < now())
+  AND NOT EXISTS (
+    SELECT FROM runs AS earlier WHERE earlier.session_id = runs.session_id AND earlier.turn < runs.turn AND earlier.completed_at IS NULL
+  )`;
+
+// A lease that is set but over means that a worker stopped in mid-run, so the claim is a takeover.
+const CLAIM = `
+  WITH due AS (
+    SELECT id, (lease_until IS NOT NULL)::int AS takeovers FROM runs
+    WHERE id = $1 AND ${IS_DUE} AND (lease_until IS NULL OR stalls < $3) FOR NO KEY UPDATE
+  )
+  UPDATE runs SET status = 'running', fence = fence + 1, lease_until = now() + make_interval(secs => $2),
+    attempt = attempt + takeovers, stalls = stalls + takeovers
+  FROM due, sessions, users
+  WHERE runs.id = $1 AND sessions.id = runs.session_id AND users.id = runs.user_id
+  RETURNING runs.id, runs.user_id, session_id, turn, user_message, is_answer, options, request_id, fence, attempt, stalls,
+    active_ms, step_count, runs.created_at, takeovers > 0 AS is_takeover, now() AS claimed_at,
+    sessions.username, system_prompt, tools_enabled, model, grounding, memory, cleared_turn, memory_version > 0 AS has_memories`;
+
+// A row that is locked is being appended to or cancelled. Waiting for it could deadlock with a grouped append.
+const RENEW = `
+  WITH held AS (
+    SELECT id FROM runs JOIN unnest($1::uuid[], $2::int[]) AS lease(id, fence) USING (id, fence)
+    WHERE runs.id = ANY($1) AND status = 'running' AND lease_until IS NOT NULL FOR NO KEY UPDATE OF runs SKIP LOCKED
+  )
+  UPDATE runs SET lease_until = now() + make_interval(secs => $3) WHERE id = ANY(ARRAY(SELECT id FROM held)) RETURNING id`;
+
+/** Who owns which run. Every time here is the database's, so workers' clocks don't matter. */
+@Injectable()
+export class Claims {
+  constructor(
+    private readonly database: Database,
+    private readonly config: Config,
+  ) {}
+
+  /** Takes a run if it is due. One that has stalled `stallLimit` times is left alone. */
+  async claim(runId: string, stallLimit: number): Promise<Claim | undefined> {
+    const [claim] = await this.database.query<Claim>(CLAIM, [runId, this.config.env.RUN_LEASE, stallLimit]);
+    return claim;
+  }
+
+  /** Runs that nobody owns, abandoned ones first. A run submitted in the last `graceSeconds` is left to its job. */
+  due(graceSeconds: number, limit: number): Promise<Pick<Run, 'id' | 'stalls'>[]> {
+    return this.database.query(
+      `SELECT id, stalls FROM runs WHERE ${IS_DUE} AND created_at < now() - make_interval(secs => $1)
+       ORDER BY lease_until IS NULL, stalls, created_at LIMIT $2`,
+      [graceSeconds, limit],
+    );
+  }
+
+  /** Gives the ids of the runs whose lease it extended. */
+  async renew(leases: Lease[]): Promise<Set<string>> {
+    return idsOf(await this.database.query(RENEW, [...columnsOf(leases), this.config.env.RUN_LEASE]));
+  }
+
+  /** The ids of the runs that have been neither cancelled, deleted nor taken over. */
+  async stillHeld(leases: Lease[]): Promise<Set<string>> {
+    const sql = `SELECT id FROM runs JOIN unnest($1::uuid[], $2::int[]) AS lease(id, fence) USING (id, fence)
+                 WHERE runs.id = ANY($1) AND status <> 'cancelled'`;
+    return idsOf(await this.database.query(sql, columnsOf(leases)));
+  }
+
+  /** Ends a lease early. A deploy is no fault of the run, so the takeover that follows is not held against it. */
+  async release({ id, fence }: Lease): Promise<void> {
+    await this.database.query(
+      `UPDATE runs SET lease_until = '-infinity', fence = fence + 1, stalls = stalls - 1
+       WHERE id = $1 AND fence = $2 AND status = 'running' AND lease_until IS NOT NULL`,
+      [id, fence],
+    );
+  }
+}
+
+function columnsOf(leases: Lease[]): [string[], number[]] {
+  return [leases.map(({ id }) => id), leases.map(({ fence }) => fence)];
+}
+
+function idsOf(rows: { id: string }[]): Set<string> {
+  return new Set(rows.map(({ id }) => id));
+}

@@ -1,0 +1,171 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isOutage } from '#database';
+import type { Piece } from '#llm';
+import { cleanJson } from '#text';
+import { Announcer } from '../live/announcer.js';
+import type { LiveFeed } from '../live/live-feed.js';
+import type { RunQueue } from '../run-queue.js';
+import { endingStatus, type NewStep, type RunStatus, type Step } from '../step.types.js';
+import type { Claim, Claims } from './claims.js';
+import { type Append, type Appended, isProgress, type JournalWriter, numberSteps } from './journal-writer.js';
+
+const RETRY_MS = 200;
+const MERGE_DELTAS_MS = 15;
+
+/** The run was cancelled, deleted or taken over. Its worker stops and writes nothing more. */
+export class RunLost extends Error {}
+
+export interface JournalServices {
+  claims: Claims;
+  writer: JournalWriter;
+  feed: LiveFeed;
+  queue: RunQueue;
+  leaseMs: number;
+}
+
+/** The journal of a run in this worker's hands. Commits and deltas leave in the order in which they were made. */
+export class OwnedRun {
+  /** Whether this worker has stored anything that moves the run on. */
+  hasProgressed = false;
+
+  private readonly work = new AbortController();
+  private readonly announcer: Announcer;
+  private unsent: Step[] = [];
+  /** The steps of a commit that has not begun, which a later one can still join. */
+  private joinable?: Step[];
+  private lastInLine: Promise<void> = Promise.resolve();
+  private deltaTimer?: NodeJS.Timeout;
+  private renewedAt: number;
+  private isLost = false;
+
+  /** `claimedAt` is `performance.now()` from before the claim was sent, so this clock's lease ends first. */
+  constructor(
+    readonly claim: Claim,
+    /** Stored steps, and after them those that are on their way. */
+    readonly steps: Step[],
+    private readonly claimedAt: number,
+    private readonly services: JournalServices,
+  ) {
+    this.renewedAt = claimedAt;
+    this.announcer = new Announcer(claim.id, claim.step_count, services.feed);
+  }
+
+  /** Aborts when work on the run must stop. */
+  get signal(): AbortSignal {
+    return this.work.signal;
+  }
+
+  get activeMs(): number {
+    return Math.round(this.claim.active_ms + performance.now() - this.claimedAt);
+  }
+
+  get leaseLeftMs(): number {
+    return this.renewedAt + this.services.leaseMs - performance.now();
+  }
+
+  noteRenewal(sentAt: number): void {
+    this.renewedAt = Math.max(this.renewedAt, sentAt);
+  }
+
+  abort(reason: Error): void {
+    this.isLost ||= reason instanceof RunLost;
+    this.work.abort(reason);
+  }
+
+  /** Adds steps, which the next `commit` stores together. */
+  record(...steps: NewStep[]): void {
+    const numbered = numberSteps(cleanJson(steps, Infinity), this.steps.length);
+    this.steps.push(...numbered);
+    this.unsent.push(...numbered);
+  }
+
+  /** Resolves when all that was recorded is stored and announced. It need not be awaited: the next one fails too. */
+  commit(): Promise<void> {
+    this.sendDeltas();
+    const steps = this.unsent.splice(0);
+    if (this.joinable) this.joinable.push(...steps);
+    else if (steps.length) {
+      this.joinable = steps;
+      this.enqueue(() => this.store(steps));
+    }
+    return this.lastInLine;
+  }
+
+  /** Streams a piece of the reply that follows the committed steps. */
+  stream(iteration: number, piece: Piece): void {
+    this.announcer.add(iteration, piece);
+    this.deltaTimer ??= setTimeout(() => this.sendDeltas(), MERGE_DELTAS_MS);
+  }
+
+  /** Throws RunLost unless the run is ours for some time yet. It asks the database only if the lease ran low. */
+  async confirmLease(): Promise<void> {
+    while (!this.isLost && this.leaseLeftMs < this.services.leaseMs / 4) {
+      const sentAt = performance.now();
+      const { claims } = this.services;
+      if ((await this.outlastOutage(() => claims.renew([this.claim]))).size) this.noteRenewal(sentAt);
+      else if (!(await this.outlastOutage(() => claims.stillHeld([this.claim]))).size) this.abort(new RunLost());
+    }
+    if (this.isLost) throw new RunLost();
+  }
+
+  /** Stores what is left, and lets another worker take the run at once. */
+  async handOver(): Promise<void> {
+    await this.commit();
+    await this.services.claims.release(this.claim);
+    this.services.queue.wake(this.claim.id);
+  }
+
+  /** Repeats a statement until PostgreSQL is back, or the run is known to be lost. */
+  async outlastOutage<T>(statement: (isRepeat: boolean) => Promise<T>): Promise<T> {
+    for (let isRepeat = false; !this.isLost; isRepeat = true) {
+      try {
+        return await statement(isRepeat);
+      } catch (error) {
+        if (!isOutage(error)) throw error;
+        await sleep(RETRY_MS);
+      }
+    }
+    throw new RunLost();
+  }
+
+  private sendDeltas(): void {
+    if (!this.deltaTimer) return;
+    clearTimeout(this.deltaTimer);
+    this.deltaTimer = this.joinable = undefined;
+    const deltas = this.announcer.take();
+    this.enqueue(() => this.announcer.sendDeltas(deltas));
+  }
+
+  private enqueue(task: () => Promise<void>): void {
+    this.lastInLine = this.lastInLine.then(task);
+    this.lastInLine.catch((error: unknown) => this.abort(error as Error));
+  }
+
+  private async store(steps: Step[]): Promise<void> {
+    if (this.joinable === steps) this.joinable = undefined;
+    const { writer, queue } = this.services;
+    const append: Append = {
+      runId: this.claim.id,
+      fence: this.claim.fence,
+      steps,
+      status: statusAfter(steps),
+      activeMs: this.activeMs,
+    };
+    const sentAt = performance.now();
+    // A repeat can't write twice, since the steps' places are taken. It only has to learn who took them.
+    const written = await this.outlastOutage<Appended | undefined>(
+      async (isRepeat) =>
+        (await writer.append(append)) ?? (isRepeat && (await writer.hasLanded(append)) ? { due: null } : undefined),
+    );
+    if (!written) throw new RunLost();
+    this.noteRenewal(sentAt);
+    this.hasProgressed ||= steps.some(isProgress);
+    this.announcer.sendSteps(steps);
+    if (written.due) queue.wake(written.due);
+  }
+}
+
+function statusAfter(steps: Step[]): RunStatus {
+  const { step_type } = steps.at(-1) as Step;
+  return endingStatus(step_type) ?? (step_type === 'needs_approval' ? step_type : 'running');
+}

@@ -1,0 +1,75 @@
+import { Injectable } from '@nestjs/common';
+import { notFound, Refusal } from '#errors';
+import { JournalWriter, numberSteps } from './journal/journal-writer.js';
+import { LiveFeed } from './live/live-feed.js';
+import { closeOpenCalls } from './open-calls.js';
+import { RunQueue } from './run-queue.js';
+import { RunReader, type RunScope, type RunState } from './run-reader.js';
+import type { NewStep, RunStatus, Step, StepPayloads } from './step.types.js';
+
+interface Amendment {
+  steps: NewStep[];
+  status: RunStatus;
+}
+
+/** What a client may do to a run. These are journal writes like a worker's, so they need no worker alive. */
+@Injectable()
+export class RunControl {
+  constructor(
+    private readonly reader: RunReader,
+    private readonly writer: JournalWriter,
+    private readonly feed: LiveFeed,
+    private readonly queue: RunQueue,
+  ) {}
+
+  async cancel(scope: RunScope, runId: string): Promise<void> {
+    const run = await this.amend(scope, runId, (steps) => ({
+      steps: [...closeOpenCalls(steps, 'cancelled'), { step_type: 'run_cancelled', payload: {} }],
+      status: 'cancelled',
+    }));
+    this.queue.signalCancel(run.id);
+  }
+
+  /** Cancels a session's unfinished runs, or only those before a turn. */
+  async cancelSession(userId: string, sessionId: string, beforeTurn?: number): Promise<void> {
+    // Newest first, so that ending one never lets the next start.
+    for (const id of (await this.reader.unfinished(sessionId, beforeTurn)).reverse()) {
+      await this.cancel({ userId }, id).catch((error: unknown) => {
+        if (!(error instanceof Refusal)) throw error;
+      });
+    }
+  }
+
+  /** Stores a decision. The run goes on once every call that it parked for has one. */
+  async decide(scope: RunScope, runId: string, decision: StepPayloads['approval']): Promise<void> {
+    await this.amend(scope, runId, (steps) => {
+      const isDecided = new Map<string, boolean>();
+      for (const { step_type, payload } of steps) {
+        if (step_type === 'needs_approval' || step_type === 'approval')
+          isDecided.set(payload.call_id, step_type === 'approval');
+      }
+      if (!isDecided.has(decision.call_id)) throw notFound('call that needs approval');
+      if (isDecided.get(decision.call_id))
+        throw new Refusal('conflict', 'already_decided', 'This call is already decided.');
+      const isLast = [...isDecided.set(decision.call_id, true).values()].every(Boolean);
+      return { steps: [{ step_type: 'approval', payload: decision }], status: isLast ? 'running' : 'needs_approval' };
+    });
+  }
+
+  /** Appends what `plan` makes of the journal, and plans again if a worker got there first. It holds no lock. */
+  private async amend(scope: RunScope, runId: string, plan: (steps: Step[]) => Amendment): Promise<RunState> {
+    const known: Step[] = [];
+    for (;;) {
+      const run = await this.reader.find(scope, runId);
+      if (run.completed_at) throw new Refusal('conflict', 'run_ended', `The run has already ended as ${run.status}.`);
+      if (known.length < run.step_count) known.push(...(await this.reader.listSteps(run.id, known.length)));
+      const planned = plan(known);
+      const steps = numberSteps(planned.steps, known.length);
+      const written = await this.writer.append({ runId: run.id, fence: run.fence, steps, status: planned.status });
+      if (!written) continue;
+      this.feed.announceSteps(run.id, steps);
+      if (written.due) this.queue.wake(written.due);
+      return run;
+    }
+  }
+}

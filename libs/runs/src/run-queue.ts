@@ -1,0 +1,38 @@
+import { InjectQueue } from '@nestjs/bullmq';
+import { Injectable } from '@nestjs/common';
+import { Queue } from 'bullmq';
+import { JobSender } from '#queue';
+import { Channels } from '#redis';
+
+export const RUN_QUEUE = 'runs';
+const CANCEL_CHANNEL = 'runs:cancelled';
+
+export interface RunJob {
+  runId: string;
+}
+
+/** Tells workers what has already been stored. The sweep and the lease make up for whatever is lost. */
+@Injectable()
+export class RunQueue {
+  private readonly send: (job: RunJob) => void;
+
+  constructor(
+    @InjectQueue(RUN_QUEUE) queue: Queue,
+    sender: JobSender,
+    private readonly channels: Channels,
+  ) {
+    this.send = sender.to<RunJob>(queue);
+  }
+
+  wake(runId: string): void {
+    this.send({ runId });
+  }
+
+  signalCancel(runId: string): void {
+    this.channels.publish(CANCEL_CHANNEL, runId);
+  }
+
+  onCancel(listener: (runId: string) => void): Promise<void> {
+    return this.channels.subscribe(CANCEL_CHANNEL, listener);
+  }
+}

@@ -1,0 +1,140 @@
+import { Injectable } from '@nestjs/common';
+import { InjectRepository } from '@nestjs/typeorm';
+import { isUUID } from 'class-validator';
+import { MoreThan, Repository } from 'typeorm';
+import { Database } from '#database';
+import { notFound } from '#errors';
+import { Run } from './run.entity.js';
+import type { Step } from './step.types.js';
+
+/** Whose runs a caller may see: a user's, and perhaps only one session's. */
+export interface RunScope {
+  userId: string;
+  sessionId?: string;
+}
+
+export type RunState = Pick<
+  Run,
+  | 'id'
+  | 'session_id'
+  | 'status'
+  | 'fence'
+  | 'step_count'
+  | 'tokens_used'
+  | 'reasoning_tokens'
+  | 'ending'
+  | 'created_at'
+  | 'completed_at'
+>;
+
+/** A run as its session's later runs see it. Once the run has ended this never changes. */
+export interface Turn extends Pick<Run, 'id' | 'turn' | 'user_message' | 'is_answer'> {
+  steps: Step[];
+}
+
+type StepRow = Omit<Step, 'occurred_at'> & { occurred_at: Date };
+
+const STEPS_PER_READ = 500;
+const BYTES_PER_READ = 256_000;
+
+const toStep = (row: StepRow): Step => ({ ...row, occurred_at: row.occurred_at.toISOString() }) as Step;
+
+@Injectable()
+export class RunReader {
+  constructor(
+    private readonly database: Database,
+    @InjectRepository(Run) private readonly runs: Repository<Run>,
+  ) {}
+
+  async find({ userId, sessionId }: RunScope, id: string): Promise<RunState> {
+    if (!isUUID(id, 'loose')) throw notFound('run');
+    const [run] = await this.database.query<RunState>(
+      `SELECT id, session_id, status, fence, step_count, tokens_used, reasoning_tokens, ending, created_at, completed_at
+       FROM runs WHERE id = $1 AND user_id = $2 AND session_id = coalesce($3, session_id)`,
+      [id, userId, sessionId],
+    );
+    if (!run) throw notFound('run');
+    return run;
+  }
+
+  /** Steps after `seq` as clients see them, some 256 kB at a time, and whether there are more. */
+  async readSteps(runId: string, seq: number): Promise<{ steps: Step[]; hasMore: boolean }> {
+    const rows = await this.database.query<StepRow & { last_seq: number }>(
+      `SELECT seq, step_type, payload, occurred_at, last_seq FROM (
+         SELECT *, sum(size) OVER (ORDER BY seq) - size AS bytes_before, max(seq) OVER () AS last_seq
+         FROM steps WHERE run_id = $1 AND seq > $2 AND seq <= $2 + ${STEPS_PER_READ + 1}
+       ) AS ahead
+       WHERE bytes_before < ${BYTES_PER_READ} ORDER BY seq LIMIT ${STEPS_PER_READ}`,
+      [runId, seq],
+    );
+    const last = rows.at(-1);
+    return {
+      steps: rows.map(({ seq, step_type, payload, occurred_at }) => toStep({ seq, step_type, payload, occurred_at })),
+      hasMore: last !== undefined && last.seq < last.last_seq,
+    };
+  }
+
+  /** Up to `limit` steps after `seq`, as clients see them. */
+  async listSteps(runId: string, seq = 0, limit = Infinity): Promise<Step[]> {
+    const steps: Step[] = [];
+    for (let hasMore = true; hasMore && steps.length < limit;) {
+      const read = await this.readSteps(runId, seq + steps.length);
+      steps.push(...read.steps);
+      hasMore = read.hasMore;
+    }
+    return steps.slice(0, limit);
+  }
+
+  /** The first `count` steps, with the detail that the model needs. */
+  async journal(runId: string, count: number): Promise<Step[]> {
+    const rows = await this.database.query<StepRow>(
+      'SELECT seq, step_type, payload, detail, occurred_at FROM steps WHERE run_id = $1 AND seq <= $2 ORDER BY seq',
+      [runId, count],
+    );
+    return rows.map(toStep);
+  }
+
+  /** A session's turns from `first` to `last`, with the steps that a conversation is made of. */
+  turns(sessionId: string, first: number, last: number): Promise<Turn[]> {
+    return this.database.query<Turn>(
+      `SELECT id, turn, user_message, is_answer, (
+         SELECT coalesce(json_agg(step ORDER BY seq), '[]') FROM (
+           SELECT seq, step_type, payload, detail, occurred_at FROM steps WHERE run_id = runs.id AND step_type <> 'tool_call'
+         ) AS step
+       ) AS steps
+       FROM runs WHERE session_id = $1 AND turn BETWEEN $2 AND $3 ORDER BY turn`,
+      [sessionId, first, last],
+    );
+  }
+
+  /** The ids of a session's runs that have not ended, oldest first. */
+  async unfinished(sessionId: string, beforeTurn: number | null = null): Promise<string[]> {
+    const rows = await this.database.query<{ id: string }>(
+      'SELECT id FROM runs WHERE session_id = $1 AND completed_at IS NULL AND turn < coalesce($2, turn + 1) ORDER BY turn',
+      [sessionId, beforeTurn],
+    );
+    return rows.map(({ id }) => id);
+  }
+
+  /** How many steps each of these runs has. A run that was deleted is left out. */
+  async stepCounts(ids: string[]): Promise<Map<string, number>> {
+    const rows = await this.database.query<Pick<Run, 'id' | 'step_count'>>(
+      'SELECT id, step_count FROM runs WHERE id = ANY($1)',
+      [ids],
+    );
+    return new Map(rows.map(({ id, step_count }) => [id, step_count]));
+  }
+
+  /** A session's runs after a turn, in order of `turn`. */
+  ofSession(
+    userId: string,
+    sessionId: string,
+    range: { after: number; order: 'ASC' | 'DESC'; limit?: number },
+  ): Promise<Run[]> {
+    return this.runs.find({
+      where: { user_id: userId, session_id: sessionId, turn: MoreThan(range.after) },
+      order: { turn: range.order },
+      take: range.limit,
+    });
+  }
+}

@@ -1,0 +1,99 @@
+import { createHash } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { isUUID } from 'class-validator';
+import { Database, isUniqueViolation } from '#database';
+import { notFound, Refusal } from '#errors';
+import type { Run, RunOptions } from './run.entity.js';
+import { RunControl } from './run-control.js';
+import { RunQueue } from './run-queue.js';
+import type { RunScope } from './run-reader.js';
+
+export type OnBusy = 'queue' | 'reject' | 'interrupt';
+
+export interface Submission {
+  message: string;
+  onBusy: OnBusy;
+  options: RunOptions;
+  requestId: string;
+  idempotencyKey?: string;
+}
+
+type Accepted = Pick<Run, 'id' | 'status' | 'turn'>;
+
+// Taking the turn locks the session's row, so turns are in the order of their commits. Under "reject" a turn
+// that was taken after our snapshot counts as busy too: that run is not in the snapshot, but has just begun.
+const INSERT_RUN = `
+  WITH seen AS (
+    SELECT last_turn,
+      EXISTS (SELECT FROM runs WHERE session_id = $2 AND completed_at IS NULL) AS is_busy,
+      EXISTS (SELECT FROM runs WHERE session_id = $2 AND turn = last_turn AND status = 'needs_input') AS has_asked
+    FROM sessions WHERE id = $2 AND user_id = $1
+  ), taken AS (
+    UPDATE sessions SET last_turn = sessions.last_turn + 1 FROM seen
+    WHERE id = $2 AND NOT ($3 AND (is_busy OR sessions.last_turn <> seen.last_turn))
+    RETURNING sessions.last_turn AS turn, has_asked AND sessions.last_turn = seen.last_turn + 1 AS is_answer
+  )
+  INSERT INTO runs (user_id, session_id, turn, is_answer, user_message, options, request_id, idempotency_key, request_hash)
+  SELECT $1, $2, turn, is_answer, $4, $5, $6, $7, $8 FROM taken
+  RETURNING id, status, turn`;
+
+const FIND_BY_KEY = `
+  SELECT runs.id, status, turn, request_hash FROM sessions
+  LEFT JOIN runs ON session_id = sessions.id AND idempotency_key = $3
+  WHERE sessions.id = $2 AND sessions.user_id = $1`;
+
+/** Accepts runs. The stored row is the promise; the job only wakes a worker. */
+@Injectable()
+export class RunSubmitter {
+  constructor(
+    private readonly database: Database,
+    private readonly queue: RunQueue,
+    private readonly control: RunControl,
+  ) {}
+
+  async submit(scope: RunScope, sessionId: string, submission: Submission): Promise<Accepted> {
+    if (!isUUID(sessionId, 'loose') || (scope.sessionId ?? sessionId) !== sessionId) throw notFound('session');
+    const { message, onBusy, options, requestId, idempotencyKey } = submission;
+    const hash =
+      idempotencyKey &&
+      createHash('sha256')
+        .update(JSON.stringify([message, onBusy, options]))
+        .digest('base64');
+    const values = [
+      scope.userId,
+      sessionId,
+      onBusy === 'reject',
+      message,
+      JSON.stringify(options),
+      requestId,
+      idempotencyKey,
+      hash,
+    ];
+    const [inserted] = await this.database.query<Accepted>(INSERT_RUN, values).catch((error: unknown) => {
+      if (isUniqueViolation(error)) return [];
+      throw error;
+    });
+    const run = inserted ?? (await this.findRepeated(scope.userId, sessionId, idempotencyKey, hash));
+    // Also for a repeat, whose first try may have stopped between the insert and this.
+    if (onBusy === 'interrupt') await this.control.cancelSession(scope.userId, sessionId, run.turn);
+    this.queue.wake(run.id);
+    return run;
+  }
+
+  /** The run that this key already made. If there is none, throws the reason why nothing was inserted. */
+  private async findRepeated(userId: string, sessionId: string, key?: string, hash?: string): Promise<Accepted> {
+    const [found] = await this.database.query<Accepted & Pick<Run, 'request_hash'>>(FIND_BY_KEY, [
+      userId,
+      sessionId,
+      key,
+    ]);
+    if (!found) throw notFound('session');
+    if (!found.request_hash) throw new Refusal('conflict', 'session_busy', 'The session has a run that has not ended.');
+    if (found.request_hash === hash) return found;
+    throw new Refusal(
+      'conflict',
+      'idempotency_conflict',
+      'This Idempotency-Key was used with another body in this session.',
+    );
+  }
+}

@@ -1,0 +1,42 @@
+import { Column, Entity, PrimaryGeneratedColumn } from 'typeorm';
+import type { Ending, RunStatus } from './step.types.js';
+
+/** What a caller may set for one run. */
+export interface RunOptions {
+  max_iterations?: number;
+}
+
+/** Read through TypeORM, and changed only by the statements of `RunSubmitter`, `Claims` and `JournalWriter`. */
+@Entity('runs')
+export class Run {
+  @PrimaryGeneratedColumn('uuid') id!: string;
+  @Column('uuid') session_id!: string;
+  @Column('uuid') user_id!: string;
+  /** Its place in the session, from 1 without gaps. */
+  @Column('integer') turn!: number;
+  @Column('text') user_message!: string;
+  /** Whether the run before it had already ended with a question when this one was submitted. */
+  @Column('boolean') is_answer!: boolean;
+  @Column('json') options!: RunOptions;
+  @Column('text') request_id!: string;
+  @Column('text', { nullable: true }) idempotency_key!: string | null;
+  @Column('text', { nullable: true }) request_hash!: string | null;
+  @Column('text') status!: RunStatus;
+  /** Raised by every claim. A write that names an older one changes nothing. */
+  @Column('integer') fence!: number;
+  /** Raised by every takeover. */
+  @Column('integer') attempt!: number;
+  /** Takeovers since the run last made progress. */
+  @Column('integer') stalls!: number;
+  /** Null while no worker has a claim: queued, parked, just approved or ended. */
+  @Column('timestamptz', { nullable: true }) lease_until!: Date | null;
+  /** Time in workers' hands, which is what `RUN_TIMEOUT` bounds. */
+  @Column('integer') active_ms!: number;
+  @Column('integer') step_count!: number;
+  @Column('integer') tokens_used!: number;
+  @Column('integer') reasoning_tokens!: number;
+  /** A copy of the last step, so that statuses and messages need no join. */
+  @Column('json', { nullable: true }) ending!: Ending | null;
+  @Column('timestamptz') created_at!: Date;
+  @Column('timestamptz', { nullable: true }) completed_at!: Date | null;
+}

@@ -1,0 +1,34 @@
+import { BullModule } from '@nestjs/bullmq';
+import { Module } from '@nestjs/common';
+import { TypeOrmModule } from '@nestjs/typeorm';
+import { RedisConnection } from '#redis';
+import { Claims } from './journal/claims.js';
+import { JournalWriter } from './journal/journal-writer.js';
+import { OwnedRuns } from './journal/owned-runs.js';
+import { DeltaLog, LocalDeltaLog, RedisDeltaLog } from './live/delta-log.js';
+import { LiveFeed } from './live/live-feed.js';
+import { RunStreams } from './live/run-streams.js';
+import { Run } from './run.entity.js';
+import { RunControl } from './run-control.js';
+import { RUN_QUEUE, RunQueue } from './run-queue.js';
+import { RunReader } from './run-reader.js';
+import { RunSubmitter } from './run-submitter.js';
+
+const services = [Claims, OwnedRuns, RunControl, RunQueue, RunReader, RunStreams, RunSubmitter];
+
+@Module({
+  imports: [TypeOrmModule.forFeature([Run]), BullModule.registerQueue({ name: RUN_QUEUE })],
+  providers: [
+    ...services,
+    JournalWriter,
+    LiveFeed,
+    {
+      provide: DeltaLog,
+      inject: [RedisConnection],
+      useFactory: (redis: RedisConnection | null): DeltaLog =>
+        redis ? new RedisDeltaLog(redis.commands) : new LocalDeltaLog(),
+    },
+  ],
+  exports: services,
+})
+export class RunsModule {}

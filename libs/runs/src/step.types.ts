@@ -1,0 +1,98 @@
+import type { Opaque, ToolCall } from '#llm';
+
+export const RUN_STATUSES = [
+  'queued',
+  'running',
+  'needs_approval',
+  'completed',
+  'needs_input',
+  'failed',
+  'cancelled',
+] as const;
+export type RunStatus = (typeof RUN_STATUSES)[number];
+
+export const GROUNDING_MODES = ['off', 'declared'] as const;
+export type GroundingMode = (typeof GROUNDING_MODES)[number];
+
+export type ToolErrorCode =
+  'unknown_tool' | 'invalid_arguments' | 'assumed' | 'timeout' | 'failed' | 'denied' | 'cancelled' | 'outcome_unknown';
+
+export type Arguments = Record<string, unknown>;
+
+export interface StepPayloads {
+  memory_recall: { memory_ids: string[] };
+  llm_call: {
+    iteration: number;
+    model: string;
+    content: string;
+    tool_calls: string[];
+    tokens_used: number;
+    reasoning_tokens: number;
+    duration_ms: number;
+  };
+  llm_retry: { iteration: number; model: string; code: string; message: string };
+  needs_approval: { call_id: string; name: string; arguments: Arguments };
+  approval: { call_id: string; approved: boolean; reason: string | null };
+  tool_call: {
+    call_id: string;
+    name: string;
+    arguments: Arguments | null;
+    raw_arguments?: string;
+    thought: string | null;
+    grounding: string | null;
+  };
+  tool_result: { call_id: string; name: string; result: string; error: ToolErrorCode | null; duration_ms: number };
+  run_resumed: { attempt: number };
+  final_answer: { content: string };
+  needs_input: { question: string };
+  run_failed: { code: string; message: string };
+  run_cancelled: Record<string, never>;
+}
+
+export const STEP_TYPES = [
+  'memory_recall',
+  'llm_call',
+  'llm_retry',
+  'needs_approval',
+  'approval',
+  'tool_call',
+  'tool_result',
+  'run_resumed',
+  'final_answer',
+  'needs_input',
+  'run_failed',
+  'run_cancelled',
+] as const;
+export type StepType = (typeof STEP_TYPES)[number];
+
+/** The rest of a model's reply. It is stored with its `llm_call` for the model's sake, and no client sees it. */
+export interface ReplyDetail {
+  calls: ToolCall[];
+  opaque?: Opaque;
+}
+
+export type NewStep<T extends StepType = StepType> = {
+  [Type in T]: { step_type: Type; payload: StepPayloads[Type]; detail?: ReplyDetail | null };
+}[T];
+
+export type Step<T extends StepType = StepType> = NewStep<T> & { seq: number; occurred_at: string };
+
+export const ENDINGS = {
+  final_answer: 'completed',
+  needs_input: 'needs_input',
+  run_failed: 'failed',
+  run_cancelled: 'cancelled',
+} as const satisfies Partial<Record<StepType, RunStatus>>;
+
+export type Ending = NewStep<keyof typeof ENDINGS>;
+
+/** The status that a step of this type ends its run with, if it ends it. */
+export function endingStatus(type: string): RunStatus | undefined {
+  return (ENDINGS as Partial<Record<string, RunStatus>>)[type];
+}
+
+/** What the agent said to the user: its answer or its question. */
+export function replyOf(ending: Ending | null): string | undefined {
+  if (ending?.step_type === 'final_answer') return ending.payload.content;
+  return ending?.step_type === 'needs_input' ? ending.payload.question : undefined;
+}
