@@ -1,0 +1,84 @@
+import { Injectable } from '@nestjs/common';
+import { Config } from '#config';
+import { ModelCaller } from '#llm';
+import { offerTool, ToolRegistry } from '#tools';
+import { Dispatcher } from './dispatcher.js';
+import { findEnding } from './ending.js';
+import type { Brief, Journal } from './ports.js';
+import { contextOf, instructionsFor } from './prompt.js';
+import { ASK_USER } from './questions.js';
+import { Trace } from './trace.js';
+import { Transcript } from './transcript.js';
+
+@Injectable()
+export class Agent {
+  constructor(
+    private readonly models: ModelCaller,
+    private readonly registry: ToolRegistry,
+    private readonly config: Config,
+  ) {}
+
+  /**
+   * Takes a run from wherever its journal stands until it ends or parks. `thinking` stops only model calls, so
+   * that a worker which is shutting down still finishes its tools.
+   */
+  async run(brief: Brief, journal: Journal, thinking: AbortSignal): Promise<void> {
+    const trace = new Trace(journal.steps);
+    const tools = this.registry.all().filter(({ name }) => brief.session.tools_enabled.includes(name));
+    const dispatcher = new Dispatcher(brief, journal, tools, this.config);
+    const transcript = new Transcript(brief, trace, {
+      instructions: instructionsFor(brief),
+      context: contextOf(brief),
+      tools: [...tools.map((tool) => offerTool(tool, brief.session.grounding)), offerTool(ASK_USER, 'off')],
+      budget: this.config.env.CONTEXT_TOKENS,
+    });
+
+    for (;;) {
+      const approvals = await dispatcher.settle(trace.openCalls);
+      const ending = approvals.length ? undefined : findEnding(trace, brief.run.options, this.config.env);
+      if (approvals.length || ending) {
+        journal.record(...(ending ? [ending] : approvals));
+        return journal.commit();
+      }
+      await this.think(brief, journal, transcript, trace.iterations.length, thinking);
+    }
+  }
+
+  /** Asks the model and records its reply, which is committed together with the calls that it makes. */
+  private async think(
+    brief: Brief,
+    journal: Journal,
+    transcript: Transcript,
+    iteration: number,
+    signal: AbortSignal,
+  ): Promise<void> {
+    signal.throwIfAborted();
+    // The last results are stored while the model is already working.
+    void journal.commit();
+    const startedAt = performance.now();
+    const { model, content, calls, opaque, usage } = await this.models.reply({
+      model: brief.session.model,
+      signal,
+      request: () => transcript.request(),
+      shrink: () => transcript.shrink(),
+      onPiece: (piece) => journal.stream(iteration, piece),
+      onFailedAttempt: (attempt) => {
+        journal.record({ step_type: 'llm_retry', payload: { iteration, ...attempt } });
+        void journal.commit();
+      },
+    });
+    journal.record({
+      step_type: 'llm_call',
+      payload: {
+        iteration,
+        model,
+        content,
+        tool_calls: calls.map(({ name }) => name),
+        tokens_used: usage.input + usage.output,
+        reasoning_tokens: usage.reasoning,
+        duration_ms: Math.round(performance.now() - startedAt),
+      },
+      detail: { calls, opaque },
+    });
+  }
+}

@@ -1,0 +1,89 @@
+import type { Config } from '#config';
+import type { Arguments, NewStep } from '#runs';
+import { shorten } from '#text';
+import { readCall, type ToolDefinition } from '#tools';
+import { executeTool, OUTCOME_UNKNOWN, type Outcome } from './execute-tool.js';
+import type { Brief, Journal } from './ports.js';
+import { ASK_USER } from './questions.js';
+import type { CallState } from './trace.js';
+
+/** The share of the context budget that one result may take. */
+const RESULT_SHARE = 1 / 4;
+
+interface Start {
+  call: CallState;
+  tool: ToolDefinition;
+  args: Arguments;
+}
+
+/** Gives each call of a reply its result: record, then act. `tools` are those that the session allows. */
+export class Dispatcher {
+  constructor(
+    private readonly brief: Brief,
+    private readonly journal: Journal,
+    private readonly tools: ToolDefinition[],
+    private readonly config: Config,
+  ) {}
+
+  /** Settles every call that can be, side by side, and gives a step for each one that must wait for a decision. */
+  async settle(calls: CallState[]): Promise<NewStep<'needs_approval'>[]> {
+    const plans = calls.flatMap((call) => this.prepare(call) ?? []);
+    const starts = plans.filter((plan) => 'tool' in plan);
+    if (starts.length) {
+      await this.journal.commit();
+      await this.journal.confirmLease();
+      this.journal.signal.throwIfAborted();
+      await Promise.all(starts.map((start) => this.execute(start)));
+      this.journal.signal.throwIfAborted();
+    }
+    return plans.filter((plan) => 'step_type' in plan);
+  }
+
+  /** Records the call, and its result too if it is not to run. */
+  private prepare(call: CallState): Start | NewStep<'needs_approval'> | undefined {
+    const { id: call_id, name, decision } = call;
+    const tool = this.tools.find((allowed) => allowed.name === name);
+    const { shown, refusal } = readCall(
+      call.arguments,
+      name === ASK_USER.name ? ASK_USER : tool,
+      this.brief.session.grounding,
+    );
+    const start = tool && shown.arguments && !refusal ? { call, tool, args: shown.arguments } : undefined;
+
+    // Recorded by a worker that then stopped, so the tool may have started.
+    if (call.isRecorded) return start?.tool.idempotent ? start : this.finish(call, OUTCOME_UNKNOWN, 0);
+    if (start?.tool.approval && !decision)
+      return { step_type: 'needs_approval', payload: { call_id, name, arguments: start.args } };
+
+    this.journal.record({ step_type: 'tool_call', payload: { call_id, name, ...shown } });
+    const outcome = decision?.approved === false ? denial(decision.reason) : refusal;
+    return outcome ? this.finish(call, outcome, 0) : start;
+  }
+
+  private async execute({ call, tool, args }: Start): Promise<void> {
+    const { id: runId, user_id: userId, session_id: sessionId } = this.brief.run;
+    const context = { userId, sessionId, runId, idempotencyKey: `${runId}:${call.id}`, signal: this.journal.signal };
+    const startedAt = performance.now();
+    const outcome = await executeTool(tool, args, context, tool.timeout ?? this.config.env.TOOL_TIMEOUT);
+    // Whoever ends the run closes the calls that it cut off.
+    if (!outcome) return;
+    this.finish(call, outcome, performance.now() - startedAt);
+    void this.journal.commit();
+  }
+
+  private finish({ id, name }: CallState, { result, error }: Outcome, ms: number): undefined {
+    const shown = shorten(this.config.redact(result), this.config.env.CONTEXT_TOKENS * RESULT_SHARE);
+    this.journal.record({
+      step_type: 'tool_result',
+      payload: { call_id: id, name, result: shown, error, duration_ms: Math.round(ms) },
+    });
+  }
+}
+
+function denial(reason: string | null): Outcome {
+  const why = reason ? ` Their reason: ${reason}` : '';
+  return {
+    error: 'denied',
+    result: `The person who approves calls denied this one, so it did not run. Do not try it again unless asked.${why}`,
+  };
+}

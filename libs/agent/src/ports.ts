@@ -1,0 +1,39 @@
+import type { Piece } from '#llm';
+import type { GroundingMode, NewStep, RunOptions, Step, Turn } from '#runs';
+
+/** The run's state. The loop keeps none of its own, so any worker can pick it up from here. */
+export interface Journal {
+  readonly steps: readonly Step[];
+  /** Aborts when the run is lost or out of time. */
+  readonly signal: AbortSignal;
+  record(...steps: NewStep[]): void;
+  /** Stores what was recorded. A commit that is not awaited still lands before the next. */
+  commit(): Promise<void>;
+  stream(iteration: number, piece: Piece): void;
+  /** Throws unless the run is still this worker's. */
+  confirmLease(): Promise<void>;
+}
+
+/** All that a run is given besides its journal. */
+export interface Brief {
+  run: {
+    id: string;
+    user_id: string;
+    session_id: string;
+    turn: number;
+    user_message: string;
+    is_answer: boolean;
+    options: RunOptions;
+  };
+  beganAt: Date;
+  session: {
+    username: string | null;
+    system_prompt: string | null;
+    tools_enabled: string[];
+    model: string | null;
+    grounding: GroundingMode;
+  };
+  /** The session's earlier turns, oldest first. */
+  history: Turn[];
+  memories: { id: string; content: string }[];
+}

@@ -1,0 +1,19 @@
+import { readFileSync } from 'node:fs';
+import type { Brief } from './ports.js';
+
+const BASE_PROMPT = readFileSync(new URL('./prompts/system.md', import.meta.url), 'utf8').trim();
+const WEEKDAYS = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday'];
+
+/** The system message: only what stays the same from run to run, so that providers can cache it and the history. */
+export function instructionsFor({ session: { system_prompt, username } }: Brief): string {
+  return [BASE_PROMPT, system_prompt, username && `The user's name is ${JSON.stringify(username)}.`]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+/** What changes with each run. It goes with the latest message, after all that can be cached. */
+export function contextOf({ beganAt, memories }: Brief): string {
+  const now = `The date and time: ${beganAt.toISOString().slice(0, 19)}Z (${WEEKDAYS[beganAt.getUTCDay()]}, UTC).`;
+  if (!memories.length) return now;
+  return [now, 'What you remember about the user:', ...memories.map(({ content }) => `- ${content}`)].join('\n');
+}

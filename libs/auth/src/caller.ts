@@ -1,0 +1,4 @@
+/** Who a request speaks for. */
+export interface Caller {
+  userId: string;
+}

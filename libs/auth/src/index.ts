@@ -1,0 +1,5 @@
+export { type Account, Accounts, MAX_PASSWORD_BYTES, MIN_PASSWORD_LENGTH, normalizeEmail } from './accounts.js';
+export { AuthModule } from './auth.module.js';
+export type { Caller } from './caller.js';
+export { type IssuedToken, Tokens } from './tokens.js';
+export { User } from './user.entity.js';

@@ -1,0 +1,65 @@
+import { Injectable } from '@nestjs/common';
+import { InjectRepository } from '@nestjs/typeorm';
+import { isUUID } from 'class-validator';
+import { In, Repository } from 'typeorm';
+import { before, Database, type Page, pageOf, type PageRequest } from '#database';
+import { notFound } from '#errors';
+import { Embeddings } from './embeddings.js';
+import { keywordsOf } from './keywords.js';
+import { Memory, type MemoryRecord } from './memory.entity.js';
+
+export const MAX_MEMORY_LENGTH = 8000;
+
+const ADD = `
+  WITH changed AS (UPDATE users SET memory_version = memory_version + 1 WHERE id = $1 RETURNING id)
+  INSERT INTO memories (user_id, content, content_hash, lexemes, source_run_id, embedding, embedding_model)
+  SELECT id, $2, sha256(convert_to($2, 'UTF8')), to_tsvector('english', $3), $4, $5, $6 FROM changed
+  ON CONFLICT (user_id, content_hash) DO UPDATE SET content = memories.content
+  RETURNING id, content, source_run_id, created_at`;
+
+const DELETE = `
+  WITH changed AS (UPDATE users SET memory_version = memory_version + 1 WHERE id = $1 RETURNING id)
+  DELETE FROM memories USING changed WHERE user_id = changed.id AND memories.id = $2 RETURNING memories.id`;
+
+const toRecord = ({ id, content, source_run_id, created_at }: Memory): MemoryRecord => ({
+  id,
+  content,
+  source_run_id,
+  created_at,
+});
+
+/** A user's long-term memories. */
+@Injectable()
+export class Memories {
+  constructor(
+    @InjectRepository(Memory) private readonly memories: Repository<Memory>,
+    private readonly database: Database,
+    private readonly embeddings: Embeddings,
+  ) {}
+
+  /** The same text again gives the memory that is already there. */
+  async add(userId: string, content: string, sourceRunId?: string): Promise<MemoryRecord> {
+    const embedding = await this.embeddings.tryEmbed(content);
+    const values = [userId, content, keywordsOf(content), sourceRunId, embedding?.vector, embedding?.model];
+    const [memory] = await this.database.query<MemoryRecord>(ADD, values);
+    if (!memory) throw notFound('user');
+    return memory;
+  }
+
+  async list(userId: string, page: PageRequest): Promise<Page<MemoryRecord>> {
+    const where = { user_id: userId, position: before(page) };
+    const rows = await this.memories.find({ where, order: { position: 'DESC' }, take: page.limit + 1 });
+    const { items, next } = pageOf(rows, page.limit, ({ position }) => position);
+    return { items: items.map(toRecord), next };
+  }
+
+  /** Those of these memories that still exist, in the order asked for. */
+  async byIds(userId: string, ids: string[]): Promise<MemoryRecord[]> {
+    const rows = await this.memories.findBy({ user_id: userId, id: In(ids) });
+    return rows.sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id)).map(toRecord);
+  }
+
+  async delete(userId: string, id: string): Promise<void> {
+    if (!isUUID(id, 'loose') || !(await this.database.query(DELETE, [userId, id])).length) throw notFound('memory');
+  }
+}

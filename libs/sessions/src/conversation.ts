@@ -1,0 +1,53 @@
+import { Injectable } from '@nestjs/common';
+import { Database, type Page, pageOf, type PageRequest } from '#database';
+import { replyOf, RunReader } from '#runs';
+import { RecentTurns } from './recent-turns.js';
+import type { Session } from './session.entity.js';
+
+export interface SaidMessage {
+  role: 'user' | 'assistant';
+  content: string;
+}
+
+/** What user and agent said in a session, read from its runs. */
+@Injectable()
+export class Conversation {
+  constructor(
+    private readonly database: Database,
+    private readonly runs: RunReader,
+    private readonly recentTurns: RecentTurns,
+  ) {}
+
+  /** Oldest first. A turn's message is at position `2 * turn`, and its reply at the next. */
+  async messages(
+    session: Session,
+    { limit = Infinity, cursor = 0 }: Partial<PageRequest> = {},
+  ): Promise<Page<SaidMessage>> {
+    const after = Math.min(session.last_turn, Math.max(session.cleared_turn, Math.floor(cursor / 2) - 1));
+    const runs = await this.runs.ofSession(session.user_id, session.id, {
+      after,
+      order: 'ASC',
+      limit: limit < Infinity ? limit + 2 : undefined,
+    });
+    const placed = runs.flatMap(({ turn, user_message, ending }): [number, SaidMessage][] => {
+      const reply = replyOf(ending);
+      const asked: [number, SaidMessage] = [2 * turn, { role: 'user', content: user_message }];
+      return reply === undefined ? [asked] : [asked, [2 * turn + 1, { role: 'assistant', content: reply }]];
+    });
+    const { items, next } = pageOf(
+      placed.filter(([position]) => position > cursor),
+      limit,
+      ([position]) => position,
+    );
+    return { items: items.map(([, message]) => message), next };
+  }
+
+  /** Hides every turn so far from the list and from the model. The runs and their steps stay. */
+  async clear({ id, user_id }: Session): Promise<void> {
+    await this.database.query('UPDATE sessions SET cleared_turn = last_turn WHERE id = $1 AND user_id = $2', [
+      id,
+      user_id,
+    ]);
+    await this.recentTurns.forget(id);
+  }
+}

@@ -1,0 +1,35 @@
+import { Injectable } from '@nestjs/common';
+import { invalidField } from '#errors';
+import { ModelCatalog } from '#llm';
+import { ToolRegistry } from '#tools';
+import type { SessionSettings } from './session.entity.js';
+
+/** What a session's settings must agree with: this server's tools and models, and each other. */
+@Injectable()
+export class SessionRules {
+  constructor(
+    private readonly tools: ToolRegistry,
+    private readonly models: ModelCatalog,
+  ) {}
+
+  /** Judges only what changes, so that a session can still be edited after the operator removes a tool. */
+  check(current: SessionSettings, changes: Partial<SessionSettings>): void {
+    const unknown = changes.tools_enabled?.find(
+      (name) => !this.tools.find(name) && !current.tools_enabled.includes(name),
+    );
+    if (unknown !== undefined) {
+      throw invalidField(
+        'tools_enabled',
+        `tools_enabled has the unknown tool ${JSON.stringify(unknown)}. GET /tools lists them.`,
+      );
+    }
+    const models = this.models.names();
+    if (typeof changes.model === 'string' && changes.model !== current.model && !models.includes(changes.model)) {
+      throw invalidField('model', `model must be one of the configured ones: ${models.join(', ')}.`);
+    }
+    const { memory, tools_enabled } = { ...current, ...changes };
+    const memoryTool = memory ? undefined : tools_enabled.find((name) => this.tools.find(name)?.usesMemory);
+    if (memoryTool)
+      throw invalidField('tools_enabled', `tools_enabled can't have ${memoryTool} while memory is false.`);
+  }
+}

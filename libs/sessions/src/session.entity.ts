@@ -1,0 +1,28 @@
+import { Column, Entity, PrimaryGeneratedColumn } from 'typeorm';
+import type { GroundingMode } from '#runs';
+
+@Entity('sessions')
+export class Session {
+  @PrimaryGeneratedColumn('uuid') id!: string;
+  @Column({ type: 'bigint', generated: 'increment' }) position!: string;
+  @Column('uuid') user_id!: string;
+  /** Copied from the owner, so that a run needs no account. */
+  @Column('text', { nullable: true }) username!: string | null;
+  @Column('text', { nullable: true }) name!: string | null;
+  @Column('text', { nullable: true }) system_prompt!: string | null;
+  @Column('text', { array: true }) tools_enabled!: string[];
+  @Column('text', { nullable: true }) model!: string | null;
+  @Column('text') grounding!: GroundingMode;
+  @Column('boolean') memory!: boolean;
+  /** The turn of the latest run. */
+  @Column('integer', { default: 0 }) last_turn!: number;
+  /** The messages of this turn and those before it were deleted. */
+  @Column('integer', { default: 0 }) cleared_turn!: number;
+  @Column('timestamptz', { default: () => 'now()' }) created_at!: Date;
+}
+
+/** What the owner chooses. */
+export type SessionSettings = Pick<
+  Session,
+  'name' | 'system_prompt' | 'tools_enabled' | 'model' | 'grounding' | 'memory'
+>;

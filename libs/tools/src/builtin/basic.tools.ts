@@ -1,0 +1,36 @@
+import { Injectable } from '@nestjs/common';
+import { z } from 'zod';
+import { Tool } from '../tool.decorator.js';
+import { calculate, MAX_EXPRESSION_LENGTH } from './calculator.js';
+import { describeTime } from './clock.js';
+
+@Injectable()
+export class BasicTools {
+  @Tool({
+    name: 'calculator',
+    description: 'Evaluate arithmetic: + - * / ^ and parentheses, and functions such as sqrt, round, min, max and log.',
+    parameters: z.object({
+      expression: z
+        .string()
+        .min(1)
+        .max(MAX_EXPRESSION_LENGTH)
+        .describe('Numbers only, with no units or thousands separators.'),
+    }),
+    idempotent: true,
+  })
+  calculator({ expression }: { expression: string }): string {
+    return calculate(expression);
+  }
+
+  @Tool({
+    name: 'get_current_datetime',
+    description: 'Get the current date and time.',
+    parameters: z.object({
+      timezone: z.string().max(100).nullish().describe('An IANA name such as Asia/Dubai. The default is UTC.'),
+    }),
+    idempotent: true,
+  })
+  currentDatetime({ timezone }: { timezone?: string | null }): string {
+    return describeTime(new Date(), timezone || 'UTC');
+  }
+}

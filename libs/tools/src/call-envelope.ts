@@ -1,0 +1,101 @@
+// `thought` and `grounding` wrap a tool's own arguments: added to the schema that the model sees, and taken off again.
+import type { JsonSchema, ToolSpec } from '#llm';
+import type { Arguments, GroundingMode, StepPayloads, ToolErrorCode } from '#runs';
+import { cleanJson } from '#text';
+import type { ToolDefinition } from './tool.types.js';
+
+const LABELS = ['user', 'tool_result', 'assumed'];
+const THOUGHT = { type: 'string', description: 'Why you are making this call, in one sentence.' };
+const GROUNDING = {
+  type: 'string',
+  enum: LABELS,
+  description:
+    'Where the values come from: what the user or your instructions said, an earlier tool result, or your own assumption.',
+};
+
+export interface ReadCall {
+  /** What the `tool_call` step shows. */
+  shown: Pick<StepPayloads['tool_call'], 'arguments' | 'raw_arguments' | 'thought' | 'grounding'>;
+  /** Why the call may not run, in words that the model can act on. */
+  refusal?: { error: ToolErrorCode; result: string };
+}
+
+const propertiesOf = (schema: JsonSchema | undefined): JsonSchema => (schema?.properties ?? {}) as JsonSchema;
+
+/** The added parameter's name, which gives way to one of the tool's own. */
+function keyFor(name: string, schema: JsonSchema | undefined): string {
+  return Object.hasOwn(propertiesOf(schema), name) ? keyFor(`agent_${name}`, schema) : name;
+}
+
+function asksGrounding(schema: JsonSchema, mode: GroundingMode): boolean {
+  const takesAnyName = Boolean(schema.additionalProperties ?? schema.patternProperties);
+  return mode !== 'off' && (takesAnyName || Object.keys(propertiesOf(schema)).length > 0);
+}
+
+export function offerTool({ name, description, parameters }: ToolSpec, mode: GroundingMode): ToolSpec {
+  const thought = { [keyFor('thought', parameters)]: THOUGHT };
+  const grounding = asksGrounding(parameters, mode) ? { [keyFor('grounding', parameters)]: GROUNDING } : {};
+  const required = [...Object.keys(thought), ...((parameters.required ?? []) as string[]), ...Object.keys(grounding)];
+  return {
+    name,
+    description,
+    parameters: { ...parameters, properties: { ...thought, ...propertiesOf(parameters), ...grounding }, required },
+  };
+}
+
+type Callable = Pick<ToolDefinition, 'parameters' | 'findProblem'>;
+
+/** Unwraps and judges a call's arguments. `tool` is undefined if it is unknown or not enabled. */
+export function readCall(text: string, tool: Callable | undefined, mode: GroundingMode): ReadCall {
+  const shown = unwrap(text, tool?.parameters);
+  return { shown, refusal: findRefusal(shown, tool, mode) };
+}
+
+function unwrap(text: string, schema: JsonSchema | undefined): ReadCall['shown'] {
+  const all = parseObject(text);
+  if (!all) return { arguments: null, raw_arguments: text, thought: null, grounding: null };
+  const { [keyFor('thought', schema)]: thought, [keyFor('grounding', schema)]: grounding, ...own } = all;
+  return {
+    arguments: own,
+    thought: typeof thought === 'string' ? thought : null,
+    grounding: typeof grounding === 'string' ? grounding : null,
+  };
+}
+
+function parseObject(text: string): Arguments | undefined {
+  try {
+    const value: unknown = cleanJson(JSON.parse(text.trim() || '{}'));
+    return value && typeof value === 'object' && !Array.isArray(value) ? (value as Arguments) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function findRefusal(
+  { arguments: args, grounding }: ReadCall['shown'],
+  tool: Callable | undefined,
+  mode: GroundingMode,
+): ReadCall['refusal'] {
+  const invalid = (problem: string): ReadCall['refusal'] => ({
+    error: 'invalid_arguments',
+    result: `Invalid arguments, so the tool did not run. ${problem}. Correct them and call it again.`,
+  });
+  if (!tool)
+    return {
+      error: 'unknown_tool',
+      result: 'There is no such tool in this session. Use only the tools that you were offered.',
+    };
+  if (!args) return invalid('They are not one whole JSON object');
+  if (mode !== 'off' && grounding === 'assumed') {
+    return {
+      error: 'assumed',
+      result:
+        'Refused: this call uses assumed values, so it did not run. Look them up with a tool, or ask the user with ask_user.',
+    };
+  }
+  if (asksGrounding(tool.parameters, mode) && Object.keys(args).length && !LABELS.includes(grounding ?? '')) {
+    return invalid(`${keyFor('grounding', tool.parameters)} must be one of ${LABELS.join(', ')}`);
+  }
+  const problem = tool.findProblem(args);
+  return problem === undefined ? undefined : invalid(problem);
+}

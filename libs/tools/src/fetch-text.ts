@@ -1,0 +1,36 @@
+import { messageOf } from '#errors';
+
+export const MAX_RESPONSE_BYTES = 1024 * 1024;
+
+export interface FetchedText {
+  status: number;
+  isOk: boolean;
+  text: string;
+  /** Whether the body went on beyond the limit. */
+  isCut: boolean;
+}
+
+/** Fetches from a configured address. It follows no redirect, and its errors don't hold the URL, which may have a key. */
+export async function fetchText(
+  url: string,
+  init: RequestInit,
+  maxBytes: number = MAX_RESPONSE_BYTES,
+): Promise<FetchedText> {
+  try {
+    const response = await fetch(url, { ...init, redirect: 'manual' });
+    const chunks: Uint8Array[] = [];
+    let size = 0;
+    for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
+      chunks.push(chunk);
+      size += chunk.length;
+      if (size > maxBytes) break;
+    }
+    const text = new TextDecoder().decode(Buffer.concat(chunks, Math.min(size, maxBytes)));
+    return { status: response.status, isOk: response.ok, text, isCut: size > maxBytes };
+  } catch (error) {
+    const { cause = error } = error as Error;
+    throw new Error(`the connection failed (${(cause as NodeJS.ErrnoException).code ?? messageOf(error)})`, {
+      cause: error,
+    });
+  }
+}

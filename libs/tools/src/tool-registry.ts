@@ -1,0 +1,53 @@
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { DiscoveryService, MetadataScanner } from '@nestjs/core';
+import { Config } from '#config';
+import { StartError } from '#errors';
+import { defineTool, TOOL_METADATA, type ToolMethod, type ToolOptions } from './tool.decorator.js';
+import type { ToolDefinition } from './tool.types.js';
+
+/** Every tool that this server has. */
+@Injectable()
+export class ToolRegistry implements OnModuleInit {
+  private readonly tools = new Map<string, ToolDefinition>();
+
+  constructor(
+    private readonly discovery: DiscoveryService,
+    private readonly scanner: MetadataScanner,
+    private readonly config: Config,
+  ) {}
+
+  onModuleInit(): void {
+    for (const tool of this.discover()) this.add(tool);
+  }
+
+  find(name: string): ToolDefinition | undefined {
+    return this.tools.get(name);
+  }
+
+  all(): ToolDefinition[] {
+    return [...this.tools.values()].sort((a, b) => a.name.localeCompare(b.name, 'en'));
+  }
+
+  private add(tool: ToolDefinition): void {
+    if (!/^[\w-]{1,64}$/.test(tool.name))
+      throw new StartError(`Rename the tool "${tool.name}": a name is 1 to 64 letters, digits, "_" or "-".`);
+    if (this.tools.has(tool.name) || tool.name === 'ask_user')
+      throw new StartError(`Two tools are named ${tool.name}. Rename one.`);
+    this.tools.set(tool.name, tool);
+  }
+
+  private discover(): ToolDefinition[] {
+    const providers = new Set(
+      this.discovery.getProviders().map(({ instance }) => instance as Record<string, ToolMethod> | null),
+    );
+    return [...providers].flatMap((provider) => {
+      if (!provider || typeof provider !== 'object') return [];
+      return this.scanner.getAllMethodNames(Object.getPrototypeOf(provider) as object).flatMap((key) => {
+        const method = provider[key];
+        const options =
+          typeof method === 'function' && (Reflect.getMetadata(TOOL_METADATA, method) as ToolOptions | undefined);
+        return options ? defineTool(options, method.bind(provider)) : [];
+      });
+    });
+  }
+}

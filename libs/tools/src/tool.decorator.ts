@@ -1,0 +1,45 @@
+import { SetMetadata } from '@nestjs/common';
+import { z } from 'zod';
+import type { ToolContext, ToolDefinition } from './tool.types.js';
+
+export const TOOL_METADATA = Symbol('tool');
+
+export interface ToolOptions<Schema extends z.ZodObject = z.ZodObject>
+  extends
+    Pick<ToolDefinition, 'name' | 'description'>,
+    Partial<Pick<ToolDefinition, 'idempotent' | 'approval' | 'timeout' | 'usesMemory'>> {
+  parameters: Schema;
+}
+
+export type ToolMethod<Args = unknown> = (args: Args, context: ToolContext) => unknown;
+
+type ToolDecorator<Args> = <Method extends ToolMethod<Args>>(
+  target: object,
+  key: string,
+  descriptor: TypedPropertyDescriptor<Method>,
+) => void;
+
+/** Makes a provider's method a tool. A result that is not a string reaches the model as JSON. */
+export function Tool<Schema extends z.ZodObject>(options: ToolOptions<Schema>): ToolDecorator<z.output<Schema>> {
+  return SetMetadata(TOOL_METADATA, options);
+}
+
+export function defineTool({ parameters: schema, ...options }: ToolOptions, method: ToolMethod): ToolDefinition {
+  const parameters = z.toJSONSchema(schema, { io: 'input' });
+  delete parameters.$schema;
+  return {
+    idempotent: false,
+    approval: false,
+    ...options,
+    parameters,
+    findProblem: (args) =>
+      schema
+        .safeParse(args)
+        .error?.issues.map(({ path, message }) => `${path.join('.') || 'arguments'}: ${message}`)
+        .join('; '),
+    async run(args, context): Promise<string> {
+      const result = await method(schema.parse(args), context);
+      return typeof result === 'string' ? result : JSON.stringify(result ?? null);
+    },
+  };
+}

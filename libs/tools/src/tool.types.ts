@@ -1,0 +1,30 @@
+import type { JsonSchema } from '#llm';
+import type { Arguments } from '#runs';
+
+export interface ToolContext {
+  userId: string;
+  sessionId: string;
+  runId: string;
+  /** Aborts on a timeout or a cancel. */
+  signal: AbortSignal;
+  /** The same for every start of one call. */
+  idempotencyKey: string;
+}
+
+/** A tool, whether it is written in code or declared in the config file. */
+export interface ToolDefinition {
+  name: string;
+  description: string;
+  parameters: JsonSchema;
+  /** Whether a call that was cut off may be started again. */
+  idempotent: boolean;
+  approval: boolean;
+  /** Seconds. Unset means `TOOL_TIMEOUT`. */
+  timeout?: number;
+  /** Such a tool can't be enabled in a session whose `memory` is false. */
+  usesMemory?: boolean;
+  /** What is wrong with the arguments, in words for the model. */
+  findProblem(args: Arguments): string | undefined;
+  /** Gives the text for the model. An error's message is shown to the model too. */
+  run(args: Arguments, context: ToolContext): Promise<string>;
+}

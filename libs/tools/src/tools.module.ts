@@ -1,0 +1,16 @@
+import { Module } from '@nestjs/common';
+import { DiscoveryModule } from '@nestjs/core';
+import { LlmModule } from '#llm';
+import { MemoryModule } from '#memory';
+import { BasicTools } from './builtin/basic.tools.js';
+import { MemoryTools } from './builtin/memory.tools.js';
+import { SummaryTools } from './builtin/summary.tools.js';
+import { WebTools } from './builtin/web.tools.js';
+import { ToolRegistry } from './tool-registry.js';
+
+@Module({
+  imports: [DiscoveryModule, LlmModule, MemoryModule],
+  providers: [ToolRegistry, BasicTools, MemoryTools, SummaryTools, WebTools],
+  exports: [ToolRegistry],
+})
+export class ToolsModule {}
