@@ -1,0 +1,39 @@
+import { once } from 'node:events';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { MessageEvent } from '@nestjs/common';
+import type { Response } from 'express';
+import { Observable } from 'rxjs';
+
+const BURST_CHARACTERS = 64_000;
+
+/** `@Sse` drops a client that is 4 MB behind. Here the producer waits instead, so there is no need to. */
+export const PACED = { maxPendingDataLength: 0 };
+
+export const HEARTBEAT = { comment: 'keep-alive' } as MessageEvent;
+
+/** Feeds `@Sse`, which never pauses its producer, no faster than the client reads. Each `data` is a string. */
+export function paced(
+  response: Response,
+  produce: (signal: AbortSignal) => AsyncIterable<MessageEvent>,
+): Observable<MessageEvent> {
+  return new Observable((subscriber) => {
+    const controller = new AbortController();
+    const { signal } = controller;
+    const pump = async (): Promise<void> => {
+      let burst = 0;
+      for await (const event of produce(signal)) {
+        subscriber.next(event);
+        burst += typeof event.data === 'string' ? event.data.length : 0;
+        if (burst < BURST_CHARACTERS) continue;
+        burst = 0;
+        // After a turn of the event loop, all that Nest had queued is with the socket, or the socket is full.
+        for (await nextTurn(); response.writableNeedDrain; await nextTurn()) await once(response, 'drain', { signal });
+      }
+    };
+    pump().then(
+      () => subscriber.complete(),
+      (error: unknown) => subscriber.error(error),
+    );
+    return (): void => controller.abort('closed');
+  });
+}

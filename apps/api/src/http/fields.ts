@@ -1,0 +1,89 @@
+// One decorator gives a field its validation and its OpenAPI schema, so that the two can't drift apart.
+import { applyDecorators } from '@nestjs/common';
+import { ApiProperty, type ApiPropertyOptions } from '@nestjs/swagger';
+import { Transform } from 'class-transformer';
+import { IsBoolean, IsIn, ValidateBy, ValidateIf } from 'class-validator';
+
+interface FieldOptions {
+  description?: string;
+  example?: unknown;
+  default?: unknown;
+  optional?: boolean;
+  nullable?: boolean;
+}
+
+/** A check with its own message, in which `$property` is the field's name. */
+export function Satisfies(name: string, test: (value: unknown) => boolean, message: string): PropertyDecorator {
+  return ValidateBy({ name, validator: { validate: test, defaultMessage: () => message } });
+}
+
+export function Field(
+  { optional, ...options }: FieldOptions,
+  schema: object,
+  ...checks: PropertyDecorator[]
+): PropertyDecorator {
+  const isChecked = (_: unknown, value: unknown): boolean =>
+    !(optional && value === undefined) && !(options.nullable && value === null);
+  return applyDecorators(
+    ApiProperty({ ...schema, ...options, required: !optional } as ApiPropertyOptions),
+    ValidateIf(isChecked),
+    ...checks,
+  );
+}
+
+export function Text({
+  min = 1,
+  max,
+  trim,
+  ...options
+}: FieldOptions & { min?: number; max: number; trim?: boolean }): PropertyDecorator {
+  const fits = (value: unknown): boolean => {
+    if (typeof value !== 'string') return false;
+    const characters = value.length - (value.match(/[\ud800-\udbff]/g)?.length ?? 0);
+    return characters >= min && characters <= max;
+  };
+  return Field(
+    options,
+    { type: String, minLength: min, maxLength: max },
+    Transform(({ value }: { value: unknown }) => (trim && typeof value === 'string' ? value.trim() : value)),
+    Satisfies('text', fits, `$property must be a text of ${min} to ${max} characters`),
+  );
+}
+
+export function Whole({
+  min = 1,
+  max = 2 ** 31 - 1,
+  ...options
+}: FieldOptions & { min?: number; max?: number }): PropertyDecorator {
+  const fits = (value: unknown): boolean =>
+    typeof value === 'number' && Number.isInteger(value) && value >= min && value <= max;
+  return Field(
+    options,
+    { type: 'integer', minimum: min, maximum: max },
+    Satisfies('whole', fits, `$property must be a whole number from ${min} to ${max}`),
+  );
+}
+
+/** A whole number in a query string. */
+export function QueryWhole(options: Parameters<typeof Whole>[0]): PropertyDecorator {
+  const parse = Transform(({ value }: { value: unknown }) =>
+    typeof value === 'string' && /^\d+$/.test(value) ? Number(value) : value,
+  );
+  return applyDecorators(parse, Whole({ optional: true, ...options }));
+}
+
+export function Flag(options: FieldOptions): PropertyDecorator {
+  return Field(options, { type: Boolean }, IsBoolean());
+}
+
+export function Choice(values: readonly string[], options: FieldOptions): PropertyDecorator {
+  return Field(options, { type: String, enum: [...values] }, IsIn(values));
+}
+
+export function Id(description?: string): PropertyDecorator {
+  return ApiProperty({ type: String, format: 'uuid', description, example: '3f0c1c0e-8a55-4c7b-9d0a-6b1f0d5f2a41' });
+}
+
+export function Time(options: Pick<FieldOptions, 'description' | 'nullable'> = {}): PropertyDecorator {
+  return ApiProperty({ type: String, format: 'date-time', example: '2026-03-01T12:30:00.000Z', ...options });
+}

@@ -1,0 +1,12 @@
+import { loadConfig } from '#config';
+import { exitOnError } from '#errors';
+import { requireServers, runService } from '#platform';
+import { startApi } from './start-api.js';
+
+try {
+  const config = loadConfig();
+  requireServers(config);
+  await runService(config, startApi(config));
+} catch (error) {
+  exitOnError(error);
+}

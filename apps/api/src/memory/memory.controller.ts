@@ -1,0 +1,54 @@
+import { Body, Controller, Delete, Get, HttpCode, Param, Post, Query, Res } from '@nestjs/common';
+import { ApiCreatedResponse, ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
+import type { Response } from 'express';
+import type { Caller } from '#auth';
+import { Memories, MemorySearch } from '#memory';
+import { ApiToken, CurrentCaller } from '../auth/access.js';
+import { ApiErrors } from '../http/error.dto.js';
+import { PageQuery, sendPage } from '../http/paging.js';
+import { FoundMemoryDto, MemoryDto, NewMemoryDto, SearchQuery } from './memory.dto.js';
+
+@ApiTags('Memory')
+@ApiToken()
+@Controller('memory')
+export class MemoryController {
+  constructor(
+    private readonly memories: Memories,
+    private readonly memorySearch: MemorySearch,
+  ) {}
+
+  @Post()
+  @ApiOperation({ summary: 'Store a memory', description: 'The same text again gives the same id.' })
+  @ApiCreatedResponse({ type: MemoryDto })
+  @ApiErrors(422)
+  add(@CurrentCaller() { userId }: Caller, @Body() { content }: NewMemoryDto): Promise<MemoryDto> {
+    return this.memories.add(userId, content);
+  }
+
+  @Get()
+  @ApiOperation({ summary: 'List memories', description: 'Newest first.' })
+  @ApiOkResponse({ type: [MemoryDto] })
+  async list(
+    @CurrentCaller() { userId }: Caller,
+    @Query() page: PageQuery,
+    @Res({ passthrough: true }) response: Response,
+  ): Promise<MemoryDto[]> {
+    return sendPage(response, await this.memories.list(userId, page));
+  }
+
+  @Get('search')
+  @ApiOperation({ summary: 'Search memories', description: 'By meaning and by keywords, best first.' })
+  @ApiOkResponse({ type: [FoundMemoryDto] })
+  @ApiErrors(422)
+  search(@CurrentCaller() { userId }: Caller, @Query() { q, limit }: SearchQuery): Promise<FoundMemoryDto[]> {
+    return this.memorySearch.search(userId, q, limit);
+  }
+
+  @Delete(':id')
+  @HttpCode(204)
+  @ApiOperation({ summary: 'Delete a memory' })
+  @ApiErrors(404)
+  delete(@CurrentCaller() { userId }: Caller, @Param('id') id: string): Promise<void> {
+    return this.memories.delete(userId, id);
+  }
+}

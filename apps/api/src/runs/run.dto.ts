@@ -1,0 +1,79 @@
+import { ApiProperty } from '@nestjs/swagger';
+import { RUN_STATUSES, type RunState, type RunStatus, STEP_TYPES, type StepType } from '#runs';
+import { Id, Text, Time, Whole } from '../http/fields.js';
+
+export const MAX_MESSAGE_LENGTH = 100_000;
+
+export class SubmitRunDto {
+  @Text({ max: MAX_MESSAGE_LENGTH, example: 'What is 17 * 23?' }) message!: string;
+  @Whole({ optional: true, example: 10, description: 'Can only lower `MAX_ITERATIONS`.' }) max_iterations?: number;
+}
+
+export class AcceptedRunDto {
+  @Id() run_id!: string;
+  @ApiProperty({ enum: RUN_STATUSES, example: 'queued' }) status!: RunStatus;
+  @ApiProperty({
+    description: "Opens this run's stream for an hour, with no token.",
+    example: '/runs/3f0c1c0e-8a55-4c7b-9d0a-6b1f0d5f2a41/stream?ticket=eyJ',
+  })
+  stream_url!: string;
+}
+
+export class RunErrorDto {
+  @ApiProperty({ example: 'max_iterations' }) code!: string;
+  @ApiProperty({ example: 'The model gave no answer in 25 iterations.' }) message!: string;
+}
+
+export class RunStatusDto {
+  @Id() run_id!: string;
+  @Id() session_id!: string;
+  @ApiProperty({ enum: RUN_STATUSES, example: 'completed' }) status!: RunStatus;
+  @ApiProperty({ example: 480 }) tokens_used!: number;
+  @ApiProperty({ example: 64, description: 'Part of `tokens_used`.' }) reasoning_tokens!: number;
+  @ApiProperty({ example: 5 }) step_count!: number;
+  @ApiProperty({ type: String, nullable: true, example: '17 * 23 is 391.' }) final_answer!: string | null;
+  @ApiProperty({ type: String, nullable: true, example: null, description: 'Set when the status is `needs_input`.' })
+  question!: string | null;
+  @ApiProperty({ type: Object, nullable: true, example: null }) output!: unknown;
+  @ApiProperty({ type: RunErrorDto, nullable: true, example: null }) error!: RunErrorDto | null;
+  @Time() created_at!: Date;
+  @Time({ nullable: true }) completed_at!: Date | null;
+}
+
+export class StepDto {
+  @ApiProperty({ example: 3, description: 'From 1, without gaps.' }) seq!: number;
+  @ApiProperty({ enum: STEP_TYPES, example: 'tool_result' }) step_type!: StepType;
+  @ApiProperty({
+    type: Object,
+    example: { call_id: 'a1B2c3D4e', name: 'calculator', result: '391', error: null, duration_ms: 1 },
+  })
+  payload!: object;
+  @Time() occurred_at!: string;
+}
+
+export function toStatusDto({
+  id,
+  session_id,
+  status,
+  tokens_used,
+  reasoning_tokens,
+  step_count,
+  ending,
+  created_at,
+  completed_at,
+}: RunState): RunStatusDto {
+  return {
+    run_id: id,
+    session_id,
+    status,
+    tokens_used,
+    reasoning_tokens,
+    step_count,
+    final_answer: ending?.step_type === 'final_answer' ? ending.payload.content : null,
+    question: ending?.step_type === 'needs_input' ? ending.payload.question : null,
+    output: null,
+    error: ending?.step_type === 'run_failed' ? ending.payload : null,
+    created_at,
+    completed_at,
+  };
+}

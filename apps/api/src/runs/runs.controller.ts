@@ -1,0 +1,80 @@
+import { Body, Controller, Delete, Get, HttpCode, Param, Post, Query, Res } from '@nestjs/common';
+import { ApiAcceptedResponse, ApiOkResponse, ApiOperation, ApiParam, ApiTags } from '@nestjs/swagger';
+import type { Response } from 'express';
+import { type Caller, Tokens } from '#auth';
+import { pageOf } from '#database';
+import { RunControl, RunReader, RunSubmitter } from '#runs';
+import { ApiToken, CurrentCaller } from '../auth/access.js';
+import { ApiErrors } from '../http/error.dto.js';
+import { sendPage, WholeListQuery } from '../http/paging.js';
+import { requestIdOf } from '../http/request-tracking.js';
+import { AcceptedRunDto, RunStatusDto, StepDto, SubmitRunDto, toStatusDto } from './run.dto.js';
+
+@ApiTags('Runs')
+@ApiToken()
+@ApiErrors(404)
+@Controller()
+export class RunsController {
+  constructor(
+    private readonly submitter: RunSubmitter,
+    private readonly reader: RunReader,
+    private readonly control: RunControl,
+    private readonly tokens: Tokens,
+  ) {}
+
+  @Post('sessions/:id/run')
+  @HttpCode(202)
+  @ApiOperation({
+    summary: 'Send a message',
+    description: 'Answers once the run is stored. From then on it is sure to end.',
+  })
+  @ApiParam({ name: 'id', description: "The session's id." })
+  @ApiAcceptedResponse({ type: AcceptedRunDto })
+  @ApiErrors(422, 503)
+  async submit(
+    @CurrentCaller() caller: Caller,
+    @Param('id') sessionId: string,
+    @Body() { message, max_iterations }: SubmitRunDto,
+    @Res({ passthrough: true }) response: Response,
+  ): Promise<AcceptedRunDto> {
+    const { id, status } = await this.submitter.submit(caller, sessionId, {
+      message,
+      onBusy: 'queue',
+      options: { max_iterations },
+      requestId: requestIdOf(response),
+    });
+    return { run_id: id, status, stream_url: `/runs/${id}/stream?ticket=${this.tokens.issueTicket(caller, id)}` };
+  }
+
+  @Get('runs/:id/status')
+  @ApiOperation({ summary: "Get a run's status" })
+  @ApiOkResponse({ type: RunStatusDto })
+  async status(@CurrentCaller() caller: Caller, @Param('id') id: string): Promise<RunStatusDto> {
+    return toStatusDto(await this.reader.find(caller, id));
+  }
+
+  @Get('runs/:id/steps')
+  @ApiOperation({ summary: "List a run's steps", description: 'Oldest first.' })
+  @ApiOkResponse({ type: [StepDto] })
+  async steps(
+    @CurrentCaller() caller: Caller,
+    @Param('id') id: string,
+    @Query() { cursor = 0, limit = Infinity }: WholeListQuery,
+    @Res({ passthrough: true }) response: Response,
+  ): Promise<StepDto[]> {
+    const run = await this.reader.find(caller, id);
+    const steps = await this.reader.listSteps(run.id, Math.min(cursor, run.step_count), limit + 1);
+    return sendPage(
+      response,
+      pageOf(steps, limit, ({ seq }) => seq),
+    );
+  }
+
+  @Delete('runs/:id')
+  @HttpCode(204)
+  @ApiOperation({ summary: 'Cancel a run', description: 'It is `cancelled` from then on, even with no worker alive.' })
+  @ApiErrors(409)
+  cancel(@CurrentCaller() caller: Caller, @Param('id') id: string): Promise<void> {
+    return this.control.cancel(caller, id);
+  }
+}

@@ -1,0 +1,103 @@
+import { Body, Controller, Delete, Get, HttpCode, Param, Patch, Post, Query, Res } from '@nestjs/common';
+import { ApiCreatedResponse, ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
+import type { Response } from 'express';
+import { Accounts, type Caller } from '#auth';
+import { RunReader } from '#runs';
+import { Conversation, Sessions } from '#sessions';
+import { ApiToken, CurrentCaller } from '../auth/access.js';
+import { ApiErrors } from '../http/error.dto.js';
+import { PageQuery, sendPage, WholeListQuery } from '../http/paging.js';
+import { MessageDto, SessionDetailDto, SessionDto, SessionSettingsDto, toSessionDto } from './session.dto.js';
+
+const RECENT_RUNS = 20;
+
+@ApiTags('Sessions')
+@ApiToken()
+@Controller('sessions')
+export class SessionsController {
+  constructor(
+    private readonly accounts: Accounts,
+    private readonly sessions: Sessions,
+    private readonly conversation: Conversation,
+    private readonly runs: RunReader,
+  ) {}
+
+  @Post()
+  @ApiOperation({ summary: 'Make a session' })
+  @ApiCreatedResponse({ type: SessionDto })
+  @ApiErrors(422)
+  async create(@CurrentCaller() { userId }: Caller, @Body() settings: SessionSettingsDto): Promise<SessionDto> {
+    return toSessionDto(await this.sessions.create(await this.accounts.get(userId), settings));
+  }
+
+  @Get()
+  @ApiOperation({ summary: 'List sessions', description: 'Newest first.' })
+  @ApiOkResponse({ type: [SessionDto] })
+  async list(
+    @CurrentCaller() { userId }: Caller,
+    @Query() page: PageQuery,
+    @Res({ passthrough: true }) response: Response,
+  ): Promise<SessionDto[]> {
+    return sendPage(response, await this.sessions.list(userId, page)).map(toSessionDto);
+  }
+
+  @Get(':id')
+  @ApiOperation({ summary: 'Get a session' })
+  @ApiOkResponse({ type: SessionDetailDto })
+  @ApiErrors(404)
+  async get(@CurrentCaller() caller: Caller, @Param('id') sessionId: string): Promise<SessionDetailDto> {
+    const session = await this.sessions.get(caller, sessionId);
+    const runs = await this.runs.ofSession(caller.userId, session.id, { after: 0, order: 'DESC', limit: RECENT_RUNS });
+    return {
+      ...toSessionDto(session),
+      runs: runs.map(({ id, status, user_message, created_at }) => ({ id, status, user_message, created_at })),
+    };
+  }
+
+  @Patch(':id')
+  @ApiOperation({
+    summary: 'Change a session',
+    description: 'Only the fields that are given change, from the next run on.',
+  })
+  @ApiOkResponse({ type: SessionDto })
+  @ApiErrors(404, 422)
+  async update(
+    @CurrentCaller() caller: Caller,
+    @Param('id') id: string,
+    @Body() changes: SessionSettingsDto,
+  ): Promise<SessionDto> {
+    return toSessionDto(await this.sessions.update(caller, id, changes));
+  }
+
+  @Delete(':id')
+  @HttpCode(204)
+  @ApiOperation({ summary: 'Delete a session', description: 'Stops its runs, and deletes them with their steps.' })
+  @ApiErrors(404)
+  delete(@CurrentCaller() caller: Caller, @Param('id') id: string): Promise<void> {
+    return this.sessions.delete(caller, id);
+  }
+
+  @Get(':id/messages')
+  @ApiOperation({ summary: 'List messages', description: 'What user and agent said, oldest first.' })
+  @ApiOkResponse({ type: [MessageDto] })
+  @ApiErrors(404)
+  async messages(
+    @CurrentCaller() caller: Caller,
+    @Param('id') id: string,
+    @Query() page: WholeListQuery,
+    @Res({ passthrough: true }) response: Response,
+  ): Promise<MessageDto[]> {
+    return sendPage(response, await this.conversation.messages(await this.sessions.get(caller, id), page));
+  }
+
+  @Delete(':id/messages')
+  @HttpCode(204)
+  @ApiOperation({
+    summary: 'Clear messages',
+    description: "Empties the list and the model's context. The runs and their steps stay.",
+  })
+  @ApiErrors(404)
+  async clear(@CurrentCaller() caller: Caller, @Param('id') id: string): Promise<void> {
+    await this.conversation.clear(await this.sessions.get(caller, id));
+  }
+}

@@ -1,0 +1,34 @@
+import type { ModuleMetadata } from '@nestjs/common';
+import { NestFactory } from '@nestjs/core';
+import type { NestExpressApplication } from '@nestjs/platform-express';
+import type { Config } from '#config';
+import { listen, type Service, startService } from '#platform';
+import { Log } from '#telemetry';
+import { ApiModule } from './api.module.js';
+import { readBodies } from './http/bodies.js';
+import { trackRequests } from './http/request-tracking.js';
+import { serveReference } from './reference/reference.js';
+
+// Longer than the idle timeout of common load balancers, which would otherwise reuse a connection that we just closed.
+const KEEP_ALIVE_MS = 75_000;
+
+/** Serves the API. `imports` are further modules to run in the same process. */
+export function startApi(config: Config, imports: ModuleMetadata['imports'] = []): Promise<Service & { url: string }> {
+  return startService(config, [ApiModule, ...imports], async (root, created) => {
+    const options = { logger: false as const, abortOnError: false, bodyParser: false, forceCloseConnections: true };
+    const app = await NestFactory.create<NestExpressApplication>(root, options);
+    created(app);
+    const log = app.get(Log);
+    app.disable('x-powered-by').disable('etag');
+    app.use(trackRequests(log));
+    app.use(readBodies());
+    serveReference(app);
+    await app.init();
+
+    const server = app.getHttpServer();
+    server.keepAliveTimeout = KEEP_ALIVE_MS;
+    const url = await listen(server, config.env.HOST, config.env.PORT, 'PORT');
+    log.info('The API is ready', { url });
+    return url;
+  });
+}

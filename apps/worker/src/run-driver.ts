@@ -1,0 +1,105 @@
+import { Injectable } from '@nestjs/common';
+import { Agent } from '#agent';
+import { Config } from '#config';
+import { ModelFailure } from '#llm';
+import { type Claim, closeOpenCalls, endingStatus, type OwnedRun, OwnedRuns, RunLost, type StepPayloads } from '#runs';
+import { Log } from '#telemetry';
+import { Briefing } from './briefing.js';
+import { Leases } from './leases.js';
+
+class HandOver extends Error {}
+
+class RunFailure extends Error {
+  constructor(
+    readonly code: 'run_timeout' | 'too_many_attempts',
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** Takes a claimed run, new or resumed, to its ending, to a park, or to the next worker. */
+@Injectable()
+export class RunDriver {
+  private readonly thinking = new Set<AbortController>();
+  private isHandingOver = false;
+
+  constructor(
+    private readonly owned: OwnedRuns,
+    private readonly leases: Leases,
+    private readonly briefing: Briefing,
+    private readonly agent: Agent,
+    private readonly config: Config,
+    private readonly log: Log,
+  ) {}
+
+  async drive(claim: Claim, claimedAt: number): Promise<void> {
+    const log = this.log.with({ request_id: claim.request_id, run_id: claim.id, session_id: claim.session_id });
+    const run = await this.owned.open(claim, claimedAt);
+    const { RUN_TIMEOUT } = this.config.env;
+    const timeOut = (): void =>
+      run.abort(new RunFailure('run_timeout', `The run did not end within RUN_TIMEOUT, ${RUN_TIMEOUT} s.`));
+    const timer = setTimeout(timeOut, RUN_TIMEOUT * 1000 - run.activeMs);
+    const thinking = new AbortController();
+    run.signal.addEventListener('abort', () => thinking.abort(run.signal.reason));
+    if (this.isHandingOver) thinking.abort(new HandOver());
+    this.thinking.add(thinking);
+    this.leases.hold(run);
+    log.info(claim.is_takeover ? 'Run resumed' : 'Run started', { attempt: claim.attempt });
+    try {
+      await this.work(run, thinking.signal).catch((error: unknown) => this.stopFor(error, run, log));
+      const last = run.steps.at(-1);
+      log.info('Run left this worker', {
+        status: last && endingStatus(last.step_type),
+        last_step: last?.step_type,
+        active_ms: run.activeMs,
+      });
+    } catch (error) {
+      if (!(error instanceof RunLost)) throw error;
+      log.info('Run was cancelled or taken over');
+    } finally {
+      clearTimeout(timer);
+      this.thinking.delete(thinking);
+      this.leases.drop(run);
+    }
+  }
+
+  /** Stops every model call, now and to come. Each run then stores its tools' results and goes to another worker. */
+  handOverAll(): void {
+    this.isHandingOver = true;
+    for (const thinking of this.thinking) thinking.abort(new HandOver());
+  }
+
+  private async work(run: OwnedRun, thinking: AbortSignal): Promise<void> {
+    const { is_takeover, attempt, stalls } = run.claim;
+    if (stalls > this.config.env.MAX_RUN_ATTEMPTS) {
+      throw new RunFailure(
+        'too_many_attempts',
+        `The run was taken over ${stalls - 1} times without getting any further.`,
+      );
+    }
+    if (is_takeover) {
+      run.record({ step_type: 'run_resumed', payload: { attempt } });
+      await run.commit();
+    }
+    const brief = await run.outlastOutage(() => this.briefing.prepare(run));
+    await this.agent.run(brief, run, thinking);
+    this.briefing.keep(brief, run);
+  }
+
+  private async stopFor(error: unknown, run: OwnedRun, log: Log): Promise<void> {
+    if (error instanceof RunLost) throw error;
+    if (error instanceof HandOver) return run.handOver();
+    const isExpected = error instanceof RunFailure || error instanceof ModelFailure;
+    const failure: StepPayloads['run_failed'] = isExpected
+      ? { code: error.code, message: error.message }
+      : { code: 'internal_error', message: "The server failed. Its log has the cause, under this run's id." };
+    if (isExpected) log.warn('Run failed', { code: failure.code, reason: failure.message });
+    else log.error('Run failed', { code: failure.code, error });
+    run.record(...closeOpenCalls(run.steps, failure.code === 'run_timeout' ? 'timeout' : 'outcome_unknown'), {
+      step_type: 'run_failed',
+      payload: failure,
+    });
+    await run.commit();
+  }
+}

@@ -1,0 +1,68 @@
+import js from '@eslint/js';
+import { defineConfig } from 'eslint/config';
+import globals from 'globals';
+import typescript from 'typescript-eslint';
+
+// A library may import only those before it, so there can be no cycle.
+const LAYERS = [
+  'errors',
+  'text',
+  'config',
+  'telemetry',
+  'database',
+  'redis',
+  'queue',
+  'platform',
+  'llm',
+  'auth',
+  'runs',
+  'memory',
+  'tools',
+  'sessions',
+  'agent',
+  'evals',
+];
+
+const throughIndex = {
+  regex: `(^#\\w+/)|(\\.\\./(libs/)?(${LAYERS.join('|')})/src/)`,
+  message: 'Import a library by its alias, such as #runs.',
+};
+const layerRules = LAYERS.map((name, index) => ({
+  files: [`libs/${name}/src/**/*.ts`],
+  rules: {
+    'no-restricted-imports': [
+      'error',
+      {
+        patterns: [
+          throughIndex,
+          { regex: '/apps/', message: 'A library never imports an app.' },
+          {
+            regex: `^#(${LAYERS.slice(index).join('|')})$`,
+            message: 'This would allow a cycle. See LAYERS in eslint.config.js.',
+          },
+        ],
+      },
+    ],
+  },
+}));
+
+export default defineConfig(
+  { ignores: ['dist', '.data', 'coverage'] },
+  js.configs.recommended,
+  typescript.configs.recommended,
+  { languageOptions: { globals: globals.node } },
+  { files: ['apps/api/src/reference/scalar/*.js'], languageOptions: { globals: globals.browser } },
+  {
+    files: ['apps/*/src/**/*.ts', 'libs/*/src/**/*.ts', 'examples/**/*.ts'],
+    ignores: ['**/*.spec.ts'],
+    extends: [typescript.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+      'no-restricted-imports': ['error', { patterns: [throughIndex] }],
+    },
+  },
+  layerRules,
+  // Tests read JSON from the product, and assert on it rather than type it.
+  { files: ['test/**', 'libs/*/test/**', '**/*.spec.ts'], rules: { '@typescript-eslint/no-explicit-any': 'off' } },
+);

@@ -1,0 +1,30 @@
+import { spawnSync } from 'node:child_process';
+import { chmodSync, cpSync, readdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { BUILD_STAMP, ROOT, SOURCE_FOLDERS } from './ensure.js';
+
+const ASSET = /\.(md|html|js)$/;
+const startedAt = new Date();
+process.chdir(ROOT);
+rmSync(BUILD_STAMP, { force: true });
+
+// Types are checked by "npm run typecheck", which keeps a first start quick.
+const tsc = ['node_modules/typescript/bin/tsc', '-p', 'tsconfig.build.json', '--noCheck'];
+const { status } = spawnSync(process.execPath, tsc, { stdio: ['ignore', 2, 2] });
+if (status !== 0) process.exit(status ?? 1);
+
+for (const folder of SOURCE_FOLDERS) {
+  for (const file of readdirSync(folder, { recursive: true }).map((name) => join(folder, name))) {
+    if (ASSET.test(file) && statSync(file).isFile()) cpSync(file, join('dist', file));
+  }
+}
+// Scalar's own package would install 250 MB to give us this one file; its Fastify plugin ships the same one.
+cpSync(
+  'node_modules/@scalar/fastify-api-reference/dist/js/standalone.js',
+  'dist/apps/api/src/reference/scalar/standalone.js',
+);
+chmodSync('dist/apps/cli/src/main.js', 0o755);
+
+// Dated from the start, so that a file edited during the build is newer than it.
+writeFileSync(BUILD_STAMP, '');
+utimesSync(BUILD_STAMP, startedAt, startedAt);
