@@ -48,10 +48,10 @@ describe('get_current_datetime', () => {
     expect(result).toMatch(new RegExp(`${before}|${clock()}`));
   });
 
-  it('names a zone that it does not know', async () => {
+  it('says so if it does not know the zone', async () => {
     const { result, error } = await resultOf('get_current_datetime', { timezone: 'Mars/Olympus' });
     expect(error).toMatch(/^(failed|invalid_arguments)$/);
-    expect(result).toMatch(/Mars\/Olympus|timezone/);
+    expect(result).toMatch(/time ?zone/);
   });
 });
 
@@ -69,8 +69,8 @@ describe('summarise_text', () => {
     expect(model.utilityRequests[0]!.text).toContain('37');
   });
 
-  it('fails if that model does, and the run goes on', async () => {
-    model.utility = () => httpError(400);
+  it('fails if every model does, and the run goes on', async () => {
+    model.utility = model.otherwise = () => httpError(400);
     expect((await resultOf('summarise_text', { text })).error).toBe('failed');
   });
 });

@@ -109,18 +109,6 @@ describe('the API reference', () => {
     expect([Math.floor(status / 100), headers.location]).toEqual([3, expect.stringMatching(/^\/?scalar$/)]);
   });
 
-  it.each(['/docs', '/scalar'])('at %s loads only files that this server has', async (page) => {
-    const { text, type } = await guest.request('get', page).redirects(1).expect(200);
-    const files = [...text.matchAll(/<(?:script|link)\b[^>]*?\b(?:src|href)=["'](?!data:)([^"']+)/g)];
-    expect(type).toBe('text/html');
-    expect(files.length).toBeGreaterThan(0);
-    for (const [, file] of files) {
-      const { origin, pathname } = new URL(file!, server.url + page);
-      expect(origin).toBe(new URL(server.url).origin);
-      await guest.request('get', pathname).expect(200);
-    }
-  });
-
   it('has every route', () => {
     expect(routesWhere(() => true)).toEqual(
       expect.arrayContaining([

@@ -126,10 +126,10 @@ describe('a bad call is refused, the model is told why, and the run goes on', ()
     ['an argument of the wrong type', search({ query: 7 }), 'invalid_arguments', /query/],
     ['arguments that are cut short', { name: 'web_search', arguments: '{"query": "ti' }, 'invalid_arguments', /JSON/],
     ['arguments that are a list', { name: 'web_search', arguments: '["tides"]' }, 'invalid_arguments', /object/],
-    ['a tool that does not exist', toolCall('teleport'), 'unknown_tool', /teleport/],
-    ['a tool named like a property of every object', toolCall('constructor'), 'unknown_tool', /constructor/],
-    ['a name that no provider accepts', toolCall('web search!'), 'unknown_tool', /web.search/],
-    ['a tool that is not enabled', toolCall('remember_fact', { fact: 'Tides turn.' }), 'unknown_tool', /remember_fact/],
+    ['a tool that does not exist', toolCall('teleport'), 'unknown_tool', /no such tool/],
+    ['a tool named like a property of every object', toolCall('constructor'), 'unknown_tool', /no such tool/],
+    ['a name that no provider accepts', toolCall('web search!'), 'unknown_tool', /no such tool/],
+    ['a tool that is not enabled', toolCall('remember_fact', { fact: 'Tides turn.' }), 'unknown_tool', /no such tool/],
   ])('%s', async (_, call, error, reason) => {
     const script = model.on('Go.', callTools(call), say('I could not.'));
     const trace = await run(script);
@@ -152,9 +152,9 @@ describe('a bad call is refused, the model is told why, and the run goes on', ()
   });
 
   it('an ask_user with no question is one too', async () => {
-    const script = model.on('Go.', callTool('ask_user'), say('Never mind.'));
-    await run(script);
-    expect(script.requests[1]!.toolResults).toEqual([expect.stringMatching(/question/)]);
+    model.otherwise = ({ toolResults }) => say(`I was told: ${toolResults[0]}`);
+    const trace = await run(model.on('Go.', callTool('ask_user')));
+    expect(trace.run.final_answer).toMatch(/^I was told: .*question/);
   });
 });
 

@@ -69,7 +69,7 @@ describe('agentcore start', () => {
   it('logs JSON with no secret in it, keeps its folder private, and stops with a stream open', async () => {
     const app = await (await spawn('cli', { LOG_LEVEL: 'debug' })).healthy();
     const user = await new Client(app).register();
-    const { message } = model.on('Go.', say('Never finished.', { pause: { gate: new Gate(), after: 1 } }));
+    const { message } = model.on('Go.', () => say('Never finished.', { pause: { gate: new Gate(), after: 1 } }));
     const { run_id, stream_url } = await user.expect(202, 'post', `/sessions/${await user.newSession()}/run`, {
       message,
     });
@@ -86,6 +86,25 @@ describe('agentcore start', () => {
     for (const secret of [MODEL_KEY, PASSWORD, user.token, stream_url.split('ticket=')[1]])
       expect(app.output).not.toContain(secret);
     expect(statSync(sandbox.dataDir).mode & 0o077).toBe(0);
+
+    // Stopping did not end the run, so it can still be cancelled.
+    await new Client(await (await spawn('cli')).healthy(), user.token).expect(204, 'delete', `/runs/${run_id}`);
+  });
+
+  // Only the build has Scalar's bundle.
+  it('serves /docs and /scalar with no file from elsewhere', async () => {
+    const app = await (await spawn('cli')).healthy();
+    const guest = new Client(app);
+    for (const page of ['/docs', '/scalar']) {
+      const { text } = await guest.request('get', page).expect(200).expect('content-type', /html/);
+      const files = [...text.matchAll(/<(?:script|link)\b[^>]*?\b(?:src|href)=["'](?!data:)([^"']+)/g)];
+      expect(files.length).toBeGreaterThan(0);
+      for (const [, file] of files) {
+        const { origin, pathname } = new URL(file!, app.url + page);
+        expect(origin).toBe(app.url);
+        await guest.request('get', pathname).expect(200);
+      }
+    }
   });
 
   it('refuses a second start on one embedded database, and the first goes on', async () => {

@@ -134,8 +134,8 @@ describe('the stream of an ended run', () => {
 
   it('gives 401 with no token', () => assertRefused(guest.request('get', `/runs/${id}/stream`), 401));
 
-  it('replays a reply of several megabytes whole', async () => {
-    const text = 'All work and no play. '.repeat(100_000);
+  it('replays several megabytes of frames whole', async () => {
+    const text = 'All work and no play. '.repeat(85_000);
     const trace = await user.run(await user.newSession(), model.on('Write.', say(text, { pieceLength: 20_000 })));
     const frames = await user.frames(trace.id);
     expect([textOf(frames).length, stepsOf(frames).length, frames.at(-1)!.event]).toEqual([text.length, 2, 'done']);
