@@ -23,6 +23,7 @@ cpSync(
   'node_modules/@scalar/fastify-api-reference/dist/js/standalone.js',
   'dist/apps/api/src/reference/scalar/standalone.js',
 );
+cpSync('node_modules/@scalar/fastify-api-reference/LICENSE', 'dist/apps/api/src/reference/scalar/LICENSE');
 chmodSync('dist/apps/cli/src/main.js', 0o755);
 
 // Dated from the start, so that a file edited during the build is newer than it.

@@ -19,7 +19,7 @@ export const HELLO: Message = { role: 'user', content: 'Hello.' };
 export interface Seen {
   url: string;
   headers: IncomingHttpHeaders;
-  // eslint-disable-next-line @typescript-eslint/no-explicit-any -- tests look anywhere in it
+
   body: any;
   at: number;
   port: number | undefined;

@@ -1,6 +1,6 @@
 // One decorator gives a field its validation and its OpenAPI schema, so that the two can't drift apart.
 import { applyDecorators } from '@nestjs/common';
-import { ApiProperty, type ApiPropertyOptions } from '@nestjs/swagger';
+import { ApiProperty } from '@nestjs/swagger';
 import { Transform } from 'class-transformer';
 import { IsBoolean, IsIn, ValidateBy, ValidateIf } from 'class-validator';
 
@@ -24,11 +24,7 @@ export function Field(
 ): PropertyDecorator {
   const isChecked = (_: unknown, value: unknown): boolean =>
     !(optional && value === undefined) && !(options.nullable && value === null);
-  return applyDecorators(
-    ApiProperty({ ...schema, ...options, required: !optional } as ApiPropertyOptions),
-    ValidateIf(isChecked),
-    ...checks,
-  );
+  return applyDecorators(ApiProperty({ ...schema, ...options, required: !optional }), ValidateIf(isChecked), ...checks);
 }
 
 export function Text({

@@ -31,7 +31,7 @@ export class RunStreams implements OnModuleDestroy {
   ) {}
 
   /** Exactly what follows `from`, ending with `done`. It stops short on `signal` and when the process closes. */
-  async *follow(run: RunState, from: Position, signal: AbortSignal): AsyncGenerator<StreamEvent> {
+  async *follow(run: RunState, from: Position, signal: AbortSignal): AsyncGenerator<StreamEvent, void, void> {
     if (run.completed_at && from.seq >= run.step_count) return yield done(run.status);
     const watch = new Watch(run.id, from);
     this.watches.add(watch);

@@ -45,7 +45,7 @@ const FROM_MATH = [
 ] as const;
 const CONSTANTS = new Map(Object.entries({ pi: Math.PI, PI: Math.PI, e: Math.E, E: Math.E }));
 const OPERATIONS = new Map<string, Operation>([
-  ...FROM_MATH.map((name): [string, Operation] => [name, one(Math[name])]),
+  ...FROM_MATH.map((name): [string, Operation] => [name, one((x) => Math[name](x))]),
   ...Object.entries<Operation>({
     add: two((x, y) => x + y),
     subtract: two((x, y) => x - y),

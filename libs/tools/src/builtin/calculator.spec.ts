@@ -1,0 +1,57 @@
+import { expect, test } from '@jest/globals';
+import fc from 'fast-check';
+import { calculate } from './calculator.js';
+import { describeTime } from './clock.js';
+
+test.each([
+  ['0.1 + 0.2', '0.3'],
+  ['2 ^ 3 ^ 2', '512'],
+  ['2 ** 10', '1024'],
+  ['-2 ^ 2', '-4'],
+  ['15% * 3787000', '568050'],
+  ['1 / 3', '0.333333333333333'],
+  ['round(1.005, 2)', '1.01'],
+  ['log(1000, 10)', '3'],
+  ['max(1, 200, 3) × 5!', '24000'],
+  ['-7 mod 3', '2'],
+  ['2 pi', '6.28318530717959'],
+])('%s is %s', (expression, result) => {
+  expect(calculate(expression)).toBe(result);
+});
+
+test.each([
+  ['1 / 0', /finite/],
+  ['1 / (1 / 0)', /finite/],
+  ['sqrt(-1)', /finite/],
+  ['99999999!', /finite/],
+  ['max(1,000, 2)', /thousands/],
+  ['1:1e12', /only numbers/],
+  ['f(x) = f(x)', /only numbers/],
+  ['"a"', /only numbers/],
+  ['constructor', /only numbers/],
+  ['import("fs")', /not supported/],
+  ['sqrt(4, 9)', /number of arguments/],
+])('%s is refused', (expression, message) => {
+  expect(() => calculate(expression)).toThrow(message);
+});
+
+test('any expression gives a finite number or an error', () => {
+  const token = fc.constantFrom(...'1 9 0.5 1e308 + - * / ^ ! % ( ) , [ ] . sqrt( e x'.split(' '));
+  const property = fc.property(fc.array(token, { minLength: 1, maxLength: 8 }), (tokens) => {
+    let result;
+    try {
+      result = calculate(tokens.join(' '));
+    } catch (error) {
+      return typeof (error as Error).message === 'string';
+    }
+    return Number.isFinite(Number(result));
+  });
+  fc.assert(property, { seed: 1, numRuns: 2000 });
+});
+
+test('the time is given in the zone that was asked for', () => {
+  const time = new Date('2026-03-01T20:30:00Z');
+  expect(describeTime(time, 'Asia/Dubai')).toBe('2026-03-02T00:30:00+04:00 (Monday, Asia/Dubai)');
+  expect(describeTime(time, 'UTC')).toBe('2026-03-01T20:30:00+00:00 (Sunday, UTC)');
+  expect(() => describeTime(time, 'Mars/Olympus')).toThrow(/IANA/);
+});
