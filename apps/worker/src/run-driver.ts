@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Agent } from '#agent';
 import { Config } from '#config';
 import { ModelFailure } from '#llm';
-import { type Claim, closeOpenCalls, endingStatus, type OwnedRun, OwnedRuns, RunLost, type StepPayloads } from '#runs';
+import { closeOpenCalls, endingStatus, type OwnedRun, RunLost, type StepPayloads } from '#runs';
 import { Log } from '#telemetry';
 import { Briefing } from './briefing.js';
 import { Leases } from './leases.js';
@@ -25,7 +25,6 @@ export class RunDriver {
   private isHandingOver = false;
 
   constructor(
-    private readonly owned: OwnedRuns,
     private readonly leases: Leases,
     private readonly briefing: Briefing,
     private readonly agent: Agent,
@@ -33,9 +32,9 @@ export class RunDriver {
     private readonly log: Log,
   ) {}
 
-  async drive(claim: Claim, claimedAt: number): Promise<void> {
+  async drive(run: OwnedRun): Promise<void> {
+    const { claim } = run;
     const log = this.log.with({ request_id: claim.request_id, run_id: claim.id, session_id: claim.session_id });
-    const run = await this.owned.open(claim, claimedAt);
     const { RUN_TIMEOUT } = this.config.env;
     const timeOut = (): void =>
       run.abort(new RunFailure('run_timeout', `The run did not end within RUN_TIMEOUT, ${RUN_TIMEOUT} s.`));

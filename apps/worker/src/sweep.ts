@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { Config } from '#config';
 import { Repeater } from '#platform';
@@ -34,7 +35,9 @@ export class Sweep implements OnApplicationBootstrap, OnModuleDestroy {
   private async sweep(): Promise<void> {
     if (this.pool.room <= 0) return;
     const due = await this.claims.due(this.intervalMs / 1000, this.pool.room);
+    // Every lease runs out in an outage of PostgreSQL. Workers that outlived it get time to renew theirs.
+    if (this.repeater.isFailing) return sleep(2 * this.intervalMs);
     const held = this.leases.heldIds();
-    for (const { id } of due) if (!held.has(id) && this.pool.room > 0) void this.pool.offer(id);
+    for (const { id, stalls } of due) if (!held.has(id) && this.pool.room > 0) void this.pool.offer(id, stalls);
   }
 }

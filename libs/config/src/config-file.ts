@@ -5,6 +5,9 @@ import { readTextFile } from './text-file.js';
 
 const DEFAULT_PATH = 'agentcore.json';
 
+// Node's fetch gives up on a server that is silent for this long.
+const MAX_HTTP_TOOL_SECONDS = 300;
+
 const modelSchema = z.strictObject({
   model: z.string().min(1).optional(),
   baseUrl: httpUrl.optional(),
@@ -21,7 +24,7 @@ const httpToolSchema = z.strictObject({
   parameters: z.looseObject({ type: z.literal('object') }).default({ type: 'object', properties: {} }),
   idempotent: z.boolean().default(false),
   approval: z.boolean().default(false),
-  timeout: z.number().positive().max(86_400).optional(),
+  timeout: z.number().positive().max(MAX_HTTP_TOOL_SECONDS).optional(),
 });
 
 const toolName = z.string().regex(/^[\w-]{1,64}$/, 'a name is 1 to 64 letters, digits, "_" or "-"');

@@ -8,6 +8,6 @@ export { Run, type RunOptions } from './run.entity.js';
 export { RunControl } from './run-control.js';
 export { RUN_QUEUE, type RunJob, RunQueue } from './run-queue.js';
 export { RunReader, type RunScope, type RunState, type Turn } from './run-reader.js';
-export { type OnBusy, RunSubmitter, type Submission } from './run-submitter.js';
+export { ON_BUSY, type OnBusy, RunSubmitter, type Submission } from './run-submitter.js';
 export { RunsModule } from './runs.module.js';
 export * from './step.types.js';

@@ -8,7 +8,8 @@ import { RunControl } from './run-control.js';
 import { RunQueue } from './run-queue.js';
 import type { RunScope } from './run-reader.js';
 
-export type OnBusy = 'queue' | 'reject' | 'interrupt';
+export const ON_BUSY = ['queue', 'reject', 'interrupt'] as const;
+export type OnBusy = (typeof ON_BUSY)[number];
 
 export interface Submission {
   message: string;

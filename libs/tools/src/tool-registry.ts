@@ -2,6 +2,7 @@ import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { DiscoveryService, MetadataScanner } from '@nestjs/core';
 import { Config } from '#config';
 import { StartError } from '#errors';
+import { defineHttpTool } from './http-tool.js';
 import { defineTool, TOOL_METADATA, type ToolMethod, type ToolOptions } from './tool.decorator.js';
 import type { ToolDefinition } from './tool.types.js';
 
@@ -17,7 +18,18 @@ export class ToolRegistry implements OnModuleInit {
   ) {}
 
   onModuleInit(): void {
+    const { httpTools, tools: overrides } = this.config.file;
     for (const tool of this.discover()) this.add(tool);
+    for (const [name, declared] of Object.entries(httpTools)) {
+      if (this.isTaken(name))
+        throw new StartError(`CONFIG_FILE: httpTools.${name} has the name of a built-in tool. Rename it.`);
+      this.add(defineHttpTool(name, declared));
+    }
+    for (const [name, override] of Object.entries(overrides)) {
+      const tool = this.find(name);
+      if (!tool) throw new StartError(`CONFIG_FILE: tools.${name} is not the name of a tool.`);
+      this.tools.set(name, { ...tool, ...override });
+    }
   }
 
   find(name: string): ToolDefinition | undefined {
@@ -28,11 +40,14 @@ export class ToolRegistry implements OnModuleInit {
     return [...this.tools.values()].sort((a, b) => a.name.localeCompare(b.name, 'en'));
   }
 
+  private isTaken(name: string): boolean {
+    return this.tools.has(name) || name === 'ask_user';
+  }
+
   private add(tool: ToolDefinition): void {
     if (!/^[\w-]{1,64}$/.test(tool.name))
       throw new StartError(`Rename the tool "${tool.name}": a name is 1 to 64 letters, digits, "_" or "-".`);
-    if (this.tools.has(tool.name) || tool.name === 'ask_user')
-      throw new StartError(`Two tools are named ${tool.name}. Rename one.`);
+    if (this.isTaken(tool.name)) throw new StartError(`Two tools are named ${tool.name}. Rename one.`);
     this.tools.set(tool.name, tool);
   }
 

@@ -1,12 +1,32 @@
 import { ApiProperty } from '@nestjs/swagger';
-import { RUN_STATUSES, type RunState, type RunStatus, STEP_TYPES, type StepType } from '#runs';
-import { Id, Text, Time, Whole } from '../http/fields.js';
+import { ON_BUSY, type OnBusy, RUN_STATUSES, type RunState, type RunStatus, STEP_TYPES, type StepType } from '#runs';
+import { Choice, Flag, Id, Text, Time, Whole } from '../http/fields.js';
 
 export const MAX_MESSAGE_LENGTH = 100_000;
 
 export class SubmitRunDto {
   @Text({ max: MAX_MESSAGE_LENGTH, example: 'What is 17 * 23?' }) message!: string;
   @Whole({ optional: true, example: 10, description: 'Can only lower `MAX_ITERATIONS`.' }) max_iterations?: number;
+
+  @Choice(ON_BUSY, {
+    optional: true,
+    default: 'queue',
+    description: 'If the session has an unfinished run: wait behind it, answer 409, or cancel it.',
+  })
+  on_busy?: OnBusy;
+}
+
+export class DecisionDto {
+  @Flag({ example: true }) approved!: boolean;
+  @Text({
+    min: 0,
+    max: 2000,
+    optional: true,
+    nullable: true,
+    example: null,
+    description: "A denial's reason reaches the model.",
+  })
+  reason?: string | null;
 }
 
 export class AcceptedRunDto {

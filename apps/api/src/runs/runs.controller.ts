@@ -1,14 +1,15 @@
-import { Body, Controller, Delete, Get, HttpCode, Param, Post, Query, Res } from '@nestjs/common';
-import { ApiAcceptedResponse, ApiOkResponse, ApiOperation, ApiParam, ApiTags } from '@nestjs/swagger';
+import { Body, Controller, Delete, Get, Headers, HttpCode, Param, Post, Query, Res } from '@nestjs/common';
+import { ApiAcceptedResponse, ApiHeader, ApiOkResponse, ApiOperation, ApiParam, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
 import { type Caller, Tokens } from '#auth';
 import { pageOf } from '#database';
+import { invalidField } from '#errors';
 import { RunControl, RunReader, RunSubmitter } from '#runs';
 import { ApiToken, CurrentCaller } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { sendPage, WholeListQuery } from '../http/paging.js';
 import { requestIdOf } from '../http/request-tracking.js';
-import { AcceptedRunDto, RunStatusDto, StepDto, SubmitRunDto, toStatusDto } from './run.dto.js';
+import { AcceptedRunDto, DecisionDto, RunStatusDto, StepDto, SubmitRunDto, toStatusDto } from './run.dto.js';
 
 @ApiTags('Runs')
 @ApiToken()
@@ -30,16 +31,26 @@ export class RunsController {
   })
   @ApiParam({ name: 'id', description: "The session's id." })
   @ApiAcceptedResponse({ type: AcceptedRunDto })
-  @ApiErrors(422, 503)
+  @ApiHeader({
+    name: 'idempotency-key',
+    required: false,
+    description: 'The same key and body in one session gives the same run.',
+  })
+  @ApiErrors(409, 422, 503)
   async submit(
     @CurrentCaller() caller: Caller,
     @Param('id') sessionId: string,
-    @Body() { message, max_iterations }: SubmitRunDto,
+    @Body() { message, on_busy = 'queue', max_iterations }: SubmitRunDto,
+    @Headers('idempotency-key') idempotencyKey: string | undefined,
     @Res({ passthrough: true }) response: Response,
   ): Promise<AcceptedRunDto> {
+    if (idempotencyKey !== undefined && !/^.{1,255}$/.test(idempotencyKey)) {
+      throw invalidField('Idempotency-Key', 'Idempotency-Key must be 1 to 255 characters.');
+    }
     const { id, status } = await this.submitter.submit(caller, sessionId, {
       message,
-      onBusy: 'queue',
+      onBusy: on_busy,
+      idempotencyKey,
       options: { max_iterations },
       requestId: requestIdOf(response),
     });
@@ -76,5 +87,21 @@ export class RunsController {
   @ApiErrors(409)
   cancel(@CurrentCaller() caller: Caller, @Param('id') id: string): Promise<void> {
     return this.control.cancel(caller, id);
+  }
+
+  @Post('runs/:id/approvals/:call_id')
+  @HttpCode(204)
+  @ApiOperation({
+    summary: 'Approve or deny a call',
+    description: 'The run goes on once each of its `needs_approval` steps is decided.',
+  })
+  @ApiErrors(409, 422)
+  decide(
+    @CurrentCaller() caller: Caller,
+    @Param('id') id: string,
+    @Param('call_id') call_id: string,
+    @Body() { approved, reason = null }: DecisionDto,
+  ): Promise<void> {
+    return this.control.decide(caller, id, { call_id, approved, reason });
   }
 }

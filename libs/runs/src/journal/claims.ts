@@ -48,7 +48,7 @@ const IS_DUE = `
 const CLAIM = `
   WITH due AS (
     SELECT id, (lease_until IS NOT NULL)::int AS takeovers FROM runs
-    WHERE id = $1 AND ${IS_DUE} AND (lease_until IS NULL OR stalls < $3) FOR NO KEY UPDATE
+    WHERE id = $1 AND ${IS_DUE} AND (lease_until IS NULL OR $3::int IS NULL OR stalls < $3) FOR NO KEY UPDATE
   )
   UPDATE runs SET status = 'running', fence = fence + 1, lease_until = now() + make_interval(secs => $2),
     attempt = attempt + takeovers, stalls = stalls + takeovers
@@ -75,7 +75,7 @@ export class Claims {
   ) {}
 
   /** Takes a run if it is due. One that has stalled `stallLimit` times is left alone. */
-  async claim(runId: string, stallLimit: number): Promise<Claim | undefined> {
+  async claim(runId: string, stallLimit: number | null): Promise<Claim | undefined> {
     const [claim] = await this.database.query<Claim>(CLAIM, [runId, this.config.env.RUN_LEASE, stallLimit]);
     return claim;
   }

@@ -1,0 +1,44 @@
+import type { HttpToolConfig } from '#config';
+import { messageOf, StartError } from '#errors';
+import { shorten } from '#text';
+import { fetchText, MAX_RESPONSE_BYTES } from './fetch-text.js';
+import { compileSchema } from './json-schema.js';
+import type { ToolDefinition } from './tool.types.js';
+
+const ERROR_BODY_TOKENS = 700;
+
+/** A tool from the config file: a POST of its arguments, sent once, whose 2xx body is the result. */
+export function defineHttpTool(name: string, { url, headers, ...declared }: HttpToolConfig): ToolDefinition {
+  return {
+    name,
+    ...declared,
+    findProblem: compileParameters(name, declared.parameters),
+    async run(args, { userId, runId, idempotencyKey, signal }): Promise<string> {
+      const sent = new Headers(headers);
+      const ours = {
+        'Content-Type': 'application/json',
+        'Idempotency-Key': idempotencyKey,
+        'X-AgentCore-User-Id': userId,
+        'X-AgentCore-Run-Id': runId,
+      };
+      for (const [header, value] of Object.entries(ours)) sent.set(header, value);
+      const request = { method: 'POST', headers: sent, body: JSON.stringify(args), signal };
+      const { status, isOk, text, isCut } = await fetchText(url, request).catch((error: unknown) => {
+        if (declared.idempotent) throw error;
+        throw new Error(`${messageOf(error)}. It may have acted, so check before you repeat the call.`, {
+          cause: error,
+        });
+      });
+      if (!isOk) throw new Error(`it answered ${status}. ${shorten(text, ERROR_BODY_TOKENS)}`);
+      return isCut ? `${text}\n[truncated at ${MAX_RESPONSE_BYTES} bytes]` : text;
+    },
+  };
+}
+
+function compileParameters(name: string, parameters: HttpToolConfig['parameters']): ToolDefinition['findProblem'] {
+  try {
+    return compileSchema(parameters, 'arguments');
+  } catch (error) {
+    throw new StartError(`CONFIG_FILE: httpTools.${name}.parameters is not a valid JSON Schema: ${messageOf(error)}.`);
+  }
+}

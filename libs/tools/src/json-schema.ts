@@ -1,0 +1,24 @@
+import { Ajv, type ErrorObject, type Options } from 'ajv';
+import { Ajv2020 } from 'ajv/dist/2020.js';
+import formats from 'ajv-formats';
+import type { JsonSchema } from '#llm';
+
+// Not strict: JSON Schema allows keywords and formats that a validator doesn't know.
+const OPTIONS: Options = { strict: false, logger: false, ownProperties: true };
+
+/** Gives a check that says what is wrong with a value, called `subject`. Throws if the schema itself is invalid. */
+export function compileSchema(
+  { $schema, ...schema }: JsonSchema,
+  subject: string,
+): (value: unknown) => string | undefined {
+  const ajv = typeof $schema === 'string' && $schema.includes('draft-0') ? new Ajv(OPTIONS) : new Ajv2020(OPTIONS);
+  // Ajv's own "$async" would make every value pass.
+  const validate = formats.default(ajv).compile({ ...schema, $async: false });
+  return (value) =>
+    validate(value) ? undefined : validate.errors?.map((error) => describe(error, subject)).join('; ');
+}
+
+function describe({ instancePath, message, params }: ErrorObject, subject: string): string {
+  const detail: unknown = params.additionalProperty ?? params.allowedValues;
+  return `${instancePath.slice(1) || subject} ${message}${detail === undefined ? '' : `: ${JSON.stringify(detail)}`}`;
+}
