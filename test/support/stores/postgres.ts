@@ -17,6 +17,10 @@ export class Postgres {
   /** Without fsync, commits still survive a crash of the server. A benchmark should turn it on. */
   constructor(private readonly settings: Record<string, string> = { fsync: 'off' }) {}
 
+  get pid(): number {
+    return this.server!.pid;
+  }
+
   get url(): string {
     return `postgres://postgres:${this.password}@127.0.0.1:${this.port}/postgres`;
   }

@@ -10,6 +10,10 @@ export class Redis {
   private port?: number;
   private server?: Child;
 
+  get pid(): number {
+    return this.server!.pid;
+  }
+
   get url(): string {
     return `redis://:${this.password}@127.0.0.1:${this.port}`;
   }
