@@ -1,16 +1,33 @@
+import { setMaxListeners } from 'node:events';
 import { WorkerHost } from '@nestjs/bullmq';
-import { type BeforeApplicationShutdown, Inject, type OnApplicationBootstrap } from '@nestjs/common';
+import {
+  type BeforeApplicationShutdown,
+  Inject,
+  type OnApplicationBootstrap,
+  type OnModuleDestroy,
+} from '@nestjs/common';
 import type { Job } from 'bullmq';
 import { Log } from '#telemetry';
 
 /** What our processors share. Declare one with `@Processor(name, { autorun: false })`. */
-export abstract class QueueProcessor extends WorkerHost implements OnApplicationBootstrap, BeforeApplicationShutdown {
+export abstract class QueueProcessor
+  extends WorkerHost
+  implements OnApplicationBootstrap, OnModuleDestroy, BeforeApplicationShutdown
+{
   @Inject(Log) protected readonly log!: Log;
 
   protected abstract readonly concurrency: number;
 
+  private readonly shutdown = new AbortController();
+
+  /** Aborts when the process shuts down. */
+  protected get closing(): AbortSignal {
+    return this.shutdown.signal;
+  }
+
   onApplicationBootstrap(): void {
     const queue = this.worker.name;
+    setMaxListeners(0, this.closing);
     this.worker.concurrency = this.concurrency;
     // The Redis connection reports an outage once; BullMQ would on every retry.
     this.worker.on('error', (error) => this.log.debug('A queue is unreachable', { queue, error }));
@@ -20,8 +37,14 @@ export abstract class QueueProcessor extends WorkerHost implements OnApplication
     this.worker.run().catch((error: unknown) => this.log.error('A queue stopped', { queue, error }));
   }
 
+  /** Leaves new jobs to other workers while this one finishes its tools. */
+  async onModuleDestroy(): Promise<void> {
+    await this.worker.pause(true);
+  }
+
   /** Forced, because a graceful close waits for a Redis that may be down, and no job is the only record of its work. */
   async beforeApplicationShutdown(): Promise<void> {
     await this.worker.close(true);
+    this.shutdown.abort();
   }
 }
