@@ -1,6 +1,6 @@
 import { type DynamicModule, Module } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
-import { Database } from './database.js';
+import { Database, STATEMENT_TIMEOUT_MS } from './database.js';
 
 /** Where the database is: `DATABASE_URL`, or the embedded one's address. */
 export class DatabaseUrl {
@@ -25,7 +25,7 @@ export class DatabaseModule {
           toRetry: () => false,
           poolSize: 10,
           connectTimeoutMS: 4000,
-          extra: { keepAlive: true, idleTimeoutMillis: 300_000, query_timeout: 30_000 },
+          extra: { keepAlive: true, idleTimeoutMillis: 300_000, query_timeout: STATEMENT_TIMEOUT_MS },
         }),
       ],
       providers: [Database, { provide: DatabaseUrl, useValue: new DatabaseUrl(url) }],

@@ -5,7 +5,7 @@ import { DataSource } from 'typeorm';
 import type { PostgresDriver } from 'typeorm/driver/postgres/PostgresDriver.js';
 
 // Kept by the client, so that it also ends a wait on a server that is frozen or cut off.
-const STATEMENT_TIMEOUT_MS = 4000;
+export const STATEMENT_TIMEOUT_MS = 4000;
 
 export interface Queryable {
   query<Row>(sql: string, values?: unknown[]): Promise<Row[]>;
