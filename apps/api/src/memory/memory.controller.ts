@@ -1,10 +1,11 @@
-import { Body, Controller, Delete, Get, HttpCode, Param, Post, Query, Res } from '@nestjs/common';
+import { Body, Controller, Delete, Get, Param, Post, Query, Res } from '@nestjs/common';
 import { ApiCreatedResponse, ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
 import type { Caller } from '#auth';
 import { Memories, MemorySearch } from '#memory';
 import { ApiToken, CurrentCaller } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';
+import { NoContent } from '../http/no-content.js';
 import { PageQuery, sendPage } from '../http/paging.js';
 import { FoundMemoryDto, MemoryDto, NewMemoryDto, SearchQuery } from './memory.dto.js';
 
@@ -45,7 +46,7 @@ export class MemoryController {
   }
 
   @Delete(':id')
-  @HttpCode(204)
+  @NoContent()
   @ApiOperation({ summary: 'Delete a memory' })
   @ApiErrors(404)
   delete(@CurrentCaller() { userId }: Caller, @Param('id') id: string): Promise<void> {

@@ -7,6 +7,7 @@ import { invalidField } from '#errors';
 import { RunControl, RunReader, RunSubmitter } from '#runs';
 import { ApiToken, CurrentCaller } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';
+import { NoContent } from '../http/no-content.js';
 import { sendPage, WholeListQuery } from '../http/paging.js';
 import { requestIdOf } from '../http/request-tracking.js';
 import { AcceptedRunDto, DecisionDto, RunStatusDto, StepDto, SubmitRunDto, toStatusDto } from './run.dto.js';
@@ -82,7 +83,7 @@ export class RunsController {
   }
 
   @Delete('runs/:id')
-  @HttpCode(204)
+  @NoContent()
   @ApiOperation({ summary: 'Cancel a run', description: 'It is `cancelled` from then on, even with no worker alive.' })
   @ApiErrors(409)
   cancel(@CurrentCaller() caller: Caller, @Param('id') id: string): Promise<void> {
@@ -90,7 +91,7 @@ export class RunsController {
   }
 
   @Post('runs/:id/approvals/:call_id')
-  @HttpCode(204)
+  @NoContent()
   @ApiOperation({
     summary: 'Approve or deny a call',
     description: 'The run goes on once each of its `needs_approval` steps is decided.',

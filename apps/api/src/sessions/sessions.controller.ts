@@ -1,4 +1,4 @@
-import { Body, Controller, Delete, Get, HttpCode, Param, Patch, Post, Query, Res } from '@nestjs/common';
+import { Body, Controller, Delete, Get, Param, Patch, Post, Query, Res } from '@nestjs/common';
 import { ApiCreatedResponse, ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
 import { Accounts, type Caller } from '#auth';
@@ -6,6 +6,7 @@ import { RunReader } from '#runs';
 import { Conversation, Sessions } from '#sessions';
 import { ApiToken, CurrentCaller } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';
+import { NoContent } from '../http/no-content.js';
 import { PageQuery, sendPage, WholeListQuery } from '../http/paging.js';
 import { MessageDto, SessionDetailDto, SessionDto, SessionSettingsDto, toSessionDto } from './session.dto.js';
 
@@ -70,7 +71,7 @@ export class SessionsController {
   }
 
   @Delete(':id')
-  @HttpCode(204)
+  @NoContent()
   @ApiOperation({ summary: 'Delete a session', description: 'Stops its runs, and deletes them with their steps.' })
   @ApiErrors(404)
   delete(@CurrentCaller() caller: Caller, @Param('id') id: string): Promise<void> {
@@ -91,7 +92,7 @@ export class SessionsController {
   }
 
   @Delete(':id/messages')
-  @HttpCode(204)
+  @NoContent()
   @ApiOperation({
     summary: 'Clear messages',
     description: "Empties the list and the model's context. The runs and their steps stay.",
