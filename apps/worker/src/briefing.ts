@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Brief } from '#agent';
 import { Memories, type MemoryRecord, MemorySearch } from '#memory';
-import { endingStatus, type OwnedRun } from '#runs';
+import type { OwnedRun } from '#runs';
 import { RecentTurns } from '#sessions';
 
 const RECALLED_MEMORIES = 5;
@@ -18,17 +18,11 @@ export class Briefing {
   async prepare(run: OwnedRun): Promise<Brief> {
     const { claim, steps } = run;
     const [history, memories] = await Promise.all([
-      this.recentTurns.load(claim.session_id, claim.cleared_turn + 1, claim.turn - 1),
+      this.recentTurns.load(claim.session_id, claim.summary_turn + 1, claim.turn - 1),
       this.recall(run),
     ]);
     const beganAt = claim.step_count && steps[0] ? new Date(steps[0].occurred_at) : claim.claimed_at;
     return { run: claim, session: claim, beganAt, history, memories };
-  }
-
-  /** Adds a run that has ended to the window, which spares the session's next run a read of PostgreSQL. */
-  keep({ history }: Brief, { claim, steps }: OwnedRun): void {
-    if (steps.some(({ step_type }) => endingStatus(step_type)))
-      void this.recentTurns.save(claim.session_id, history, claim, steps);
   }
 
   /** Searches once for each run. A run that goes on later is given the same memories, less any deleted since. */

@@ -5,6 +5,7 @@ import { ModelFailure } from '#llm';
 import { closeOpenCalls, endingStatus, type OwnedRun, RunLost, type StepPayloads } from '#runs';
 import { Log } from '#telemetry';
 import { Briefing } from './briefing.js';
+import { FollowUps } from './follow-ups.js';
 import { Leases } from './leases.js';
 
 class HandOver extends Error {}
@@ -28,6 +29,7 @@ export class RunDriver {
     private readonly leases: Leases,
     private readonly briefing: Briefing,
     private readonly agent: Agent,
+    private readonly followUps: FollowUps,
     private readonly config: Config,
     private readonly log: Log,
   ) {}
@@ -82,8 +84,8 @@ export class RunDriver {
       await run.commit();
     }
     const brief = await run.outlastOutage(() => this.briefing.prepare(run));
-    await this.agent.run(brief, run, thinking);
-    this.briefing.keep(brief, run);
+    const { firstTurn } = await this.agent.run(brief, run, thinking);
+    this.followUps.afterRun(run, brief, firstTurn);
   }
 
   private async stopFor(error: unknown, run: OwnedRun, log: Log): Promise<void> {

@@ -1,18 +1,29 @@
+import { BullModule } from '@nestjs/bullmq';
 import { Module } from '@nestjs/common';
 import { AgentModule } from '#agent';
 import { MemoryModule } from '#memory';
 import { RunsModule } from '#runs';
 import { SessionsModule } from '#sessions';
 import { Briefing } from './briefing.js';
+import { FollowUps } from './follow-ups.js';
 import { Leases } from './leases.js';
+import { MemoryWorkerModule } from './memory/memory-worker.module.js';
 import { ProbeServer } from './probe-server.js';
 import { RunDriver } from './run-driver.js';
 import { RunPool } from './run-pool.js';
 import { RunProcessor } from './run.processor.js';
+import { SUMMARY_QUEUE, SummaryProcessor } from './summary.processor.js';
 import { Sweep } from './sweep.js';
 
 @Module({
-  imports: [AgentModule, MemoryModule, RunsModule, SessionsModule],
-  providers: [Briefing, Leases, ProbeServer, RunDriver, RunPool, RunProcessor, Sweep],
+  imports: [
+    AgentModule,
+    MemoryModule,
+    RunsModule,
+    SessionsModule,
+    MemoryWorkerModule,
+    BullModule.registerQueue({ name: SUMMARY_QUEUE }),
+  ],
+  providers: [Briefing, FollowUps, Leases, ProbeServer, RunDriver, RunPool, RunProcessor, SummaryProcessor, Sweep],
 })
 export class WorkerModule {}

@@ -5,7 +5,7 @@ import { offerTool, ToolRegistry } from '#tools';
 import { Dispatcher } from './dispatcher.js';
 import { findEnding } from './ending.js';
 import type { Brief, Journal } from './ports.js';
-import { contextOf, instructionsFor } from './prompt.js';
+import { backgroundOf, contextOf, instructionsFor } from './prompt.js';
 import { ASK_USER } from './questions.js';
 import { Trace } from './trace.js';
 import { Transcript } from './transcript.js';
@@ -20,15 +20,16 @@ export class Agent {
 
   /**
    * Takes a run from wherever its journal stands until it ends or parks. `thinking` stops only model calls, so
-   * that a worker which is shutting down still finishes its tools.
+   * that a worker which is shutting down still finishes its tools. Gives the earliest turn that the model still saw.
    */
-  async run(brief: Brief, journal: Journal, thinking: AbortSignal): Promise<void> {
+  async run(brief: Brief, journal: Journal, thinking: AbortSignal): Promise<{ firstTurn: number }> {
     const trace = new Trace(journal.steps);
     const tools = this.registry.all().filter(({ name }) => brief.session.tools_enabled.includes(name));
     const dispatcher = new Dispatcher(brief, journal, tools, this.config);
     const transcript = new Transcript(brief, trace, {
       instructions: instructionsFor(brief),
-      context: contextOf(brief),
+      background: backgroundOf(brief),
+      context: contextOf(brief, this.config.env.CONTEXT_TOKENS),
       tools: [...tools.map((tool) => offerTool(tool, brief.session.grounding)), offerTool(ASK_USER, 'off')],
       budget: this.config.env.CONTEXT_TOKENS,
     });
@@ -38,7 +39,8 @@ export class Agent {
       const ending = approvals.length ? undefined : findEnding(trace, brief.run.options, this.config.env);
       if (approvals.length || ending) {
         journal.record(...(ending ? [ending] : approvals));
-        return journal.commit();
+        await journal.commit();
+        return { firstTurn: transcript.firstTurn };
       }
       await this.think(brief, journal, transcript, trace.iterations.length, thinking);
     }

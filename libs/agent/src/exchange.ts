@@ -7,12 +7,18 @@ import { type Iteration, Trace } from './trace.js';
 export interface Round {
   messages: Message[];
   tokens: number;
+  /** Set if one of its results is the message that the current run answers. */
+  isPinned?: boolean;
 }
 
 /** A user's message and all that followed until their next one. An answer to `ask_user` continues an exchange. */
 export interface Exchange {
+  /** The turn that it began with. */
+  turn: number;
   opening: string;
   rounds: Round[];
+  /** Whether rounds were dropped from it. */
+  hasGaps?: boolean;
 }
 
 const MESSAGE_OVERHEAD_TOKENS = 8;
@@ -20,13 +26,17 @@ const NOT_RUN = 'This call was never run.';
 const NOT_ANSWERED = 'The user has not answered yet.';
 const NO_REPLY = '(I was stopped before I could reply.)';
 
-export function tokensOf(message: Message): number {
-  const rest = message.role === 'assistant' ? estimateTokens(JSON.stringify([message.calls, message.opaque])) : 0;
-  return MESSAGE_OVERHEAD_TOKENS + estimateTokens(message.content) + rest;
+export function messageTokens(content: string): number {
+  return MESSAGE_OVERHEAD_TOKENS + estimateTokens(content);
 }
 
 export function roundOf(messages: Message[]): Round {
-  return { messages, tokens: messages.reduce((sum, message) => sum + tokensOf(message), 0) };
+  let tokens = 0;
+  for (const message of messages) {
+    tokens += messageTokens(message.content);
+    if (message.role === 'assistant') tokens += estimateTokens(JSON.stringify([message.calls, message.opaque]));
+  }
+  return { messages, tokens };
 }
 
 /** Results follow the order of the calls, not of their finishing, so a request is the same whoever builds it. */
@@ -46,14 +56,21 @@ export function replayIteration({ content, calls, opaque }: Iteration, answer: s
   ]);
 }
 
-type Opening = Pick<Turn, 'user_message' | 'is_answer'>;
+type Opening = Pick<Turn, 'turn' | 'user_message' | 'is_answer'>;
+
+// Some providers refuse a message that is only white space.
+const begin = ({ turn, user_message }: Opening): Exchange => ({
+  turn,
+  opening: user_message.trim() ? user_message : '(blank)',
+  rounds: [],
+});
 
 /** The earlier turns as exchanges. The last one is the current run's, to which its rounds are then added. */
 export function exchangesOf(history: Turn[], current: Opening): Exchange[] {
   const exchanges: Exchange[] = [];
   let isAnswering = false;
   for (const [index, turn] of history.entries()) {
-    if (!isAnswering) exchanges.push({ opening: turn.user_message, rounds: [] });
+    if (!isAnswering) exchanges.push(begin(turn));
     const { rounds } = exchanges.at(-1) as Exchange;
     const { iterations } = new Trace(turn.steps);
     const next = history[index + 1] ?? current;
@@ -75,6 +92,8 @@ export function exchangesOf(history: Turn[], current: Opening): Exchange[] {
       );
     }
   }
-  if (!isAnswering) exchanges.push({ opening: current.user_message, rounds: [] });
+  const answered = isAnswering ? exchanges.at(-1)?.rounds.at(-1) : undefined;
+  if (answered) answered.isPinned = true;
+  else exchanges.push(begin(current));
   return exchanges;
 }

@@ -32,6 +32,8 @@ export interface Brief {
     tools_enabled: string[];
     model: string | null;
     grounding: GroundingMode;
+    /** Of the turns before `history`. */
+    summary: string | null;
   };
   /** The session's earlier turns, oldest first. */
   history: Turn[];

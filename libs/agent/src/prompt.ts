@@ -1,7 +1,10 @@
 import { readFileSync } from 'node:fs';
+import { shorten } from '#text';
 import type { Brief } from './ports.js';
 
 const BASE_PROMPT = readFileSync(new URL('./prompts/system.md', import.meta.url), 'utf8').trim();
+/** The share of the context budget that one recalled memory may take. */
+const MEMORY_SHARE = 1 / 25;
 const WEEKDAYS = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday'];
 
 /** The system message: only what stays the same from run to run, so that providers can cache it and the history. */
@@ -11,9 +14,17 @@ export function instructionsFor({ session: { system_prompt, username } }: Brief)
     .join('\n\n');
 }
 
+export function backgroundOf({ session: { summary } }: Brief): string | undefined {
+  return summary ? `A summary of the conversation before this point:\n${summary}` : undefined;
+}
+
 /** What changes with each run. It goes with the latest message, after all that can be cached. */
-export function contextOf({ beganAt, memories }: Brief): string {
+export function contextOf({ beganAt, memories }: Brief, budget: number): string {
   const now = `The date and time: ${beganAt.toISOString().slice(0, 19)}Z (${WEEKDAYS[beganAt.getUTCDay()]}, UTC).`;
   if (!memories.length) return now;
-  return [now, 'What you remember about the user:', ...memories.map(({ content }) => `- ${content}`)].join('\n');
+  return [
+    now,
+    'What you remember about the user:',
+    ...memories.map(({ content }) => `- ${shorten(content, budget * MEMORY_SHARE)}`),
+  ].join('\n');
 }

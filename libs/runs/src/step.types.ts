@@ -92,7 +92,7 @@ export function endingStatus(type: string): RunStatus | undefined {
 }
 
 /** What the agent said to the user: its answer or its question. */
-export function replyOf(ending: Ending | null): string | undefined {
+export function replyOf(ending: NewStep | null | undefined): string | undefined {
   if (ending?.step_type === 'final_answer') return ending.payload.content;
   return ending?.step_type === 'needs_input' ? ending.payload.question : undefined;
 }

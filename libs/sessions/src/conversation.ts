@@ -44,10 +44,10 @@ export class Conversation {
 
   /** Hides every turn so far from the list and from the model. The runs and their steps stay. */
   async clear({ id, user_id }: Session): Promise<void> {
-    await this.database.query('UPDATE sessions SET cleared_turn = last_turn WHERE id = $1 AND user_id = $2', [
-      id,
-      user_id,
-    ]);
+    await this.database.query(
+      'UPDATE sessions SET cleared_turn = last_turn, summary_turn = last_turn, summary = NULL WHERE id = $1 AND user_id = $2',
+      [id, user_id],
+    );
     await this.recentTurns.forget(id);
   }
 }

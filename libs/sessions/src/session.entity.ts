@@ -18,6 +18,9 @@ export class Session {
   @Column('integer', { default: 0 }) last_turn!: number;
   /** The messages of this turn and those before it were deleted. */
   @Column('integer', { default: 0 }) cleared_turn!: number;
+  @Column('text', { nullable: true }) summary!: string | null;
+  /** The model is not shown this turn or those before it: they are in the summary, or were deleted. */
+  @Column('integer', { default: 0 }) summary_turn!: number;
   @Column('timestamptz', { default: () => 'now()' }) created_at!: Date;
 }
 

@@ -8,10 +8,11 @@ import { RecentTurns } from './recent-turns.js';
 import { Session } from './session.entity.js';
 import { SessionRules } from './session-rules.js';
 import { Sessions } from './sessions.js';
+import { Summaries } from './summaries.js';
 
 @Module({
   imports: [TypeOrmModule.forFeature([Session]), LlmModule, RunsModule, ToolsModule],
-  providers: [Conversation, RecentTurns, SessionRules, Sessions],
-  exports: [Conversation, RecentTurns, Sessions],
+  providers: [Conversation, RecentTurns, SessionRules, Sessions, Summaries],
+  exports: [Conversation, RecentTurns, Sessions, Summaries],
 })
 export class SessionsModule {}
