@@ -40,6 +40,23 @@ const flag = z.stringbool({ error: 'must be true or false' });
 const port = whole(0, 65_535);
 const list = text.transform((value) => value.split(',').flatMap((item) => item.trim() || []));
 
+const origin = z.union(
+  [
+    z.literal('*'),
+    httpUrl
+      .refine((value) => URL.canParse(value) && new URL(value).pathname === '/')
+      .transform((value) => new URL(value).origin),
+  ],
+  'must be * or origins such as https://app.example.com, with no path, separated by commas',
+);
+
+const address = z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6(), z.enum(['loopback', 'linklocal', 'uniquelocal'])]);
+// "true" means one proxy. Trusting every hop would let a client choose its own address.
+const proxies = z.union(
+  [whole(0, 100), flag.transform((isOn) => isOn && 1), list.pipe(z.array(address))],
+  "must be true, false, the number of proxies, or the proxies' addresses separated by commas",
+);
+
 const envSchema = z.object({
   NODE_ENV: text.optional(),
   HOST: text.default('127.0.0.1'),
@@ -57,6 +74,13 @@ const envSchema = z.object({
     (n) => n > 0 && n <= 36_500,
   ).default(7),
   ALLOW_REGISTRATION: flag.optional(),
+  ALLOWED_ORIGINS: list.pipe(z.array(origin)).default([]),
+  TRUST_PROXY: proxies.default(false),
+  RATE_LIMIT_ENABLED: flag.default(true),
+  RATE_LIMIT_RUNS: whole(1).default(120),
+  RATE_LIMIT_AUTH: whole(1).default(20),
+  RATE_LIMIT_DEFAULT: whole(1).default(1200),
+  MAX_ACTIVE_RUNS_PER_USER: whole(1).default(50),
 
   OPENAI_API_KEY: headerValue.optional(),
   OPENAI_BASE_URL: httpUrl.optional(),
