@@ -1,3 +1,4 @@
+import { unescape } from 'node:querystring';
 import { z } from 'zod';
 import { StartError } from '#errors';
 
@@ -36,9 +37,19 @@ export const httpUrl = text.refine((value) => {
 export const headerValue = text.regex(/^[\x20-\x7e]*$/, 'must hold only printable ASCII characters');
 
 const seconds = number(`must be a number of seconds above 0, at most ${MAX_SECONDS}`, (n) => n > 0 && n <= MAX_SECONDS);
+const secondsOrZero = number(`must be a number of seconds, at most ${MAX_SECONDS}`, (n) => n <= MAX_SECONDS);
 const flag = z.stringbool({ error: 'must be true or false' });
 const port = whole(0, 65_535);
 const list = text.transform((value) => value.split(',').flatMap((item) => item.trim() || []));
+
+const PAIR = /^([\w.-]+) *= *(.*)$/;
+/** OpenTelemetry's `name=value,name=value`, whose values may be percent-encoded. */
+const pairs = list
+  .refine((items) => items.every((item) => PAIR.test(item)), 'must be name=value pairs, separated by commas')
+  .transform((items): Record<string, string> =>
+    Object.fromEntries(items.map((item) => [item.replace(PAIR, '$1'), unescape(item.replace(PAIR, '$2'))])),
+  );
+const headers = pairs.pipe(z.record(text, headerValue));
 
 const origin = z.union(
   [
@@ -105,11 +116,28 @@ const envSchema = z.object({
   WORKER_CONCURRENCY: whole(1).default(1000),
 
   MEMORY_EXTRACTION: flag.default(true),
-  CACHE_TTL_SECONDS: number(`must be a number of seconds, at most ${MAX_SECONDS}`, (n) => n <= MAX_SECONDS).default(60),
+  CACHE_TTL_SECONDS: secondsOrZero.default(60),
 
   SEARCH_PROVIDER: oneOf('tavily', 'brave', 'searxng').default('tavily'),
   SEARCH_API_KEY: headerValue.optional(),
   SEARCH_BASE_URL: httpUrl.optional(),
+
+  LANGFUSE_PUBLIC_KEY: headerValue.optional(),
+  LANGFUSE_SECRET_KEY: headerValue.optional(),
+  LANGFUSE_HOST: httpUrl.default('https://cloud.langfuse.com'),
+  OTEL_EXPORTER_OTLP_ENDPOINT: httpUrl.optional(),
+  OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: httpUrl.optional(),
+  OTEL_EXPORTER_OTLP_HEADERS: headers.optional(),
+  OTEL_EXPORTER_OTLP_TRACES_HEADERS: headers.optional(),
+  OTEL_EXPORTER_OTLP_PROTOCOL: text.toLowerCase().optional(),
+  OTEL_EXPORTER_OTLP_TRACES_PROTOCOL: text.toLowerCase().optional(),
+  OTEL_SERVICE_NAME: text.optional(),
+  OTEL_RESOURCE_ATTRIBUTES: pairs.default({}),
+  OTEL_BSP_SCHEDULE_DELAY: whole(0, 600_000).default(1000),
+  OTEL_SDK_DISABLED: flag.default(false),
+  OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT: flag.default(true),
+  PROFILING_DIR: text.optional(),
+  PROFILING_THRESHOLD_SECONDS: secondsOrZero.default(2),
 });
 
 /** The settings under their own names. Times are seconds unless the name says otherwise. */

@@ -2,7 +2,7 @@ import { parse } from 'dotenv';
 import { StartError } from '#errors';
 import { Config } from './config.js';
 import { loadConfigFile } from './config-file.js';
-import { parseEnv, type Variables } from './env.js';
+import { type Env, parseEnv, type Variables } from './env.js';
 import { readTextFile } from './text-file.js';
 
 /** Reads the environment, then `ENV_FILE`, then `CONFIG_FILE`. Throws a StartError that names what is wrong. */
@@ -16,6 +16,7 @@ export function loadConfig(environment: Variables = process.env): Config {
     env.JWT_SECRET,
     env.OPENAI_API_KEY,
     env.SEARCH_API_KEY,
+    ...tracingSecrets(env),
     ...passwords,
     ...secrets,
   ]);
@@ -36,9 +37,22 @@ function passwordOf(url: string): string | undefined {
   return password ? `:${password}@` : undefined;
 }
 
+function tracingSecrets(env: Env): (string | undefined)[] {
+  const { LANGFUSE_PUBLIC_KEY: publicKey, LANGFUSE_SECRET_KEY: secretKey } = env;
+  const headers = Object.entries({ ...env.OTEL_EXPORTER_OTLP_HEADERS, ...env.OTEL_EXPORTER_OTLP_TRACES_HEADERS });
+  return [
+    secretKey,
+    secretKey && btoa(`${publicKey}:${secretKey}`),
+    ...headers.map(([, value]) => value.replace(/^(Bearer|Basic) /i, '')),
+  ];
+}
+
 function findConflict({ env, file, isProduction, isOffline, hasDefaultProvider }: Config): string | undefined {
   if (Boolean(env.DATABASE_URL) !== Boolean(env.REDIS_URL)) {
     return 'Set both DATABASE_URL and REDIS_URL, or neither to use the embedded stores.';
+  }
+  if (Boolean(env.LANGFUSE_PUBLIC_KEY) !== Boolean(env.LANGFUSE_SECRET_KEY)) {
+    return 'Set both LANGFUSE_PUBLIC_KEY and LANGFUSE_SECRET_KEY, or neither.';
   }
   if (env.SEARCH_PROVIDER === 'searxng' && !env.SEARCH_BASE_URL)
     return 'SEARCH_PROVIDER needs SEARCH_BASE_URL for SearXNG.';
