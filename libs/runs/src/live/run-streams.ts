@@ -95,10 +95,13 @@ export class RunStreams implements OnModuleDestroy {
     const deltas = await this.deltas.read(runId, position);
     let frames = [...stored.steps.map(stepFrame), ...deltas].sort((a, b) => a.seq - b.seq || a.n - b.n);
     const lastDelta = deltas[DELTAS_PER_READ - 1];
-    // A step beyond a full read of deltas waits for the next, unless those are cut off by a gap and can't be sent.
-    const hasMoreDeltas = lastDelta !== undefined && reaches(frames, position, lastDelta);
-    if (hasMoreDeltas) frames = frames.filter((frame) => !isAfter(frame, lastDelta));
-    if (stored.hasMore || hasMoreDeltas) watch.isBehind = true;
+    if (lastDelta) {
+      // What lies beyond a full read of deltas waits for the next. If a gap cuts them off, that starts at the next step.
+      const end = reaches(frames, position, lastDelta) ? lastDelta : frames.find(({ seq }) => seq > lastDelta.seq);
+      if (end) frames = frames.filter((frame) => !isAfter(frame, end));
+      watch.isBehind ||= end !== undefined;
+    }
+    watch.isBehind ||= stored.hasMore;
     return frames;
   }
 
