@@ -1,0 +1,68 @@
+import { once } from 'node:events';
+import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
+
+type Fault = 'hang up' | 'stall';
+
+/** Stands between one process and the test's PostgreSQL, to lose or delay the answer to a chosen statement. */
+export class DatabaseProxy {
+  url = '';
+  private target!: URL;
+  private trap?: { text: string; fault: Fault; sprung: () => void };
+  private stalled?: (() => void)[];
+  private readonly sockets = new Set<Socket>();
+  private readonly server = createServer((client) => this.relay(client));
+
+  async start(databaseUrl: string): Promise<void> {
+    this.target = new URL(databaseUrl);
+    await once(this.server.listen(0, '127.0.0.1'), 'listening');
+    const url = new URL(databaseUrl);
+    url.port = String((this.server.address() as AddressInfo).port);
+    this.url = url.href;
+  }
+
+  /**
+   * Lets the next statement that holds `text` commit, and resolves when its answer comes. `hang up` loses that answer
+   * with its connection. `stall` holds it, and all other traffic, until `flow`.
+   */
+  afterCommitOf(text: string, fault: Fault): Promise<void> {
+    return new Promise((sprung) => (this.trap = { text, fault, sprung }));
+  }
+
+  flow(): void {
+    const { stalled = [] } = this;
+    this.stalled = undefined;
+    for (const send of stalled) send();
+  }
+
+  stop(): void {
+    this.server.close();
+    for (const socket of this.sockets) socket.destroy();
+  }
+
+  private relay(client: Socket): void {
+    const server = connect(Number(this.target.port), this.target.hostname);
+    const hangUp = () => [client, server].forEach((socket) => socket.destroy());
+    for (const socket of [client, server])
+      this.sockets.add(socket.setNoDelay().on('error', hangUp).on('close', hangUp));
+    let caught: typeof this.trap;
+    client.on('data', (chunk) => {
+      if (this.trap && chunk.includes(this.trap.text)) [caught, this.trap] = [this.trap, undefined];
+      this.forward(server, chunk);
+    });
+    server.on('data', (chunk) => {
+      caught?.sprung();
+      if (caught?.fault === 'hang up') return hangUp();
+      if (caught) this.stalled = [];
+      caught = undefined;
+      this.forward(client, chunk);
+    });
+  }
+
+  private forward(to: Socket, chunk: Buffer | string): void {
+    if (this.stalled) this.stalled.push(() => to.write(chunk));
+    else to.write(chunk);
+  }
+}
+
+/** Text that only the commit of such a step holds. */
+export const stepOfType = (type: string): string => `"step_type":"${type}"`;
