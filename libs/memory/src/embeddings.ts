@@ -7,11 +7,12 @@ const PATIENCE_MS = 2000;
 
 export interface Embedding {
   model: string;
+  size: number;
   /** In pgvector's text form. */
   vector: string;
 }
 
-/** Embeddings for work that somebody is waiting on, which goes on without one if the service is slow or down. */
+/** Embeddings for work that somebody is waiting on, which goes on without them if the service is slow or down. */
 @Injectable()
 export class Embeddings {
   constructor(
@@ -19,15 +20,20 @@ export class Embeddings {
     private readonly log: Log,
   ) {}
 
-  async tryEmbed(text: string): Promise<Embedding | undefined> {
-    const { model } = this.embedder;
-    if (!model || !text.trim()) return undefined;
+  get model(): string | null {
+    return this.embedder.model;
+  }
+
+  /** One for each text, or none at all. */
+  async tryEmbed(texts: string[]): Promise<Embedding[]> {
+    const { model } = this;
+    if (!model || !texts.some((text) => text.trim())) return [];
     try {
-      const [vector] = await this.embedder.embed([text], AbortSignal.timeout(PATIENCE_MS));
-      return { model, vector: toSql(vector) as string };
+      const vectors = await this.embedder.embed(texts, AbortSignal.timeout(PATIENCE_MS));
+      return vectors.map((vector) => ({ model, size: vector.length, vector: toSql(vector) as string }));
     } catch (error) {
       this.log.warn('No embedding; using keywords alone', { error });
-      return undefined;
+      return [];
     }
   }
 }

@@ -2,14 +2,15 @@ import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { isUUID } from 'class-validator';
 import { In, Repository } from 'typeorm';
-import { before, Database, type Page, pageOf, type PageRequest } from '#database';
+import { before, Database, type Page, pageOf, type PageRequest, type Queryable } from '#database';
 import { notFound } from '#errors';
-import { Embeddings } from './embeddings.js';
+import { type Embedding, Embeddings } from './embeddings.js';
 import { keywordsOf } from './keywords.js';
 import { Memory, type MemoryRecord } from './memory.entity.js';
 
 export const MAX_MEMORY_LENGTH = 8000;
 
+// Every change raises the user's memory_version in the same statement, which is what keeps cached searches fresh.
 const ADD = `
   WITH changed AS (UPDATE users SET memory_version = memory_version + 1 WHERE id = $1 RETURNING id)
   INSERT INTO memories (user_id, content, content_hash, lexemes, source_run_id, embedding, embedding_model)
@@ -19,7 +20,14 @@ const ADD = `
 
 const DELETE = `
   WITH changed AS (UPDATE users SET memory_version = memory_version + 1 WHERE id = $1 RETURNING id)
-  DELETE FROM memories USING changed WHERE user_id = changed.id AND memories.id = $2 RETURNING memories.id`;
+  DELETE FROM memories USING changed WHERE user_id = changed.id AND memories.id = ANY($2) RETURNING memories.id`;
+
+export interface Revision {
+  /** Texts. */
+  add: string[];
+  /** Ids. */
+  remove: string[];
+}
 
 const toRecord = ({ id, content, source_run_id, created_at }: Memory): MemoryRecord => ({
   id,
@@ -39,11 +47,27 @@ export class Memories {
 
   /** The same text again gives the memory that is already there. */
   async add(userId: string, content: string, sourceRunId?: string): Promise<MemoryRecord> {
-    const embedding = await this.embeddings.tryEmbed(content);
-    const values = [userId, content, keywordsOf(content), sourceRunId, embedding?.vector, embedding?.model];
-    const [memory] = await this.database.query<MemoryRecord>(ADD, values);
-    if (!memory) throw notFound('user');
-    return memory;
+    const [embedding] = await this.embeddings.tryEmbed([content]);
+    return insert(this.database, userId, content, sourceRunId, embedding);
+  }
+
+  /** Makes the whole revision or none of it. `isWanted` runs first, in the same transaction. */
+  async revise(
+    userId: string,
+    sourceRunId: string,
+    { add, remove }: Revision,
+    isWanted: (connection: Queryable) => Promise<boolean>,
+  ): Promise<void> {
+    const embeddings = await this.embeddings.tryEmbed(add);
+    await this.database.transaction(async (connection) => {
+      if (!(await isWanted(connection))) return;
+      const kept = new Set<string>();
+      for (const [index, content] of add.entries()) {
+        kept.add((await insert(connection, userId, content, sourceRunId, embeddings[index])).id);
+      }
+      const outdated = remove.filter((id) => !kept.has(id));
+      if (outdated.length) await connection.query(DELETE, [userId, outdated]);
+    });
   }
 
   async list(userId: string, page: PageRequest): Promise<Page<MemoryRecord>> {
@@ -60,6 +84,19 @@ export class Memories {
   }
 
   async delete(userId: string, id: string): Promise<void> {
-    if (!isUUID(id, 'loose') || !(await this.database.query(DELETE, [userId, id])).length) throw notFound('memory');
+    if (!isUUID(id, 'loose') || !(await this.database.query(DELETE, [userId, [id]])).length) throw notFound('memory');
   }
+}
+
+async function insert(
+  connection: Queryable,
+  userId: string,
+  content: string,
+  sourceRunId?: string,
+  embedding?: Embedding,
+): Promise<MemoryRecord> {
+  const values = [userId, content, keywordsOf(content), sourceRunId, embedding?.vector, embedding?.model];
+  const [memory] = await connection.query<MemoryRecord>(ADD, values);
+  if (!memory) throw notFound('user');
+  return memory;
 }

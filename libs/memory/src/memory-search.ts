@@ -1,39 +1,64 @@
+import { createHash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
+import { Config } from '#config';
 import { Database } from '#database';
+import { Cache } from '#redis';
 import { Embeddings } from './embeddings.js';
-import { keywordsOf } from './keywords.js';
 import type { FoundMemory } from './memory.entity.js';
+import { MemoryScan } from './memory-scan.js';
+import { rank, type Ranked } from './ranking.js';
 
 export const MAX_SEARCH_RESULTS = 100;
 
-// An exact scan of one user's rows: a filtered approximate index can return too few.
-const SEARCH = `
-  WITH query AS (SELECT tsvector_to_array(to_tsvector('english', $2)) AS words)
-  SELECT id, content, source_run_id, created_at, score FROM (
-    SELECT memories.*,
-      (length(lexemes) - length(ts_delete(lexemes, words)))::float8 / greatest(cardinality(words), 1)
-      + CASE WHEN embedding_model = $4 AND vector_dims(embedding) = vector_dims($3::vector)
-          THEN greatest(1 - (embedding <=> $3::vector), 0) ELSE 0 END AS score
-    FROM memories, query WHERE user_id = $1
-  ) AS scored
-  WHERE score > 0 ORDER BY score DESC, position DESC LIMIT $5`;
+const VERSION = 'SELECT memory_version AS version FROM users WHERE id = $1';
+
+const FETCH = `
+  SELECT id, content, source_run_id, created_at, score
+  FROM unnest($2::bigint[], $3::float8[]) WITH ORDINALITY AS ranked (position, score, place),
+    LATERAL (SELECT id, content, source_run_id, created_at FROM memories WHERE user_id = $1 AND position = ranked.position LIMIT 1) AS memory
+  ORDER BY place`;
+
+/** Holds no memory's text, so a deleted one leaves nothing behind in the cache. */
+interface Entry {
+  version: number;
+  model: string | null;
+  ranked: Ranked[];
+}
 
 @Injectable()
 export class MemorySearch {
   constructor(
     private readonly database: Database,
+    private readonly scan: MemoryScan,
     private readonly embeddings: Embeddings,
+    private readonly cache: Cache,
+    private readonly config: Config,
   ) {}
 
   /** Best first, by meaning and by keywords together. Either alone can find a memory. */
   async search(userId: string, query: string, limit: number): Promise<FoundMemory[]> {
-    const embedding = await this.embeddings.tryEmbed(query);
-    return this.database.query<FoundMemory>(SEARCH, [
-      userId,
-      keywordsOf(query),
-      embedding?.vector,
-      embedding?.model,
-      limit,
+    const best = (await this.ranking(userId, query)).slice(0, limit);
+    if (!best.length) return [];
+    return this.database.query(FETCH, [userId, best.map(({ position }) => position), best.map(({ score }) => score)]);
+  }
+
+  private async ranking(userId: string, query: string): Promise<Ranked[]> {
+    const key = `memory:${userId}:${createHash('sha256').update(query).digest('hex').slice(0, 16)}`;
+    const { model } = this.embeddings;
+    // The version is read before the memories, so a write in between outdates the entry that is made here.
+    const [[user], entry] = await Promise.all([
+      this.database.query<{ version: number }>(VERSION, [userId]),
+      this.cache.get<Entry>(key),
     ]);
+    if (!user?.version) return [];
+    if (entry?.version === user.version && entry.model === model) return entry.ranked;
+
+    const [embedding] = await this.embeddings.tryEmbed([query]);
+    const ranked = rank(await this.scan.compare(userId, query, embedding)).slice(0, MAX_SEARCH_RESULTS);
+    if (ranked.length && (embedding || !model)) {
+      const fresh: Entry = { version: user.version, model, ranked };
+      void this.cache.set(key, fresh, this.config.env.CACHE_TTL_SECONDS);
+    }
+    return ranked;
   }
 }

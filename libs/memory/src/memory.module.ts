@@ -1,14 +1,18 @@
 import { Module } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
 import { LlmModule } from '#llm';
+import { EmbeddingBackfill } from './embedding-backfill.js';
 import { Embeddings } from './embeddings.js';
+import { Extractor } from './extraction/extractor.js';
+import { PendingExtractions } from './extraction/pending-extractions.js';
 import { Memories } from './memories.js';
 import { Memory } from './memory.entity.js';
+import { MemoryScan } from './memory-scan.js';
 import { MemorySearch } from './memory-search.js';
 
 @Module({
   imports: [TypeOrmModule.forFeature([Memory]), LlmModule],
-  providers: [Embeddings, Memories, MemorySearch],
-  exports: [Memories, MemorySearch],
+  providers: [EmbeddingBackfill, Embeddings, Extractor, Memories, MemoryScan, MemorySearch, PendingExtractions],
+  exports: [EmbeddingBackfill, Extractor, Memories, MemorySearch, PendingExtractions],
 })
 export class MemoryModule {}

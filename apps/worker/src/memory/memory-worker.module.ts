@@ -1,5 +1,13 @@
+import { BullModule } from '@nestjs/bullmq';
 import { Module } from '@nestjs/common';
-import { ExtractionQueue } from './extraction.queue.js';
+import { MemoryModule } from '#memory';
+import { BackfillScheduler } from './backfill.scheduler.js';
+import { ExtractionProcessor } from './extraction.processor.js';
+import { EXTRACTION_QUEUE, ExtractionQueue } from './extraction.queue.js';
 
-@Module({ providers: [ExtractionQueue], exports: [ExtractionQueue] })
+@Module({
+  imports: [MemoryModule, BullModule.registerQueue({ name: EXTRACTION_QUEUE })],
+  providers: [BackfillScheduler, ExtractionProcessor, ExtractionQueue],
+  exports: [ExtractionQueue],
+})
 export class MemoryWorkerModule {}

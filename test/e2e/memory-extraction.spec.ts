@@ -1,0 +1,157 @@
+import { beforeEach, expect, it } from '@jest/globals';
+import { Database } from '#database';
+import { PendingExtractions } from '#memory';
+import { ExtractionQueue } from '../../apps/worker/src/memory/extraction.queue.js';
+import type { Client } from '../support/client.js';
+import { Gate } from '../support/gate.js';
+import { callTool, httpError, say } from '../support/model/index.js';
+import { until } from '../support/until.js';
+import { useServer } from '../support/use-server.js';
+
+const server = useServer({ settings: { MEMORY_EXTRACTION: 'true' } });
+const { model } = server;
+const [OSLO, LIMA] = ['The user lives in Oslo.', 'The user lives in Lima.'];
+
+let user: Client;
+let session: string;
+beforeEach(async () => {
+  user = await server.newUser();
+  session = await user.newSession();
+});
+
+const sql = (text) => server.get(Database).query(text);
+const inputOf = (request) => JSON.parse(request.userMessages[0]);
+const inputs = () => model.utilityRequests.map(inputOf);
+const facts = (...list) => JSON.stringify({ facts: list });
+const tell = (message, where = session) => user.run(where, model.on(message, say('Noted.')));
+const stored = async () => (await user.get('/memory')).map(({ content }) => content);
+const store = (content) => user.expect(201, 'post', '/memory', { content });
+const settled = (requests = 1) =>
+  until('extraction to end', async () => inputs().length >= requests && !(await sql('TABLE extractions')).length);
+
+it("stores a fact from the user's words, and sees no system prompt, tool result or answer", async () => {
+  model.utility = () => say(`Here:\n\`\`\`json\n${facts({ text: OSLO })}\n\`\`\``);
+  const own = await user.newSession(['calculator'], { system_prompt: 'Operator words.' });
+  const script = model.on(
+    'I live in Oslo. 111*7?',
+    callTool('calculator', { expression: '111*7' }),
+    say('Agent words.'),
+  );
+  const { id } = await user.run(own, script);
+  await settled();
+  expect(await user.get('/memory')).toMatchObject([{ content: OSLO, source_run_id: id }]);
+  expect(inputs()).toEqual([{ date: expect.any(String), known: [], message: script.message }]);
+  expect(model.utilityRequests[0]!.text).not.toMatch(/Operator words|777|Agent words/);
+});
+
+it('is shown the question that a message answers', async () => {
+  model.utility = () => say(facts());
+  await user.run(
+    session,
+    model.on('Weather?', callTool('ask_user', { question: 'Where do you live?' })),
+    'needs_input',
+  );
+  await tell('Oslo.');
+  await tell('Thanks.');
+  await settled(3);
+  expect(inputs().map(({ question }) => question)).toEqual([undefined, 'Where do you live?', undefined]);
+  expect(await stored()).toEqual([]);
+});
+
+it('applies runs in order, so that the newer fact replaces the older, and holds up no run', async () => {
+  const gate = new Gate();
+  model.utility = (request) =>
+    inputOf(request).message.includes('Oslo')
+      ? say(facts({ text: OSLO }), { pause: { gate } })
+      : say(facts({ text: LIMA, replaces: [1] }));
+  await tell('I live in Oslo.');
+  await gate.reached();
+  await tell('I moved to Lima.', await user.newSession());
+  gate.open();
+  await settled(2);
+  expect(inputs()[1].known).toEqual([{ number: 1, text: OSLO }]);
+  expect(await stored()).toEqual([LIMA]);
+});
+
+it.each([
+  ['is prose', 'The user moved.'],
+  ['is cut short', facts({ text: LIMA }).slice(0, -2)],
+  ['has an empty fact', facts({ text: ' ', replaces: [1] })],
+  ['names a memory that it was not shown', facts({ text: LIMA, replaces: [1] }, { text: 'More.', replaces: [2] })],
+  ['replaces a memory with itself', facts({ text: OSLO, replaces: [1] })],
+])('changes nothing if the reply %s', async (_, reply) => {
+  const memory = await store(OSLO);
+  model.utility = () => say(reply);
+  await tell('I moved to Lima.');
+  await settled();
+  expect(await user.get('/memory')).toEqual([memory]);
+});
+
+it('adds nothing if the replacement fails, and does both at the next try', async () => {
+  const { id } = await store(OSLO);
+  await sql('CREATE TABLE pins (id uuid REFERENCES memories)');
+  await sql(`INSERT INTO pins VALUES ('${id}')`);
+  model.utility = () => say(facts({ text: LIMA, replaces: [1] }));
+  await tell('I moved to Lima.');
+  await retryComes(1, async () => {
+    expect(await stored()).toEqual([OSLO]);
+    await sql('DROP TABLE pins');
+  });
+  await settled(2);
+  expect(await stored()).toEqual([LIMA]);
+});
+
+it('gives up after four tries, and goes on to the next run', async () => {
+  model.utility = (request) => (inputOf(request).message === 'Refused.' ? httpError(400) : say(facts({ text: OSLO })));
+  // The utility model falls back to the chat model.
+  model.otherwise = () => httpError(400);
+  await tell('Refused.');
+  await tell('I live in Oslo.');
+  for (const tries of [1, 2, 3]) await retryComes(tries);
+  await until('the second run', async () => (await stored()).includes(OSLO));
+  await settled();
+  expect(inputs().map(({ message }) => message)).toEqual([...Array(4).fill('Refused.'), 'I live in Oslo.']);
+});
+
+it('stores nothing from a session with memory off', async () => {
+  model.utility = () => say(facts());
+  await tell('Private.', await user.newSession([], { memory: false }));
+  await tell('Public.');
+  await settled();
+  expect(inputs().map(({ message }) => message)).toEqual(['Public.']);
+});
+
+it('takes up a run whose job was lost', async () => {
+  model.utility = () => say(facts());
+  const { id } = await tell('I live in Oslo.');
+  await settled();
+  model.utility = () => say(facts({ text: OSLO }));
+  await server.get(PendingExtractions).add((await user.get('/auth/me')).id, id);
+  await server.get(ExtractionQueue).sweep();
+  await settled(2);
+  expect(await stored()).toEqual([OSLO]);
+});
+
+it('is handed back at shutdown, and done after the restart', async () => {
+  const gate = new Gate();
+  model.utility = () => say(facts(), { pause: { gate } });
+  await tell('I live in Oslo.');
+  await gate.reached();
+  model.utility = () => say(facts({ text: OSLO }));
+  await server.restart();
+  await server.get(ExtractionQueue).sweep();
+  await settled(2);
+  expect(await stored()).toEqual([OSLO]);
+}, 120_000);
+
+/** Waits for that try to have failed, and then skips the pause before the next. */
+async function retryComes(tries, meanwhile = async () => {}) {
+  const pausing = `SELECT FROM extractions WHERE tries = ${tries} AND due_at < now() + interval '280 seconds'`;
+  await until(`try ${tries} to fail`, async () => (await sql(pausing)).length);
+  await meanwhile();
+  await sql('UPDATE extractions SET due_at = now()');
+  await until('the next try', async () => {
+    await server.get(ExtractionQueue).sweep();
+    return !(await sql(`SELECT FROM extractions WHERE tries = ${tries}`)).length;
+  });
+}

@@ -1,0 +1,167 @@
+import { createHash } from 'node:crypto';
+import { beforeEach, describe, expect, it, jest } from '@jest/globals';
+import { Database } from '#database';
+import { EmbeddingBackfill } from '#memory';
+import { Cache } from '#redis';
+import type { Client } from '../support/client.js';
+import { sendJson } from '../support/loopback.server.js';
+import { until } from '../support/until.js';
+import { useServer } from '../support/use-server.js';
+
+const server = useServer();
+const { embedder } = server.model;
+embedder.synonyms.set('automobile', 'car');
+
+const CAR = 'Drives a green car.';
+const FACTS = ['Prefers jasmine tea.', 'Lives near the harbour.', 'Plays chess on Sundays.', 'Grows tomatoes.'];
+
+let user: Client;
+beforeEach(async () => {
+  jest.restoreAllMocks();
+  user = await server.newUser();
+});
+
+const store = (content) => user.expect(201, 'post', '/memory', { content });
+const found = async (q, limit = 5) =>
+  (await user.get(`/memory/search?limit=${limit}&q=${encodeURIComponent(q)}`)).map(({ content }) => content);
+const timesEmbedded = (text) => embedder.inputs.filter((input) => input === text).length;
+const catchUp = () => server.get(EmbeddingBackfill).catchUp(new AbortController().signal);
+const foundByMeaning = () => until('the vector', async () => (await found('automobile'))[0] === CAR);
+
+async function storeAll(contents) {
+  for (const content of contents) await store(content);
+}
+
+async function storeWithoutVectors(contents) {
+  embedder.isDown = true;
+  await storeAll(contents);
+  embedder.isDown = false;
+}
+
+describe('keywords alone', () => {
+  beforeEach(() => {
+    embedder.isDown = true;
+  });
+
+  it.each([
+    [['INV-2024-0042', 'inv20240042', 'INV 2024 0042', 'inv_2024/0042'], 'INV-0042-2025'],
+    [['+1 (555) 010-9999', '15550109999', '1.555.010.9999'], '+1 (555) 999-0100'],
+    [['A-12', 'a12'], 'B-12'],
+    [['ana.ruiz@example.com', 'ANA.RUIZ@EXAMPLE.COM'], 'ruiz.ana@example.com'],
+  ])('finds an identifier in any of the forms %j', async (forms, other) => {
+    for (const form of forms) {
+      user = await server.newUser();
+      await storeAll([`Noted ${form}.`, `Noted ${other}.`]);
+      for (const query of forms) expect([query, (await found(query))[0]]).toEqual([query, `Noted ${form}.`]);
+    }
+  });
+
+  it('finds other languages, whatever the case, accents or ending', async () => {
+    const cases = {
+      MUNCHEN: 'Wohnt in München.',
+      собака: 'Гуляет с собакой.',
+      αθηνα: 'Μένει στην Αθήνα.',
+      दिल्ली: 'वह दिल्ली में रहती है।',
+      القاهرة: 'يسكن في القاهرة',
+      北京: '我住在北京。',
+    };
+    await storeAll(Object.values(cases));
+    for (const [query, content] of Object.entries(cases)) expect(await found(query)).toEqual([content]);
+  });
+
+  it('buries the best match under neither unrelated facts nor a run of weaker ones', async () => {
+    const weaker = ['Walks the dog.', 'Feeds the dog.', 'Washes the dog.', 'Trains the dog.', 'Brushes the dog.'];
+    const best = 'The dog sees a vet in Leeds.';
+    await storeAll([...FACTS.slice(0, 2), best, ...FACTS.slice(2), ...weaker]);
+    expect(await found('vet')).toEqual([best]);
+    const [first, ...rest] = await found('Which vet does the dog see?', 20);
+    expect([first, rest.toSorted()]).toEqual([best, weaker.toSorted()]);
+  });
+});
+
+describe('the cache', () => {
+  it('serves any limit from one entry, under the documented key', async () => {
+    await storeAll(['Locker one.', 'Locker two.', 'Locker three.']);
+    expect(await found('which locker', 1)).toHaveLength(1);
+    expect(await found('which locker', 3)).toHaveLength(3);
+    expect(timesEmbedded('which locker')).toBe(1);
+    const hash = createHash('sha256').update('which locker').digest('hex').slice(0, 16);
+    expect(await server.get(Cache).get(`memory:${(await user.get('/auth/me')).id}:${hash}`)).toBeDefined();
+  });
+
+  it('never serves an entry made before a write or a delete', async () => {
+    const { id } = await store('Sails a boat.');
+    expect(await found('boat')).toEqual(['Sails a boat.']);
+    await store('Paints a boat.');
+    expect(await found('boat')).toHaveLength(2);
+    await user.expect(204, 'delete', `/memory/${id}`);
+    expect(await found('boat', 1)).toEqual(['Paints a boat.']);
+    expect(timesEmbedded('boat')).toBe(3);
+  });
+
+  it('keeps neither an empty result nor one made with embeddings down', async () => {
+    await storeAll([CAR, 'Grows tomatoes.']);
+    expect([await found('zebra'), await found('zebra'), timesEmbedded('zebra')]).toEqual([[], [], 2]);
+    embedder.isDown = true;
+    expect(await found('automobile tomatoes')).toHaveLength(1);
+    embedder.isDown = false;
+    expect(await found('automobile tomatoes')).toHaveLength(2);
+  });
+});
+
+describe('vectors', () => {
+  it('does not wait for an embedding service that never answers', async () => {
+    await store(CAR);
+    jest.spyOn(embedder, 'answer').mockImplementation(() => undefined);
+    expect(await found('green')).toEqual([CAR]);
+  });
+
+  it('are filled in by the worker, which outdates cached searches', async () => {
+    await store('Grows tomatoes.');
+    await storeWithoutVectors([CAR]);
+    await until('the vector', async () => (await found('automobile tomatoes')).includes(CAR));
+  });
+
+  it('are made once each, however many workers look', async () => {
+    const notes = Array.from({ length: 70 }, (_, index) => `Shared note ${index}.`);
+    await storeWithoutVectors(notes);
+    await Promise.all([catchUp(), catchUp(), catchUp()]);
+    await until('every vector', () => notes.every(timesEmbedded));
+    expect(notes.map(timesEmbedded)).toEqual(notes.map(() => 1));
+  });
+
+  it('are not held up by a text that always fails', async () => {
+    const answer = embedder.answer.bind(embedder);
+    jest
+      .spyOn(embedder, 'answer')
+      .mockImplementation((body, response) =>
+        body.input.includes('Refused.')
+          ? sendJson(response, 400, { error: { message: 'No.' } })
+          : answer(body, response),
+      );
+    await storeWithoutVectors(['Refused.', CAR, ...FACTS]);
+    await catchUp();
+    await foundByMeaning();
+    const postponed = 'SELECT content FROM memories WHERE embed_failures > 0 AND embed_after > now()';
+    await until('the text to be put off', async () => (await server.get(Database).query(postponed)).length);
+    expect(await server.get(Database).query(postponed)).toEqual([{ content: 'Refused.' }]);
+  });
+
+  it('are rebuilt when the model changes size under the same name', async () => {
+    await storeAll([CAR, ...FACTS]);
+    embedder.dimensions = 3072;
+    expect(await found('green')).toEqual([CAR]);
+    await catchUp();
+    await foundByMeaning();
+  });
+
+  it('are rebuilt for another model, whose searches use no earlier entry', async () => {
+    await storeAll([CAR, ...FACTS]);
+    await foundByMeaning();
+    await server.restart({ EMBEDDING_MODEL: 'none' });
+    expect(await found('automobile')).toEqual([]);
+    embedder.dimensions = 256;
+    await server.restart({ EMBEDDING_MODEL: 'another-embedder' });
+    await foundByMeaning();
+  }, 120_000);
+});
