@@ -23,7 +23,7 @@ describeOnServers('takeover', () => {
   beforeAll(async () => {
     await proxy.start(sandbox.databaseUrl!);
     let api;
-    [api, worker] = await Promise.all([cluster.start('api'), cluster.start('worker')]);
+    [api, worker] = await Promise.all([cluster.start('api'), cluster.start('worker', { DATABASE_URL: proxy.url })]);
     await cluster.connect(api);
   }, SLOW_MS);
   afterAll(() => proxy.stop());
