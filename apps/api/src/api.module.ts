@@ -6,10 +6,15 @@ import { RunsModule } from '#runs';
 import { SessionsModule } from '#sessions';
 import { ToolsModule } from '#tools';
 import { AccessGuard } from './auth/access.guard.js';
+import { ApiKeysController } from './auth/api-keys.controller.js';
 import { AuthController } from './auth/auth.controller.js';
+import { ChatAuthController } from './chat/chat-auth.controller.js';
+import { ChatbotController } from './chat/chatbot.controller.js';
+import { Replies } from './chat/replies.js';
 import { HealthController } from './health.controller.js';
 import { ErrorFilter } from './http/error.filter.js';
 import { InputPipe } from './http/input.pipe.js';
+import { RateLimitGuard } from './limits/rate-limit.guard.js';
 import { MemoryController } from './memory/memory.controller.js';
 import { RunsController } from './runs/runs.controller.js';
 import { StreamController } from './runs/stream.controller.js';
@@ -20,16 +25,21 @@ import { ToolsController } from './tools/tools.controller.js';
   imports: [AuthModule, MemoryModule, RunsModule, SessionsModule, ToolsModule],
   controllers: [
     AuthController,
+    ApiKeysController,
     SessionsController,
     RunsController,
     StreamController,
     ToolsController,
     MemoryController,
+    ChatAuthController,
+    ChatbotController,
     HealthController,
   ],
   providers: [
+    Replies,
     { provide: APP_FILTER, useClass: ErrorFilter },
     { provide: APP_GUARD, useClass: AccessGuard },
+    { provide: APP_GUARD, useClass: RateLimitGuard },
     { provide: APP_PIPE, useClass: InputPipe },
   ],
 })

@@ -8,13 +8,16 @@ import { endingStatus, type OwnedRun } from '#runs';
 import { RecentTurns } from '#sessions';
 import { ExtractionQueue } from './memory/extraction.queue.js';
 import { SUMMARY_QUEUE, type SummaryJob } from './summary.processor.js';
+import { TITLE_QUEUE, type TitleJob } from './title.processor.js';
 
-/** What is set going once a run has ended. None of it is waited for, and none of it can fail the run. */
+/** What is set going once a run has ended or parked. None of it is waited for, and none of it can fail the run. */
 @Injectable()
 export class FollowUps {
   private readonly summarise: (job: SummaryJob, options: JobsOptions) => void;
+  private readonly giveTitle: (job: TitleJob, options: JobsOptions) => void;
 
   constructor(
+    @InjectQueue(TITLE_QUEUE) titles: Queue,
     @InjectQueue(SUMMARY_QUEUE) summaries: Queue,
     sender: JobSender,
     private readonly recentTurns: RecentTurns,
@@ -22,13 +25,15 @@ export class FollowUps {
     private readonly config: Config,
   ) {
     this.summarise = sender.to<SummaryJob>(summaries);
+    this.giveTitle = sender.to<TitleJob>(titles);
   }
 
   /** `firstTurn` is the earliest turn that still fitted in the run's requests. */
   afterRun({ claim, steps }: OwnedRun, { history }: Brief, firstTurn: number): void {
+    const { user_id: userId, session_id: sessionId } = claim;
+    if (claim.needs_title) this.giveTitle({ userId, sessionId }, { jobId: sessionId });
     const status = endingStatus(steps.at(-1)?.step_type ?? '');
     if (!status) return;
-    const { user_id: userId, session_id: sessionId } = claim;
     void this.recentTurns.save(sessionId, history, claim, steps);
     if (claim.memory && status !== 'failed') this.extraction.afterRun(claim);
     if (firstTurn - 1 > claim.summary_turn && !this.config.isOffline) {

@@ -14,6 +14,7 @@ import { RunPool } from './run-pool.js';
 import { RunProcessor } from './run.processor.js';
 import { SUMMARY_QUEUE, SummaryProcessor } from './summary.processor.js';
 import { Sweep } from './sweep.js';
+import { TITLE_QUEUE, TitleProcessor } from './title.processor.js';
 
 @Module({
   imports: [
@@ -22,8 +23,19 @@ import { Sweep } from './sweep.js';
     RunsModule,
     SessionsModule,
     MemoryWorkerModule,
-    BullModule.registerQueue({ name: SUMMARY_QUEUE }),
+    BullModule.registerQueue({ name: SUMMARY_QUEUE }, { name: TITLE_QUEUE }),
   ],
-  providers: [Briefing, FollowUps, Leases, ProbeServer, RunDriver, RunPool, RunProcessor, SummaryProcessor, Sweep],
+  providers: [
+    Briefing,
+    FollowUps,
+    Leases,
+    ProbeServer,
+    RunDriver,
+    RunPool,
+    RunProcessor,
+    SummaryProcessor,
+    Sweep,
+    TitleProcessor,
+  ],
 })
 export class WorkerModule {}

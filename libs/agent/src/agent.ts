@@ -77,6 +77,7 @@ export class Agent {
         content,
         tool_calls: calls.map(({ name }) => name),
         tokens_used: usage.input + usage.output,
+        input_tokens: usage.input,
         reasoning_tokens: usage.reasoning,
         duration_ms: Math.round(performance.now() - startedAt),
       },

@@ -62,6 +62,11 @@ export class Accounts {
     throw new Refusal('unauthenticated', 'invalid_credentials', 'Wrong email or password.');
   }
 
+  /** Takes with it all that the user owns. */
+  async delete(userId: string): Promise<void> {
+    await this.users.delete({ id: userId });
+  }
+
   /** The account of a token's subject. A token that outlives its account is refused here. */
   async get(userId: string): Promise<Account> {
     const [account] = await this.database.query<Account>('SELECT id, email, username FROM users WHERE id = $1', [

@@ -3,6 +3,8 @@ import { JwtModule, type JwtModuleOptions } from '@nestjs/jwt';
 import { PassportModule } from '@nestjs/passport';
 import { TypeOrmModule } from '@nestjs/typeorm';
 import { Accounts } from './accounts.js';
+import { ApiKey } from './api-key.entity.js';
+import { ApiKeys } from './api-keys.js';
 import { JwtStrategy } from './jwt.strategy.js';
 import { SigningKey } from './signing-key.js';
 import { Tokens } from './tokens.js';
@@ -13,7 +15,7 @@ class SigningKeyModule {}
 
 @Module({
   imports: [
-    TypeOrmModule.forFeature([User]),
+    TypeOrmModule.forFeature([ApiKey, User]),
     PassportModule,
     SigningKeyModule,
     JwtModule.registerAsync({
@@ -26,7 +28,7 @@ class SigningKeyModule {}
       }),
     }),
   ],
-  providers: [Accounts, Tokens, JwtStrategy],
-  exports: [Accounts, Tokens],
+  providers: [Accounts, ApiKeys, Tokens, JwtStrategy],
+  exports: [Accounts, ApiKeys, Tokens],
 })
 export class AuthModule {}

@@ -21,7 +21,7 @@ export class JwtStrategy extends PassportStrategy(Strategy) {
     });
   }
 
-  async validate({ sub }: TokenClaims): Promise<Caller> {
-    return { userId: (await this.accounts.get(sub)).id };
+  async validate({ sub, sid, exp }: TokenClaims): Promise<Caller> {
+    return { userId: (await this.accounts.get(sub)).id, sessionId: sid, expiresAt: exp };
   }
 }

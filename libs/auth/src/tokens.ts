@@ -11,6 +11,8 @@ const DAY_SECONDS = 24 * 60 * 60;
 
 export interface TokenClaims {
   sub: string;
+  sid?: string;
+  exp: number;
 }
 
 export interface IssuedToken {
@@ -26,9 +28,10 @@ export class Tokens {
     private readonly config: Config,
   ) {}
 
-  issue({ userId }: Caller): IssuedToken {
-    const exp = Math.ceil(Date.now() / 1000 + this.config.env.JWT_ACCESS_TOKEN_EXPIRE_DAYS * DAY_SECONDS);
-    const access_token = this.jwt.sign({ sub: userId, aud: API_AUDIENCE, exp });
+  /** A token for this caller. One that is given `expiresAt` keeps it, so that no token can renew itself. */
+  issue({ userId, sessionId, expiresAt }: Caller): IssuedToken {
+    const exp = expiresAt ?? Math.ceil(Date.now() / 1000 + this.config.env.JWT_ACCESS_TOKEN_EXPIRE_DAYS * DAY_SECONDS);
+    const access_token = this.jwt.sign({ sub: userId, sid: sessionId, aud: API_AUDIENCE, exp });
     return { access_token, token_type: 'bearer', expires_at: new Date(exp * 1000) };
   }
 

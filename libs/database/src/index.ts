@@ -1,5 +1,5 @@
 export { Database, type Queryable } from './database.js';
 export { DatabaseModule, DatabaseUrl } from './database.module.js';
 export { isOutage, isUniqueViolation } from './database-errors.js';
-export { type OpenDatabase, openDatabase } from './open-database.js';
-export { before, type Page, pageOf, type PageRequest } from './page.js';
+export { joinDatabase, type OpenDatabase, openDatabase } from './open-database.js';
+export { before, newestFirst, type Page, pageOf, type PageRequest } from './page.js';

@@ -1,4 +1,5 @@
 import type { Config } from '#config';
+import { liveOwner } from './embedded/data-folder.js';
 import { migrate } from './migrate.js';
 
 export interface OpenDatabase {
@@ -18,4 +19,10 @@ export async function openDatabase({ env }: Config): Promise<OpenDatabase> {
     await database.close();
     throw error;
   }
+}
+
+/** For a command: the same database, through the server that has `DATA_DIR` if one is running. */
+export async function joinDatabase(config: Config): Promise<OpenDatabase> {
+  const owner = config.env.DATABASE_URL ? undefined : await liveOwner(config.env.DATA_DIR);
+  return owner ? { url: owner.url, close: () => Promise.resolve() } : openDatabase(config);
 }

@@ -1,4 +1,4 @@
-import { type FindOperator, LessThan } from 'typeorm';
+import { type FindManyOptions, type FindOperator, LessThan, type Repository } from 'typeorm';
 
 export interface PageRequest {
   limit: number;
@@ -22,4 +22,18 @@ export function pageOf<T>(rows: T[], limit: number, positionOf: (row: T) => numb
 /** The condition on `position` for a list that has the newest first. */
 export function before({ cursor = Number.MAX_SAFE_INTEGER }: PageRequest): FindOperator<string> {
   return LessThan(String(cursor));
+}
+
+/** A page of a user's rows, by their `position`. */
+export async function newestFirst<Row extends { user_id: string; position: string }>(
+  rows: Repository<Row>,
+  userId: string,
+  page: PageRequest,
+): Promise<Page<Row>> {
+  const options = {
+    where: { user_id: userId, position: before(page) },
+    order: { position: 'DESC' },
+    take: page.limit + 1,
+  };
+  return pageOf(await rows.find(options as FindManyOptions<Row>), page.limit, ({ position }) => position);
 }

@@ -35,3 +35,7 @@ export function notFound(what: string): Refusal {
 export function invalidField(field: string, message: string): Refusal {
   return new Refusal('invalid', 'invalid_request', message, [{ field, message }]);
 }
+
+export function limitReached(code: string, message: string, retryAfterSeconds: number): Refusal {
+  return new Refusal('limited', code, message, { retry_after: retryAfterSeconds });
+}

@@ -3,12 +3,14 @@ import { Config } from '#config';
 import { Log } from '#telemetry';
 import { Cache, LocalCache, RedisCache } from './cache.js';
 import { Channels, RedisChannels } from './channels.js';
+import { RateCounters } from './rate-counters.js';
 import { RedisConnection } from './redis-connection.js';
 
 /** With no `REDIS_URL`, `RedisConnection` is null and the rest live in this process's memory. */
 @Global()
 @Module({
   providers: [
+    RateCounters,
     {
       provide: RedisConnection,
       inject: [Config, Log],
@@ -26,6 +28,6 @@ import { RedisConnection } from './redis-connection.js';
       useFactory: (redis: RedisConnection | null): Channels => (redis ? new RedisChannels(redis) : new Channels()),
     },
   ],
-  exports: [RedisConnection, Cache, Channels],
+  exports: [RedisConnection, Cache, Channels, RateCounters],
 })
 export class RedisModule {}

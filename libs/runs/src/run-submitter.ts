@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { isUUID } from 'class-validator';
-import { Database, isUniqueViolation } from '#database';
-import { notFound, Refusal } from '#errors';
+import { Config } from '#config';
+import { Database, isUniqueViolation, type Queryable } from '#database';
+import { limitReached, notFound, Refusal } from '#errors';
 import type { Run, RunOptions } from './run.entity.js';
 import { RunControl } from './run-control.js';
 import { RunQueue } from './run-queue.js';
@@ -43,6 +44,11 @@ const FIND_BY_KEY = `
   LEFT JOIN runs ON session_id = sessions.id AND idempotency_key = $3
   WHERE sessions.id = $2 AND sessions.user_id = $1`;
 
+const COUNT_ACTIVE = `
+  SELECT count(*)::int FROM runs WHERE user_id = $1 AND completed_at IS NULL AND session_id IS DISTINCT FROM $2`;
+
+const RETRY_AFTER_SECONDS = 5;
+
 /** Accepts runs. The stored row is the promise; the job only wakes a worker. */
 @Injectable()
 export class RunSubmitter {
@@ -50,51 +56,83 @@ export class RunSubmitter {
     private readonly database: Database,
     private readonly queue: RunQueue,
     private readonly control: RunControl,
+    private readonly config: Config,
   ) {}
 
   async submit(scope: RunScope, sessionId: string, submission: Submission): Promise<Accepted> {
     if (!isUUID(sessionId, 'loose') || (scope.sessionId ?? sessionId) !== sessionId) throw notFound('session');
-    const { message, onBusy, options, requestId, idempotencyKey } = submission;
-    const hash =
-      idempotencyKey &&
-      createHash('sha256')
-        .update(JSON.stringify([message, onBusy, options]))
-        .digest('base64');
-    const values = [
-      scope.userId,
-      sessionId,
-      onBusy === 'reject',
-      message,
-      JSON.stringify(options),
-      requestId,
-      idempotencyKey,
-      hash,
-    ];
-    const [inserted] = await this.database.query<Accepted>(INSERT_RUN, values).catch((error: unknown) => {
-      if (isUniqueViolation(error)) return [];
+    const outcome = await this.insertWithinCap(scope.userId, sessionId, submission).catch((error: unknown) => {
+      if (isUniqueViolation(error)) return busy();
       throw error;
     });
-    const run = inserted ?? (await this.findRepeated(scope.userId, sessionId, idempotencyKey, hash));
+    const run =
+      outcome instanceof Refusal ? await this.findRepeated(scope.userId, sessionId, submission, outcome) : outcome;
     // Also for a repeat, whose first try may have stopped between the insert and this.
-    if (onBusy === 'interrupt') await this.control.cancelSession(scope.userId, sessionId, run.turn);
+    if (submission.onBusy === 'interrupt') await this.control.cancelSession(scope.userId, sessionId, run.turn);
     this.queue.wake(run.id);
     return run;
   }
 
-  /** The run that this key already made. If there is none, throws the reason why nothing was inserted. */
-  private async findRepeated(userId: string, sessionId: string, key?: string, hash?: string): Promise<Accepted> {
-    const [found] = await this.database.query<Accepted & Pick<Run, 'request_hash'>>(FIND_BY_KEY, [
-      userId,
-      sessionId,
-      key,
-    ]);
+  private insertWithinCap(userId: string, sessionId: string, submission: Submission): Promise<Accepted | Refusal> {
+    const { RATE_LIMIT_ENABLED, MAX_ACTIVE_RUNS_PER_USER: cap } = this.config.env;
+    if (!RATE_LIMIT_ENABLED) return insert(this.database, userId, sessionId, submission);
+    return this.database.transaction(async (connection) => {
+      // One submission of a user's at a time, or several could each count room for one more.
+      await connection.query('SELECT FROM users WHERE id = $1 FOR NO KEY UPDATE', [userId]);
+      const replaced = submission.onBusy === 'interrupt' ? sessionId : null;
+      const [active] = await connection.query<{ count: number }>(COUNT_ACTIVE, [userId, replaced]);
+      if ((active?.count ?? 0) < cap) return insert(connection, userId, sessionId, submission);
+      const message = `You have ${cap} runs that have not ended, which is the limit (MAX_ACTIVE_RUNS_PER_USER).`;
+      return limitReached('too_many_active_runs', message, RETRY_AFTER_SECONDS);
+    });
+  }
+
+  /** Nothing was inserted. Gives the run that this key already made, or else throws the reason. */
+  private async findRepeated(
+    userId: string,
+    sessionId: string,
+    submission: Submission,
+    otherwise: Refusal,
+  ): Promise<Accepted> {
+    const values = [userId, sessionId, submission.idempotencyKey];
+    const [found] = await this.database.query<Accepted & Pick<Run, 'request_hash'>>(FIND_BY_KEY, values);
     if (!found) throw notFound('session');
-    if (!found.request_hash) throw new Refusal('conflict', 'session_busy', 'The session has a run that has not ended.');
-    if (found.request_hash === hash) return found;
+    if (!found.request_hash) throw otherwise;
+    if (found.request_hash === hashOf(submission)) return found;
     throw new Refusal(
       'conflict',
       'idempotency_conflict',
       'This Idempotency-Key was used with another body in this session.',
     );
   }
+}
+
+async function insert(
+  database: Queryable,
+  userId: string,
+  sessionId: string,
+  submission: Submission,
+): Promise<Accepted | Refusal> {
+  const { message, onBusy, options, requestId, idempotencyKey: key } = submission;
+  const values = [
+    userId,
+    sessionId,
+    onBusy === 'reject',
+    message,
+    JSON.stringify(options),
+    requestId,
+    key,
+    key && hashOf(submission),
+  ];
+  return (await database.query<Accepted>(INSERT_RUN, values))[0] ?? busy();
+}
+
+function busy(): Refusal {
+  return new Refusal('conflict', 'session_busy', 'The session has a run that has not ended.');
+}
+
+function hashOf({ message, onBusy, options }: Submission): string {
+  return createHash('sha256')
+    .update(JSON.stringify([message, onBusy, options]))
+    .digest('base64');
 }

@@ -27,6 +27,7 @@ export interface StepPayloads {
     content: string;
     tool_calls: string[];
     tokens_used: number;
+    input_tokens: number;
     reasoning_tokens: number;
     duration_ms: number;
   };

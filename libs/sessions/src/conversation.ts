@@ -22,6 +22,7 @@ export class Conversation {
   async messages(
     session: Session,
     { limit = Infinity, cursor = 0 }: Partial<PageRequest> = {},
+    beforeTurn = Infinity,
   ): Promise<Page<SaidMessage>> {
     const after = Math.min(session.last_turn, Math.max(session.cleared_turn, Math.floor(cursor / 2) - 1));
     const runs = await this.runs.ofSession(session.user_id, session.id, {
@@ -29,11 +30,13 @@ export class Conversation {
       order: 'ASC',
       limit: limit < Infinity ? limit + 2 : undefined,
     });
-    const placed = runs.flatMap(({ turn, user_message, ending }): [number, SaidMessage][] => {
-      const reply = replyOf(ending);
-      const asked: [number, SaidMessage] = [2 * turn, { role: 'user', content: user_message }];
-      return reply === undefined ? [asked] : [asked, [2 * turn + 1, { role: 'assistant', content: reply }]];
-    });
+    const placed = runs
+      .filter(({ turn }) => turn < beforeTurn)
+      .flatMap(({ turn, user_message, ending }): [number, SaidMessage][] => {
+        const reply = replyOf(ending);
+        const asked: [number, SaidMessage] = [2 * turn, { role: 'user', content: user_message }];
+        return reply === undefined ? [asked] : [asked, [2 * turn + 1, { role: 'assistant', content: reply }]];
+      });
     const { items, next } = pageOf(
       placed.filter(([position]) => position > cursor),
       limit,

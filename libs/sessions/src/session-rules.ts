@@ -13,7 +13,7 @@ export class SessionRules {
   ) {}
 
   /** Judges only what changes, so that a session can still be edited after the operator removes a tool. */
-  check(current: SessionSettings, changes: Partial<SessionSettings>): void {
+  accept(current: SessionSettings, changes: Partial<SessionSettings>): Partial<SessionSettings> {
     const unknown = changes.tools_enabled?.find(
       (name) => !this.tools.find(name) && !current.tools_enabled.includes(name),
     );
@@ -31,5 +31,6 @@ export class SessionRules {
     const memoryTool = memory ? undefined : tools_enabled.find((name) => this.tools.find(name)?.usesMemory);
     if (memoryTool)
       throw invalidField('tools_enabled', `tools_enabled can't have ${memoryTool} while memory is false.`);
+    return changes.tools_enabled ? { ...changes, tools_enabled: [...new Set(changes.tools_enabled)] } : changes;
   }
 }

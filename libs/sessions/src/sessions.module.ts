@@ -9,10 +9,11 @@ import { Session } from './session.entity.js';
 import { SessionRules } from './session-rules.js';
 import { Sessions } from './sessions.js';
 import { Summaries } from './summaries.js';
+import { Titles } from './titles.js';
 
 @Module({
   imports: [TypeOrmModule.forFeature([Session]), LlmModule, RunsModule, ToolsModule],
-  providers: [Conversation, RecentTurns, SessionRules, Sessions, Summaries],
-  exports: [Conversation, RecentTurns, Sessions, Summaries],
+  providers: [Conversation, RecentTurns, SessionRules, Sessions, Summaries, Titles],
+  exports: [Conversation, RecentTurns, Sessions, Summaries, Titles],
 })
 export class SessionsModule {}

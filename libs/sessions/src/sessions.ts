@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { isUUID } from 'class-validator';
 import { Repository } from 'typeorm';
-import { before, type Page, pageOf, type PageRequest } from '#database';
+import { newestFirst, type Page, type PageRequest } from '#database';
 import { notFound } from '#errors';
 import { RunControl, type RunScope } from '#runs';
 import { RecentTurns } from './recent-turns.js';
@@ -28,16 +28,18 @@ export class Sessions {
   ) {}
 
   async create(owner: { id: string; username: string | null }, settings: Partial<SessionSettings>): Promise<Session> {
-    this.rules.check(DEFAULTS, settings);
-    const session = this.sessions.create({ ...DEFAULTS, ...settings, user_id: owner.id, username: owner.username });
+    const session = this.sessions.create({
+      ...DEFAULTS,
+      ...this.rules.accept(DEFAULTS, settings),
+      user_id: owner.id,
+      username: owner.username,
+    });
     await this.sessions.insert(session);
     return session;
   }
 
-  async list(userId: string, page: PageRequest): Promise<Page<Session>> {
-    const where = { user_id: userId, position: before(page) };
-    const rows = await this.sessions.find({ where, order: { position: 'DESC' }, take: page.limit + 1 });
-    return pageOf(rows, page.limit, ({ position }) => position);
+  list(userId: string, page: PageRequest): Promise<Page<Session>> {
+    return newestFirst(this.sessions, userId, page);
   }
 
   async get({ userId, sessionId }: RunScope, id: string): Promise<Session> {
@@ -47,17 +49,26 @@ export class Sessions {
   }
 
   /** A run that is under way keeps the settings that it started with, until it parks or is taken over. */
-  async update(scope: RunScope, id: string, changes: Partial<SessionSettings>): Promise<Session> {
+  async update(scope: RunScope, id: string, asked: Partial<SessionSettings>): Promise<Session> {
     const session = await this.get(scope, id);
-    this.rules.check(session, changes);
+    const changes = this.rules.accept(session, asked);
     if (Object.keys(changes).length) await this.sessions.update({ user_id: scope.userId, id }, changes);
     return Object.assign(session, changes);
   }
 
   async delete(scope: RunScope, id: string): Promise<void> {
-    const session = await this.get(scope, id);
-    await this.control.cancelSession(scope.userId, session.id);
-    await this.sessions.delete({ user_id: scope.userId, id });
-    await this.recentTurns.forget(session.id);
+    await this.remove(await this.get(scope, id));
+  }
+
+  /** One at a time, so that each one's runs are stopped and no statement is long. */
+  async deleteAll(userId: string): Promise<void> {
+    for (const session of await this.sessions.find({ select: { id: true, user_id: true }, where: { user_id: userId } }))
+      await this.remove(session);
+  }
+
+  private async remove({ id, user_id }: Session): Promise<void> {
+    await this.control.cancelSession(user_id, id);
+    await this.sessions.delete({ user_id, id });
+    await this.recentTurns.forget(id);
   }
 }

@@ -2,4 +2,4 @@ export { offerTool, type ReadCall, readCall } from './call-envelope.js';
 export { Tool, type ToolOptions } from './tool.decorator.js';
 export type { ToolContext, ToolDefinition } from './tool.types.js';
 export { ToolRegistry } from './tool-registry.js';
-export { ToolsModule } from './tools.module.js';
+export { BUILT_IN_TOOLS, ToolsModule } from './tools.module.js';

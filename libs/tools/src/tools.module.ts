@@ -14,3 +14,13 @@ import { ToolRegistry } from './tool-registry.js';
   exports: [ToolRegistry],
 })
 export class ToolsModule {}
+
+/** Named one by one, so that a tool which an operator adds is never enabled without being asked for. */
+export const BUILT_IN_TOOLS = [
+  'web_search',
+  'calculator',
+  'get_current_datetime',
+  'summarise_text',
+  'remember_fact',
+  'search_memory',
+];

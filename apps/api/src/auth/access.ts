@@ -6,19 +6,20 @@ import { ApiErrors } from '../http/error.dto.js';
 
 export const ACCESS = Symbol('access');
 
-/** A route that declares nothing needs a user's token. */
-export type Access = 'public' | 'ticket';
+/** `user` is a login token or an API key. A `ticket` is that of the run in the path. */
+export type Credential = 'none' | 'user' | 'session' | 'ticket';
 
-export const Public = (): MethodDecorator => SetMetadata(ACCESS, 'public' satisfies Access);
+/** What opens a route. One that declares nothing needs a user. */
+export const Accepts = (...credentials: Credential[]): MethodDecorator & ClassDecorator =>
+  SetMetadata(ACCESS, credentials);
 
-/** Also opens to the ticket of the run in the path. */
-export const AcceptsTicket = (): MethodDecorator => SetMetadata(ACCESS, 'ticket' satisfies Access);
+export const Public = (): MethodDecorator => Accepts('none');
 
 /** Documents that a route takes a token. */
 export const ApiToken = (): MethodDecorator & ClassDecorator =>
-  applyDecorators(ApiBearerAuth(), ApiOAuth2([]), ApiErrors(401));
+  applyDecorators(ApiBearerAuth(), ApiOAuth2([]), ApiErrors(401, 403, 429));
 
-export const callerOf = (request: Request): Caller => request.user as Caller;
+export const callerOf = (request: Request): Caller | undefined => request.user as Caller | undefined;
 
 export const CurrentCaller = createParamDecorator((_: unknown, context: ExecutionContext) =>
   callerOf(context.switchToHttp().getRequest()),

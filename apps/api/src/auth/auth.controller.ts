@@ -1,7 +1,10 @@
-import { Body, Controller, Get, HttpCode, Post } from '@nestjs/common';
+import { Body, Controller, Delete, Get, HttpCode, Post } from '@nestjs/common';
 import { ApiConsumes, ApiCreatedResponse, ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
 import { Accounts, type Caller, Tokens } from '#auth';
+import { Sessions } from '#sessions';
 import { ApiErrors } from '../http/error.dto.js';
+import { NoContent } from '../http/no-content.js';
+import { LimitedBy } from '../limits/rate-limit.guard.js';
 import { ApiToken, CurrentCaller, Public } from './access.js';
 import { AccountDto, RegisterDto, TokenDto, TokenForm } from './auth.dto.js';
 
@@ -11,13 +14,15 @@ export class AuthController {
   constructor(
     private readonly accounts: Accounts,
     private readonly tokens: Tokens,
+    private readonly sessions: Sessions,
   ) {}
 
   @Post('register')
   @Public()
+  @LimitedBy('RATE_LIMIT_AUTH')
   @ApiOperation({ summary: 'Make an account' })
   @ApiCreatedResponse({ type: TokenDto })
-  @ApiErrors(403, 409, 422)
+  @ApiErrors(403, 409, 422, 429)
   async register(@Body() { email, password, username }: RegisterDto): Promise<TokenDto> {
     const { id } = await this.accounts.signUp(email, password, username);
     return this.tokens.issue({ userId: id });
@@ -26,10 +31,11 @@ export class AuthController {
   @Post('token')
   @HttpCode(200)
   @Public()
+  @LimitedBy('RATE_LIMIT_AUTH')
   @ApiOperation({ summary: 'Log in', description: "OAuth2's password form." })
   @ApiConsumes('application/x-www-form-urlencoded')
   @ApiOkResponse({ type: TokenDto })
-  @ApiErrors(401, 422)
+  @ApiErrors(401, 422, 429)
   async logIn(@Body() { username, password }: TokenForm): Promise<TokenDto> {
     const { id } = await this.accounts.logIn(username, password);
     return this.tokens.issue({ userId: id });
@@ -41,5 +47,17 @@ export class AuthController {
   @ApiOkResponse({ type: AccountDto })
   me(@CurrentCaller() { userId }: Caller): Promise<AccountDto> {
     return this.accounts.get(userId);
+  }
+
+  @Delete('me')
+  @NoContent()
+  @ApiToken()
+  @ApiOperation({
+    summary: 'Delete your account',
+    description: 'With its sessions, runs, memories and keys. Its tokens stop working.',
+  })
+  async deleteMe(@CurrentCaller() { userId }: Caller): Promise<void> {
+    await this.sessions.deleteAll(userId);
+    await this.accounts.delete(userId);
   }
 }

@@ -2,7 +2,7 @@ import express, { type RequestHandler } from 'express';
 import { messageOf, Refusal } from '#errors';
 
 const MAX_BODY = '1mb';
-const FORM_ROUTES = /^\/auth\/token\/?$/;
+const FORM_ROUTES = /^\/(auth\/token|api\/v1\/auth\/(login|session\/[^/]+\/name))\/?$/;
 
 /** Reads a form where one is expected, and anything else as JSON, whatever its declared type. */
 export function readBodies(): RequestHandler {

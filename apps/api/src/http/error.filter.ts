@@ -26,15 +26,21 @@ export class ErrorFilter implements ExceptionFilter {
 
   catch(error: unknown, host: ArgumentsHost): void {
     const response = host.switchToHttp().getResponse<Response>();
-    const request_id = requestIdOf(response);
-    const { status, code, message, details } = describe(error);
+    const body = errorBody(error, response);
+    const { status, request_id } = body;
     if (status >= 500 && !(error instanceof Refusal))
       this.log[status === 500 ? 'error' : 'warn']('A request failed', { request_id, error });
     if (response.headersSent) return void response.destroy();
     if (status === 401) response.setHeader('WWW-Authenticate', 'Bearer');
-    if (status === 503) response.setHeader('Retry-After', '1');
-    response.status(status).json({ error: { status, code, message, request_id, details } } satisfies ErrorDto);
+    const { retry_after = 1 } = (body.details ?? {}) as { retry_after?: number };
+    if (status === 429 || status === 503) response.setHeader('Retry-After', retry_after);
+    response.status(status).json({ error: body } satisfies ErrorDto);
   }
+}
+
+export function errorBody(error: unknown, response: Response): ErrorBody {
+  const { details, ...described } = describe(error);
+  return { ...described, request_id: requestIdOf(response), details };
 }
 
 function describe(error: unknown): Omit<ErrorBody, 'request_id'> {

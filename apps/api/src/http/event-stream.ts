@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { MessageEvent } from '@nestjs/common';
+import { ApiOkResponse } from '@nestjs/swagger';
 import type { Response } from 'express';
 import { Observable } from 'rxjs';
 
@@ -10,6 +11,13 @@ const BURST_CHARACTERS = 64_000;
 export const PACED = { maxPendingDataLength: 0 };
 
 export const HEARTBEAT = { comment: 'keep-alive' } as MessageEvent;
+
+export function ApiEventStream(example: string): MethodDecorator {
+  return ApiOkResponse({
+    description: 'Server-sent events.',
+    content: { 'text/event-stream': { schema: { type: 'string', example } } },
+  });
+}
 
 /** Feeds `@Sse`, which never pauses its producer, no faster than the client reads. Each `data` is a string. */
 export function paced(

@@ -10,7 +10,7 @@ export class InputPipe implements PipeTransform {
   transform(value: unknown, { type, metatype }: ArgumentMetadata): unknown {
     if ((type !== 'body' && type !== 'query') || !metatype) return value;
     if (Array.isArray(value)) throw invalidField('body', 'The body must be a JSON object.');
-    const input = plainToInstance(metatype as Type<object>, clean(value ?? {}));
+    const input = toInstance(metatype as Type<object>, clean(value ?? {}));
     const errors = validateSync(input, {
       whitelist: true,
       forbidNonWhitelisted: type === 'body',
@@ -22,7 +22,15 @@ export class InputPipe implements PipeTransform {
   }
 }
 
-function clean(value: unknown): unknown {
+// class-transformer would take a nested "constructor" key for a class, so nested values go round it.
+function toInstance(dto: Type<object>, fields: object): object {
+  const entries = Object.entries(fields).filter(([name]) => name !== '__proto__' && name !== 'constructor');
+  const part = (isNested: boolean): object =>
+    Object.fromEntries(entries.filter(([, value]) => (typeof value === 'object') === isNested));
+  return Object.assign(plainToInstance(dto, part(false)), part(true));
+}
+
+function clean(value: object): object {
   try {
     return cleanJson(value);
   } catch (error) {

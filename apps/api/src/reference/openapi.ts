@@ -17,6 +17,7 @@ const TAGS = {
   Runs: 'A run answers one message. Each of its steps is stored, and streams live.',
   Tools: 'What an agent can call.',
   Memory: "A user's long-term memory, shared by their sessions.",
+  'Chat API': 'A simpler layer over the same users, sessions and runs.',
   Operations: 'For the operator.',
 };
 

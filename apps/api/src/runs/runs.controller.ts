@@ -5,16 +5,18 @@ import { type Caller, Tokens } from '#auth';
 import { pageOf } from '#database';
 import { invalidField } from '#errors';
 import { RunControl, RunReader, RunSubmitter } from '#runs';
-import { ApiToken, CurrentCaller } from '../auth/access.js';
+import { Accepts, ApiToken, CurrentCaller } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { NoContent } from '../http/no-content.js';
 import { sendPage, WholeListQuery } from '../http/paging.js';
 import { requestIdOf } from '../http/request-tracking.js';
+import { LimitedBy } from '../limits/rate-limit.guard.js';
 import { AcceptedRunDto, DecisionDto, RunStatusDto, StepDto, SubmitRunDto, toStatusDto } from './run.dto.js';
 
 @ApiTags('Runs')
 @ApiToken()
 @ApiErrors(404)
+@Accepts('user', 'session')
 @Controller()
 export class RunsController {
   constructor(
@@ -26,6 +28,7 @@ export class RunsController {
 
   @Post('sessions/:id/run')
   @HttpCode(202)
+  @LimitedBy('RATE_LIMIT_RUNS')
   @ApiOperation({
     summary: 'Send a message',
     description: 'Answers once the run is stored. From then on it is sure to end.',
@@ -91,6 +94,7 @@ export class RunsController {
   }
 
   @Post('runs/:id/approvals/:call_id')
+  @Accepts('user')
   @NoContent()
   @ApiOperation({
     summary: 'Approve or deny a call',

@@ -1,13 +1,13 @@
 import { Controller, Headers, type MessageEvent, Param, Res, Sse } from '@nestjs/common';
-import { ApiHeader, ApiNoContentResponse, ApiOkResponse, ApiOperation, ApiQuery, ApiTags } from '@nestjs/swagger';
+import { ApiHeader, ApiNoContentResponse, ApiOperation, ApiQuery, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
 import { EMPTY, type Observable } from 'rxjs';
 import type { Caller } from '#auth';
 import { Refusal } from '#errors';
 import { DONE_ID, parseFrameId, RunReader, RunStreams, START, type StreamEvent } from '#runs';
-import { AcceptsTicket, ApiToken, CurrentCaller } from '../auth/access.js';
+import { Accepts, ApiToken, CurrentCaller } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';
-import { HEARTBEAT, PACED, paced } from '../http/event-stream.js';
+import { ApiEventStream, HEARTBEAT, PACED, paced } from '../http/event-stream.js';
 
 const EXAMPLE = `event: content_delta
 id: 3-1
@@ -29,17 +29,14 @@ export class StreamController {
 
   // The statuses below are real only while the app has no global interceptor, which would make each of them a 200.
   @Sse(':id/stream', PACED)
-  @AcceptsTicket()
+  @Accepts('user', 'session', 'ticket')
   @ApiOperation({
     summary: 'Stream a run',
     description: 'Every step and delta from the start, then live, then `done`.',
   })
   @ApiHeader({ name: 'last-event-id', required: false, description: 'Gives exactly what follows that frame.' })
   @ApiQuery({ name: 'ticket', required: false, description: 'From `stream_url`, in place of a token.' })
-  @ApiOkResponse({
-    description: 'Server-sent events.',
-    content: { 'text/event-stream': { schema: { type: 'string', example: EXAMPLE } } },
-  })
+  @ApiEventStream(EXAMPLE)
   @ApiNoContentResponse({ description: 'Nothing follows the `done` frame.' })
   @ApiErrors(400, 404)
   async stream(

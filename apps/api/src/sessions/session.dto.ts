@@ -1,5 +1,4 @@
 import { ApiProperty } from '@nestjs/swagger';
-import { Transform } from 'class-transformer';
 import { GROUNDING_MODES, type GroundingMode, RUN_STATUSES, type RunStatus } from '#runs';
 import type { Session } from '#sessions';
 import { Choice, Field, Flag, Id, Satisfies, Text, Time } from '../http/fields.js';
@@ -19,7 +18,6 @@ export class SessionSettingsDto {
   })
   system_prompt?: string | null;
 
-  @Transform(({ value }: { value: unknown }) => (Array.isArray(value) ? [...new Set(value as unknown[])] : value))
   @Field(
     {
       optional: true,

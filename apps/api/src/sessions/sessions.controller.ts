@@ -1,10 +1,11 @@
 import { Body, Controller, Delete, Get, Param, Patch, Post, Query, Res } from '@nestjs/common';
 import { ApiCreatedResponse, ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
-import { Accounts, type Caller } from '#auth';
+import { Accounts, type Caller, Tokens } from '#auth';
 import { RunReader } from '#runs';
 import { Conversation, Sessions } from '#sessions';
-import { ApiToken, CurrentCaller } from '../auth/access.js';
+import { Accepts, ApiToken, CurrentCaller } from '../auth/access.js';
+import { TokenDto } from '../auth/auth.dto.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { NoContent } from '../http/no-content.js';
 import { PageQuery, sendPage, WholeListQuery } from '../http/paging.js';
@@ -18,6 +19,7 @@ const RECENT_RUNS = 20;
 export class SessionsController {
   constructor(
     private readonly accounts: Accounts,
+    private readonly tokens: Tokens,
     private readonly sessions: Sessions,
     private readonly conversation: Conversation,
     private readonly runs: RunReader,
@@ -43,6 +45,7 @@ export class SessionsController {
   }
 
   @Get(':id')
+  @Accepts('user', 'session')
   @ApiOperation({ summary: 'Get a session' })
   @ApiOkResponse({ type: SessionDetailDto })
   @ApiErrors(404)
@@ -78,7 +81,19 @@ export class SessionsController {
     return this.sessions.delete(caller, id);
   }
 
+  @Post(':id/token')
+  @ApiOperation({
+    summary: 'Make a session token',
+    description: 'For a browser. It reads this session, submits to it, and reads, streams and cancels its runs.',
+  })
+  @ApiCreatedResponse({ type: TokenDto })
+  @ApiErrors(404)
+  async issueToken(@CurrentCaller() caller: Caller, @Param('id') id: string): Promise<TokenDto> {
+    return this.tokens.issue({ userId: caller.userId, sessionId: (await this.sessions.get(caller, id)).id });
+  }
+
   @Get(':id/messages')
+  @Accepts('user', 'session')
   @ApiOperation({ summary: 'List messages', description: 'What user and agent said, oldest first.' })
   @ApiOkResponse({ type: [MessageDto] })
   @ApiErrors(404)

@@ -1,0 +1,105 @@
+import { Body, Controller, Delete, Get, HttpCode, Param, Patch, Post, Query, Res } from '@nestjs/common';
+import { ApiConsumes, ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
+import type { Response } from 'express';
+import { Accounts, type Caller, Tokens } from '#auth';
+import { invalidField } from '#errors';
+import { type Session, Sessions } from '#sessions';
+import { BUILT_IN_TOOLS } from '#tools';
+import { Accepts, ApiToken, CurrentCaller, Public } from '../auth/access.js';
+import { RegisterDto, TokenDto } from '../auth/auth.dto.js';
+import { ApiErrors } from '../http/error.dto.js';
+import { PageQuery, sendPage } from '../http/paging.js';
+import { LimitedBy } from '../limits/rate-limit.guard.js';
+import { ChatAccountDto, ChatLoginForm, ChatSessionDto, DoneDto, NameForm } from './chat.dto.js';
+
+@ApiTags('Chat API')
+@Controller('api/v1/auth')
+export class ChatAuthController {
+  constructor(
+    private readonly accounts: Accounts,
+    private readonly tokens: Tokens,
+    private readonly sessions: Sessions,
+  ) {}
+
+  @Post('register')
+  @HttpCode(200)
+  @Public()
+  @LimitedBy('RATE_LIMIT_AUTH')
+  @ApiOperation({ summary: 'Make an account' })
+  @ApiOkResponse({ type: ChatAccountDto })
+  @ApiErrors(403, 409, 422, 429)
+  async register(@Body() { email, password, username }: RegisterDto): Promise<ChatAccountDto> {
+    const account = await this.accounts.signUp(email, password, username);
+    return { ...account, token: this.tokens.issue({ userId: account.id }) };
+  }
+
+  @Post('login')
+  @HttpCode(200)
+  @Public()
+  @LimitedBy('RATE_LIMIT_AUTH')
+  @ApiOperation({ summary: 'Log in' })
+  @ApiConsumes('application/x-www-form-urlencoded')
+  @ApiOkResponse({ type: TokenDto })
+  @ApiErrors(401, 422, 429)
+  async logIn(@Body() { username, email = username, password }: ChatLoginForm): Promise<TokenDto> {
+    if (email === undefined) throw invalidField('email', 'email is missing.');
+    return this.tokens.issue({ userId: (await this.accounts.logIn(email, password)).id });
+  }
+
+  @Post('session')
+  @HttpCode(200)
+  @ApiToken()
+  @ApiOperation({ summary: 'Make a session with the built-in tools' })
+  @ApiOkResponse({ type: ChatSessionDto })
+  async createSession(@CurrentCaller() { userId }: Caller): Promise<ChatSessionDto> {
+    return this.withToken(
+      await this.sessions.create(await this.accounts.get(userId), { tools_enabled: BUILT_IN_TOOLS }),
+    );
+  }
+
+  @Get('sessions')
+  @ApiToken()
+  @ApiOperation({ summary: 'List sessions, each with a token' })
+  @ApiOkResponse({ type: [ChatSessionDto] })
+  async listSessions(
+    @CurrentCaller() { userId }: Caller,
+    @Query() page: PageQuery,
+    @Res({ passthrough: true }) response: Response,
+  ): Promise<ChatSessionDto[]> {
+    return sendPage(response, await this.sessions.list(userId, page)).map((session) => this.withToken(session));
+  }
+
+  @Patch('session/:id/name')
+  @Accepts('user', 'session')
+  @ApiToken()
+  @ApiOperation({ summary: 'Rename a session' })
+  @ApiConsumes('application/x-www-form-urlencoded')
+  @ApiOkResponse({ type: ChatSessionDto })
+  @ApiErrors(404, 422)
+  async rename(
+    @CurrentCaller() caller: Caller,
+    @Param('id') id: string,
+    @Body() { name }: NameForm,
+  ): Promise<ChatSessionDto> {
+    return this.withToken(await this.sessions.update(caller, id, { name }), caller.expiresAt);
+  }
+
+  @Delete('session/:id')
+  @Accepts('user', 'session')
+  @ApiToken()
+  @ApiOperation({ summary: 'Delete a session' })
+  @ApiOkResponse({ type: DoneDto })
+  @ApiErrors(404)
+  async deleteSession(@CurrentCaller() caller: Caller, @Param('id') id: string): Promise<DoneDto> {
+    await this.sessions.delete(caller, id);
+    return { message: 'Deleted.' };
+  }
+
+  private withToken({ id, user_id, name }: Session, expiresAt?: number): ChatSessionDto {
+    return {
+      session_id: id,
+      name: name ?? '',
+      token: this.tokens.issue({ userId: user_id, sessionId: id, expiresAt }),
+    };
+  }
+}

@@ -1,0 +1,119 @@
+import {
+  Body,
+  Controller,
+  Delete,
+  Get,
+  HttpCode,
+  type MessageEvent,
+  Post,
+  Query,
+  RequestMethod,
+  Res,
+  Sse,
+} from '@nestjs/common';
+import { ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
+import type { Response } from 'express';
+import type { Observable } from 'rxjs';
+import type { Caller } from '#auth';
+import { Conversation, Sessions } from '#sessions';
+import { Accepts, ApiToken, CurrentCaller } from '../auth/access.js';
+import { ApiErrors } from '../http/error.dto.js';
+import { errorBody } from '../http/error.filter.js';
+import { ApiEventStream, HEARTBEAT, PACED, paced } from '../http/event-stream.js';
+import { sendPage, WholeListQuery } from '../http/paging.js';
+import { LimitedBy } from '../limits/rate-limit.guard.js';
+import { ChatMessagesDto, ChatRequestDto, DoneDto } from './chat.dto.js';
+import { lastUserMessage } from './last-user-message.js';
+import { Replies, type ReplyEvent } from './replies.js';
+
+type SessionCaller = Caller & { sessionId: string };
+
+@ApiTags('Chat API')
+@ApiToken()
+@ApiErrors(404)
+@Accepts('session')
+@Controller('api/v1/chatbot')
+export class ChatbotController {
+  constructor(
+    private readonly sessions: Sessions,
+    private readonly conversation: Conversation,
+    private readonly replies: Replies,
+  ) {}
+
+  @Post('chat')
+  @HttpCode(200)
+  @LimitedBy('RATE_LIMIT_RUNS')
+  @ApiOperation({
+    summary: 'Send a message and wait',
+    description: "Gives the conversation, with the agent's reply or question last.",
+  })
+  @ApiOkResponse({ type: ChatMessagesDto })
+  @ApiErrors(409, 422, 502)
+  async chat(
+    @CurrentCaller() caller: SessionCaller,
+    @Body() { messages }: ChatRequestDto,
+    @Res({ passthrough: true }) response: Response,
+  ): Promise<ChatMessagesDto> {
+    const content = lastUserMessage(messages);
+    const run = await this.replies.submit(caller, caller.sessionId, content, response);
+    const { reply } = await this.replies.whole(run, response);
+    const earlier = await this.conversation.messages(await this.sessions.get(caller, caller.sessionId), {}, run.turn);
+    return { messages: [...earlier.items, { role: 'user', content }, { role: 'assistant', content: reply }] };
+  }
+
+  @Sse('chat/stream', { ...PACED, method: RequestMethod.POST })
+  @HttpCode(200)
+  @LimitedBy('RATE_LIMIT_RUNS')
+  @ApiOperation({
+    summary: 'Send a message and stream the reply',
+    description: 'The last event has `done`, and an `error` if there is no whole reply.',
+  })
+  @ApiEventStream('data: {"content":"391","done":false}\n\ndata: {"content":"","done":true}\n')
+  @ApiErrors(422)
+  async stream(
+    @CurrentCaller() caller: SessionCaller,
+    @Body() { messages }: ChatRequestDto,
+    @Res({ passthrough: true }) response: Response,
+  ): Promise<Observable<MessageEvent>> {
+    const run = await this.replies.submit(caller, caller.sessionId, lastUserMessage(messages), response);
+    return paced(response, (signal) => toMessages(this.replies.follow(run, signal), response));
+  }
+
+  @Get('messages')
+  @ApiOperation({ summary: 'List messages' })
+  @ApiOkResponse({ type: ChatMessagesDto })
+  async messages(
+    @CurrentCaller() caller: SessionCaller,
+    @Query() page: WholeListQuery,
+    @Res({ passthrough: true }) response: Response,
+  ): Promise<ChatMessagesDto> {
+    return {
+      messages: sendPage(
+        response,
+        await this.conversation.messages(await this.sessions.get(caller, caller.sessionId), page),
+      ),
+    };
+  }
+
+  @Delete('messages')
+  @ApiOperation({ summary: 'Clear messages' })
+  @ApiOkResponse({ type: DoneDto })
+  async clear(@CurrentCaller() caller: SessionCaller): Promise<DoneDto> {
+    await this.conversation.clear(await this.sessions.get(caller, caller.sessionId));
+    return { message: 'Deleted.' };
+  }
+}
+
+async function* toMessages(
+  events: AsyncIterable<ReplyEvent>,
+  response: Response,
+): AsyncGenerator<MessageEvent, void, void> {
+  for await (const event of events) {
+    if (event.kind === 'quiet') yield HEARTBEAT;
+    else if (event.kind === 'text') yield { data: JSON.stringify({ content: event.text, done: false }) };
+    else {
+      const error = event.kind === 'ended' ? undefined : errorBody(event.error, response);
+      return yield { data: JSON.stringify({ content: '', done: true, error }) };
+    }
+  }
+}

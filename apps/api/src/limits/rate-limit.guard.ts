@@ -1,0 +1,35 @@
+import { type CanActivate, type ExecutionContext, Injectable, SetMetadata } from '@nestjs/common';
+import { Reflector } from '@nestjs/core';
+import type { Request } from 'express';
+import { Config } from '#config';
+import { limitReached } from '#errors';
+import { RateCounters } from '#redis';
+import { callerOf } from '../auth/access.js';
+
+const RATE_LIMIT = Symbol('rate limit');
+
+type Setting = 'RATE_LIMIT_RUNS' | 'RATE_LIMIT_AUTH' | 'RATE_LIMIT_DEFAULT';
+
+/** Counts a route under this setting in place of `RATE_LIMIT_DEFAULT`. */
+export const LimitedBy = (setting: Setting): MethodDecorator => SetMetadata(RATE_LIMIT, setting);
+
+/** Runs after the access guard: logins are counted by address, and everything else by user. */
+@Injectable()
+export class RateLimitGuard implements CanActivate {
+  constructor(
+    private readonly reflector: Reflector,
+    private readonly counters: RateCounters,
+    private readonly config: Config,
+  ) {}
+
+  async canActivate(context: ExecutionContext): Promise<boolean> {
+    if (!this.config.env.RATE_LIMIT_ENABLED) return true;
+    const request = context.switchToHttp().getRequest<Request>();
+    const setting = this.reflector.get<Setting | undefined>(RATE_LIMIT, context.getHandler()) ?? 'RATE_LIMIT_DEFAULT';
+    const subject = setting === 'RATE_LIMIT_AUTH' ? request.ip : callerOf(request)?.userId;
+    const limit = this.config.env[setting];
+    const wait = subject && (await this.counters.take(`${setting}:${subject}`, limit));
+    if (wait) throw limitReached('rate_limited', `Over the limit of ${limit} a minute (${setting}).`, wait);
+    return true;
+  }
+}
