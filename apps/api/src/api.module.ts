@@ -12,10 +12,12 @@ import { ChatAuthController } from './chat/chat-auth.controller.js';
 import { ChatbotController } from './chat/chatbot.controller.js';
 import { Replies } from './chat/replies.js';
 import { HealthController } from './health.controller.js';
+import { Drain } from './http/drain.js';
 import { ErrorFilter } from './http/error.filter.js';
 import { InputPipe } from './http/input.pipe.js';
 import { RateLimitGuard } from './limits/rate-limit.guard.js';
 import { MemoryController } from './memory/memory.controller.js';
+import { OpenAiController } from './openai/openai.controller.js';
 import { RunsController } from './runs/runs.controller.js';
 import { StreamController } from './runs/stream.controller.js';
 import { SessionsController } from './sessions/sessions.controller.js';
@@ -33,9 +35,11 @@ import { ToolsController } from './tools/tools.controller.js';
     MemoryController,
     ChatAuthController,
     ChatbotController,
+    OpenAiController,
     HealthController,
   ],
   providers: [
+    Drain,
     Replies,
     { provide: APP_FILTER, useClass: ErrorFilter },
     { provide: APP_GUARD, useClass: AccessGuard },

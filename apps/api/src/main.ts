@@ -6,7 +6,7 @@ import { startApi } from './start-api.js';
 try {
   const config = loadConfig();
   requireServers(config);
-  await runService(config, startApi(config));
+  await runService(startApi(config));
 } catch (error) {
   exitOnError(error);
 }

@@ -5,7 +5,7 @@ import { startAll } from './start-all.js';
 
 export async function start(): Promise<void> {
   const config = loadConfig();
-  const { url } = await runService(config, startAll(config));
+  const { url } = await runService(startAll(config));
   const { env, isOffline } = config;
   const lines = {
     'API reference': `${url}/scalar`,

@@ -6,7 +6,7 @@ import { startWorker } from './start-worker.js';
 try {
   const config = loadConfig();
   requireServers(config);
-  await runService(config, startWorker(config));
+  await runService(startWorker(config));
 } catch (error) {
   exitOnError(error);
 }

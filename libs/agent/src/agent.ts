@@ -1,9 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { Config } from '#config';
 import { ModelCaller } from '#llm';
-import { offerTool, ToolRegistry } from '#tools';
+import { offerTool, SchemaChecker, ToolRegistry } from '#tools';
 import { Dispatcher } from './dispatcher.js';
 import { findEnding } from './ending.js';
+import { judgeOutput } from './output.js';
 import type { Brief, Journal } from './ports.js';
 import { backgroundOf, contextOf, instructionsFor } from './prompt.js';
 import { ASK_USER } from './questions.js';
@@ -15,6 +16,7 @@ export class Agent {
   constructor(
     private readonly models: ModelCaller,
     private readonly registry: ToolRegistry,
+    private readonly schemas: SchemaChecker,
     private readonly config: Config,
   ) {}
 
@@ -69,6 +71,9 @@ export class Agent {
         void journal.commit();
       },
     });
+    const duration_ms = Math.round(performance.now() - startedAt);
+    const schema = brief.run.options.output_schema;
+    const verdict = schema && !calls.length ? await judgeOutput(content, schema, this.schemas) : undefined;
     journal.record({
       step_type: 'llm_call',
       payload: {
@@ -79,9 +84,9 @@ export class Agent {
         tokens_used: usage.input + usage.output,
         input_tokens: usage.input,
         reasoning_tokens: usage.reasoning,
-        duration_ms: Math.round(performance.now() - startedAt),
+        duration_ms,
       },
-      detail: { calls, opaque },
+      detail: { calls, opaque, ...verdict },
     });
   }
 }

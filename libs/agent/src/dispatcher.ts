@@ -51,7 +51,7 @@ export class Dispatcher {
     const start = tool && shown.arguments && !refusal ? { call, tool, args: shown.arguments } : undefined;
 
     // Recorded by a worker that then stopped, so the tool may have started.
-    if (call.isRecorded) return start?.tool.idempotent ? start : this.finish(call, OUTCOME_UNKNOWN, 0);
+    if (call.recorded) return start?.tool.idempotent ? start : this.finish(call, OUTCOME_UNKNOWN, 0);
     if (start?.tool.approval && !decision)
       return { step_type: 'needs_approval', payload: { call_id, name, arguments: start.args } };
 

@@ -1,29 +1,62 @@
 import type { Env } from '#config';
 import type { Ending, RunOptions } from '#runs';
 import { asksInsteadOfAnswering } from './questions.js';
-import type { Trace } from './trace.js';
+import type { Iteration, Trace } from './trace.js';
+
+const LOOP_ITERATIONS = 5;
+const OUTPUT_CORRECTIONS = 2;
+
+const failure = (code: string, message: string): Ending => ({ step_type: 'run_failed', payload: { code, message } });
 
 /** How the run ends, or undefined if the model is to be asked. Every call of the latest reply is settled. */
-export function findEnding(
-  { iterations }: Trace,
-  options: RunOptions,
-  env: Pick<Env, 'MAX_ITERATIONS'>,
-): Ending | undefined {
+export function findEnding(trace: Trace, options: RunOptions, env: Pick<Env, 'MAX_ITERATIONS'>): Ending | undefined {
+  const { iterations, tokensUsed } = trace;
   const latest = iterations.at(-1);
   if (!latest) return undefined;
-  const { content, calls } = latest;
-  if (!calls.length) {
-    return asksInsteadOfAnswering(content)
-      ? { step_type: 'needs_input', payload: { question: content } }
-      : { step_type: 'final_answer', payload: { content } };
-  }
-  const questions = calls.flatMap(({ question }) => question ?? []);
+  const questions = latest.calls.flatMap(({ question }) => question ?? []);
   if (questions.length) return { step_type: 'needs_input', payload: { question: questions.join('\n') } };
+  if (!latest.calls.length && !latest.objection) return conclude(latest, options);
 
+  if (iterations.filter(({ objection }) => objection).length > OUTPUT_CORRECTIONS) {
+    return failure('invalid_output', `The reply still does not fit output_schema: ${latest.objection}`);
+  }
+  if (isLooping(iterations))
+    return failure(
+      'loop_detected',
+      `The model made the same calls, with the same results, ${LOOP_ITERATIONS} times running.`,
+    );
+  if (tokensUsed >= (options.max_tokens ?? Infinity))
+    return failure('max_tokens', `The run used ${tokensUsed} tokens of its ${options.max_tokens} without an answer.`);
   const limit = Math.min(env.MAX_ITERATIONS, options.max_iterations ?? Infinity);
-  if (iterations.length < limit) return undefined;
-  return {
-    step_type: 'run_failed',
-    payload: { code: 'max_iterations', message: `The model gave no answer in ${limit} iterations.` },
-  };
+  return iterations.length < limit
+    ? undefined
+    : failure('max_iterations', `The model gave no answer in ${limit} iterations.`);
+}
+
+function conclude({ content, output }: Iteration, options: RunOptions): Ending {
+  if (options.output_schema) return { step_type: 'final_answer', payload: { content, output } };
+  return asksInsteadOfAnswering(content)
+    ? { step_type: 'needs_input', payload: { question: content } }
+    : { step_type: 'final_answer', payload: { content } };
+}
+
+function isLooping(iterations: readonly Iteration[]): boolean {
+  if (iterations.length < LOOP_ITERATIONS) return false;
+  const [latest, ...before] = iterations.slice(-LOOP_ITERATIONS).reverse() as [Iteration, ...Iteration[]];
+  const mark = markOf(latest);
+  return before.every((iteration) => markOf(iteration) === mark);
+}
+
+/** What an iteration did and learned, without its thoughts or the order of its calls and keys. */
+function markOf({ calls }: Iteration): string {
+  const sortKeys = (_: string, value: unknown): unknown =>
+    value && typeof value === 'object' && !Array.isArray(value)
+      ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : value;
+  return calls
+    .map(({ name, recorded, result }) =>
+      JSON.stringify([name, recorded?.arguments ?? recorded?.raw_arguments, result?.result], sortKeys),
+    )
+    .sort()
+    .join('\n');
 }

@@ -1,6 +1,7 @@
 import type { Message } from '#llm';
 import type { Turn } from '#runs';
 import { estimateTokens } from '#text';
+import { correctionFor } from './output.js';
 import { type Iteration, Trace } from './trace.js';
 
 /** A reply and the result of each of its calls. It is kept or dropped whole, so a request is always valid. */
@@ -40,7 +41,10 @@ export function roundOf(messages: Message[]): Round {
 }
 
 /** Results follow the order of the calls, not of their finishing, so a request is the same whoever builds it. */
-export function replayIteration({ content, calls, opaque }: Iteration, answer: string = NOT_ANSWERED): Round {
+export function replayIteration(
+  { content, calls, opaque, objection }: Iteration,
+  answer: string = NOT_ANSWERED,
+): Round {
   return roundOf([
     {
       role: 'assistant',
@@ -53,6 +57,7 @@ export function replayIteration({ content, calls, opaque }: Iteration, answer: s
       callId: id,
       content: result?.result ?? (question === undefined ? NOT_RUN : answer),
     })),
+    ...(objection ? [{ role: 'user', content: correctionFor(objection) } as const] : []),
   ]);
 }
 
@@ -75,7 +80,7 @@ export function exchangesOf(history: Turn[], current: Opening): Exchange[] {
     const { iterations } = new Trace(turn.steps);
     const next = history[index + 1] ?? current;
     const ending = turn.steps.at(-1);
-    const endsOnReply = iterations.at(-1)?.calls.length === 0;
+    const endsOnReply = iterations.at(-1)?.calls.length === 0 && !iterations.at(-1)?.objection;
     isAnswering = next.is_answer && ending?.step_type === 'needs_input' && !endsOnReply;
     for (const iteration of iterations)
       rounds.push(replayIteration(iteration, isAnswering ? next.user_message : undefined));

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { shorten } from '#text';
+import { outputInstructions } from './output.js';
 import type { Brief } from './ports.js';
 
 const BASE_PROMPT = readFileSync(new URL('./prompts/system.md', import.meta.url), 'utf8').trim();
@@ -19,12 +20,13 @@ export function backgroundOf({ session: { summary } }: Brief): string | undefine
 }
 
 /** What changes with each run. It goes with the latest message, after all that can be cached. */
-export function contextOf({ beganAt, memories }: Brief, budget: number): string {
+export function contextOf({ run, beganAt, memories }: Brief, budget: number): string {
   const now = `The date and time: ${beganAt.toISOString().slice(0, 19)}Z (${WEEKDAYS[beganAt.getUTCDay()]}, UTC).`;
-  if (!memories.length) return now;
+  const recalled = memories.map(({ content }) => `- ${shorten(content, budget * MEMORY_SHARE)}`);
+  const schema = run.options.output_schema;
   return [
     now,
-    'What you remember about the user:',
-    ...memories.map(({ content }) => `- ${shorten(content, budget * MEMORY_SHARE)}`),
+    ...(recalled.length ? ['What you remember about the user:', ...recalled] : []),
+    ...(schema ? [outputInstructions(schema)] : []),
   ].join('\n');
 }

@@ -1,20 +1,20 @@
-import type { Opaque, ToolCall } from '#llm';
-import type { Step, StepPayloads } from '#runs';
+import type { ToolCall } from '#llm';
+import type { ReplyDetail, Step, StepPayloads } from '#runs';
 import { questionIn } from './questions.js';
 
 export interface CallState extends ToolCall {
   /** Set for a well-formed `ask_user`, which leaves no steps and is answered by the session's next message. */
   question?: string;
   decision?: StepPayloads['approval'];
-  /** Whether its `tool_call` is in the journal, and so whether the tool may have started. */
-  isRecorded: boolean;
+  /** Once this is in the journal, the tool may have started. */
+  recorded?: StepPayloads['tool_call'];
   result?: StepPayloads['tool_result'];
 }
 
-export interface Iteration {
+export interface Iteration extends ReplyDetail {
   content: string;
   calls: CallState[];
-  opaque?: Opaque;
+  tokens: number;
 }
 
 /** A journal folded into iterations. It follows a journal that grows, and reads each step once. */
@@ -30,6 +30,10 @@ export class Trace {
     return this.folded;
   }
 
+  get tokensUsed(): number {
+    return this.iterations.reduce((sum, { tokens }) => sum + tokens, 0);
+  }
+
   /** The calls of the latest reply that are still owed a result. */
   get openCalls(): CallState[] {
     return this.iterations.at(-1)?.calls.filter(({ result, question }) => !result && question === undefined) ?? [];
@@ -40,15 +44,14 @@ export class Trace {
       const calls = (step.detail?.calls ?? []).map((call) => ({
         ...call,
         question: questionIn(call),
-        isRecorded: false,
       }));
       for (const call of calls) this.calls.set(call.id, call);
-      this.folded.push({ content: step.payload.content, calls, opaque: step.detail?.opaque });
+      this.folded.push({ ...step.detail, content: step.payload.content, calls, tokens: step.payload.tokens_used });
     }
     const call = 'call_id' in step.payload ? this.calls.get(step.payload.call_id) : undefined;
     if (!call) return;
     if (step.step_type === 'approval') call.decision = step.payload;
-    if (step.step_type === 'tool_call') call.isRecorded = true;
+    if (step.step_type === 'tool_call') call.recorded = step.payload;
     if (step.step_type === 'tool_result') call.result = step.payload;
   }
 }

@@ -5,6 +5,7 @@ import { QueueModule } from '#queue';
 import { RedisModule } from '#redis';
 import { TelemetryModule } from '#telemetry';
 import { Health } from './health.js';
+import { StopBudget } from './stop-budget.js';
 
 /** What every process stands on: settings, telemetry and the stores. */
 @Module({})
@@ -14,8 +15,8 @@ export class PlatformModule {
       module: PlatformModule,
       global: true,
       imports: [ConfigModule.with(config), TelemetryModule, DatabaseModule.at(databaseUrl), RedisModule, QueueModule],
-      providers: [Health],
-      exports: [Health],
+      providers: [Health, StopBudget],
+      exports: [Health, StopBudget],
     };
   }
 }

@@ -4,9 +4,8 @@ import type { Config } from '#config';
 import { openDatabase } from '#database';
 import { exitOnError, StartError } from '#errors';
 import { PlatformModule } from './platform.module.js';
+import { StopBudget } from './stop-budget.js';
 
-// How long a process may take to exit beyond the time that its tools are allowed, when a store is down.
-const STOP_MARGIN_SECONDS = 10;
 // A terminal's Ctrl-C reaches a process twice: once directly, and once through npm.
 const ECHO_MS = 1000;
 
@@ -46,11 +45,7 @@ export function requireServers({ env }: Config): void {
 }
 
 /** Keeps a service as this process's purpose, and stops it on SIGINT or SIGTERM. A second signal exits at once. */
-export async function runService<T extends Service>(config: Config, starting: Promise<T>): Promise<T> {
-  const toolTimeouts = [
-    config.env.TOOL_TIMEOUT,
-    ...Object.values(config.file.httpTools).map(({ timeout }) => timeout ?? 0),
-  ];
+export async function runService<T extends Service>(starting: Promise<T>): Promise<T> {
   let stoppingSince: number | undefined;
   const onSignal = (): void => {
     if (stoppingSince !== undefined) {
@@ -58,9 +53,9 @@ export async function runService<T extends Service>(config: Config, starting: Pr
       return;
     }
     stoppingSince = Date.now();
-    const stopped = starting.then((service) => service.stop()).then(() => 0);
-    const overdue = sleep((Math.max(...toolTimeouts) + STOP_MARGIN_SECONDS) * 1000, 1);
-    Promise.race([stopped, overdue]).then((status) => process.exit(status), exitOnError);
+    const stop = (service: Service): Promise<number> =>
+      Promise.race([service.stop().then(() => 0), sleep(service.get(StopBudget).seconds * 1000, 1)]);
+    starting.then(stop).then((status) => process.exit(status), exitOnError);
   };
   process.on('SIGINT', onSignal).on('SIGTERM', onSignal);
   return starting;

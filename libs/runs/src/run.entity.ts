@@ -4,6 +4,8 @@ import type { Ending, RunStatus } from './step.types.js';
 /** What a caller may set for one run. */
 export interface RunOptions {
   max_iterations?: number;
+  max_tokens?: number;
+  output_schema?: Record<string, unknown>;
 }
 
 /** Read through TypeORM, and changed only by the statements of `RunSubmitter`, `Claims` and `JournalWriter`. */

@@ -44,7 +44,7 @@ export interface StepPayloads {
   };
   tool_result: { call_id: string; name: string; result: string; error: ToolErrorCode | null; duration_ms: number };
   run_resumed: { attempt: number };
-  final_answer: { content: string };
+  final_answer: { content: string; output?: unknown };
   needs_input: { question: string };
   run_failed: { code: string; message: string };
   run_cancelled: Record<string, never>;
@@ -70,6 +70,9 @@ export type StepType = (typeof STEP_TYPES)[number];
 export interface ReplyDetail {
   calls: ToolCall[];
   opaque?: Opaque;
+  /** Under `output_schema`, a reply without calls has one of these two: its value, or why it was sent back. */
+  output?: unknown;
+  objection?: string;
 }
 
 export type NewStep<T extends StepType = StepType> = {

@@ -2,6 +2,7 @@ import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { DiscoveryService, MetadataScanner } from '@nestjs/core';
 import { Config } from '#config';
 import { StartError } from '#errors';
+import { StopBudget } from '#platform';
 import { defineHttpTool } from './http-tool.js';
 import { defineTool, TOOL_METADATA, type ToolMethod, type ToolOptions } from './tool.decorator.js';
 import type { ToolDefinition } from './tool.types.js';
@@ -15,6 +16,7 @@ export class ToolRegistry implements OnModuleInit {
     private readonly discovery: DiscoveryService,
     private readonly scanner: MetadataScanner,
     private readonly config: Config,
+    private readonly stopBudget: StopBudget,
   ) {}
 
   onModuleInit(): void {
@@ -49,6 +51,7 @@ export class ToolRegistry implements OnModuleInit {
       throw new StartError(`Rename the tool "${tool.name}": a name is 1 to 64 letters, digits, "_" or "-".`);
     if (this.isTaken(tool.name)) throw new StartError(`Two tools are named ${tool.name}. Rename one.`);
     this.tools.set(tool.name, tool);
+    this.stopBudget.allow(tool.timeout ?? this.config.env.TOOL_TIMEOUT);
   }
 
   private discover(): ToolDefinition[] {

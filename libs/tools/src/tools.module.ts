@@ -6,12 +6,13 @@ import { BasicTools } from './builtin/basic.tools.js';
 import { MemoryTools } from './builtin/memory.tools.js';
 import { SummaryTools } from './builtin/summary.tools.js';
 import { WebTools } from './builtin/web.tools.js';
+import { SchemaChecker } from './schema-checker.js';
 import { ToolRegistry } from './tool-registry.js';
 
 @Module({
   imports: [DiscoveryModule, LlmModule, MemoryModule],
-  providers: [ToolRegistry, BasicTools, MemoryTools, SummaryTools, WebTools],
-  exports: [ToolRegistry],
+  providers: [ToolRegistry, SchemaChecker, BasicTools, MemoryTools, SummaryTools, WebTools],
+  exports: [ToolRegistry, SchemaChecker],
 })
 export class ToolsModule {}
 

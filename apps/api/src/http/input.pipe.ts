@@ -13,7 +13,7 @@ export class InputPipe implements PipeTransform {
     const input = toInstance(metatype as Type<object>, clean(value ?? {}));
     const errors = validateSync(input, {
       whitelist: true,
-      forbidNonWhitelisted: type === 'body',
+      forbidNonWhitelisted: type === 'body' && !('ignoresUnknownFields' in metatype),
       stopAtFirstError: true,
     });
     const problems = errors.flatMap((error) => problemsOf(error, ''));

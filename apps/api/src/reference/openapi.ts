@@ -18,6 +18,7 @@ const TAGS = {
   Tools: 'What an agent can call.',
   Memory: "A user's long-term memory, shared by their sessions.",
   'Chat API': 'A simpler layer over the same users, sessions and runs.',
+  'OpenAI-compatible API': 'Any OpenAI client can talk to a session, as if it were a model.',
   Operations: 'For the operator.',
 };
 

@@ -1,12 +1,33 @@
 import { ApiProperty } from '@nestjs/swagger';
+import { IsObject } from 'class-validator';
 import { ON_BUSY, type OnBusy, RUN_STATUSES, type RunState, type RunStatus, STEP_TYPES, type StepType } from '#runs';
-import { Choice, Flag, Id, Text, Time, Whole } from '../http/fields.js';
+import { MAX_SCHEMA_BYTES } from '#tools';
+import { Choice, Field, Flag, Id, Text, Time, Whole } from '../http/fields.js';
 
 export const MAX_MESSAGE_LENGTH = 100_000;
 
 export class SubmitRunDto {
   @Text({ max: MAX_MESSAGE_LENGTH, example: 'What is 17 * 23?' }) message!: string;
   @Whole({ optional: true, example: 10, description: 'Can only lower `MAX_ITERATIONS`.' }) max_iterations?: number;
+
+  @Whole({
+    optional: true,
+    example: 50_000,
+    description: 'The model is not asked again once the run has used this many tokens.',
+  })
+  max_tokens?: number;
+
+  @Field(
+    {
+      optional: true,
+      nullable: true,
+      example: null,
+      description: `A JSON Schema for the final reply, of at most ${MAX_SCHEMA_BYTES} bytes.`,
+    },
+    { type: Object },
+    IsObject({ message: 'output_schema must be a JSON Schema object' }),
+  )
+  output_schema?: Record<string, unknown> | null;
 
   @Choice(ON_BUSY, {
     optional: true,
@@ -91,7 +112,7 @@ export function toStatusDto({
     step_count,
     final_answer: ending?.step_type === 'final_answer' ? ending.payload.content : null,
     question: ending?.step_type === 'needs_input' ? ending.payload.question : null,
-    output: null,
+    output: (ending?.step_type === 'final_answer' ? ending.payload.output : null) ?? null,
     error: ending?.step_type === 'run_failed' ? ending.payload : null,
     created_at,
     completed_at,

@@ -5,6 +5,7 @@ import { type Caller, Tokens } from '#auth';
 import { pageOf } from '#database';
 import { invalidField } from '#errors';
 import { RunControl, RunReader, RunSubmitter } from '#runs';
+import { SchemaChecker } from '#tools';
 import { Accepts, ApiToken, CurrentCaller } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { NoContent } from '../http/no-content.js';
@@ -24,6 +25,7 @@ export class RunsController {
     private readonly reader: RunReader,
     private readonly control: RunControl,
     private readonly tokens: Tokens,
+    private readonly schemas: SchemaChecker,
   ) {}
 
   @Post('sessions/:id/run')
@@ -44,18 +46,20 @@ export class RunsController {
   async submit(
     @CurrentCaller() caller: Caller,
     @Param('id') sessionId: string,
-    @Body() { message, on_busy = 'queue', max_iterations }: SubmitRunDto,
+    @Body() { message, on_busy = 'queue', max_iterations, max_tokens, output_schema }: SubmitRunDto,
     @Headers('idempotency-key') idempotencyKey: string | undefined,
     @Res({ passthrough: true }) response: Response,
   ): Promise<AcceptedRunDto> {
     if (idempotencyKey !== undefined && !/^.{1,255}$/.test(idempotencyKey)) {
       throw invalidField('Idempotency-Key', 'Idempotency-Key must be 1 to 255 characters.');
     }
+    const fault = output_schema && (await this.schemas.findFault(output_schema));
+    if (fault) throw invalidField('output_schema', `output_schema can't be used: ${fault}.`);
     const { id, status } = await this.submitter.submit(caller, sessionId, {
       message,
       onBusy: on_busy,
       idempotencyKey,
-      options: { max_iterations },
+      options: { max_iterations, max_tokens, output_schema: output_schema ?? undefined },
       requestId: requestIdOf(response),
     });
     return { run_id: id, status, stream_url: `/runs/${id}/stream?ticket=${this.tokens.issueTicket(caller, id)}` };

@@ -1,0 +1,53 @@
+// A run's reply, spelled as OpenAI's Chat Completions would.
+import type { MessageEvent } from '@nestjs/common';
+import type { Response } from 'express';
+import type { RunState } from '#runs';
+import type { ReplyEvent, Usage } from '../chat/replies.js';
+import { errorBody } from '../http/error.filter.js';
+import { HEARTBEAT } from '../http/event-stream.js';
+import type { CompletionDto } from './openai.dto.js';
+
+export const toSeconds = (time: Date): number => Math.floor(time.getTime() / 1000);
+
+function envelope(
+  { id, session_id, created_at }: RunState,
+  object: string,
+  choice: object,
+  usage?: Usage,
+): CompletionDto {
+  return {
+    id: `chatcmpl-${id}`,
+    object,
+    created: toSeconds(created_at),
+    model: session_id,
+    choices: [{ index: 0, logprobs: null, finish_reason: usage ? 'stop' : null, ...choice }],
+    usage: usage && {
+      prompt_tokens: usage.input,
+      completion_tokens: usage.output,
+      total_tokens: usage.input + usage.output,
+      completion_tokens_details: { reasoning_tokens: usage.reasoning },
+    },
+  };
+}
+
+export function toCompletion(run: RunState, content: string, usage: Usage): CompletionDto {
+  return envelope(run, 'chat.completion', { message: { role: 'assistant', content, refusal: null } }, usage);
+}
+
+/** Usage comes with the finish reason, since some clients fail on a chunk that has no choices. */
+export async function* toChunks(
+  run: RunState,
+  events: AsyncIterable<ReplyEvent>,
+  response: Response,
+): AsyncGenerator<MessageEvent, void, void> {
+  const chunk = (delta: object, usage?: Usage): MessageEvent => ({
+    data: JSON.stringify(envelope(run, 'chat.completion.chunk', { delta }, usage)),
+  });
+  yield chunk({ role: 'assistant', content: '' });
+  for await (const event of events) {
+    if (event.kind === 'quiet') yield HEARTBEAT;
+    else if (event.kind === 'text') yield chunk({ content: event.text });
+    else if (event.kind === 'ended') yield* [chunk({}, event.usage), { data: '[DONE]' }];
+    else return yield { data: JSON.stringify({ error: errorBody(event.error, response) }) };
+  }
+}

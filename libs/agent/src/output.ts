@@ -1,0 +1,32 @@
+import { messageOf } from '#errors';
+import type { JsonSchema } from '#llm';
+import type { ReplyDetail } from '#runs';
+import { cleanJson, shorten } from '#text';
+import type { SchemaChecker } from '#tools';
+
+const OBJECTION_TOKENS = 300;
+
+export function outputInstructions(schema: JsonSchema): string {
+  return `Your final reply must be only JSON, with no other text, that fits this JSON Schema:\n${JSON.stringify(schema)}`;
+}
+
+export function correctionFor(objection: string): string {
+  return `That reply can't be used: ${objection}. Reply again with only JSON that fits the schema.`;
+}
+
+/** Reads a final reply. The verdict is stored with the reply, so a run that resumes needs no second opinion. */
+export async function judgeOutput(
+  content: string,
+  schema: JsonSchema,
+  checker: SchemaChecker,
+): Promise<Pick<ReplyDetail, 'output' | 'objection'>> {
+  let output: unknown;
+  try {
+    // Models fence JSON out of habit.
+    output = cleanJson(JSON.parse(content.trim().replace(/^```(?:json)?([^]*)```$/i, '$1')));
+  } catch (error) {
+    return { objection: `it is not JSON (${messageOf(error)})` };
+  }
+  const problem = await checker.findProblem(schema, output, 'the reply');
+  return problem === undefined ? { output } : { objection: shorten(problem, OBJECTION_TOKENS) };
+}
