@@ -1,8 +1,12 @@
-import { Controller, Get } from '@nestjs/common';
-import { ApiOkResponse, ApiOperation, ApiProperty, ApiTags } from '@nestjs/swagger';
+import { Controller, Get, Res } from '@nestjs/common';
+import { ApiOkResponse, ApiOperation, ApiProduces, ApiProperty, ApiTags } from '@nestjs/swagger';
+import type { Response } from 'express';
+import { Database } from '#database';
 import { Health } from '#platform';
+import { Metrics } from '#telemetry';
 import { Public } from './auth/access.js';
 import { ApiErrors } from './http/error.dto.js';
+import { QueueDepth } from './telemetry/queue-depth.js';
 
 class HealthDto {
   @ApiProperty({ enum: ['ok'] }) status!: 'ok';
@@ -11,7 +15,15 @@ class HealthDto {
 @ApiTags('Operations')
 @Controller()
 export class HealthController {
-  constructor(private readonly health: Health) {}
+  private readonly queueDepth: QueueDepth;
+
+  constructor(
+    private readonly health: Health,
+    private readonly metrics: Metrics,
+    database: Database,
+  ) {
+    this.queueDepth = new QueueDepth(database, metrics);
+  }
 
   @Get('health')
   @Public()
@@ -20,5 +32,16 @@ export class HealthController {
   @ApiErrors(503)
   check(): Promise<HealthDto> {
     return this.health.check();
+  }
+
+  @Get('metrics')
+  @Public()
+  @ApiOperation({ summary: 'Read the metrics, as Prometheus text' })
+  @ApiProduces('text/plain')
+  @ApiOkResponse({ type: String })
+  async scrape(@Res({ passthrough: true }) response: Response): Promise<string> {
+    await this.queueDepth.refresh();
+    response.setHeader('Content-Type', this.metrics.contentType);
+    return this.metrics.render();
   }
 }

@@ -3,8 +3,9 @@ import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nest
 import { Config } from '#config';
 import type { Refusal } from '#errors';
 import { Health, listen } from '#platform';
+import { Metrics } from '#telemetry';
 
-/** A worker's `/health`, on `WORKER_PORT` if that is set. */
+/** A worker's `/health` and `/metrics`, on `WORKER_PORT` if that is set. */
 @Injectable()
 export class ProbeServer implements OnModuleInit, OnApplicationShutdown {
   private readonly server = createServer((request, response) => void this.answer(request, response));
@@ -12,6 +13,7 @@ export class ProbeServer implements OnModuleInit, OnApplicationShutdown {
   constructor(
     private readonly config: Config,
     private readonly health: Health,
+    private readonly metrics: Metrics,
   ) {}
 
   async onModuleInit(): Promise<void> {
@@ -26,8 +28,12 @@ export class ProbeServer implements OnModuleInit, OnApplicationShutdown {
   private async answer({ url = '' }: IncomingMessage, response: ServerResponse): Promise<void> {
     const send = (status: number, body: object): void =>
       void response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
-    if (url.split('?')[0] !== '/health')
-      return send(404, { error: { status: 404, code: 'not_found', message: 'No such route.' } });
+    const [path] = url.split('?');
+    if (path === '/metrics')
+      return void response
+        .writeHead(200, { 'content-type': this.metrics.contentType })
+        .end(await this.metrics.render());
+    if (path !== '/health') return send(404, { error: { status: 404, code: 'not_found', message: 'No such route.' } });
     await this.health.check().then(
       (body) => send(200, body),
       ({ code, message, details }: Refusal) => send(503, { error: { status: 503, code, message, details } }),

@@ -3,10 +3,11 @@ import { Agent } from '#agent';
 import { Config } from '#config';
 import { ModelFailure } from '#llm';
 import { closeOpenCalls, endingStatus, type OwnedRun, RunLost, type StepPayloads } from '#runs';
-import { Log } from '#telemetry';
+import { Instruments, Log } from '#telemetry';
 import { Briefing } from './briefing.js';
 import { FollowUps } from './follow-ups.js';
 import { Leases } from './leases.js';
+import { ObservedJournal } from './telemetry/observed-journal.js';
 
 class HandOver extends Error {}
 
@@ -32,6 +33,7 @@ export class RunDriver {
     private readonly followUps: FollowUps,
     private readonly config: Config,
     private readonly log: Log,
+    private readonly instruments: Instruments,
   ) {}
 
   async drive(run: OwnedRun): Promise<void> {
@@ -47,8 +49,9 @@ export class RunDriver {
     this.thinking.add(thinking);
     this.leases.hold(run);
     log.info(claim.is_takeover ? 'Run resumed' : 'Run started', { attempt: claim.attempt });
+    const journal = new ObservedJournal(run, log, this.instruments);
     try {
-      await this.work(run, thinking.signal).catch((error: unknown) => this.stopFor(error, run, log));
+      await this.work(run, journal, thinking.signal).catch((error: unknown) => this.stopFor(error, run, journal, log));
       const last = run.steps.at(-1);
       log.info('Run left this worker', {
         status: last && endingStatus(last.step_type),
@@ -59,6 +62,7 @@ export class RunDriver {
       if (!(error instanceof RunLost)) throw error;
       log.info('Run was cancelled or taken over');
     } finally {
+      journal.close();
       clearTimeout(timer);
       this.thinking.delete(thinking);
       this.leases.drop(run);
@@ -71,7 +75,7 @@ export class RunDriver {
     for (const thinking of this.thinking) thinking.abort(new HandOver());
   }
 
-  private async work(run: OwnedRun, thinking: AbortSignal): Promise<void> {
+  private async work(run: OwnedRun, journal: ObservedJournal, thinking: AbortSignal): Promise<void> {
     const { is_takeover, attempt, stalls } = run.claim;
     if (stalls > this.config.env.MAX_RUN_ATTEMPTS) {
       throw new RunFailure(
@@ -83,14 +87,15 @@ export class RunDriver {
       run.record({ step_type: 'run_resumed', payload: { attempt } });
       await run.commit();
     }
-    const brief = await run.outlastOutage(() => this.briefing.prepare(run));
-    const { firstTurn } = await this.agent.run(brief, run, thinking);
+    const { tracing } = this.instruments;
+    const brief = await tracing.within(run.claim, () => run.outlastOutage(() => this.briefing.prepare(run)));
+    const { firstTurn } = await tracing.within(run.claim, () => this.agent.run(brief, journal, thinking));
     this.followUps.afterRun(run, brief, firstTurn);
   }
 
-  private async stopFor(error: unknown, run: OwnedRun, log: Log): Promise<void> {
+  private async stopFor(error: unknown, run: OwnedRun, journal: ObservedJournal, log: Log): Promise<void> {
     if (error instanceof RunLost) throw error;
-    if (error instanceof HandOver) return run.handOver();
+    if (error instanceof HandOver) return journal.commit().then(() => run.handOver());
     const isExpected = error instanceof RunFailure || error instanceof ModelFailure;
     const failure: StepPayloads['run_failed'] = isExpected
       ? { code: error.code, message: error.message }
@@ -101,6 +106,6 @@ export class RunDriver {
       step_type: 'run_failed',
       payload: failure,
     });
-    await run.commit();
+    await journal.commit();
   }
 }

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Config } from '#config';
+import { embeddingsSpan, Metrics, Tracing } from '#telemetry';
 import { cleanText } from '#text';
 import { AttemptError } from './attempt.error.js';
 import { isBlank } from './history.js';
@@ -23,6 +24,8 @@ export class Embedder {
   constructor(
     private readonly config: Config,
     directory: ModelDirectory,
+    private readonly metrics: Metrics,
+    private readonly tracing: Tracing,
   ) {
     const name = config.env.EMBEDDING_MODEL;
     this.address = name.toLowerCase() === 'none' ? undefined : directory.address(name);
@@ -33,16 +36,25 @@ export class Embedder {
   async embed(texts: string[], signal: AbortSignal): Promise<number[][]> {
     if (!this.address) throw new Error('No embedding model is configured.');
     const limits = { signal, deadline: performance.now() + this.config.env.LLM_TOTAL_TIMEOUT * 1000 };
+    const startedAt = performance.now();
     try {
       const vectors: number[][] = [];
       for (const batch of toBatches(texts.map(toInput))) vectors.push(...(await request(this.address, batch, limits)));
       if (vectors.some(({ length }) => length !== vectors[0]?.length)) throw junk('The vectors differ in size.');
+      this.report(this.address.name, startedAt);
       return vectors;
     } catch (error) {
+      this.report(this.address.name, startedAt, error instanceof AttemptError ? error.code : 'aborted');
       if (!(error instanceof AttemptError)) throw error;
       // eslint-disable-next-line preserve-caught-error -- the cause's message is not redacted
       throw new Error(`The embedding model ${this.model} failed: ${shownMessage(this.config, error)}`);
     }
+  }
+
+  private report(model: string, startedAt: number, error?: string): void {
+    const durationMs = performance.now() - startedAt;
+    this.metrics.embeddingSeconds.observe({ model, outcome: error ?? 'ok' }, durationMs / 1000);
+    this.tracing.add(() => embeddingsSpan(model, { durationMs, error }));
   }
 }
 

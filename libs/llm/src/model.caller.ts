@@ -1,17 +1,19 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { Config } from '#config';
-import { Log } from '#telemetry';
+import { chatSpan, Log, Metrics, Tracing } from '#telemetry';
 import { AttemptError } from './attempt.error.js';
 import { isBlank } from './history.js';
 import { shownMessage } from './http/provider-error.js';
 import { ModelCatalog } from './model.catalog.js';
 import { ModelDirectory } from './model.directory.js';
-import { type Message, type ModelCall, ModelFailure, type Reply } from './model.types.js';
+import { type Message, type ModelCall, ModelFailure, type ModelRequest, type Reply } from './model.types.js';
 import { HOW_TO_CONFIGURE } from './offline/offline.model.js';
 import { ReplyDraft } from './reply.draft.js';
 
 const MAX_BACKOFF_MS = 30_000;
+// Each request repeats the one before it, so a span shows only its end.
+const TRACED_MESSAGES = 6;
 
 export interface Completion {
   instructions: string;
@@ -38,12 +40,18 @@ interface LastFailure {
 /** The one way to call a model: with retries, fallback and timeouts. */
 @Injectable()
 export class ModelCaller {
+  private readonly configured: Set<string | undefined>;
+
   constructor(
     private readonly config: Config,
     private readonly catalog: ModelCatalog,
     private readonly directory: ModelDirectory,
     private readonly log: Log,
-  ) {}
+    private readonly metrics: Metrics,
+    private readonly tracing: Tracing,
+  ) {
+    this.configured = new Set([...catalog.names(), config.env.UTILITY_MODEL]);
+  }
 
   /** Rejects with a ModelFailure, or with the signal's reason. */
   reply(call: ModelCall): Promise<Reply> {
@@ -85,6 +93,7 @@ export class ModelCaller {
       if (outcome.error.code === 'total_timeout' || performance.now() >= trip.deadline) {
         throw this.failure('llm_timeout', failures);
       }
+      if (name !== ring.at(-1)) this.metrics.fallbacks.inc({ model: this.labelOf(name) });
     }
     const [ending, other] = new Set(failures.map(({ error }) => error.policy.ending));
     throw this.failure(ending && !other ? ending : 'llm_unavailable', failures);
@@ -97,8 +106,9 @@ export class ModelCaller {
       if (!('error' in outcome)) return outcome;
       const { model, error } = outcome;
       const message = shownMessage(this.config, error);
-      this.log.warn('A model attempt failed', { model, code: error.code, answer: message });
-      call.onFailedAttempt?.({ model, code: error.code, message });
+      // A run logs its own failed attempts, with its ids.
+      if (call.onFailedAttempt) call.onFailedAttempt({ model, code: error.code, message });
+      else this.log.warn('A model attempt failed', { model, code: error.code, answer: message });
 
       // A smaller request is a new one, so it spends no attempt.
       if (error.code === 'context_overflow' && call.shrink?.()) continue;
@@ -106,6 +116,7 @@ export class ModelCaller {
       if (!isWorthRetrying || ++spent >= this.config.env.LLM_MAX_ATTEMPTS) return outcome;
       const wait = Math.max(error.hints.retryAfterMs ?? 0, this.backoff(spent));
       if (performance.now() + wait >= trip.deadline) return outcome;
+      this.metrics.retries.inc({ model: this.labelOf(name), code: error.code });
       await sleep(wait, undefined, { signal: call.signal }).catch(() => call.signal.throwIfAborted());
     }
   }
@@ -114,22 +125,52 @@ export class ModelCaller {
     const { signal } = call;
     signal.throwIfAborted();
     const model = this.directory.model(name);
+    const startedAt = performance.now();
+    let request: ModelRequest | undefined;
     try {
       if (!model) throw new AttemptError('not_configured', 'No provider is configured for this model.');
       const stream = this.config.env.STREAM_TOKENS;
-      const request = call.request();
+      request = call.request();
       const draft = new ReplyDraft(stream ? call.onPiece?.bind(call) : undefined);
       await model.write({ request, effort, stream, signal, deadline }, draft);
       signal.throwIfAborted();
       const reply = draft.toReply(model.name, request);
       if (needsText && draft.isRefusal) throw new AttemptError('rejected', reply.content);
       if (needsText && isBlank(reply.content)) throw new AttemptError('empty_reply', 'The reply has no text.');
+      this.report(name, startedAt, request, { reply });
       return reply;
     } catch (error) {
+      const code = error instanceof AttemptError ? error.code : 'internal_error';
+      this.report(name, startedAt, request, { error: signal.aborted ? 'aborted' : code });
       signal.throwIfAborted();
       if (error instanceof AttemptError) return { model: model?.name ?? name, error };
       throw error;
     }
+  }
+
+  private report(
+    name: string,
+    startedAt: number,
+    request: ModelRequest | undefined,
+    { reply, error }: { reply?: Reply; error?: string },
+  ): void {
+    const model = this.labelOf(name);
+    const durationMs = performance.now() - startedAt;
+    this.metrics.modelSeconds.observe({ model, outcome: error ?? 'ok' }, durationMs / 1000);
+    if (reply) {
+      this.metrics.tokens.inc({ model, type: 'input' }, reply.usage.input);
+      this.metrics.tokens.inc({ model, type: 'output' }, reply.usage.output);
+    }
+    this.tracing.add(() => {
+      const input = request?.messages.slice(-TRACED_MESSAGES).map((message) => ({ ...message, opaque: undefined }));
+      const output = reply && { role: 'assistant', content: reply.content, calls: reply.calls };
+      return chatSpan(this.directory.model(name)?.name ?? name, reply?.usage, { durationMs, error, input, output });
+    });
+  }
+
+  /** A session may name a model that the settings don't. */
+  private labelOf(name: string): string {
+    return this.configured.has(name) ? name : 'other';
   }
 
   /** Doubles with each attempt. The jitter keeps runs that failed together from returning together. */

@@ -1,10 +1,34 @@
-import { Global, Module } from '@nestjs/common';
+import { Global, Logger, Module, type OnApplicationBootstrap } from '@nestjs/common';
 import { Config } from '#config';
+import { Instruments } from './instruments.js';
 import { Log } from './log.js';
+import { Metrics } from './metrics.js';
+import { RunEndings } from './run-endings.js';
+import { Tracing } from './tracing/tracing.js';
 
 @Global()
 @Module({
-  providers: [{ provide: Log, inject: [Config], useFactory: (config: Config): Log => Log.create(config) }],
-  exports: [Log],
+  providers: [
+    { provide: Log, inject: [Config], useFactory: (config: Config): Log => Log.create(config) },
+    {
+      provide: Tracing,
+      inject: [Config, Metrics, Log],
+      useFactory: (config: Config, metrics: Metrics, log: Log): Promise<Tracing> =>
+        Tracing.create(config, metrics, log),
+    },
+    Instruments,
+    Metrics,
+    RunEndings,
+  ],
+  exports: [Instruments, Log, Metrics, RunEndings, Tracing],
 })
-export class TelemetryModule {}
+export class TelemetryModule implements OnApplicationBootstrap {
+  constructor(private readonly log: Log) {}
+
+  /** No earlier, because a failure to start is reported in one line of its own. */
+  onApplicationBootstrap(): void {
+    const ignore = (): void => undefined;
+    const error = (error: unknown): void => this.log.error('The framework reported an error', { error });
+    Logger.overrideLogger({ log: ignore, warn: ignore, error, fatal: error });
+  }
+}

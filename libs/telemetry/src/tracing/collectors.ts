@@ -1,0 +1,42 @@
+import type { Env } from '#config';
+import { StartError } from '#errors';
+
+export interface Collector {
+  name: 'langfuse' | 'otlp';
+  url: string;
+  headers: Record<string, string>;
+  isJson: boolean;
+}
+
+/** Where spans go. Neither collector is ever sent the other's headers. */
+export function collectorsOf(env: Env): Collector[] {
+  return env.OTEL_SDK_DISABLED ? [] : [...langfuse(env), ...otlp(env)];
+}
+
+function langfuse({ LANGFUSE_HOST, LANGFUSE_PUBLIC_KEY, LANGFUSE_SECRET_KEY }: Env): Collector[] {
+  if (!LANGFUSE_SECRET_KEY) return [];
+  const headers = {
+    authorization: `Basic ${btoa(`${LANGFUSE_PUBLIC_KEY}:${LANGFUSE_SECRET_KEY}`)}`,
+    'x-langfuse-ingestion-version': '4',
+  };
+  return [{ name: 'langfuse', url: under(LANGFUSE_HOST, '/api/public/otel/v1/traces'), headers, isJson: true }];
+}
+
+function otlp(env: Env): Collector[] {
+  const base = env.OTEL_EXPORTER_OTLP_ENDPOINT;
+  const url = env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT ?? (base && under(base, '/v1/traces'));
+  if (!url) return [];
+  const protocol = env.OTEL_EXPORTER_OTLP_TRACES_PROTOCOL ?? env.OTEL_EXPORTER_OTLP_PROTOCOL ?? 'http/protobuf';
+  if (protocol !== 'http/protobuf' && protocol !== 'http/json') {
+    const name = `OTEL_EXPORTER_OTLP_${env.OTEL_EXPORTER_OTLP_TRACES_PROTOCOL ? 'TRACES_' : ''}PROTOCOL`;
+    throw new StartError(`${name} must be http/protobuf or http/json. Use the collector's HTTP port, usually 4318.`);
+  }
+  const headers = { ...env.OTEL_EXPORTER_OTLP_HEADERS, ...env.OTEL_EXPORTER_OTLP_TRACES_HEADERS };
+  return [{ name: 'otlp', url, headers, isJson: protocol === 'http/json' }];
+}
+
+function under(base: string, path: string): string {
+  const url = new URL(base);
+  url.pathname = url.pathname.replace(/\/+$/, '') + path;
+  return url.href;
+}

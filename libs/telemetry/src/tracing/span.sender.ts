@@ -1,0 +1,85 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ROOT_CONTEXT, SpanKind, SpanStatusCode, trace, TraceFlags, type Tracer } from '@opentelemetry/api';
+import { resourceFromAttributes } from '@opentelemetry/resources';
+import { BatchSpanProcessor, RandomIdGenerator, TracerProvider } from '@opentelemetry/sdk-trace';
+import { type Config, VERSION } from '#config';
+import type { Log } from '../log.js';
+import type { Metrics } from '../metrics.js';
+import type { Collector } from './collectors.js';
+import { exporterTo } from './otlp.exporter.js';
+import { attributesOf, type FinishedSpan, type TracedRun } from './spans.js';
+
+const MAX_CONTENT_CHARACTERS = 16_000;
+const MAX_WAITING_SPANS = 2048;
+const MAX_SPANS_PER_EXPORT = 256;
+const FLUSH_MS = 2000;
+
+/**
+ * The OpenTelemetry SDK, with nothing registered globally.
+ *
+ * The ids of a run's trace and root span come from the run's id. So every worker that has a hand in a run can
+ * name the parent, and the root is sent just once, by whichever process stores the ending.
+ */
+export class SpanSender {
+  private readonly processors: BatchSpanProcessor[];
+  private readonly tracer: Tracer;
+  private nextIds = { traceId: '', spanId: '' };
+  private readonly random = new RandomIdGenerator();
+
+  constructor(
+    collectors: Collector[],
+    private readonly config: Config,
+    metrics: Metrics,
+    log: Log,
+  ) {
+    const { OTEL_SERVICE_NAME, OTEL_RESOURCE_ATTRIBUTES, OTEL_BSP_SCHEDULE_DELAY } = config.env;
+    this.processors = collectors.map(
+      (collector) =>
+        new BatchSpanProcessor({
+          exporter: exporterTo(collector, metrics, log),
+          scheduledDelayMillis: OTEL_BSP_SCHEDULE_DELAY,
+          maxQueueSize: MAX_WAITING_SPANS,
+          maxExportBatchSize: MAX_SPANS_PER_EXPORT,
+        }),
+    );
+    this.tracer = new TracerProvider({
+      spanProcessors: this.processors,
+      idGenerator: { generateTraceId: () => this.nextIds.traceId, generateSpanId: () => this.nextIds.spanId },
+      resource: resourceFromAttributes({
+        'service.version': VERSION,
+        ...OTEL_RESOURCE_ATTRIBUTES,
+        'service.name': OTEL_SERVICE_NAME ?? OTEL_RESOURCE_ATTRIBUTES['service.name'] ?? 'agentcore',
+      }),
+    }).getTracer('agentcore', VERSION);
+  }
+
+  send(run: TracedRun, span: FinishedSpan, place: 'root' | 'child', endedAt: number): void {
+    const traceId = run.id.replaceAll('-', '');
+    const root = { traceId, spanId: traceId.slice(16), traceFlags: TraceFlags.SAMPLED };
+    this.nextIds = place === 'root' ? root : { traceId, spanId: this.random.generateSpanId() };
+    const started = this.tracer.startSpan(
+      span.name,
+      {
+        kind: span.isClient ? SpanKind.CLIENT : SpanKind.INTERNAL,
+        startTime: new Date(endedAt - span.durationMs),
+        attributes: attributesOf(run, span, (content) => this.show(content)),
+      },
+      place === 'root' ? ROOT_CONTEXT : trace.setSpanContext(ROOT_CONTEXT, root),
+    );
+    if (span.error) started.setStatus({ code: SpanStatusCode.ERROR, message: span.error });
+    started.end(new Date(endedAt));
+  }
+
+  /** Sends what is waiting, but does not let a dead collector hold up the exit. */
+  async close(): Promise<void> {
+    const flushed = Promise.allSettled(this.processors.map((processor) => processor.shutdown()));
+    await Promise.race([flushed, sleep(FLUSH_MS, undefined, { ref: false })]);
+  }
+
+  private show(content: unknown): string | undefined {
+    if (content === undefined || !this.config.env.OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT) return undefined;
+    const text = this.config.redact(typeof content === 'string' ? content : JSON.stringify(content));
+    if (text.length <= MAX_CONTENT_CHARACTERS) return text;
+    return `${text.slice(0, MAX_CONTENT_CHARACTERS).toWellFormed()} [cut]`;
+  }
+}
