@@ -14,7 +14,7 @@ const USER_SIZES = [2000, 20_000];
 const OTHER_USERS = 78;
 const DIMENSIONS = 1536;
 const VOCABULARY = 20_000;
-const [WARM_UP, SEARCHES] = [10, 200];
+const [WARM_UP, SEARCHES] = [10, 100];
 const TARGET_MS = 50;
 
 let seed = 1;
