@@ -54,6 +54,7 @@ describe('a session token', () => {
       'get /runs/{id}/stream',
       'get /sessions/{id}',
       'get /sessions/{id}/messages',
+      'get /sessions/{id}/runs',
       'patch /api/v1/auth/session/{id}/name',
       'post /sessions/{id}/run',
     ]);
@@ -109,13 +110,11 @@ test('deleting an account stops its runs, removes all that it owns, and ends eve
 });
 
 test('CORS lets in only the allowed origins, errors included', async () => {
-  const preflight = await guest
-    .request('options' as Method, '/sessions')
-    .set({
-      origin: ORIGIN,
-      'access-control-request-method': 'POST',
-      'access-control-request-headers': 'authorization',
-    });
+  const preflight = await guest.request('options' as Method, '/sessions').set({
+    origin: ORIGIN,
+    'access-control-request-method': 'POST',
+    'access-control-request-headers': 'authorization',
+  });
   expect(preflight.status).toBe(204);
   expect(preflight.headers).toMatchObject({
     'access-control-allow-origin': ORIGIN,

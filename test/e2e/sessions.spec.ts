@@ -233,3 +233,18 @@ describe('the runs of one session', () => {
     for (let index = 0; index < 8; index++) await race(index);
   });
 });
+
+test("a session's runs are paged, newest first, since its messages were cleared", async () => {
+  const { user, model } = server;
+  const session = await user.newSession();
+  for (const message of 'abcd') {
+    await user.run(session, model.on(message, say('Noted.')));
+    if (message === 'a') await user.expect(204, 'delete', `/sessions/${session}/messages`);
+  }
+  const pages = await user.pages(`/sessions/${session}/runs?limit=2`);
+  expect(pages.map((page) => page.map(({ user_message }) => user_message))).toEqual([['d', 'c'], ['b']]);
+});
+
+test('the models that a session may choose are listed', async () => {
+  expect(await server.user.get('/models')).toContainEqual({ name: 'scripted-chat', default: true, offline: false });
+});

@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { APP_FILTER, APP_GUARD, APP_PIPE } from '@nestjs/core';
 import { AuthModule } from '#auth';
+import { LlmModule } from '#llm';
 import { MemoryModule } from '#memory';
 import { RunsModule } from '#runs';
 import { SessionsModule } from '#sessions';
@@ -17,6 +18,7 @@ import { ErrorFilter } from './http/error.filter.js';
 import { InputPipe } from './http/input.pipe.js';
 import { RateLimitGuard } from './limits/rate-limit.guard.js';
 import { MemoryController } from './memory/memory.controller.js';
+import { ModelsController } from './models.controller.js';
 import { OpenAiController } from './openai/openai.controller.js';
 import { RunsController } from './runs/runs.controller.js';
 import { StreamController } from './runs/stream.controller.js';
@@ -24,13 +26,14 @@ import { SessionsController } from './sessions/sessions.controller.js';
 import { ToolsController } from './tools/tools.controller.js';
 
 @Module({
-  imports: [AuthModule, MemoryModule, RunsModule, SessionsModule, ToolsModule],
+  imports: [AuthModule, LlmModule, MemoryModule, RunsModule, SessionsModule, ToolsModule],
   controllers: [
     AuthController,
     ApiKeysController,
     SessionsController,
     RunsController,
     StreamController,
+    ModelsController,
     ToolsController,
     MemoryController,
     ChatAuthController,

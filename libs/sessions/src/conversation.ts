@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database, type Page, pageOf, type PageRequest } from '#database';
-import { replyOf, RunReader } from '#runs';
+import { replyOf, type Run, RunReader } from '#runs';
 import { RecentTurns } from './recent-turns.js';
 import type { Session } from './session.entity.js';
 
@@ -9,12 +9,14 @@ export interface SaidMessage {
   content: string;
 }
 
+export type ListedRun = Pick<Run, 'id' | 'status' | 'user_message' | 'created_at'>;
+
 /** What user and agent said in a session, read from its runs. */
 @Injectable()
 export class Conversation {
   constructor(
     private readonly database: Database,
-    private readonly runs: RunReader,
+    private readonly reader: RunReader,
     private readonly recentTurns: RecentTurns,
   ) {}
 
@@ -25,7 +27,7 @@ export class Conversation {
     beforeTurn = Infinity,
   ): Promise<Page<SaidMessage>> {
     const after = Math.min(session.last_turn, Math.max(session.cleared_turn, Math.floor(cursor / 2) - 1));
-    const runs = await this.runs.ofSession(session.user_id, session.id, {
+    const runs = await this.reader.ofSession(session.user_id, session.id, {
       after,
       order: 'ASC',
       limit: limit < Infinity ? limit + 2 : undefined,
@@ -43,6 +45,24 @@ export class Conversation {
       ([position]) => position,
     );
     return { items: items.map(([, message]) => message), next };
+  }
+
+  /** The runs after a turn, newest first. Turns have no gaps, so a page is a range of them. */
+  async runs(
+    session: Session,
+    { limit, cursor = Infinity }: PageRequest,
+    afterTurn = session.cleared_turn,
+  ): Promise<Page<ListedRun>> {
+    const last = Math.min(session.last_turn, cursor - 1);
+    const after = Math.max(afterTurn, last - limit);
+    const runs =
+      last > after
+        ? await this.reader.ofSession(session.user_id, session.id, { after, order: 'ASC', limit: last - after })
+        : [];
+    const items = runs
+      .reverse()
+      .map(({ id, status, user_message, created_at }) => ({ id, status, user_message, created_at }));
+    return { items, next: after > afterTurn ? after + 1 : undefined };
   }
 
   /** Hides every turn so far from the list and from the model. The runs and their steps stay. */

@@ -2,14 +2,20 @@ import { Body, Controller, Delete, Get, Param, Patch, Post, Query, Res } from '@
 import { ApiCreatedResponse, ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
 import { Accounts, type Caller, Tokens } from '#auth';
-import { RunReader } from '#runs';
 import { Conversation, Sessions } from '#sessions';
 import { Accepts, ApiToken, CurrentCaller } from '../auth/access.js';
 import { TokenDto } from '../auth/auth.dto.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { NoContent } from '../http/no-content.js';
 import { PageQuery, sendPage, WholeListQuery } from '../http/paging.js';
-import { MessageDto, SessionDetailDto, SessionDto, SessionSettingsDto, toSessionDto } from './session.dto.js';
+import {
+  MessageDto,
+  RecentRunDto,
+  SessionDetailDto,
+  SessionDto,
+  SessionSettingsDto,
+  toSessionDto,
+} from './session.dto.js';
 
 const RECENT_RUNS = 20;
 
@@ -22,7 +28,6 @@ export class SessionsController {
     private readonly tokens: Tokens,
     private readonly sessions: Sessions,
     private readonly conversation: Conversation,
-    private readonly runs: RunReader,
   ) {}
 
   @Post()
@@ -51,11 +56,8 @@ export class SessionsController {
   @ApiErrors(404)
   async get(@CurrentCaller() caller: Caller, @Param('id') sessionId: string): Promise<SessionDetailDto> {
     const session = await this.sessions.get(caller, sessionId);
-    const runs = await this.runs.ofSession(caller.userId, session.id, { after: 0, order: 'DESC', limit: RECENT_RUNS });
-    return {
-      ...toSessionDto(session),
-      runs: runs.map(({ id, status, user_message, created_at }) => ({ id, status, user_message, created_at })),
-    };
+    const { items } = await this.conversation.runs(session, { limit: RECENT_RUNS }, 0);
+    return { ...toSessionDto(session), runs: items };
   }
 
   @Patch(':id')
@@ -90,6 +92,23 @@ export class SessionsController {
   @ApiErrors(404)
   async issueToken(@CurrentCaller() caller: Caller, @Param('id') id: string): Promise<TokenDto> {
     return this.tokens.issue({ userId: caller.userId, sessionId: (await this.sessions.get(caller, id)).id });
+  }
+
+  @Get(':id/runs')
+  @Accepts('user', 'session')
+  @ApiOperation({
+    summary: "List a session's runs",
+    description: 'Newest first, since its messages were last cleared.',
+  })
+  @ApiOkResponse({ type: [RecentRunDto] })
+  @ApiErrors(404)
+  async runs(
+    @CurrentCaller() caller: Caller,
+    @Param('id') id: string,
+    @Query() page: PageQuery,
+    @Res({ passthrough: true }) response: Response,
+  ): Promise<RecentRunDto[]> {
+    return sendPage(response, await this.conversation.runs(await this.sessions.get(caller, id), page));
   }
 
   @Get(':id/messages')
