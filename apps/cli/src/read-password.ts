@@ -1,0 +1,24 @@
+import { createInterface } from 'node:readline';
+import { StartError } from '#errors';
+
+/** Asks twice on a terminal, and otherwise takes the first line of stdin. */
+export async function readPassword(): Promise<string> {
+  const { stdin, stderr } = process;
+  // In terminal mode it is readline that echoes, and it has no output to echo to.
+  const reader = createInterface({ input: stdin, terminal: stdin.isTTY, historySize: 0 });
+  const lines = reader[Symbol.asyncIterator]();
+  const ask = async (prompt: string): Promise<string> => {
+    if (stdin.isTTY) stderr.write(prompt);
+    const line = await lines.next();
+    if (stdin.isTTY) stderr.write('\n');
+    if (line.done) throw new StartError('No password was given. Type it at the prompt, or pipe it to stdin.');
+    return line.value;
+  };
+  try {
+    const password = await ask('Password: ');
+    if (stdin.isTTY && (await ask('Password again: ')) !== password) throw new StartError('The passwords differ.');
+    return password;
+  } finally {
+    reader.close();
+  }
+}

@@ -1,0 +1,33 @@
+import { execFile } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
+import type { Sandbox, Settings } from './sandbox.js';
+
+const MAIN = fileURLToPath(new URL('../../dist/apps/cli/src/main.js', import.meta.url));
+
+export interface Outcome {
+  code: number | null;
+  stdout: string;
+  stderr: string;
+}
+
+export interface CommandOptions {
+  settings?: Settings;
+  stdin?: string;
+  /** Gets the way to press Ctrl-C. */
+  onStart?(interrupt: () => void): void;
+}
+
+/** Runs the built `agentcore` in a sandbox's folder, to its end. */
+export function agentcore(sandbox: Sandbox, args: string[], options: CommandOptions = {}): Promise<Outcome> {
+  const env = sandbox.settings(options.settings);
+  return new Promise((resolve) => {
+    const child = execFile(
+      process.execPath,
+      [MAIN, ...args],
+      { cwd: sandbox.folder, env, timeout: 170_000, killSignal: 'SIGKILL' },
+      (_, stdout, stderr) => resolve({ code: child.exitCode, stdout, stderr }),
+    );
+    child.stdin!.on('error', () => undefined).end(options.stdin);
+    options.onStart?.(() => child.kill('SIGINT'));
+  });
+}
