@@ -1,7 +1,7 @@
 // "npm start", built and started again after each edit. A mistake in an edit waits for the next one.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { watch } from 'node:fs';
+import { readdirSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import { ensureInstalled, ROOT, SOURCE_FOLDERS } from './ensure.js';
 
@@ -12,6 +12,7 @@ ensureInstalled();
 const entry = process.argv[2] ? [`dist/apps/${process.argv[2]}/src/main.js`] : ['dist/apps/cli/src/main.js', 'start'];
 let child;
 let timer;
+let watchers = [];
 let lastInLine = Promise.resolve();
 
 const launch = (args) =>
@@ -21,8 +22,22 @@ async function stop() {
   if (child?.kill('SIGTERM')) await once(child, 'exit');
 }
 
+// Each folder by itself: on Linux, a recursive watch loses a file once an editor has saved it by renaming.
+function watchSources() {
+  const folders = SOURCE_FOLDERS.flatMap((name) => foldersFrom(join(ROOT, name)));
+  const previous = watchers;
+  watchers = folders.map((folder) => watch(folder, onEdit));
+  for (const watcher of previous) watcher.close();
+}
+
+function foldersFrom(folder) {
+  const inner = readdirSync(folder, { withFileTypes: true }).filter((item) => item.isDirectory());
+  return [folder, ...inner.flatMap(({ name }) => foldersFrom(join(folder, name)))];
+}
+
 async function restart() {
   await stop();
+  watchSources();
   console.error('Building…');
   const [status] = await once(launch(['scripts/build.js']), 'exit');
   if (status === 0) launch(entry);
@@ -33,7 +48,6 @@ function onEdit() {
   timer = setTimeout(() => (lastInLine = lastInLine.then(restart)), SETTLE_MS);
 }
 
-for (const folder of SOURCE_FOLDERS) watch(join(ROOT, folder), { recursive: true }, onEdit);
 watch(ROOT, (_, name) => SETTINGS_FILES.includes(name) && onEdit());
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => stop().then(() => process.exit(0)));
 onEdit();
