@@ -6,7 +6,9 @@ import { listen, type Service, startService } from '#platform';
 import { Log } from '#telemetry';
 import { ApiModule } from './api.module.js';
 import { readBodies } from './http/bodies.js';
+import { setBrowserPolicy } from './http/browser-policy.js';
 import { trackRequests } from './http/request-tracking.js';
+import { routeStreamedCompletions } from './openai/openai.controller.js';
 import { serveReference } from './reference/reference.js';
 
 // Longer than the idle timeout of common load balancers, which would otherwise reuse a connection that we just closed.
@@ -19,9 +21,10 @@ export function startApi(config: Config, imports: ModuleMetadata['imports'] = []
     const app = await NestFactory.create<NestExpressApplication>(root, options);
     created(app);
     const log = app.get(Log);
-    app.disable('x-powered-by').disable('etag');
-    app.use(trackRequests(log));
-    app.use(readBodies());
+    app.disable('x-powered-by').disable('etag').set('trust proxy', config.env.TRUST_PROXY);
+    app.use(trackRequests(app));
+    setBrowserPolicy(app, config.env);
+    app.use(readBodies(), routeStreamedCompletions);
     serveReference(app);
     await app.init();
 

@@ -1,31 +1,45 @@
 import { randomUUID } from 'node:crypto';
+import type { INestApplicationContext } from '@nestjs/common';
 import type { RequestHandler, Response } from 'express';
-import type { Log } from '#telemetry';
+import { Config } from '#config';
+import { Log, Metrics, Profile } from '#telemetry';
+import { RequestProfiler } from '../telemetry/request-profiler.js';
 
 const HEADER = 'X-Request-ID';
+const PROBES = ['/health', '/metrics'];
+/** nginx's status for a client that left before it was answered. */
+const CLIENT_LEFT = 499;
 
 export function requestIdOf(response: Response): string {
   return String(response.getHeader(HEADER));
 }
 
-/** Gives each request an id, and logs it when it is over. The query is left out: it may hold a ticket. */
-export function trackRequests(log: Log): RequestHandler {
+/** Gives each request an id, and logs, counts and profiles it. The query is left out: it may hold a ticket. */
+export function trackRequests(app: INestApplicationContext): RequestHandler {
+  const log = app.get(Log);
+  const metrics = app.get(Metrics);
+  const { PROFILING_DIR, PROFILING_THRESHOLD_SECONDS } = app.get(Config).env;
+  const profiler = PROFILING_DIR ? new RequestProfiler(app, PROFILING_DIR, PROFILING_THRESHOLD_SECONDS) : undefined;
+
   return (request, response, next) => {
     const startedAt = performance.now();
     const { method, path } = request;
     const given = request.get(HEADER);
     const request_id = given && /^[\w.-]{1,128}$/.test(given) ? given : randomUUID();
+    const profile = profiler && new Profile();
     response.setHeader(HEADER, request_id);
     response.on('close', () => {
-      const fields = {
-        request_id,
-        method,
-        path,
-        status: response.statusCode,
-        duration_ms: Math.round(performance.now() - startedAt),
-      };
-      log[path === '/health' ? 'debug' : 'info']('Request', fields);
+      const ms = performance.now() - startedAt;
+      const status = response.headersSent ? response.statusCode : CLIENT_LEFT;
+      const route = String((request.route as { path: unknown } | undefined)?.path ?? 'unmatched');
+      const fields = { request_id, method, path, status, duration_ms: Math.round(ms) };
+      log[PROBES.includes(path) ? 'debug' : 'info']('Request', fields);
+      metrics.requests.inc({ method, route, status });
+      if (String(response.getHeader('Content-Type')).startsWith('text/event-stream')) return;
+      metrics.requestSeconds.observe({ method, route }, ms / 1000);
+      if (profile) profiler.saveIfSlow(profile, fields);
     });
-    next();
+    if (profile) profiler.follow(profile, next);
+    else next();
   };
 }
