@@ -26,7 +26,7 @@ export class Agent {
    */
   async run(brief: Brief, journal: Journal, thinking: AbortSignal): Promise<{ firstTurn: number }> {
     const trace = new Trace(journal.steps);
-    const tools = this.registry.all().filter(({ name }) => brief.session.tools_enabled.includes(name));
+    const tools = await this.registry.enabled(brief.session.tools_enabled, thinking);
     const dispatcher = new Dispatcher(brief, journal, tools, this.config);
     const transcript = new Transcript(brief, trace, {
       instructions: instructionsFor(brief),

@@ -1,12 +1,10 @@
 import { z } from 'zod';
 import { StartError } from '#errors';
 import { headerValue, httpUrl, type Variables } from './env.js';
+import { httpToolSchema, mcpServerName, mcpServerSchema } from './outside-tools.js';
 import { readTextFile } from './text-file.js';
 
 const DEFAULT_PATH = 'agentcore.json';
-
-// Node's fetch gives up on a server that is silent for this long.
-const MAX_HTTP_TOOL_SECONDS = 300;
 
 const modelSchema = z.strictObject({
   model: z.string().min(1).optional(),
@@ -15,29 +13,17 @@ const modelSchema = z.strictObject({
   style: z.enum(['responses', 'chat']).optional(),
 });
 
-const headers = z.record(z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/), headerValue).default({});
-
-const httpToolSchema = z.strictObject({
-  description: z.string().min(1),
-  url: httpUrl,
-  headers,
-  parameters: z.looseObject({ type: z.literal('object') }).default({ type: 'object', properties: {} }),
-  idempotent: z.boolean().default(false),
-  approval: z.boolean().default(false),
-  timeout: z.number().positive().max(MAX_HTTP_TOOL_SECONDS).optional(),
-});
-
 const toolName = z.string().regex(/^[\w-]{1,64}$/, 'a name is 1 to 64 letters, digits, "_" or "-"');
 
 const fileSchema = z.strictObject({
   models: z.record(z.string().min(1), modelSchema).default({}),
   httpTools: z.record(toolName, httpToolSchema).default({}),
+  mcpServers: z.record(mcpServerName, mcpServerSchema).default({}),
   /** Overrides for tools that are written in code, the built-in ones included. */
   tools: z.record(toolName, z.strictObject({ approval: z.boolean() })).default({}),
 });
 
 export type ModelConfig = z.output<typeof modelSchema>;
-export type HttpToolConfig = z.output<typeof httpToolSchema>;
 export type ConfigFile = z.output<typeof fileSchema>;
 
 export interface LoadedConfigFile {
@@ -58,8 +44,7 @@ export function loadConfigFile(givenPath: string | undefined, variables: Variabl
       return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, expand(item, [...keys, key])]));
     }
     if (typeof value !== 'string') return value;
-    const isSecret =
-      keys[2] === 'apiKey' || (keys[2] === 'headers' && /auth|key|token|secret|cookie/i.test(keys[3] ?? ''));
+    const isSecret = holdsSecret(keys);
     const expanded = value.replace(/\$\{(\w+)\}/g, (_, name: string) => {
       const found = variables[name];
       if (found === undefined) throw new StartError(`${path}: ${keys.join('.')} reads ${name}, which is not set.`);
@@ -67,12 +52,20 @@ export function loadConfigFile(givenPath: string | undefined, variables: Variabl
       return found;
     });
     if (isSecret) secrets.push(expanded, expanded.replace(/^(Bearer|Basic) /i, ''));
+    // A child's output is logged line by line, and it may well be given a database's URL.
+    if (isSecret && expanded.includes('\n')) secrets.push(...expanded.split(/\r?\n/));
+    secrets.push(...(/(?<=:\/\/[^\s/:@]*):[^\s/]+@/.exec(expanded) ?? []));
     return expanded;
   };
 
   const { data, error } = fileSchema.safeParse(expand(parseJson(text?.trim() ? text : '{}', path), []));
   if (data) return { file: data, secrets };
   throw new StartError(`${path}: ${error.issues.map(describeIssue).join('; ')}.`);
+}
+
+function holdsSecret([, , field, name = '']: string[]): boolean {
+  if (field === 'env') return /auth|key|token|secret|cookie|pass|credential/i.test(name);
+  return field === 'apiKey' || (field === 'headers' && /auth|key|token|secret|cookie/i.test(name));
 }
 
 function parseJson(text: string, path: string): unknown {

@@ -18,10 +18,9 @@ export class SessionRules {
       (name) => !this.tools.find(name) && !current.tools_enabled.includes(name),
     );
     if (unknown !== undefined) {
-      throw invalidField(
-        'tools_enabled',
-        `tools_enabled has the unknown tool ${JSON.stringify(unknown)}. GET /tools lists them.`,
-      );
+      const server = this.tools.awaitedServerOf(unknown);
+      const advice = server ? `The MCP server ${server} has not connected yet.` : 'GET /tools lists them.';
+      throw invalidField('tools_enabled', `tools_enabled has the unknown tool ${JSON.stringify(unknown)}. ${advice}`);
     }
     const models = this.models.names();
     if (typeof changes.model === 'string' && changes.model !== current.model && !models.includes(changes.model)) {

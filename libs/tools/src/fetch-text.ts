@@ -28,9 +28,11 @@ export async function fetchText(
     const text = new TextDecoder().decode(Buffer.concat(chunks, Math.min(size, maxBytes)));
     return { status: response.status, isOk: response.ok, text, isCut: size > maxBytes };
   } catch (error) {
-    const { cause = error } = error as Error;
-    throw new Error(`the connection failed (${(cause as NodeJS.ErrnoException).code ?? messageOf(error)})`, {
-      cause: error,
-    });
+    throw new Error(describeFetchFailure(error), { cause: error });
   }
+}
+
+export function describeFetchFailure(error: unknown): string {
+  const { cause = error } = error as Error;
+  return `the connection failed (${(cause as NodeJS.ErrnoException).code ?? messageOf(error)})`;
 }

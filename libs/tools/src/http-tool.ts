@@ -3,6 +3,7 @@ import { messageOf, StartError } from '#errors';
 import { shorten } from '#text';
 import { fetchText, MAX_RESPONSE_BYTES } from './fetch-text.js';
 import { compileSchema } from './json-schema.js';
+import { MAY_HAVE_ACTED } from './may-have-acted.js';
 import type { ToolDefinition } from './tool.types.js';
 
 const ERROR_BODY_TOKENS = 700;
@@ -25,9 +26,7 @@ export function defineHttpTool(name: string, { url, headers, ...declared }: Http
       const request = { method: 'POST', headers: sent, body: JSON.stringify(args), signal };
       const { status, isOk, text, isCut } = await fetchText(url, request).catch((error: unknown) => {
         if (declared.idempotent) throw error;
-        throw new Error(`${messageOf(error)}. It may have acted, so check before you repeat the call.`, {
-          cause: error,
-        });
+        throw new Error(`${messageOf(error)}. ${MAY_HAVE_ACTED}`, { cause: error });
       });
       if (!isOk) throw new Error(`it answered ${status}. ${shorten(text, ERROR_BODY_TOKENS)}`);
       return isCut ? `${text}\n[truncated at ${MAX_RESPONSE_BYTES} bytes]` : text;

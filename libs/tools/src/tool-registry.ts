@@ -1,57 +1,113 @@
-import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { once } from 'node:events';
+import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { DiscoveryService, MetadataScanner } from '@nestjs/core';
 import { Config } from '#config';
 import { StartError } from '#errors';
 import { StopBudget } from '#platform';
+import { Log } from '#telemetry';
 import { defineHttpTool } from './http-tool.js';
+import { McpTools } from './mcp/mcp-tools.js';
 import { defineTool, TOOL_METADATA, type ToolMethod, type ToolOptions } from './tool.decorator.js';
 import type { ToolDefinition } from './tool.types.js';
 
-/** Every tool that this server has. */
+/** Every tool that this server has: those in code and in the config file, which are fixed, and MCP servers'. */
 @Injectable()
-export class ToolRegistry implements OnModuleInit {
-  private readonly tools = new Map<string, ToolDefinition>();
+export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
+  private readonly fixed = new Map<string, ToolDefinition>();
+  private mcp: McpTools[] = [];
+  private sorted: readonly ToolDefinition[] = [];
+  private byName = new Map<string, ToolDefinition>();
 
   constructor(
     private readonly discovery: DiscoveryService,
     private readonly scanner: MetadataScanner,
     private readonly config: Config,
     private readonly stopBudget: StopBudget,
+    private readonly log: Log,
   ) {}
 
-  onModuleInit(): void {
-    const { httpTools, tools: overrides } = this.config.file;
+  async onModuleInit(): Promise<void> {
+    const { httpTools, mcpServers, tools: overrides } = this.config.file;
     for (const tool of this.discover()) this.add(tool);
     for (const [name, declared] of Object.entries(httpTools)) {
       if (this.isTaken(name))
         throw new StartError(`CONFIG_FILE: httpTools.${name} has the name of a built-in tool. Rename it.`);
       this.add(defineHttpTool(name, declared));
     }
-    for (const [name, override] of Object.entries(overrides)) {
-      const tool = this.find(name);
-      if (!tool) throw new StartError(`CONFIG_FILE: tools.${name} is not the name of a tool.`);
-      this.tools.set(name, { ...tool, ...override });
-    }
+    const registry = { isTaken: (name: string) => this.isTaken(name), onChange: () => this.index() };
+    this.mcp = Object.entries(mcpServers).map(
+      ([name, declared]) => new McpTools(name, declared, registry, this.config, this.log),
+    );
+    for (const [name, override] of Object.entries(overrides)) this.override(name, override);
+    this.index();
+    await Promise.all(this.mcp.map(({ server }) => server.start()));
+  }
+
+  /** After the worker's runs have finished their calls. */
+  async onApplicationShutdown(): Promise<void> {
+    await Promise.all(this.mcp.map(({ server }) => server.stop()));
   }
 
   find(name: string): ToolDefinition | undefined {
-    return this.tools.get(name);
+    return this.byName.get(name);
   }
 
-  all(): ToolDefinition[] {
-    return [...this.tools.values()].sort((a, b) => a.name.localeCompare(b.name, 'en'));
+  /** By name. The array, and each tool in it, is the same object for as long as it has not changed. */
+  all(): readonly ToolDefinition[] {
+    return this.sorted;
+  }
+
+  /** The MCP server that a tool of this name would be from, if that server has not yet listed its tools. */
+  awaitedServerOf(name: string): string | undefined {
+    return this.awaited(name)?.name;
+  }
+
+  /**
+   * The tools of these names, for a run. It waits for an MCP server that has not yet listed its tools, since the run
+   * may be resuming a call of one, and gives stand-ins for those of a server that stays down.
+   */
+  async enabled(names: string[], signal: AbortSignal): Promise<ToolDefinition[]> {
+    const awaited = this.mcp.filter((tools) => names.some((name) => this.awaited(name) === tools));
+    if (awaited.length) {
+      signal.throwIfAborted();
+      await Promise.race([Promise.all(awaited.map(({ server }) => server.awaitConnection())), once(signal, 'abort')]);
+      signal.throwIfAborted();
+    }
+    const standIns = awaited.length ? names.flatMap((name) => this.awaited(name)?.standIn(name) ?? []) : [];
+    return [...this.sorted.filter(({ name }) => names.includes(name)), ...standIns];
+  }
+
+  private awaited(name: string): McpTools | undefined {
+    return this.byName.has(name) ? undefined : this.mcp.find((tools) => tools.mayHave(name));
+  }
+
+  private index(): void {
+    const all = [...this.mcp.flatMap(({ tools }) => tools), ...this.fixed.values()];
+    this.byName = new Map(all.map((tool) => [tool.name, tool]));
+    this.sorted = [...this.byName.values()].sort((a, b) => a.name.localeCompare(b.name, 'en'));
+    for (const { timeout } of all) this.stopBudget.allow(timeout ?? this.config.env.TOOL_TIMEOUT);
+  }
+
+  private override(name: string, settings: Pick<ToolDefinition, 'approval'>): void {
+    const tool = this.fixed.get(name);
+    if (tool) return void this.fixed.set(name, { ...tool, ...settings });
+    const server = this.awaitedServerOf(name);
+    throw new StartError(
+      server
+        ? `CONFIG_FILE: tools.${name} belongs in mcpServers.${server}.tools, under the server's own name for it.`
+        : `CONFIG_FILE: tools.${name} is not the name of a tool.`,
+    );
   }
 
   private isTaken(name: string): boolean {
-    return this.tools.has(name) || name === 'ask_user';
+    return this.fixed.has(name) || name === 'ask_user';
   }
 
   private add(tool: ToolDefinition): void {
     if (!/^[\w-]{1,64}$/.test(tool.name))
       throw new StartError(`Rename the tool "${tool.name}": a name is 1 to 64 letters, digits, "_" or "-".`);
     if (this.isTaken(tool.name)) throw new StartError(`Two tools are named ${tool.name}. Rename one.`);
-    this.tools.set(tool.name, tool);
-    this.stopBudget.allow(tool.timeout ?? this.config.env.TOOL_TIMEOUT);
+    this.fixed.set(tool.name, tool);
   }
 
   private discover(): ToolDefinition[] {

@@ -1,0 +1,133 @@
+import { z } from 'zod';
+import type { Config, McpServerConfig } from '#config';
+import type { Arguments } from '#runs';
+import type { Log } from '#telemetry';
+import { cleanJson } from '#text';
+import { MAY_HAVE_ACTED } from '../may-have-acted.js';
+import type { ToolContext, ToolDefinition } from '../tool.types.js';
+import { textOf } from './content.js';
+import { McpFailure } from './failure.js';
+import { McpServer } from './mcp-server.js';
+import { lenientCheck, offerable } from './parameters.js';
+import { nameTools, prefixOf } from './tool-names.js';
+
+const hint = z.boolean().catch(false);
+const listedSchema = z.object({
+  name: z.string().min(1),
+  title: z.string().catch(''),
+  description: z.string().catch(''),
+  inputSchema: z.record(z.string(), z.unknown()).catch({}),
+  annotations: z.object({ readOnlyHint: hint, idempotentHint: hint }).nullish(),
+  execution: z.object({ taskSupport: z.string().nullish() }).nullish(),
+});
+
+type Listed = z.output<typeof listedSchema>;
+
+interface Registry {
+  isTaken(name: string): boolean;
+  onChange(): void;
+}
+
+/** One MCP server's tools, as ordinary ones. The last list is kept while the server is down. */
+export class McpTools {
+  readonly server: McpServer;
+  /** By what each was made from, so that a tool which has not changed stays the same object. */
+  private known?: Map<string, ToolDefinition>;
+  private lastList?: string;
+  private readonly log: Log;
+
+  constructor(
+    readonly name: string,
+    private readonly declared: McpServerConfig,
+    private readonly registry: Registry,
+    config: Config,
+    log: Log,
+  ) {
+    this.log = log.with({ mcp_server: name });
+    this.server = new McpServer(declared, config, this.log, (list) => this.update(list));
+  }
+
+  get tools(): ToolDefinition[] {
+    return [...(this.known?.values() ?? [])];
+  }
+
+  /** Whether a tool of this name would be this server's, which has not yet said what it has. */
+  mayHave(name: string): boolean {
+    return !this.known && name.startsWith(prefixOf(this.name));
+  }
+
+  /** Takes the place of such a tool, so that the model hears why it can't be used. It never reaches the server. */
+  standIn(name: string): ToolDefinition {
+    return {
+      name,
+      description: `Unavailable for now: its server, ${this.name}, is not connected.`,
+      parameters: { type: 'object', properties: {} },
+      idempotent: false,
+      approval: false,
+      findProblem: () => undefined,
+      run: () => Promise.reject(this.explain(new McpFailure('refused', 'it is not connected'), false)),
+    };
+  }
+
+  private update(list: unknown[]): void {
+    const text = JSON.stringify(list);
+    if (text === this.lastList) return;
+    const usable = new Map(list.flatMap((entry) => this.read(entry) ?? []).map((tool) => [tool.name, tool]));
+    const names = nameTools(this.name, [...usable.keys()], (name) => this.registry.isTaken(name));
+    this.known = new Map(
+      [...usable.values()].map((listed) => {
+        const name = names.get(listed.name) as string;
+        const source = JSON.stringify([name, listed]);
+        return [source, this.known?.get(source) ?? this.define(name, listed)];
+      }),
+    );
+    this.lastList = text;
+    const strays = Object.keys(this.declared.tools).filter((name) => !usable.has(name));
+    if (strays.length) this.log.warn('The config file names tools that this MCP server lacks', { tools: strays });
+    this.registry.onChange();
+  }
+
+  private read(entry: unknown): Listed | undefined {
+    let reason = 'it runs only as a task';
+    try {
+      const listed = listedSchema.parse(cleanJson(entry));
+      if (listed.execution?.taskSupport !== 'required') return listed;
+    } catch {
+      reason = 'its description is malformed, or nests too deeply';
+    }
+    this.log.warn('An MCP tool is left out', { tool: (Object(entry) as Partial<Listed>).name, reason });
+    return undefined;
+  }
+
+  private define(name: string, { name: own, title, description, inputSchema, annotations }: Listed): ToolDefinition {
+    const { approval, timeout, tools } = this.declared;
+    const isHinted = Boolean(annotations?.readOnlyHint || annotations?.idempotentHint);
+    const settings = { approval, timeout, idempotent: isHinted, ...(Object.hasOwn(tools, own) && tools[own]) };
+    return {
+      name,
+      description: description || title || own,
+      parameters: offerable(inputSchema),
+      ...settings,
+      findProblem: lenientCheck(inputSchema),
+      run: (args, context) => this.run(own, args, context, settings.idempotent),
+    };
+  }
+
+  private async run(tool: string, args: Arguments, context: ToolContext, isIdempotent: boolean): Promise<string> {
+    const result = await this.server.call(tool, args, context).catch((failure: McpFailure) => {
+      throw this.explain(failure, isIdempotent);
+    });
+    if (result.isError) throw new Error(textOf(result));
+    return textOf(result);
+  }
+
+  private explain({ kind, message }: McpFailure, isIdempotent: boolean): Error {
+    if (kind === 'answered') return new Error(message);
+    const server = `its server, ${this.name},`;
+    return new Error(
+      kind === 'refused'
+        ? `${server} is unavailable: ${message}. The call did not run. Try once more, and then tell the user.`
+        : `${server} gave no result: ${message}. ${isIdempotent ? 'You may try again.' : MAY_HAVE_ACTED}`,
+    );
+  }
+}
