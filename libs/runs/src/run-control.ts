@@ -1,10 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { notFound, Refusal } from '#errors';
+import { type EndedRun, RunEndings } from '#telemetry';
 import { JournalWriter, numberSteps } from './journal/journal-writer.js';
 import { LiveFeed } from './live/live-feed.js';
 import { closeOpenCalls } from './open-calls.js';
 import { RunQueue } from './run-queue.js';
-import { RunReader, type RunScope, type RunState } from './run-reader.js';
+import { RunReader, type RunScope } from './run-reader.js';
 import type { NewStep, RunStatus, Step, StepPayloads } from './step.types.js';
 
 interface Amendment {
@@ -20,6 +21,7 @@ export class RunControl {
     private readonly writer: JournalWriter,
     private readonly feed: LiveFeed,
     private readonly queue: RunQueue,
+    private readonly endings: RunEndings,
   ) {}
 
   async cancel(scope: RunScope, runId: string): Promise<void> {
@@ -28,6 +30,7 @@ export class RunControl {
       status: 'cancelled',
     }));
     this.queue.signalCancel(run.id);
+    this.endings.note(run, 'cancelled');
   }
 
   /** Cancels a session's unfinished runs, or only those before a turn. */
@@ -57,10 +60,10 @@ export class RunControl {
   }
 
   /** Appends what `plan` makes of the journal, and plans again if a worker got there first. It holds no lock. */
-  private async amend(scope: RunScope, runId: string, plan: (steps: Step[]) => Amendment): Promise<RunState> {
+  private async amend(scope: RunScope, runId: string, plan: (steps: Step[]) => Amendment): Promise<EndedRun> {
     const known: Step[] = [];
     for (;;) {
-      const run = await this.reader.find(scope, runId);
+      const run = await this.reader.find(scope, runId, 'user_id', 'request_id', 'user_message');
       if (run.completed_at) throw new Refusal('conflict', 'run_ended', `The run has already ended as ${run.status}.`);
       if (known.length < run.step_count) known.push(...(await this.reader.listSteps(run.id, known.length)));
       const planned = plan(known);

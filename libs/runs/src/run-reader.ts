@@ -46,10 +46,16 @@ export class RunReader {
     @InjectRepository(Run) private readonly runs: Repository<Run>,
   ) {}
 
-  async find({ userId, sessionId }: RunScope, id: string): Promise<RunState> {
+  /** `more` names further columns to read. */
+  async find<More extends keyof Run = never>(
+    { userId, sessionId }: RunScope,
+    id: string,
+    ...more: More[]
+  ): Promise<RunState & Pick<Run, More>> {
     if (!isUUID(id, 'loose')) throw notFound('run');
-    const [run] = await this.database.query<RunState>(
-      `SELECT id, session_id, status, fence, step_count, tokens_used, reasoning_tokens, ending, created_at, completed_at
+    const [run] = await this.database.query<RunState & Pick<Run, More>>(
+      `SELECT id, session_id, status, fence, step_count, tokens_used, reasoning_tokens, ending, created_at,
+         ${['completed_at', ...more].join()}
        FROM runs WHERE id = $1 AND user_id = $2 AND session_id = coalesce($3, session_id)`,
       [id, userId, sessionId],
     );
