@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Brief } from '#agent';
 import { Memories, type MemoryRecord, MemorySearch } from '#memory';
-import type { OwnedRun } from '#runs';
+import { type OwnedRun, RunReader } from '#runs';
 import { RecentTurns } from '#sessions';
 
 const RECALLED_MEMORIES = 5;
@@ -11,6 +11,7 @@ const RECALLED_MEMORIES = 5;
 export class Briefing {
   constructor(
     private readonly recentTurns: RecentTurns,
+    private readonly reader: RunReader,
     private readonly memories: Memories,
     private readonly memorySearch: MemorySearch,
   ) {}
@@ -22,7 +23,9 @@ export class Briefing {
       this.recall(run),
     ]);
     const beganAt = claim.step_count && steps[0] ? new Date(steps[0].occurred_at) : claim.claimed_at;
-    return { run: claim, session: claim, beganAt, history, memories };
+    const readTurns: Brief['readTurns'] = (first, last) =>
+      run.outlastOutage(() => this.reader.turns(claim.session_id, first, last, 'llm_call'));
+    return { run: claim, session: claim, beganAt, history, readTurns, memories };
   }
 
   /** Searches once for each run. A run that goes on later is given the same memories, less any deleted since. */

@@ -7,6 +7,7 @@ import { findEnding } from './ending.js';
 import { judgeOutput } from './output.js';
 import type { Brief, Journal } from './ports.js';
 import { backgroundOf, contextOf, instructionsFor } from './prompt.js';
+import { Provenance } from './provenance/provenance.js';
 import { ASK_USER } from './questions.js';
 import { Trace } from './trace.js';
 import { Transcript } from './transcript.js';
@@ -17,6 +18,7 @@ export class Agent {
     private readonly models: ModelCaller,
     private readonly registry: ToolRegistry,
     private readonly schemas: SchemaChecker,
+    private readonly provenance: Provenance,
     private readonly config: Config,
   ) {}
 
@@ -27,7 +29,8 @@ export class Agent {
   async run(brief: Brief, journal: Journal, thinking: AbortSignal): Promise<{ firstTurn: number }> {
     const trace = new Trace(journal.steps);
     const tools = await this.registry.enabled(brief.session.tools_enabled, thinking);
-    const dispatcher = new Dispatcher(brief, journal, tools, this.config);
+    const provenance = this.provenance.follow(brief, journal.steps);
+    const dispatcher = new Dispatcher(brief, journal, tools, provenance, this.config);
     const transcript = new Transcript(brief, trace, {
       instructions: instructionsFor(brief),
       background: backgroundOf(brief),
@@ -42,6 +45,7 @@ export class Agent {
       if (approvals.length || ending) {
         journal.record(...(ending ? [ending] : approvals));
         await journal.commit();
+        if (ending) provenance.keep();
         return { firstTurn: transcript.firstTurn };
       }
       await this.think(brief, journal, transcript, trace.iterations.length, thinking);

@@ -4,6 +4,8 @@ import { shorten } from '#text';
 import { readCall, type ToolDefinition } from '#tools';
 import { executeTool, OUTCOME_UNKNOWN, type Outcome } from './execute-tool.js';
 import type { Brief, Journal } from './ports.js';
+import type { RunProvenance } from './provenance/provenance.js';
+import { refuseUnsourced } from './provenance/receipts.js';
 import { ASK_USER } from './questions.js';
 import type { CallState } from './trace.js';
 
@@ -22,12 +24,17 @@ export class Dispatcher {
     private readonly brief: Brief,
     private readonly journal: Journal,
     private readonly tools: ToolDefinition[],
+    private readonly provenance: RunProvenance,
     private readonly config: Config,
   ) {}
 
   /** Settles every call that can be, side by side, and gives a step for each one that must wait for a decision. */
   async settle(calls: CallState[]): Promise<NewStep<'needs_approval'>[]> {
-    const plans = calls.flatMap((call) => this.prepare(call) ?? []);
+    const plans: (Start | NewStep<'needs_approval'>)[] = [];
+    for (const call of calls) {
+      const plan = await this.prepare(call);
+      if (plan) plans.push(plan);
+    }
     const starts = plans.filter((plan) => 'tool' in plan);
     if (starts.length) {
       await this.journal.commit();
@@ -40,23 +47,22 @@ export class Dispatcher {
   }
 
   /** Records the call, and its result too if it is not to run. */
-  private prepare(call: CallState): Start | NewStep<'needs_approval'> | undefined {
+  private async prepare(call: CallState): Promise<Start | NewStep<'needs_approval'> | undefined> {
     const { id: call_id, name, decision } = call;
+    const { grounding } = this.brief.session;
     const tool = this.tools.find((allowed) => allowed.name === name);
-    const { shown, refusal } = readCall(
-      call.arguments,
-      name === ASK_USER.name ? ASK_USER : tool,
-      this.brief.session.grounding,
-    );
+    const { shown, refusal } = readCall(call.arguments, name === ASK_USER.name ? ASK_USER : tool, grounding);
     const start = tool && shown.arguments && !refusal ? { call, tool, args: shown.arguments } : undefined;
 
     // Recorded by a worker that then stopped, so the tool may have started.
     if (call.recorded) return start?.tool.idempotent ? start : this.finish(call, OUTCOME_UNKNOWN, 0);
-    if (start?.tool.approval && !decision)
+    const provenance = await this.provenance.trace(shown.arguments ?? {}, tool);
+    const objection = refusal ?? (grounding === 'verified' ? refuseUnsourced(provenance) : undefined);
+    if (start?.tool.approval && !objection && !decision)
       return { step_type: 'needs_approval', payload: { call_id, name, arguments: start.args } };
 
-    this.journal.record({ step_type: 'tool_call', payload: { call_id, name, ...shown } });
-    const outcome = decision?.approved === false ? denial(decision.reason) : refusal;
+    this.journal.record({ step_type: 'tool_call', payload: { call_id, name, ...shown, provenance } });
+    const outcome = decision?.approved === false ? denial(decision.reason) : objection;
     return outcome ? this.finish(call, outcome, 0) : start;
   }
 

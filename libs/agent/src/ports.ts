@@ -34,8 +34,12 @@ export interface Brief {
     grounding: GroundingMode;
     /** Of the turns before `history`. */
     summary: string | null;
+    /** The messages of this turn and those before it were deleted. */
+    cleared_turn: number;
   };
   /** The session's earlier turns, oldest first. */
   history: Turn[];
+  /** Earlier turns with their calls and results, however long ago. */
+  readTurns: (first: number, last: number) => Promise<Turn[]>;
   memories: { id: string; content: string }[];
 }

@@ -5,7 +5,7 @@ import { MoreThan, Repository } from 'typeorm';
 import { Database } from '#database';
 import { notFound } from '#errors';
 import { Run } from './run.entity.js';
-import type { Step } from './step.types.js';
+import type { Step, StepType } from './step.types.js';
 
 /** Whose runs a caller may see: a user's, and perhaps only one session's. */
 export interface RunScope {
@@ -100,16 +100,16 @@ export class RunReader {
     return rows.map(toStep);
   }
 
-  /** A session's turns from `first` to `last`, with the steps that a conversation is made of. */
-  turns(sessionId: string, first: number, last: number): Promise<Turn[]> {
+  /** A session's turns from `first` to `last`, without the steps of one type that the reader has no use for. */
+  turns(sessionId: string, first: number, last: number, without: StepType): Promise<Turn[]> {
     return this.database.query<Turn>(
       `SELECT id, turn, user_message, is_answer, (
          SELECT coalesce(json_agg(step ORDER BY seq), '[]') FROM (
-           SELECT seq, step_type, payload, detail, occurred_at FROM steps WHERE run_id = runs.id AND step_type <> 'tool_call'
+           SELECT seq, step_type, payload, detail, occurred_at FROM steps WHERE run_id = runs.id AND step_type <> $4
          ) AS step
        ) AS steps
        FROM runs WHERE session_id = $1 AND turn BETWEEN $2 AND $3 ORDER BY turn`,
-      [sessionId, first, last],
+      [sessionId, first, last, without],
     );
   }
 

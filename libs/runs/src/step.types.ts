@@ -11,13 +11,36 @@ export const RUN_STATUSES = [
 ] as const;
 export type RunStatus = (typeof RUN_STATUSES)[number];
 
-export const GROUNDING_MODES = ['off', 'declared'] as const;
+export const GROUNDING_MODES = ['off', 'declared', 'verified'] as const;
 export type GroundingMode = (typeof GROUNDING_MODES)[number];
 
 export type ToolErrorCode =
-  'unknown_tool' | 'invalid_arguments' | 'assumed' | 'timeout' | 'failed' | 'denied' | 'cancelled' | 'outcome_unknown';
+  | 'unknown_tool'
+  | 'invalid_arguments'
+  | 'assumed'
+  | 'ungrounded'
+  | 'timeout'
+  | 'failed'
+  | 'denied'
+  | 'cancelled'
+  | 'outcome_unknown';
 
 export type Arguments = Record<string, unknown>;
+
+/** `text` is the source's own spelling of the value, if that differs. A user's message with no `run_id` is this run's. */
+export type Source = { text?: string } & (
+  | { kind: 'user'; run_id?: string }
+  | { kind: 'tool_result'; run_id: string; seq: number }
+  | { kind: 'memory'; memory_id: string }
+  | { kind: 'system' | 'schema' }
+);
+
+/** An identifier or figure in a call's arguments, at a JSON Pointer, and where it came from. */
+export interface Receipt {
+  path: string;
+  value: string;
+  source: Source | null;
+}
 
 export interface StepPayloads {
   memory_recall: { memory_ids: string[] };
@@ -41,6 +64,7 @@ export interface StepPayloads {
     raw_arguments?: string;
     thought: string | null;
     grounding: string | null;
+    provenance: Receipt[];
   };
   tool_result: { call_id: string; name: string; result: string; error: ToolErrorCode | null; duration_ms: number };
   run_resumed: { attempt: number };

@@ -32,7 +32,7 @@ export class RecentTurns {
       if (!known.has(number)) {
         let from = number;
         while (from > Math.max(first, number - TURNS_PER_READ + 1) && !known.has(from - 1)) from -= 1;
-        for (const turn of await this.runs.turns(sessionId, from, number)) known.set(turn.turn, turn);
+        for (const turn of await this.runs.turns(sessionId, from, number, 'tool_call')) known.set(turn.turn, turn);
       }
       const turn = known.get(number);
       if (!turn) break;

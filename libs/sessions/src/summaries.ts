@@ -33,6 +33,7 @@ export class Summaries {
         sessionId,
         summary_turn + 1,
         Math.min(through, summary_turn + TURNS_PER_CALL),
+        'tool_call',
       );
       const texts = takeWithin(turns, CONTEXT_TOKENS / 2);
       if (!texts.length) return;

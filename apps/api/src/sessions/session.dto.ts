@@ -42,7 +42,8 @@ export class SessionSettingsDto {
   @Choice(GROUNDING_MODES, {
     optional: true,
     default: 'declared',
-    description: 'Which calls are refused for the source of their values.',
+    description:
+      '`declared` refuses a call that the model labels as assumed. `verified` also refuses one with an identifier or figure that has no source.',
   })
   grounding?: GroundingMode;
 

@@ -33,6 +33,7 @@ export interface Claim extends Pick<
   needs_title: boolean;
   summary: string | null;
   summary_turn: number;
+  cleared_turn: number;
   /** False spares a run the search, for a user who has never stored a memory. */
   has_memories: boolean;
 }
@@ -58,8 +59,8 @@ const CLAIM = `
   WHERE runs.id = $1 AND sessions.id = runs.session_id AND users.id = runs.user_id
   RETURNING runs.id, runs.user_id, session_id, turn, user_message, is_answer, options, request_id, fence, attempt, stalls,
     active_ms, step_count, runs.created_at, takeovers > 0 AS is_takeover, now() AS claimed_at,
-    sessions.username, system_prompt, tools_enabled, model, grounding, memory, summary, summary_turn,
-    name IS NULL AS needs_title,    memory_version > 0 AS has_memories`;
+    sessions.username, system_prompt, tools_enabled, model, grounding, memory, summary, summary_turn, cleared_turn,
+    name IS NULL AS needs_title, memory_version > 0 AS has_memories`;
 
 // A row that is locked is being appended to or cancelled. Waiting for it could deadlock with a grouped append.
 const RENEW = `

@@ -1,0 +1,160 @@
+import { describe, expect, it } from '@jest/globals';
+import fc from 'fast-check';
+import { valuesInArguments } from './argument-values.js';
+import { receiptsFor } from './receipts.js';
+import { SourceIndex } from './source-index.js';
+
+function trace(text, args, echoOf?) {
+  const index = new SourceIndex().add(text, { kind: 'system' }, echoOf && JSON.stringify(echoOf));
+  return receiptsFor(valuesInArguments(args), (key) => index.find(key));
+}
+const unsourced = (...args: Parameters<typeof trace>) =>
+  trace(...args).flatMap(({ value, source }) => (source ? [] : value));
+const check = (property) => fc.assert(property, { seed: 6, numRuns: 300 });
+
+describe('a text is a source', () => {
+  it.each([
+    ['There are 3,787,000 people.', 3787000],
+    ['1,00,000 rupees', 100000],
+    ['1.234,50 €', 1234.5],
+    ['12,50 €', 12.5],
+    ['3 787 000 habitants', '3787000'],
+    ['about 3.7 million', 3700000],
+    ['a 45k salary', 45000],
+    ['Take 15% off.', 0.15],
+    ['Take 15% off.', 15],
+    ['a rate of 0.15', '15%'],
+    ['fifteen percent', 0.15],
+    ['two thousand three hundred and forty-five', 2345],
+    ['It costs $255.00.', 255],
+    ['USD250', 250],
+    ['a 30-day trial', 30],
+    ['23kg', 23],
+    ['23 kilos', '23kg'],
+    ['-114.0', -114],
+    ['0.0000001', 1e-7],
+    ['1.5e+21', 1.5e21],
+    ['born 1990-04-05', 1990],
+    ['between 100 and 200', '100-200'],
+    ['What is 500-120-30?', '500 - 120 - 30'],
+    ['{"prices":[101,102,103]}', 102],
+    ['kettle,17,250,blue', 250],
+    ['{"note":"first\\nORD-55121"}', 'ORD-55121'],
+    ['{"id":90071992547409931234}', '90071992547409931234'],
+    ['Please refund ord-55121.', 'ORD55121'],
+    ['order W2378156', '#W2378156'],
+    ['flight HAT 136', 'HAT136'],
+    ['flight HAT136', 'HAT 136'],
+    ['INV/2024/0012', 'INV-2024-0012'],
+    ['Call (555) 010-4477.', '5550104477'],
+    ['5550104477', '(555) 010-4477'],
+    ['DE89 3704 0044 0532 0130 00', 'DE89370400440532013000'],
+    ['订单12345号', '12345'],
+    ['الطلب ٥٥١٢١', '55121'],
+    ['I am Mia.Li@Example.com.', 'mia.li@example.com'],
+    ['mia_li_3668@example.com', 'mia_li_3668'],
+    ['See [this](https://example.com/A?x=1).', 'https://example.com/a?x=1'],
+    ['https://shop.example/orders/55121?q=a%20ORD-77', '55121 and ORD-77'],
+  ])('%s for %j', (text, value) => {
+    expect(unsourced(text, { value })).toEqual([]);
+    expect(unsourced('Nothing here.', { value })).not.toEqual([]);
+  });
+});
+
+describe('a text is no source', () => {
+  it.each([
+    ['15.00', 1500],
+    ['1500', '15.00'],
+    ['3,787,000', 787],
+    ['10-20', 1020],
+    ['5 m', 5000000],
+    ['2024-05-20', 20],
+    ['ORD-55121', '55121'],
+    ['ORD-55121', 'ORD-5512'],
+    ['55121', 'ORD-55121'],
+    ['2134', '02134'],
+    ['90071992547409931234', '90071992547409931235'],
+    ['555, then 010, then 4477', '555-010-4477'],
+    ['mia.li@example.com', 'miali@example.com'],
+    ['https://example.com/a-b', 'https://example.com/ab'],
+    ['https://example.com/a', "https://example.com/a'b"],
+  ])('%s for %j', (text, value) => expect(unsourced(text, { value })).toEqual([String(value)]));
+
+  it.each(['ORD-55120', 'ord 55120', 'ORD55120'])('for %s, which it only repeats', (echo) => {
+    const args = { id: 'ORD-55120', amount: 305 };
+    expect(unsourced(`${echo} costs 305.`, args, { id: 'ORD-55120' })).toEqual(['ORD-55120']);
+  });
+});
+
+describe('the arguments', () => {
+  it.each([
+    { count: 12, change: -3, weight: '5kg', nth: 'the 21st', flag: true, none: null, words: 'Plain words.' },
+    { a: '2024-05-20', b: '2024-05-20T10:30:00.000Z', c: '20/05/2024', d: 'May 20, 2024', e: '14:30', f: '2024-05' },
+    { a: 'from 20 May to 3rd of June 2025', b: '09:00-17:30', line2: 'prices in 2023' },
+    { birthYear: 1990, day: 25, query: 'population of Dubai 2024' },
+  ])('need no source for %j', (args) => expect(trace('', args)).toEqual([]));
+
+  it.each([
+    [{ count: 13, half: 0.5, amount: 2024, days: 25, budget: '5k' }, ['13', '0.5', '2024', '25', '5k']],
+    [{ expression: '350-122' }, ['350', '122']],
+    [{ phone: '350-122' }, ['350-122']],
+    [{ text: 'max(100,200) + log10(1e-7) * 2' }, ['100', '200', '1e-7']],
+    [{ text: '0.15 * 3,787,000' }, ['0.15', '3,787,000']],
+    [{ url: 'https://shop.example/orders/99999' }, ['https://shop.example/orders/99999', '99999']],
+    [{ code: '4-11-9', batch: '2024-05-20-001' }, ['4-11-9', '2024-05-20-001']],
+  ])('%j hold %j', (args, values) => expect(unsourced('', args)).toEqual(values));
+
+  it('are cited by pointer, with the spelling of the source', () => {
+    expect(trace('2 of sku-1042 for 1,200', { 'a/b~': [{ 'SKU-1042': 2, price: 1200 }] })).toEqual([
+      { path: '/a~1b~0/0/SKU-1042', value: 'SKU-1042', source: { kind: 'system', text: 'sku-1042' } },
+      { path: '/a~1b~0/0/SKU-1042', value: '2', source: { kind: 'system' } },
+      { path: '/a~1b~0/0/price', value: '1200', source: { kind: 'system', text: '1,200' } },
+    ]);
+  });
+
+  it('do not multiply a huge key by the values under it', () => {
+    const receipts = trace('', { ['k'.repeat(60_000)]: Array.from({ length: 5000 }, (_, index) => index + 100) });
+    expect(receipts.map(({ value }) => value)).toEqual(['100', '101']);
+  });
+
+  it('list at most 1,000 values, and never drop the one with no source', () => {
+    const ids = Array.from({ length: 1500 }, (_, index) => `id${index}`);
+    const receipts = trace(ids.join(', '), { ids: [...ids, 'id9999'] });
+    expect([receipts.length, receipts[0]!.value]).toEqual([1000, 'id9999']);
+  });
+});
+
+describe('for any value', () => {
+  it('an identifier is found in any case and punctuation, and not with a digit changed', () => {
+    const mark = fc.constantFrom('', '-', '_');
+    const digits = fc.integer({ min: 100, max: 1e9 });
+    check(
+      fc.property(fc.stringMatching(/^Q[A-Z]{1,5}$/), digits, mark, mark, (letters, number, said, sent) => {
+        const text = JSON.stringify({ note: `It is ${letters.toLowerCase()}${said}${number}.` });
+        const [real, twin] = [number, number + 1].map((end) => `${letters}${sent}${end}`);
+        expect(unsourced(text, { real, twin })).toEqual([twin]);
+      }),
+    );
+  });
+
+  it('an amount is found however it is grouped, and not a hundred times over', () => {
+    check(
+      fc.property(fc.integer({ min: 1301, max: 1e12 }), fc.constantFrom('en-US', 'en-IN', 'de-DE'), (cents, locale) => {
+        const text = `Total: ${(cents / 100).toLocaleString(locale, { minimumFractionDigits: 2 })}.`;
+        expect(unsourced(text, { amount: cents / 100, cents })).toEqual([String(cents)]);
+      }),
+    );
+  });
+
+  it('a text is a source for itself, its echo is none, and each value is a piece of it', () => {
+    const unit = fc.constantFrom(...'0123456789', ...' -_.,:/%#@()', 'e', 'K', 'ab', 'http://', '٣', '.com', 'May ');
+    check(
+      fc.property(fc.string({ unit, maxLength: 30 }), (middle) => {
+        const text = `Say ${middle}`;
+        expect(unsourced(text, { text })).toEqual([]);
+        expect(trace(text, { text }, { text }).filter(({ source }) => source)).toEqual([]);
+        for (const { value } of trace('', { text })) expect(text).toContain(value);
+      }),
+    );
+  });
+});
