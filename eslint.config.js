@@ -1,5 +1,6 @@
 import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
+import reactHooks from 'eslint-plugin-react-hooks';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 
@@ -53,7 +54,7 @@ export default defineConfig(
   { languageOptions: { globals: globals.node } },
   { files: ['apps/api/src/reference/scalar/*.js'], languageOptions: { globals: globals.browser } },
   {
-    files: ['apps/*/src/**/*.ts', 'libs/*/src/**/*.ts', 'examples/**/*.ts'],
+    files: ['apps/*/src/**/*.{ts,tsx}', 'libs/*/src/**/*.ts', 'examples/**/*.ts'],
     ignores: ['**/*.spec.ts'],
     extends: [typescript.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
@@ -63,6 +64,16 @@ export default defineConfig(
     },
   },
   layerRules,
+  {
+    files: ['apps/console/src/**/*.{ts,tsx}'],
+    extends: [reactHooks.configs.flat.recommended],
+    rules: {
+      'no-restricted-imports': [
+        'error',
+        { patterns: [{ regex: '^#|/libs/|/(api|cli|worker)/src/', message: 'The console uses only the public API.' }] },
+      ],
+    },
+  },
   // Tests read JSON from the product, and assert on it rather than type it.
   { files: ['test/**', 'libs/*/test/**', '**/*.spec.ts'], rules: { '@typescript-eslint/no-explicit-any': 'off' } },
 );

@@ -1,21 +1,28 @@
-import { spawnSync } from 'node:child_process';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { chmodSync, cpSync, readdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { BUILD_STAMP, ROOT, SOURCE_FOLDERS } from './ensure.js';
 
 const ASSET = /\.(md|html|js)$/;
+const CONSOLE = join('apps', 'console');
 const startedAt = new Date();
 process.chdir(ROOT);
 rmSync(BUILD_STAMP, { force: true });
 
-// Types are checked by "npm run typecheck", which keeps a first start quick.
-const tsc = ['node_modules/typescript/bin/tsc', '-p', 'tsconfig.build.json', '--noCheck'];
-const { status } = spawnSync(process.execPath, tsc, { stdio: ['ignore', 2, 2] });
-if (status !== 0) process.exit(status ?? 1);
+const compilers = [
+  // Types are checked by "npm run typecheck", which keeps a first start quick.
+  ['node_modules/typescript/bin/tsc', '-p', 'tsconfig.build.json', '--noCheck'],
+  ['node_modules/vite/bin/vite.js', 'build', CONSOLE, '--logLevel', 'warn'],
+];
+// Under any other NODE_ENV, Vite would bundle React's slow development build.
+const options = { stdio: ['ignore', 2, 2], env: { ...process.env, NODE_ENV: 'production' } };
+const exits = await Promise.all(compilers.map((args) => once(spawn(process.execPath, args, options), 'exit')));
+if (exits.some(([status]) => status !== 0)) process.exit(1);
 
 for (const folder of SOURCE_FOLDERS) {
   for (const file of readdirSync(folder, { recursive: true }).map((name) => join(folder, name))) {
-    if (ASSET.test(file) && statSync(file).isFile()) cpSync(file, join('dist', file));
+    if (ASSET.test(file) && !file.startsWith(CONSOLE) && statSync(file).isFile()) cpSync(file, join('dist', file));
   }
 }
 // Scalar's own package would install 250 MB to give us this one file; its Fastify plugin ships the same one.

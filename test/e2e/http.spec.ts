@@ -104,11 +104,6 @@ describe('the API reference', () => {
   });
   const routesWhere = (test) => operations.filter(test).map(({ route }) => route);
 
-  it('is where / leads', async () => {
-    const { status, headers } = await guest.request('get', '/');
-    expect([Math.floor(status / 100), headers.location]).toEqual([3, expect.stringMatching(/^\/?scalar$/)]);
-  });
-
   it('has every route', () => {
     expect(routesWhere(() => true)).toEqual(
       expect.arrayContaining([

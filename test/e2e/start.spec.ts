@@ -45,7 +45,7 @@ describe('agentcore start', () => {
     const first = await start();
     await first.until(
       'its address and model to be printed',
-      () => first.output.includes(first.url) && /offline/.test(first.output),
+      () => first.output.includes(`${first.url}/console/`) && /offline/.test(first.output),
     );
     const user = await new Client(first).register();
     const session = await user.newSession(['calculator']);
@@ -91,11 +91,15 @@ describe('agentcore start', () => {
     await new Client(await (await spawn('cli')).healthy(), user.token).expect(204, 'delete', `/runs/${run_id}`);
   });
 
-  // Only the build has Scalar's bundle.
-  it('serves /docs and /scalar with no file from elsewhere', async () => {
+  // Only the build has the console's and Scalar's bundles.
+  it('serves the console, /docs and /scalar with no file from elsewhere', async () => {
     const app = await (await spawn('cli')).healthy();
     const guest = new Client(app);
-    for (const page of ['/docs', '/scalar']) {
+    for (const path of ['/', '/console']) await guest.request('get', path).expect(302).expect('location', '/console/');
+    await guest.request('get', '/console/assets/missing.js').expect(404);
+    const { headers } = await guest.request('get', '/console/');
+    expect(headers['content-security-policy']).toMatch(/^default-src 'none'(;[a-z-]+ '(self|none)')+$/);
+    for (const page of ['/console/', '/console/sessions/1/runs/2', '/docs', '/scalar']) {
       const { text } = await guest.request('get', page).expect(200).expect('content-type', /html/);
       const files = [...text.matchAll(/<(?:script|link)\b[^>]*?\b(?:src|href)=["'](?!data:)([^"']+)/g)];
       expect(files.length).toBeGreaterThan(0);

@@ -5,6 +5,7 @@ import type { Config } from '#config';
 import { listen, type Service, startService } from '#platform';
 import { Log } from '#telemetry';
 import { ApiModule } from './api.module.js';
+import { serveConsole } from './console/console.js';
 import { readBodies } from './http/bodies.js';
 import { setBrowserPolicy } from './http/browser-policy.js';
 import { trackRequests } from './http/request-tracking.js';
@@ -25,6 +26,7 @@ export function startApi(config: Config, imports: ModuleMetadata['imports'] = []
     app.use(trackRequests(app));
     setBrowserPolicy(app, config.env);
     app.use(readBodies(), routeStreamedCompletions);
+    serveConsole(app);
     serveReference(app);
     await app.init();
 

@@ -8,6 +8,7 @@ export async function start(): Promise<void> {
   const { url } = await runService(startAll(config));
   const { env, isOffline } = config;
   const lines = {
+    Console: `${url}/console/`,
     'API reference': `${url}/scalar`,
     'Swagger UI': `${url}/docs`,
     Model: isOffline ? 'offline (set OPENAI_API_KEY or OPENAI_BASE_URL in .env for a real one)' : env.CHAT_MODEL,

@@ -7,7 +7,7 @@ import { describeApi } from './openapi.js';
 // The build puts Scalar's bundle here, beside the page.
 const SCALAR_FOLDER = fileURLToPath(new URL('./scalar/', import.meta.url));
 
-/** Swagger UI at `/docs` and Scalar at `/scalar`, where `/` leads. Neither loads anything from outside. */
+/** Swagger UI at `/docs` and Scalar at `/scalar`. Neither loads anything from outside. */
 export function serveReference(app: NestExpressApplication): void {
   const describe = describeApi(app);
   SwaggerModule.setup('docs', app, describe, {
@@ -19,7 +19,6 @@ export function serveReference(app: NestExpressApplication): void {
     swaggerOptions: { persistAuthorization: true, validatorUrl: null },
   });
   const router = app.getHttpAdapter().getInstance();
-  router.get('/', (_: Request, response: Response) => response.redirect('/scalar'));
   router.get('/scalar', (_: Request, response: Response) => response.sendFile('index.html', { root: SCALAR_FOLDER }));
   app.useStaticAssets(SCALAR_FOLDER, { prefix: '/scalar/', index: false, redirect: false });
 }

@@ -1,0 +1,60 @@
+import { useCallback, useEffect, useRef, useState } from 'react';
+import { api, request } from './client.js';
+
+export interface Loaded<T> {
+  /** The latest that arrived. It stays while a reload is under way, and if that fails. */
+  data?: T;
+  error?: Error;
+  reload: () => Promise<void>;
+}
+
+/** Loads now, when `load` changes, and when the user or the network comes back. */
+export function useLoad<T>(load: () => Promise<T>): Loaded<T> {
+  const [state, setState] = useState<Omit<Loaded<T>, 'reload'>>({});
+  const latest = useRef(0);
+  const reload = useCallback(() => {
+    const mine = ++latest.current;
+    return load().then(
+      (data) => void (mine === latest.current && setState({ data })),
+      (error: Error) => void (mine === latest.current && setState(({ data }) => ({ data, error }))),
+    );
+  }, [load]);
+
+  useEffect(() => {
+    const listening = new AbortController();
+    for (const event of ['focus', 'online']) addEventListener(event, () => void reload(), { signal: listening.signal });
+    void reload();
+    return () => listening.abort();
+  }, [reload]);
+  return { ...state, reload };
+}
+
+export function useGet<T>(path: string): Loaded<T> {
+  return useLoad(useCallback(() => api.get<T>(path), [path]));
+}
+
+export interface List<T> extends Loaded<T[]> {
+  /** Set if there is another page. */
+  showMore?: () => void;
+}
+
+/** The first pages of a list: as many as were asked for, and as it takes to reach the item with the id `including`. */
+export function useList<T extends { id: string }>(path: string, including?: string): List<T> {
+  const [wanted, setWanted] = useState(1);
+  const { data, error, reload } = useLoad(
+    useCallback(async () => {
+      const items: T[] = [];
+      let next: string | undefined = path;
+      let pages = 0;
+      for (; next && (pages < wanted || (including && !items.some(({ id }) => id === including))); pages++) {
+        const response: Response = await request('GET', next);
+        items.push(...((await response.json()) as T[]));
+        next = /<([^>]+)>; rel="next"/.exec(response.headers.get('Link') ?? '')?.[1];
+      }
+      // Pages that were shown stay, when `including` moves on.
+      setWanted((before) => Math.max(before, pages));
+      return { items, next, pages };
+    }, [path, wanted, including]),
+  );
+  return { data: data?.items, error, reload, showMore: data?.next ? () => setWanted(data.pages + 1) : undefined };
+}

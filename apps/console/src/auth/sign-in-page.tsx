@@ -1,0 +1,66 @@
+import './sign-in.css';
+import { type ReactNode, useState } from 'react';
+import { api } from '../api/client.js';
+import { token } from '../api/token.js';
+import { useAction } from '../api/use-action.js';
+import { Field, Form, Input } from '../ui/form.js';
+import logo from '../ui/logo.svg';
+import { Failure } from '../ui/states.js';
+
+const HAS_SIGNED_IN = 'agentcore.has-signed-in';
+
+export function SignInPage(): ReactNode {
+  const [isNew, setIsNew] = useState(() => !localStorage.getItem(HAS_SIGNED_IN));
+  const [email, setEmail] = useState('');
+  const [password, setPassword] = useState('');
+  const [name, setName] = useState('');
+  const { run, isBusy, error } = useAction();
+
+  const enter = async (): Promise<void> => {
+    const { access_token } = await api.post<{ access_token: string }>(
+      isNew ? '/auth/register' : '/auth/token',
+      isNew ? { email, password, username: name.trim() || null } : new URLSearchParams({ username: email, password }),
+    );
+    localStorage.setItem(HAS_SIGNED_IN, 'true');
+    token.set(access_token);
+  };
+
+  return (
+    <main className="sign-in">
+      <title>AgentCore</title>
+      <img src={logo} alt="" width={44} height={44} />
+      <h1>{isNew ? 'Welcome to AgentCore' : 'Sign in to AgentCore'}</h1>
+      <p className="muted">Watch an agent work, and see where each value came from.</p>
+      <Form className="card" onSubmit={() => run(enter)}>
+        <Field label="Email">
+          <Input type="email" autoComplete="username" required autoFocus value={email} onChange={setEmail} />
+        </Field>
+        <Field label="Password">
+          <Input
+            type="password"
+            autoComplete={isNew ? 'new-password' : 'current-password'}
+            placeholder={isNew ? 'At least 8 characters' : undefined}
+            required
+            value={password}
+            onChange={setPassword}
+          />
+        </Field>
+        {isNew && (
+          <Field label="Name (optional)">
+            <Input autoComplete="given-name" placeholder="What the agent calls you" value={name} onChange={setName} />
+          </Field>
+        )}
+        <Failure error={error} />
+        <button className="button primary" disabled={isBusy}>
+          {isNew ? 'Create account' : 'Sign in'}
+        </button>
+      </Form>
+      <p className="muted">
+        {isNew ? 'Have an account on this server? ' : 'New here? '}
+        <button type="button" className="text-button" onClick={() => setIsNew(!isNew)}>
+          {isNew ? 'Sign in' : 'Create an account'}
+        </button>
+      </p>
+    </main>
+  );
+}

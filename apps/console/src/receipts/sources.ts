@@ -1,0 +1,38 @@
+import type { Receipt, Source } from '../api/types.js';
+import type { Route } from '../routing/route.js';
+import type { OpenSession } from '../sessions/open-session.js';
+
+/** The user's message has this place in a trace, before the first step. */
+export const MESSAGE_STEP = 0;
+
+/** The value as its source spells it. */
+export function spellingOf({ value, source }: Receipt): string {
+  return source?.text ?? value;
+}
+
+/** `runId` is the run that made the call. */
+export function describeSource(source: Source | null, runId: string): string {
+  switch (source?.kind) {
+    case 'user':
+      return (source.run_id ?? runId) === runId ? 'Your message' : 'An earlier message of yours';
+    case 'tool_result':
+      return source.run_id === runId ? "A tool's result" : "A tool's result in an earlier run";
+    case 'memory':
+      return 'A memory';
+    case 'system':
+      return "The session's prompt, your name or the date";
+    case 'schema':
+      return "The tool's own description";
+    case undefined:
+      return 'No source';
+  }
+}
+
+/** Where the value can be seen, highlighted, if its source has a page. */
+export function routeToSource(receipt: Receipt, runId: string, traceOf: OpenSession['traceOf']): Route | undefined {
+  const { source } = receipt;
+  const find = spellingOf(receipt);
+  if (source?.kind === 'user') return traceOf(source.run_id ?? runId, MESSAGE_STEP, find);
+  if (source?.kind === 'tool_result') return traceOf(source.run_id, source.seq, find);
+  return source?.kind === 'memory' ? { page: 'memories', memoryId: source.memory_id, find } : undefined;
+}

@@ -1,0 +1,55 @@
+import type { ComponentProps, ReactNode } from 'react';
+
+const RING = 'M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18z';
+
+const PATHS = {
+  alert: 'M12 4 2.5 20h19zM12 10v4.5M12 17.4v.1',
+  book: 'M12 6.5C10 5 7 4.5 3.5 5v13c3.5-.5 6.5 0 8.5 1.5 2-1.5 5-2 8.5-1.5V5C17 4.5 14 5 12 6.5zv13',
+  check: 'm5 12.5 4.5 4.5L19 7.5',
+  chevron: 'm9.5 6 6 6-6 6',
+  close: 'm6 6 12 12M18 6 6 18',
+  copy: 'M9 9h11v11H9zM5 15H4V4h11v1',
+  done: `${RING}M8 12.5l3 3 5-6`,
+  key: 'M8 11a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9zM11.3 12.3 20 3.5M16.5 7l3 3',
+  leave: 'M10 4H5v16h5M15 8l4 4-4 4M19 12H9',
+  memory: 'M6 4h12v17l-6-4.5L6 21z',
+  menu: 'M4 7h16M4 12h16M4 17h16',
+  message: 'M4 5h16v11.5H9.5L4 20.5z',
+  model: 'M12 3c.7 5.5 3.5 8.3 9 9-5.5.7-8.3 3.5-9 9-.7-5.5-3.5-8.3-9-9 5.5-.7 8.3-3.5 9-9z',
+  plus: 'M12 5v14M5 12h14',
+  question: `${RING}M9.5 9.5a2.5 2.5 0 1 1 3.7 2.2c-.8.4-1.2 1-1.2 1.8M12 16.7v.1`,
+  refused: `${RING}M5.7 5.7l12.6 12.6`,
+  retry: 'M19.5 12a7.5 7.5 0 1 1-2.4-5.5L20 9M20 4v5h-5',
+  search: 'M10.5 4a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13zM15.5 15.5 20 20',
+  send: 'M12 19V5M6 11l6-6 6 6',
+  settings:
+    'M4 7.5h9M18 7.5h2M4 16.5h2M11 16.5h9M15.5 5a2.5 2.5 0 1 0 0 5 2.5 2.5 0 0 0 0-5zM8.5 14a2.5 2.5 0 1 0 0 5 2.5 2.5 0 0 0 0-5z',
+  shield: 'M12 3 4.5 6v6c0 4.5 3 7.5 7.5 9 4.5-1.5 7.5-4.5 7.5-9V6zM9 12l2.2 2.2L15 10',
+  stop: 'M7 7h10v10H7z',
+  theme: `${RING}v18M12 8.5l4-4M12 13.5l7-7M12 18.5l8.5-8.5`,
+  tool: 'M13.5 3 5 13.5h6.5l-1 7.5L19 10.5h-6.5z',
+  trace: 'M4 6h9M9 12h11M6 18h7',
+  trash: 'M4.5 7h15M9.5 7V4h5v3M6.5 7l1 13h9l1-13',
+};
+
+export type IconName = keyof typeof PATHS;
+
+export function Icon({ name }: { name: IconName }): ReactNode {
+  return (
+    <svg className="icon" viewBox="0 0 24 24" aria-hidden>
+      <path d={PATHS[name]} />
+    </svg>
+  );
+}
+
+export function IconButton({
+  icon,
+  label,
+  ...props
+}: ComponentProps<'button'> & { icon: IconName; label: string }): ReactNode {
+  return (
+    <button type="button" className="icon-button" aria-label={label} title={label} {...props}>
+      <Icon name={icon} />
+    </button>
+  );
+}
