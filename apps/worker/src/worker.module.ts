@@ -1,7 +1,7 @@
-import { BullModule } from '@nestjs/bullmq';
 import { Module } from '@nestjs/common';
 import { AgentModule } from '#agent';
 import { MemoryModule } from '#memory';
+import { QueueModule } from '#queue';
 import { RunsModule } from '#runs';
 import { SessionsModule } from '#sessions';
 import { Briefing } from './briefing.js';
@@ -23,7 +23,7 @@ import { TITLE_QUEUE, TitleProcessor } from './title.processor.js';
     RunsModule,
     SessionsModule,
     MemoryWorkerModule,
-    BullModule.registerQueue({ name: SUMMARY_QUEUE }, { name: TITLE_QUEUE }),
+    QueueModule.named(SUMMARY_QUEUE, TITLE_QUEUE),
   ],
   providers: [
     Briefing,

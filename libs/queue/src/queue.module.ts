@@ -1,5 +1,5 @@
 import { BullModule, type BullRootModuleOptions } from '@nestjs/bullmq';
-import { Global, Module } from '@nestjs/common';
+import { type DynamicModule, Global, Module } from '@nestjs/common';
 import { createPostgresBackend, setDefaultBackendFactory } from 'bullmq';
 import { Config } from '#config';
 import { DatabaseUrl } from '#database';
@@ -21,9 +21,17 @@ function queueOptions({ env }: Config, database: DatabaseUrl): BullRootModuleOpt
 /** BullMQ on Redis, or on the embedded database when there is no Redis. */
 @Global()
 @Module({
-  // Waiting for RedisConnection lets it report an unreachable server before BullMQ starts to retry.
-  imports: [BullModule.forRootAsync({ inject: [Config, DatabaseUrl, RedisConnection], useFactory: queueOptions })],
   providers: [JobSender],
   exports: [JobSender],
 })
-export class QueueModule {}
+export class QueueModule {
+  /**
+   * Each queue gets its own options. Shared ones are optional to Nest, so a start that fails midway would leave a
+   * queue with BullMQ's default, a Redis on localhost.
+   */
+  static named(...names: string[]): DynamicModule {
+    // Waiting for RedisConnection lets it report an unreachable server before BullMQ starts to retry.
+    const inject = [Config, DatabaseUrl, RedisConnection];
+    return BullModule.registerQueueAsync(...names.map((name) => ({ name, inject, useFactory: queueOptions })));
+  }
+}

@@ -1,6 +1,6 @@
-import { BullModule } from '@nestjs/bullmq';
 import { Module } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
+import { QueueModule } from '#queue';
 import { RedisConnection } from '#redis';
 import { Claims } from './journal/claims.js';
 import { JournalWriter } from './journal/journal-writer.js';
@@ -17,7 +17,7 @@ import { RunSubmitter } from './run-submitter.js';
 const services = [Claims, OwnedRuns, RunControl, RunQueue, RunReader, RunStreams, RunSubmitter];
 
 @Module({
-  imports: [TypeOrmModule.forFeature([Run]), BullModule.registerQueue({ name: RUN_QUEUE })],
+  imports: [TypeOrmModule.forFeature([Run]), QueueModule.named(RUN_QUEUE)],
   providers: [
     ...services,
     JournalWriter,
