@@ -1,7 +1,11 @@
 import { existsSync, readdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from '@jest/globals';
+import { Database } from '#database';
+import { Client } from '../support/client.js';
+import { Gate } from '../support/gate.js';
 import { say } from '../support/model/index.js';
+import { STORES_BIN } from '../support/stores/index.js';
 import { until } from '../support/until.js';
 import { useServer } from '../support/use-server.js';
 
@@ -31,8 +35,39 @@ describe('with PROFILING_DIR', () => {
     const { time_ms, duration_ms, calls } = await reportOf('heron');
     expect(calls).toContainEqual(expect.objectContaining({ kind: 'outside', what: 'embeddings' }));
     expect(Math.min(time_ms.database, time_ms.outside, time_ms.other)).toBeGreaterThan(0);
-    expect(time_ms.database + time_ms.redis + time_ms.outside + time_ms.other).toBeGreaterThan(duration_ms - 1);
-    expect(time_ms.outside + time_ms.other).toBeLessThan(duration_ms);
+    expect(Object.values<number>(time_ms).reduce((sum, ms) => sum + ms)).toBeCloseTo(duration_ms, 0);
+  });
+
+  it('a chat shows the wait for its run, and a login the password check', async () => {
+    const { token } = await user.expect(200, 'post', '/api/v1/auth/session');
+    const gate = new Gate();
+    const messages = [{ role: 'user', content: model.on('Think.', say('Done.', { pause: { gate } })).message }];
+    const chat = new Client(server, token.access_token).request('post', '/api/v1/chatbot/chat', { messages });
+    await Promise.all([chat.set('X-Request-ID', 'chat').expect(200), gate.reached().then(() => gate.open())]);
+    const { time_ms, calls } = await reportOf('chat');
+    const [run] = (await user.get(`/sessions/${(await user.get('/sessions'))[0].id}`)).runs;
+    expect(calls).toContainEqual(expect.objectContaining({ kind: 'run', what: run.id }));
+    expect(time_ms.run).toBeGreaterThan(0);
+
+    await guest.logIn('nobody@example.com').set('X-Request-ID', 'login').expect(401);
+    expect((await reportOf('login')).time_ms.password).toBeGreaterThan(0);
+  });
+
+  (STORES_BIN ? it : it.skip)('a store that stalls gets the blame', async () => {
+    const blameOf = async (id) =>
+      Object.entries<number>((await reportOf(id)).time_ms).sort(([, a], [, b]) => b - a)[0]![0];
+    // Each request ends when the product gives up on the store.
+    await server.get(Database).transaction(async (connection) => {
+      await connection.query('SET LOCAL idle_in_transaction_session_timeout = 0');
+      await connection.query('LOCK api_keys');
+      await user.request('get', '/auth/api-keys').set('X-Request-ID', 'locked').expect(503);
+    });
+    expect(await blameOf('locked')).toBe('database');
+
+    process.kill(sandbox.redis!.pid, 'SIGSTOP');
+    await Promise.resolve(visit('frozen')).finally(() => process.kill(sandbox.redis!.pid, 'SIGCONT'));
+    expect(await blameOf('frozen')).toBe('redis');
+    await profileIn('every', '0');
   });
 
   it('requests that overlap each get their own calls', async () => {

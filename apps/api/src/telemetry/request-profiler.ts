@@ -1,10 +1,12 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import type { INestApplicationContext } from '@nestjs/common';
 import { DataSource, type QueryRunner } from 'typeorm';
+import { Accounts } from '#auth';
 import { Database } from '#database';
 import { Embedder, ModelCaller } from '#llm';
 import { RedisConnection } from '#redis';
 import { Log, Profile, ProfileFolder, type WaitKind } from '#telemetry';
+import { Replies } from '../chat/replies.js';
 
 const MAX_SQL_CHARACTERS = 200;
 
@@ -29,6 +31,9 @@ export class RequestProfiler {
     this.time(app.get(Embedder), 'embed', 'outside', () => 'embeddings');
     this.time(app.get(ModelCaller), 'reply', 'outside', () => 'model');
     this.time(app.get(ModelCaller), 'complete', 'outside', () => 'model');
+    this.time(app.get(Accounts), 'register', 'password', () => 'hash');
+    this.time(app.get(Accounts), 'logIn', 'password', () => 'compare');
+    this.time(app.get(Replies), 'whole', 'run', (run) => (run as { id: string }).id);
   }
 
   /** Notes in `profile` every call that follows from `serve`. */

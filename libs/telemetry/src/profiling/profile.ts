@@ -1,6 +1,9 @@
 const MAX_CALLS = 200;
 
-export type WaitKind = 'database' | 'redis' | 'outside';
+/** A moment in which several calls are open counts for the first of these, since a later kind makes earlier ones. */
+const KINDS = ['database', 'redis', 'outside', 'password', 'run'] as const;
+
+export type WaitKind = (typeof KINDS)[number];
 
 interface Call {
   kind: WaitKind;
@@ -9,30 +12,14 @@ interface Call {
   end?: number;
 }
 
-/** Runs while at least one call is open, so that calls made side by side count once. */
-class Stopwatch {
-  private open = 0;
-  private since = 0;
-  private total = 0;
-
-  move(change: 1 | -1, now: number): void {
-    this.total = this.read(now);
-    this.since = now;
-    this.open += change;
-  }
-
-  read(now: number): number {
-    return this.total + (this.open ? now - this.since : 0);
-  }
-}
-
-/** Where one request's time goes. */
+/** Where one request's time goes. Each moment is counted once. */
 export class Profile {
   private readonly startedAt = performance.now();
   private readonly cpuAtStart = process.cpuUsage();
   private readonly loopAtStart = performance.eventLoopUtilization();
-  private readonly kinds = { database: new Stopwatch(), redis: new Stopwatch(), outside: new Stopwatch() };
-  private readonly anyKind = new Stopwatch();
+  private readonly open = zeros();
+  private readonly spent = { ...zeros(), other: 0 };
+  private countedUpTo = 0;
   private readonly calls: Call[] = [];
   private callCount = 0;
 
@@ -42,25 +29,21 @@ export class Profile {
 
   /** Notes that a call begins. The result notes its end. */
   begin(kind: WaitKind, what: string): () => void {
-    const call: Call = { kind, what, start: this.elapsedMs };
+    const call: Call = { kind, what, start: this.countUpToNow() };
     if (++this.callCount <= MAX_CALLS) this.calls.push(call);
-    const watches = [this.kinds[kind], this.anyKind];
-    for (const watch of watches) watch.move(1, call.start);
+    this.open[kind] += 1;
     return () => {
-      call.end = this.elapsedMs;
-      for (const watch of watches) watch.move(-1, call.end);
+      call.end = this.countUpToNow();
+      this.open[kind] -= 1;
     };
   }
 
   report(): object {
-    const now = this.elapsedMs;
+    const now = this.countUpToNow();
     const { user, system } = process.cpuUsage(this.cpuAtStart);
     return {
       duration_ms: round(now),
-      time_ms: {
-        ...Object.fromEntries(Object.entries(this.kinds).map(([kind, watch]) => [kind, round(watch.read(now))])),
-        other: round(now - this.anyKind.read(now)),
-      },
+      time_ms: Object.fromEntries(Object.entries(this.spent).map(([kind, ms]) => [kind, round(ms)])),
       process: {
         cpu_ms: round((user + system) / 1000),
         event_loop_busy_ms: round(performance.eventLoopUtilization(this.loopAtStart).active),
@@ -75,6 +58,16 @@ export class Profile {
       })),
     };
   }
+
+  private countUpToNow(): number {
+    const now = this.elapsedMs;
+    this.spent[KINDS.find((kind) => this.open[kind]) ?? 'other'] += now - this.countedUpTo;
+    return (this.countedUpTo = now);
+  }
+}
+
+function zeros(): Record<WaitKind, number> {
+  return Object.fromEntries(KINDS.map((kind) => [kind, 0])) as Record<WaitKind, number>;
 }
 
 function round(ms: number): number {
