@@ -71,6 +71,19 @@ describe('/metrics', () => {
     expect([moved('agent_runs_total'), moved('agent_runs_total', { status: 'cancelled' })]).toEqual([3, 3]);
   });
 
+  it('counts runs that an interruption or a deletion cancels', async () => {
+    const gate = new Gate();
+    const script = model.on('Wait.', () => say('Late.', { pause: { gate } }));
+    const moved = await change(2, async () => {
+      const session = await user.newSession();
+      await user.submit(session, script);
+      await user.submit(session, script, { on_busy: 'interrupt' });
+      await user.expect(204, 'delete', `/sessions/${session}`);
+    });
+    gate.open();
+    expect([moved('agent_runs_total'), moved('agent_runs_total', { status: 'cancelled' })]).toEqual([2, 2]);
+  });
+
   it('counts a stream, but leaves it out of the latency', async () => {
     const id = await user.submit(await user.newSession(), model.on('Hello.', say('Hello.')));
     await user.frames(id);

@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
+import { toolSpan, Tracing } from '#telemetry';
 import { Collector } from '../support/collector.js';
 import { Gate } from '../support/gate.js';
 import { callTool, httpError, say } from '../support/model/index.js';
@@ -30,6 +31,7 @@ const names = (spans) => spans.map(({ name }) => name);
 const named = (spans, name) => spans.find((span) => span.name === name);
 const submit = async (script, tools = ['calculator']) => user.submit(await user.newSession(tools), script);
 const sum = () => model.on('Add pelicans.', callTool('calculator', { expression: '1 + 1' }), say('Two pelicans.'));
+const lost = async () => (await Scrape.of(server)).sum('trace_spans_lost_total');
 const CHAT = `chat ${CHAT_MODEL}`;
 
 describe('with Langfuse keys', () => {
@@ -119,10 +121,30 @@ describe('with Langfuse keys', () => {
     expect(JSON.stringify(spans)).not.toMatch(/sk-scripted|sk-lf/);
   });
 
-  it('spans that are refused are counted', async () => {
+  it('spans that a busy collector turns away are sent again', async () => {
+    langfuse.mood = 'busy once';
+    expect(await langfuse.traceOf(await submit(sum()))).toHaveLength(4);
+    expect(await lost()).toBe(0);
+  });
+
+  it('spans that are refused, or rejected in a 200, are counted', async () => {
     langfuse.mood = 'refuses';
     await user.ended(await submit(sum()));
-    await until('4 lost spans', async () => (await Scrape.of(server)).sum('trace_spans_lost_total') === 4);
+    await until('4 lost spans', async () => (await lost()) === 4);
+    langfuse.mood = 'rejects two';
+    await user.ended(await submit(sum()));
+    await until('6 lost spans', async () => (await lost()) === 6);
+  });
+
+  it('spans that find the queue full are counted', async () => {
+    await server.restart(toLangfuse());
+    const run = { id: crypto.randomUUID(), user_id: 'user', session_id: 'session', request_id: 'request' };
+    const [exporting, waiting, extra] = [128, 2048, 5];
+    for (let count = 0; count < exporting + waiting + extra; count++)
+      server.get(Tracing).addTo(run, () => toolSpan('tool', 'call', { durationMs: 1 }), Date.now());
+    expect(await lost()).toBe(extra);
+    await server.restart(toLangfuse());
+    expect(langfuse.spansOf(run.id)).toHaveLength(exporting + waiting);
   });
 
   it('runs end and the server stops while an export is still unanswered', async () => {

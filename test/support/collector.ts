@@ -6,7 +6,7 @@ import { until } from './until.js';
 /** Takes OTLP at any path, as Langfuse or a collector does. */
 export class Collector extends LoopbackServer {
   readonly requests: Received[] = [];
-  mood: 'accepts' | 'refuses' | 'hangs' = 'accepts';
+  mood: 'accepts' | 'refuses' | 'rejects two' | 'busy once' | 'hangs' = 'accepts';
 
   /** The spans of a run that came as JSON, with their attributes as an object. */
   spansOf(runId: string): Json[] {
@@ -32,7 +32,11 @@ export class Collector extends LoopbackServer {
   }
 
   protected async handle(request: Received, response: ServerResponse): Promise<void> {
+    const { mood } = this;
+    if (mood === 'busy once' || mood === 'rejects two') this.mood = 'accepts';
+    if (mood === 'busy once') return sendJson(response, 429, {}, { 'retry-after': '0' });
     this.requests.push(request);
-    if (this.mood !== 'hangs') sendJson(response, this.mood === 'accepts' ? 200 : 401, {});
+    if (mood === 'rejects two') return sendJson(response, 200, { partialSuccess: { rejectedSpans: '2' } });
+    if (mood !== 'hangs') sendJson(response, mood === 'accepts' ? 200 : 401, {});
   }
 }

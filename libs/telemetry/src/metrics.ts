@@ -46,7 +46,11 @@ export class Metrics {
   readonly activeRuns = this.gauge('agent_runs_active', "Runs in this worker's hands.");
   readonly queueDepth = this.gauge('agent_queue_depth', 'Unfinished runs of the whole installation.', 'state');
 
-  readonly lostSpans = this.counter('trace_spans_lost_total', 'Spans that a collector did not accept.', 'target');
+  readonly lostSpans = this.counter(
+    'trace_spans_lost_total',
+    'Spans that were refused, or dropped on the way.',
+    'target',
+  );
 
   // Read at each scrape. prom-client's default set would keep a timer and a GC observer running.
   private readonly cpuSeconds = this.counter('process_cpu_seconds_total', 'CPU time of this process.');

@@ -1,5 +1,4 @@
 import type { Env } from '#config';
-import { StartError } from '#errors';
 
 export interface Collector {
   name: 'langfuse' | 'otlp';
@@ -26,11 +25,7 @@ function otlp(env: Env): Collector[] {
   const base = env.OTEL_EXPORTER_OTLP_ENDPOINT;
   const url = env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT ?? (base && under(base, '/v1/traces'));
   if (!url) return [];
-  const protocol = env.OTEL_EXPORTER_OTLP_TRACES_PROTOCOL ?? env.OTEL_EXPORTER_OTLP_PROTOCOL ?? 'http/protobuf';
-  if (protocol !== 'http/protobuf' && protocol !== 'http/json') {
-    const name = `OTEL_EXPORTER_OTLP_${env.OTEL_EXPORTER_OTLP_TRACES_PROTOCOL ? 'TRACES_' : ''}PROTOCOL`;
-    throw new StartError(`${name} must be http/protobuf or http/json. Use the collector's HTTP port, usually 4318.`);
-  }
+  const protocol = env.OTEL_EXPORTER_OTLP_TRACES_PROTOCOL ?? env.OTEL_EXPORTER_OTLP_PROTOCOL;
   const headers = { ...env.OTEL_EXPORTER_OTLP_HEADERS, ...env.OTEL_EXPORTER_OTLP_TRACES_HEADERS };
   return [{ name: 'otlp', url, headers, isJson: protocol === 'http/json' }];
 }

@@ -1,17 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ROOT_CONTEXT, SpanKind, SpanStatusCode, trace, TraceFlags, type Tracer } from '@opentelemetry/api';
 import { resourceFromAttributes } from '@opentelemetry/resources';
-import { BatchSpanProcessor, RandomIdGenerator, TracerProvider } from '@opentelemetry/sdk-trace';
+import { RandomIdGenerator, type SpanProcessor, TracerProvider } from '@opentelemetry/sdk-trace';
 import { type Config, VERSION } from '#config';
 import type { Log } from '../log.js';
 import type { Metrics } from '../metrics.js';
 import type { Collector } from './collectors.js';
-import { exporterTo } from './otlp.exporter.js';
+import { processorFor } from './otlp.processor.js';
 import { attributesOf, type FinishedSpan, type TracedRun } from './spans.js';
 
 const MAX_CONTENT_CHARACTERS = 16_000;
-const MAX_WAITING_SPANS = 2048;
-const MAX_SPANS_PER_EXPORT = 256;
 const FLUSH_MS = 2000;
 
 /**
@@ -21,7 +19,7 @@ const FLUSH_MS = 2000;
  * name the parent, and the root is sent just once, by whichever process stores the ending.
  */
 export class SpanSender {
-  private readonly processors: BatchSpanProcessor[];
+  private readonly processors: SpanProcessor[];
   private readonly tracer: Tracer;
   private nextIds = { traceId: '', spanId: '' };
   private readonly random = new RandomIdGenerator();
@@ -33,15 +31,7 @@ export class SpanSender {
     log: Log,
   ) {
     const { OTEL_SERVICE_NAME, OTEL_RESOURCE_ATTRIBUTES, OTEL_BSP_SCHEDULE_DELAY } = config.env;
-    this.processors = collectors.map(
-      (collector) =>
-        new BatchSpanProcessor({
-          exporter: exporterTo(collector, metrics, log),
-          scheduledDelayMillis: OTEL_BSP_SCHEDULE_DELAY,
-          maxQueueSize: MAX_WAITING_SPANS,
-          maxExportBatchSize: MAX_SPANS_PER_EXPORT,
-        }),
-    );
+    this.processors = collectors.map((collector) => processorFor(collector, OTEL_BSP_SCHEDULE_DELAY, metrics, log));
     this.tracer = new TracerProvider({
       spanProcessors: this.processors,
       idGenerator: { generateTraceId: () => this.nextIds.traceId, generateSpanId: () => this.nextIds.spanId },
