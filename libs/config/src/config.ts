@@ -14,9 +14,11 @@ export class Config {
     readonly file: ConfigFile,
     secrets: (string | undefined)[],
   ) {
-    this.secrets = secrets
+    const spellings = secrets
       .filter((secret): secret is string => secret !== undefined && secret.length >= MIN_SECRET_LENGTH)
-      .sort((a, b) => b.length - a.length);
+      // Log lines and spans are JSON, in which a quote or a backslash is escaped.
+      .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)]);
+    this.secrets = [...new Set(spellings)].sort((a, b) => b.length - a.length);
   }
 
   get isProduction(): boolean {

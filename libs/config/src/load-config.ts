@@ -1,14 +1,13 @@
-import { parse } from 'dotenv';
 import { StartError } from '#errors';
 import { Config } from './config.js';
 import { loadConfigFile } from './config-file.js';
 import { type Env, parseEnv, type Variables } from './env.js';
-import { readTextFile } from './text-file.js';
+import { readEnvFile } from './env-file.js';
 
 /** Reads the environment, then `ENV_FILE`, then `CONFIG_FILE`. Throws a StartError that names what is wrong. */
 export function loadConfig(environment: Variables = process.env): Config {
   const given = withoutEmpty(environment);
-  const variables = { ...withoutEmpty(parse(readTextFile(given.ENV_FILE ?? '.env', 'ENV_FILE') ?? '')), ...given };
+  const variables = { ...withoutEmpty(readEnvFile(given.ENV_FILE ?? '.env')), ...given };
   const env = parseEnv(variables);
   const { file, secrets } = loadConfigFile(env.CONFIG_FILE, variables);
   const passwords = [env.DATABASE_URL, env.REDIS_URL].map((url) => url && passwordOf(url));
@@ -53,6 +52,12 @@ function findConflict({ env, file, isProduction, isOffline, hasDefaultProvider }
   }
   if (Boolean(env.LANGFUSE_PUBLIC_KEY) !== Boolean(env.LANGFUSE_SECRET_KEY)) {
     return 'Set both LANGFUSE_PUBLIC_KEY and LANGFUSE_SECRET_KEY, or neither.';
+  }
+  // Only with an endpoint: a host may set the protocol for its other programs.
+  if ((env.OTEL_EXPORTER_OTLP_ENDPOINT ?? env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT) && !env.OTEL_SDK_DISABLED) {
+    const name = `OTEL_EXPORTER_OTLP_${env.OTEL_EXPORTER_OTLP_TRACES_PROTOCOL ? 'TRACES_' : ''}PROTOCOL` as const;
+    if (![undefined, 'http/protobuf', 'http/json'].includes(env[name]))
+      return `${name} must be http/protobuf or http/json. Use the collector's HTTP port, usually 4318.`;
   }
   if (env.SEARCH_PROVIDER === 'searxng' && !env.SEARCH_BASE_URL)
     return 'SEARCH_PROVIDER needs SEARCH_BASE_URL for SearXNG.';
