@@ -72,7 +72,7 @@ function loggingOutages(exporter: SpanExporter, log: Log): SpanExporter {
     shutdown: () => exporter.shutdown(),
     export: (spans, done) =>
       exporter.export(spans, (result) => {
-        const error = result.error;
+        const error: OTLPExporterError | undefined = result.error;
         if (error && !isFailing)
           log.warn('Spans are not reaching a collector', { code: error.code, reason: messageOf(error) });
         if (!error && isFailing) log.info('Spans are reaching a collector again');
