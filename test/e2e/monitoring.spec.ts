@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { afterEach, describe, expect, it } from '@jest/globals';
 import { Child } from '../support/child.js';
@@ -12,9 +12,10 @@ import { CHAT_MODEL } from '../support/sandbox.js';
 import { STORES_BIN } from '../support/stores/index.js';
 import { useProcesses } from '../support/use-sandbox.js';
 
-/** The folder with `prometheus` and `promtool`. */
+/** The folder with `prometheus`, and perhaps `promtool`: Debian's package has it, and conda-forge's does not. */
 const { PROMETHEUS_BIN } = process.env;
 const program = (name) => resolve(PROMETHEUS_BIN!, name);
+const hasPromtool = PROMETHEUS_BIN && existsSync(program('promtool'));
 const promtool = (args, input?) => execFileSync(program('promtool'), args, { input, encoding: 'utf8', stdio: 'pipe' });
 
 (PROMETHEUS_BIN && STORES_BIN ? describe : describe.skip)('with a real Prometheus', () => {
@@ -41,7 +42,7 @@ const promtool = (args, input?) => execFileSync(program('promtool'), args, { inp
     };
   }
 
-  it('promtool accepts the configuration, and each alert fires on its fault alone', () => {
+  (hasPromtool ? it : it.skip)('promtool accepts the configuration, and each alert fires on its fault alone', () => {
     expect(promtool(['check', 'config', 'docker/prometheus/prometheus.yml'])).toContain('6 rules found');
     expect(promtool(['test', 'rules', 'docker/prometheus/alerts.test.yml'])).toContain('SUCCESS');
   });
@@ -81,7 +82,8 @@ const promtool = (args, input?) => execFileSync(program('promtool'), args, { inp
       })
       .finally(() => expect([...empty]).toEqual([]));
 
-    for (const { url } of [api, worker]) promtool(['check', 'metrics'], await (await fetch(`${url}/metrics`)).text());
+    for (const { url } of hasPromtool ? [api, worker] : [])
+      promtool(['check', 'metrics'], await (await fetch(`${url}/metrics`)).text());
     const rules = readFileSync('docker/prometheus/alerts.yml', 'utf8');
     for (const [name] of rules.matchAll(/\b(http|llm|agent)_\w+/g))
       expect([name, await ask(name)]).not.toEqual([name, []]);
