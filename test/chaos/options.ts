@@ -1,11 +1,6 @@
 import { randomInt } from 'node:crypto';
-import { existsSync } from 'node:fs';
 import { Command, InvalidArgumentError } from 'commander';
-import { STORES_BIN } from '../support/stores/index.js';
-
-const NEEDS_STORES = `Set STORES_BIN to a folder with PostgreSQL, pgvector and Redis. To make one:
-  micromamba create -p /tmp/stores -c conda-forge postgresql pgvector redis-server
-  STORES_BIN=/tmp/stores/bin npm run chaos`;
+import { needStores } from '../support/stores/index.js';
 
 function whole(min: number, max: number): (text: string) => number {
   return (text) => {
@@ -20,12 +15,8 @@ export function readOptions(): { runs: number; seed: number } {
     .description('Drives runs with side effects while it kills, freezes and stops processes and stores.')
     .option('--runs <count>', 'how many runs', whole(100, 10_000), 1000)
     .option('--seed <number>', 'fixes the order of faults and the delays (default: random)', whole(0, 2 ** 32))
-    .addHelpText('after', `\n${NEEDS_STORES}`)
     .parse();
-  if (!STORES_BIN) command.error(NEEDS_STORES);
-  if (!existsSync(new URL('../../dist/apps/worker/src/main.js', import.meta.url))) {
-    command.error('There is no build. Run npm run build first.');
-  }
+  needStores(command);
   const { runs, seed = randomInt(1_000_000) } = command.opts();
   return { runs, seed };
 }

@@ -1,20 +1,18 @@
-// Uncached memory search on PostgreSQL, with the embedding call left out. Needs a build, and STORES_BIN.
+// Uncached memory search on PostgreSQL, with the embedding call left out.
 import assert from 'node:assert/strict';
-import { cpus, loadavg } from 'node:os';
-import { NestFactory } from '@nestjs/core';
-import { loadConfig } from '#config';
 import { Embedder } from '#llm';
 import { EmbeddingBackfill, keywordsOf, MemoryModule, MemorySearch } from '#memory';
-import { type Service, startService } from '#platform';
 import { Sandbox } from '../support/sandbox.js';
-import { query, STORES_BIN } from '../support/stores/index.js';
+import { query } from '../support/stores/index.js';
+import { startModule } from './in-process.js';
+import { percentile, spread, timeEach } from './timing.js';
 
 const TOTAL = 100_000;
 const USER_SIZES = [2000, 20_000];
 const OTHER_USERS = 78;
 const DIMENSIONS = 1536;
 const VOCABULARY = 20_000;
-const [WARM_UP, SEARCHES] = [10, 100];
+const SEARCHES = 100;
 const TARGET_MS = 50;
 
 let seed = 1;
@@ -55,51 +53,27 @@ async function fill(url: string, model: string | null): Promise<string[]> {
   return measured;
 }
 
-async function measure(name: string, action: () => Promise<unknown>): Promise<number> {
-  const times: number[] = [];
-  for (let count = 0; count < WARM_UP + SEARCHES; count++) {
-    const start = performance.now();
-    await action();
-    if (count >= WARM_UP) times.push(performance.now() - start);
-  }
-  times.sort((a, b) => a - b);
-  const at = (share: number): number => times[Math.ceil(share * SEARCHES) - 1]!;
-  console.log(`${name}: p50 ${at(0.5).toFixed(1)} ms, p95 ${at(0.95).toFixed(1)} ms`);
-  return at(0.95);
-}
-
-assert(STORES_BIN, 'Set STORES_BIN to a folder that has PostgreSQL, with pgvector, and Redis.');
-const sandbox = new Sandbox();
-let service: Service | undefined;
-try {
-  await sandbox.start();
-  const config = loadConfig(sandbox.settings({ CACHE_TTL_SECONDS: '0', LOG_LEVEL: 'warn' }));
-  service = await startService(config, [MemoryModule], async (root, created) => {
-    created(await NestFactory.createApplicationContext(root, { logger: false, abortOnError: false }));
-    return undefined;
-  });
-  const [embedder, search, backfill] = [
-    service.get(Embedder),
-    service.get(MemorySearch),
-    service.get(EmbeddingBackfill),
-  ];
-  embedder.embed = (texts) => Promise.resolve(texts.map(randomVector));
-  const users = await fill(sandbox.databaseUrl!, embedder.model);
-
-  console.log(
-    `${TOTAL} memories of ${DIMENSIONS} dimensions; ${cpus().length} x ${cpus()[0]?.model}; load ${loadavg()[0]}`,
-  );
-  for (const [index, userId] of users.entries()) {
-    const p95 = await measure(`Search, a user with ${USER_SIZES[index]}`, async () =>
-      assert.equal((await search.search(userId, randomText(8), 10)).length, 10),
-    );
-    if (index === 0 && p95 >= TARGET_MS) {
-      console.log(`That misses the target of ${TARGET_MS} ms.`);
-      process.exitCode = 1;
+export async function memory(): Promise<void> {
+  const sandbox = await new Sandbox().start();
+  const service = await startModule(MemoryModule, sandbox.settings({ CACHE_TTL_SECONDS: '0' }));
+  try {
+    const [embedder, search] = [service.get(Embedder), service.get(MemorySearch)];
+    embedder.embed = (texts) => Promise.resolve(texts.map(randomVector));
+    const users = await fill(sandbox.databaseUrl!, embedder.model);
+    console.log(`${TOTAL} memories of ${DIMENSIONS} dimensions`);
+    const p95s: number[] = [];
+    for (const [index, userId] of users.entries()) {
+      const times = await timeEach(SEARCHES, async () =>
+        assert.equal((await search.search(userId, randomText(8), 10)).length, 10),
+      );
+      console.log(`Search, a user with ${USER_SIZES[index]}: ${spread(times)}`);
+      p95s.push(percentile(times, 0.95));
     }
+    const idle = await timeEach(SEARCHES, () => service.get(EmbeddingBackfill).catchUp(new AbortController().signal));
+    console.log(`Backfill with nothing to do: ${spread(idle)}`);
+    assert(p95s[0]! < TARGET_MS, `The first p95 is not under ${TARGET_MS} ms.`);
+  } finally {
+    await service.stop();
+    await sandbox.stop();
   }
-  await measure('Backfill with nothing to do', () => backfill.catchUp(new AbortController().signal));
-} finally {
-  await service?.stop();
-  await sandbox.stop();
 }

@@ -1,0 +1,98 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { request } from 'node:http';
+import { text } from 'node:stream/consumers';
+import { AppProcess } from '../support/app-process.js';
+import { newEmail, PASSWORD } from '../support/client.js';
+import type { Json } from '../support/json.js';
+import { Sandbox, type Settings } from '../support/sandbox.js';
+import { Postgres, query } from '../support/stores/index.js';
+import { ANSWER, InstantModel, type Task } from './instant.model.js';
+
+/** One API process and one worker, on a PostgreSQL that syncs each commit, and a light client for them. */
+export class Rig {
+  readonly model = new InstantModel();
+  readonly sandbox = new Sandbox();
+  private readonly postgres = new Postgres({ fsync: 'on' });
+  private readonly apps: AppProcess[] = [];
+  private token = '';
+  private runs = 0;
+
+  static async use(work: (rig: Rig) => Promise<void>, settings: Settings = {}): Promise<void> {
+    const rig = new Rig();
+    try {
+      await rig.start(settings);
+      await work(rig);
+    } finally {
+      await Promise.all(rig.apps.map((app) => app.stop('SIGKILL')));
+      await Promise.all([rig.model.stop(), rig.sandbox.stop(), rig.postgres.remove()]);
+    }
+  }
+
+  /** The resident memory of API and worker. */
+  megabytes(): number[] {
+    return this.apps.map(({ pid }) => Math.round(Number(execFileSync('ps', ['-o', 'rss=', '-p', `${pid}`])) / 1024));
+  }
+
+  sql(statement: string, values?: unknown[]): Promise<Json[]> {
+    return query(this.sandbox.databaseUrl!, statement, values);
+  }
+
+  /** A GET, or a POST if there is a body. Unlike supertest's, its connections are kept. */
+  async send(path: string, body?: Json): Promise<string> {
+    const options = { method: body ? 'POST' : 'GET', headers: { authorization: `Bearer ${this.token}` } };
+    const [response] = await once(request(this.apps[0]!.url + path, options).end(JSON.stringify(body)), 'response');
+    const reply = await text(response);
+    assert(response.statusCode < 300, reply);
+    return reply;
+  }
+
+  async newSessions(count: number): Promise<string[]> {
+    const ids: string[] = [];
+    const body = { name: 'Benchmark', tools_enabled: ['calculator'] };
+    while (ids.length < count) ids.push(JSON.parse(await this.send('/sessions', body)).id);
+    return ids;
+  }
+
+  async submit(session: string, { steps, delayMs }: Task): Promise<string> {
+    const message = `Add 17 and 25. ${JSON.stringify({ steps, delayMs, run: ++this.runs })}`;
+    return JSON.parse(await this.send(`/sessions/${session}/run`, { message })).run_id;
+  }
+
+  /** Reads a run's stream to its end, which must be the model's answer. */
+  async follow(runId: string): Promise<void> {
+    const stream = await this.send(`/runs/${runId}/stream`);
+    assert(stream.includes(ANSWER.join('').trim()) && stream.includes('"completed"'), stream.slice(-500));
+  }
+
+  /** Does `count` runs, each in a new session, `clients` at a time, and gives the seconds that they took. */
+  async load(count: number, clients: number, task: Task): Promise<number> {
+    const sessions = (await this.newSessions(count)).values();
+    this.model.gaps.length = 0;
+    const start = performance.now();
+    const client = async () => {
+      for (const session of sessions) await this.follow(await this.submit(session, task));
+    };
+    await Promise.all(Array.from({ length: clients }, client));
+    return (performance.now() - start) / 1000;
+  }
+
+  private async start(own: Settings): Promise<void> {
+    await this.model.start();
+    await this.sandbox.start((await this.postgres.start()).url);
+    const settings = {
+      NODE_ENV: 'production',
+      JWT_SECRET: randomBytes(24).toString('hex'),
+      ALLOW_REGISTRATION: 'true',
+      OPENAI_BASE_URL: `${this.model.url}/v1`,
+      MAX_ITERATIONS: '1001',
+      LOG_LEVEL: 'warn',
+      ...own,
+    };
+    for (const app of ['api', 'worker'] as const) this.apps.push(await AppProcess.spawn(app, this.sandbox, settings));
+    for (const app of this.apps) await app.healthy();
+    this.token = JSON.parse(await this.send('/auth/register', { email: newEmail(), password: PASSWORD })).access_token;
+  }
+}
