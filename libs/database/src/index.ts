@@ -2,4 +2,4 @@ export { Database, type Queryable } from './database.js';
 export { DatabaseModule, DatabaseUrl } from './database.module.js';
 export { isOutage, isUniqueViolation } from './database-errors.js';
 export { joinDatabase, type OpenDatabase, openDatabase } from './open-database.js';
-export { before, newestFirst, type Page, pageOf, type PageRequest } from './page.js';
+export { newestFirst, type Page, pageOf, type PageRequest } from './page.js';

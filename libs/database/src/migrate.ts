@@ -1,16 +1,8 @@
 import { DataSource, MigrationExecutor, type QueryRunner } from 'typeorm';
 import { messageOf, StartError } from '#errors';
 import { InitialSchema1798156800000 } from './migrations/1798156800000-initial-schema.js';
-import { SessionSummary1798160400000 } from './migrations/1798160400000-session-summary.js';
-import { MemoryUpkeep1798164000000 } from './migrations/1798164000000-memory-upkeep.js';
-import { ApiKeys1798167600000 } from './migrations/1798167600000-api-keys.js';
 
-const MIGRATIONS = [
-  InitialSchema1798156800000,
-  SessionSummary1798160400000,
-  MemoryUpkeep1798164000000,
-  ApiKeys1798167600000,
-];
+const MIGRATIONS = [InitialSchema1798156800000];
 
 /** Brings the schema up to date in one transaction, under a lock, so that many processes can start at once. */
 export async function migrate(url: string): Promise<void> {

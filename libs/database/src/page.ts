@@ -1,4 +1,4 @@
-import { type FindManyOptions, type FindOperator, LessThan, type Repository } from 'typeorm';
+import { type FindManyOptions, LessThan, type Repository } from 'typeorm';
 
 export interface PageRequest {
   limit: number;
@@ -19,21 +19,16 @@ export function pageOf<T>(rows: T[], limit: number, positionOf: (row: T) => numb
   return { items, next: rows.length > limit && last ? Number(positionOf(last)) : undefined };
 }
 
-/** The condition on `position` for a list that has the newest first. */
-export function before({ cursor = Number.MAX_SAFE_INTEGER }: PageRequest): FindOperator<string> {
-  return LessThan(String(cursor));
-}
-
 /** A page of a user's rows, by their `position`. */
 export async function newestFirst<Row extends { user_id: string; position: string }>(
   rows: Repository<Row>,
   userId: string,
-  page: PageRequest,
+  { limit, cursor = Number.MAX_SAFE_INTEGER }: PageRequest,
 ): Promise<Page<Row>> {
   const options = {
-    where: { user_id: userId, position: before(page) },
+    where: { user_id: userId, position: LessThan(String(cursor)) },
     order: { position: 'DESC' },
-    take: page.limit + 1,
+    take: limit + 1,
   };
-  return pageOf(await rows.find(options as FindManyOptions<Row>), page.limit, ({ position }) => position);
+  return pageOf(await rows.find(options as FindManyOptions<Row>), limit, ({ position }) => position);
 }

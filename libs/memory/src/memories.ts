@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { isUUID } from 'class-validator';
 import { In, Repository } from 'typeorm';
-import { before, Database, type Page, pageOf, type PageRequest, type Queryable } from '#database';
+import { Database, newestFirst, type Page, type PageRequest, type Queryable } from '#database';
 import { notFound } from '#errors';
 import { type Embedding, Embeddings } from './embeddings.js';
 import { keywordsOf } from './keywords.js';
@@ -71,9 +71,7 @@ export class Memories {
   }
 
   async list(userId: string, page: PageRequest): Promise<Page<MemoryRecord>> {
-    const where = { user_id: userId, position: before(page) };
-    const rows = await this.memories.find({ where, order: { position: 'DESC' }, take: page.limit + 1 });
-    const { items, next } = pageOf(rows, page.limit, ({ position }) => position);
+    const { items, next } = await newestFirst(this.memories, userId, page);
     return { items: items.map(toRecord), next };
   }
 

@@ -14,6 +14,16 @@ export class InitialSchema1798156800000 implements MigrationInterface {
         created_at timestamptz NOT NULL DEFAULT now()
       );
 
+      CREATE TABLE api_keys (
+        id uuid PRIMARY KEY DEFAULT gen_random_uuid(),
+        position bigserial NOT NULL,
+        user_id uuid NOT NULL REFERENCES users ON DELETE CASCADE,
+        name text NOT NULL,
+        key_hash text NOT NULL UNIQUE,
+        created_at timestamptz NOT NULL DEFAULT now()
+      );
+      CREATE INDEX api_keys_by_user ON api_keys (user_id, position);
+
       CREATE TABLE sessions (
         id uuid PRIMARY KEY DEFAULT gen_random_uuid(),
         position bigserial NOT NULL,
@@ -27,6 +37,8 @@ export class InitialSchema1798156800000 implements MigrationInterface {
         memory boolean NOT NULL DEFAULT true,
         last_turn integer NOT NULL DEFAULT 0,
         cleared_turn integer NOT NULL DEFAULT 0,
+        summary text,
+        summary_turn integer NOT NULL DEFAULT 0,
         created_at timestamptz NOT NULL DEFAULT now()
       );
       CREATE INDEX sessions_by_user ON sessions (user_id, position);
@@ -59,6 +71,7 @@ export class InitialSchema1798156800000 implements MigrationInterface {
       ) WITH (fillfactor = 70);
       CREATE UNIQUE INDEX runs_by_idempotency_key ON runs (session_id, idempotency_key) WHERE idempotency_key IS NOT NULL;
       CREATE INDEX runs_unfinished ON runs (session_id, turn) WHERE completed_at IS NULL;
+      CREATE INDEX runs_unfinished_by_user ON runs (user_id) WHERE completed_at IS NULL;
 
       -- json, not jsonb: it keeps the order of keys, so a replay is the very text that was streamed.
       CREATE TABLE steps (
@@ -81,15 +94,29 @@ export class InitialSchema1798156800000 implements MigrationInterface {
         lexemes tsvector NOT NULL,
         embedding vector,
         embedding_model text,
+        -- A column of its own, because vector_dims would fetch each vector a second time.
+        embedding_size integer GENERATED ALWAYS AS (vector_dims(embedding)) STORED,
+        embed_after timestamptz,
+        embed_failures integer NOT NULL DEFAULT 0,
         source_run_id uuid,
         created_at timestamptz NOT NULL DEFAULT now(),
         UNIQUE (user_id, content_hash)
       );
       CREATE INDEX memories_by_user ON memories (user_id, position);
+      CREATE INDEX memories_by_model ON memories (coalesce(embedding_model, ''));
+
+      CREATE TABLE extractions (
+        run_id uuid PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+        position bigserial NOT NULL,
+        user_id uuid NOT NULL,
+        tries integer NOT NULL DEFAULT 0,
+        due_at timestamptz NOT NULL DEFAULT now()
+      );
+      CREATE INDEX extractions_by_user ON extractions (user_id, position);
     `);
   }
 
   async down(runner: QueryRunner): Promise<void> {
-    await runner.query('DROP TABLE memories, steps, runs, sessions, users');
+    await runner.query('DROP TABLE extractions, memories, steps, runs, sessions, api_keys, users');
   }
 }
