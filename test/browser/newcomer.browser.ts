@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { Client, newEmail, PASSWORD } from '../support/client.js';
 import { OFFLINE } from '../support/sandbox.js';
+import { until } from '../support/until.js';
 import { button, chatOf, useBrowser } from './use-browser.js';
 
 const visit = useBrowser({ settings: OFFLINE });
@@ -81,6 +82,12 @@ test('earlier messages load on request, and for a link to one of their runs', as
 
   await visit.open(`sessions/${id}/runs/${runs[0]}#step=0`);
   await page.getByRole('complementary').getByText('What is 1000 + 1?').waitFor();
+
+  await visit.open(`sessions/${id}/runs/${runs[12]}`);
+  await until('every answer', async () => (await chatOf(page).getByText('returned').count()) === 20);
+  const { y } = (await chatOf(page).getByText('returned: 1013').boundingBox())!;
+  expect(y).toBeGreaterThan(0);
+  expect(y).toBeLessThan(page.viewportSize()!.height);
 });
 
 test('memories are added, found and deleted', async () => {
@@ -133,7 +140,7 @@ test('on a phone, the menu and the trace open over the chat, and nothing scrolls
   await page.getByRole('link', { name: 'Test' }).click();
   await page.getByRole('navigation').waitFor({ state: 'hidden' });
   await chatOf(page).getByRole('link', { name: 'remember_fact' }).click();
-  await page.getByRole('listbox').waitFor();
+  await page.getByRole('listbox').and(page.locator(':focus')).waitFor();
   expect(await overflowing()).toBe(0);
   await button(page, 'Close the trace').click();
   await page.getByLabel('Message', { exact: true }).click();

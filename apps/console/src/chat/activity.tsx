@@ -3,7 +3,6 @@ import { Link } from '../routing/link.js';
 import type { Span } from '../runs/spans.js';
 import type { RunView } from '../runs/use-run.js';
 import { useSession } from '../sessions/open-session.js';
-import { formatCount } from '../ui/format.js';
 import { Markdown } from '../ui/markdown.js';
 import { ApprovalCard } from './approval-card.js';
 import { CallCard } from './call-card.js';
@@ -24,7 +23,7 @@ export function Activity({ runId, view: { spans, ending } }: { runId: string; vi
     <>
       {leftOut[0] && (
         <Link className="trace-link" to={traceOf(runId, leftOut[0].seq)}>
-          {formatCount(leftOut.length, 'earlier step')} in the trace
+          The trace has {leftOut.length.toLocaleString()} more before these
         </Link>
       )}
       {told

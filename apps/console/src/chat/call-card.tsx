@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from '../routing/link.js';
-import { outcomeOf } from '../runs/call-outcome.js';
+import { inFull, outcomeOf } from '../runs/call-outcome.js';
 import type { Draft } from '../runs/run-feed.js';
 import type { CallSpan } from '../runs/spans.js';
 import { useSession } from '../sessions/open-session.js';
@@ -9,17 +9,15 @@ import { Icon } from '../ui/icon.js';
 export function CallCard({ runId, call }: { runId: string; call: CallSpan }): ReactNode {
   const { route, traceOf } = useSession();
   const { name, thought } = call.step.payload;
-  const { tone, icon, label } = outcomeOf(call);
+  const outcome = outcomeOf(call);
+  const { tone, icon, label } = outcome;
+  const isOpen = route.runId === runId && route.step !== undefined && [call.seq, call.result?.seq].includes(route.step);
   return (
-    <Link
-      className={`call ${tone}`}
-      to={traceOf(runId, call.seq)}
-      aria-current={route.runId === runId && route.step === call.seq}
-    >
+    <Link className={`call ${tone}`} to={traceOf(runId, call.seq)} aria-current={isOpen}>
       {call.result ? <Icon name={icon} /> : <span className="spinner" />}
       <code>{name}</code>
       <span className="clipped muted">{thought}</span>
-      {label && <span className="badge">{label}</span>}
+      {label && <span className="badge">{inFull(outcome)}</span>}
       <Icon name="chevron" />
     </Link>
   );

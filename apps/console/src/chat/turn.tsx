@@ -37,7 +37,11 @@ export function Turn({ run, isTraced }: { run: Run; isTraced: boolean }): ReactN
         <Highlighted text={run.user_message} find={isLinked && route.step === MESSAGE_STEP ? route.find : undefined} />
       </p>
       <Activity runId={run.id} view={view} />
-      {view.draft.text && <Markdown text={view.draft.text} />}
+      {view.draft.text && (
+        <div className="draft">
+          <Markdown text={view.draft.text} />
+        </div>
+      )}
       {view.draft.calls.map((call, index) => call && <DraftCall key={index} {...call} />)}
       {ending && <RunEnding ending={ending} />}
       <Progress runId={run.id} view={view} />

@@ -41,17 +41,17 @@ function Leaf({ runId, value, receipts }: { runId: string; value: unknown; recei
     text,
     receipts.map((receipt) => receipt.value),
   ).map((piece, index) => {
-    const receipt = receipts.find((candidate) => candidate.value === piece.found);
-    return receipt ? <Value key={index} runId={runId} receipt={receipt} text={piece.text} /> : piece.text;
+    const receipt = piece.isFound && receipts.find((candidate) => candidate.value === piece.text);
+    return receipt ? <Value key={index} runId={runId} receipt={receipt} /> : piece.text;
   });
 }
 
-function Value({ runId, receipt, text }: { runId: string; receipt: Receipt; text: string }): ReactNode {
+function Value({ runId, receipt }: { runId: string; receipt: Receipt }): ReactNode {
   const to = routeToSource(receipt, runId, useSession().traceOf);
   const props = {
     className: `value ${receipt.source ? 'good' : 'danger'}`,
     title: describeSource(receipt.source, runId),
-    children: text,
+    children: receipt.value,
   };
   return to ? <Link to={to} {...props} /> : <span {...props} />;
 }

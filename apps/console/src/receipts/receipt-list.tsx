@@ -1,7 +1,7 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useSyncExternalStore } from 'react';
 import type { Receipt, Source } from '../api/types.js';
 import { Link } from '../routing/link.js';
-import { useRun } from '../runs/use-run.js';
+
 import { useSession } from '../sessions/open-session.js';
 import { useWorkspace } from '../shell/workspace.js';
 import { Icon } from '../ui/icon.js';
@@ -35,7 +35,7 @@ export function ReceiptList({ runId, toolName, receipts }: Props): ReactNode {
       case 'memory':
         return null;
       case undefined:
-        return <small>It is in no message, result or memory that the model was given.</small>;
+        return <small>No message, result or memory vouches for it.</small>;
     }
   };
 
@@ -66,7 +66,8 @@ export function ReceiptList({ runId, toolName, receipts }: Props): ReactNode {
 }
 
 function ResultExcerpt({ runId, seq, find }: { runId: string; seq: number; find: string }): ReactNode {
-  const step = useRun(runId).steps?.[seq - 1];
+  const feed = useSession().feedOf(runId);
+  const step = useSyncExternalStore(feed.subscribe, feed.snapshot).steps?.[seq - 1];
   return (
     step?.step_type === 'tool_result' && <Excerpt label={step.payload.name} text={step.payload.result} find={find} />
   );

@@ -7,16 +7,18 @@ export interface Outcome {
   icon: IconName;
   /** Set if there is anything to remark on. */
   label?: string;
+  /** Why the call was not run. */
+  reason?: string;
 }
 
-const refused = (label: string): Outcome => ({ tone: 'danger', icon: 'refused', label });
+const refused = (reason: string): Outcome => ({ tone: 'danger', icon: 'refused', label: 'Refused', reason });
 
 const ERRORS: Record<string, Outcome> = {
-  ungrounded: refused('Refused: no source'),
-  assumed: refused('Refused: assumed'),
-  unknown_tool: refused('Refused: unknown tool'),
-  invalid_arguments: refused('Refused: invalid arguments'),
-  denied: refused('Denied'),
+  ungrounded: refused('no source'),
+  assumed: refused('assumed'),
+  unknown_tool: refused('unknown tool'),
+  invalid_arguments: refused('invalid arguments'),
+  denied: { tone: 'danger', icon: 'refused', label: 'Denied' },
   timeout: { tone: 'danger', icon: 'alert', label: 'Timed out' },
   cancelled: { tone: 'neutral', icon: 'stop', label: 'Cancelled' },
   outcome_unknown: { tone: 'warning', icon: 'question', label: 'Outcome unknown' },
@@ -29,4 +31,8 @@ export function outcomeOf({ step, result }: CallSpan): Outcome {
   return unsourced
     ? { tone: 'warning', icon: 'alert', label: `${unsourced} unsourced` }
     : { tone: 'good', icon: 'tool' };
+}
+
+export function inFull({ label, reason }: Outcome): string | undefined {
+  return reason ? `${label}: ${reason}` : label;
 }

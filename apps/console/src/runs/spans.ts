@@ -33,22 +33,29 @@ export interface Timeline {
   /** The run's clock at its last step. */
   elapsed: number;
   /** The time of day at which the run's clock would have read 0, had it never stood still. */
-  origin?: number;
+  origin: number;
+}
+
+/** When work began. Only a reply tells how long it took, so until there is one the wait in the queue counts too. */
+function startOf(steps: Step[], submittedAt?: string): number {
+  const first = steps[0] ? Date.parse(steps[0].occurred_at) : Date.now();
+  const reply = steps.find((step) => step.step_type === 'llm_call');
+  if (reply) return Math.min(first, Date.parse(reply.occurred_at) - reply.payload.duration_ms);
+  return submittedAt ? Date.parse(submittedAt) : first;
 }
 
 /** Pairs each call with its result and each request for approval with its decision, and places them all in time. */
-export function timelineOf(steps: Step[]): Timeline {
+export function timelineOf(steps: Step[], submittedAt?: string): Timeline {
   const spans: Span[] = [];
   const calls = new Map<string, CallSpan>();
   const undecided = new Map<string, ApprovalSpan>();
-  let origin: number | undefined;
+  let origin = startOf(steps, submittedAt);
   let now = 0;
 
   for (const step of steps) {
     const { seq } = step;
     const time = Date.parse(step.occurred_at);
     const before = now;
-    origin ??= time - (step.step_type === 'llm_call' ? step.payload.duration_ms : 0);
     if (undecided.size) origin = time - now;
     // Steps are stamped by different machines, whose clocks may disagree.
     now = Math.max(now, time - origin);
@@ -61,7 +68,11 @@ export function timelineOf(steps: Step[]): Timeline {
         break;
       }
       case 'tool_result':
-        Object.assign(calls.get(step.payload.call_id) ?? {}, { result: step, end: now });
+        Object.assign(calls.get(step.payload.call_id) ?? {}, {
+          result: step,
+          start: Math.max(0, now - step.payload.duration_ms),
+          end: now,
+        });
         break;
       case 'needs_approval': {
         const span: ApprovalSpan = { kind: 'approval', seq, step, start: now, end: now };

@@ -24,14 +24,17 @@ export function useRun(runId: string): RunView {
   const isQueued = listed !== undefined && listed !== activeRun && !hasEnded(listed.status);
   const feed = isQueued ? NO_FEED : feedOf(runId);
   const state = useSyncExternalStore(feed.subscribe, feed.snapshot);
-  const folded = useMemo(() => fold(state.steps ?? []), [state.steps]);
+  const folded = useMemo(() => fold(state.steps ?? [], listed?.created_at), [state.steps, listed?.created_at]);
   const status = isQueued || !state.steps ? (listed?.status ?? 'queued') : folded.status;
   const isThinking = status === 'running' && !state.error && folded.isModelsTurn;
   return { ...state, ...folded, status, isThinking };
 }
 
-function fold(steps: Step[]): Timeline & Pick<RunView, 'status' | 'ending' | 'tokens'> & { isModelsTurn: boolean } {
-  const timeline = timelineOf(steps);
+function fold(
+  steps: Step[],
+  submittedAt?: string,
+): Timeline & Pick<RunView, 'status' | 'ending' | 'tokens'> & { isModelsTurn: boolean } {
+  const timeline = timelineOf(steps, submittedAt);
   const ending = endingOf(steps);
   const isParked = timeline.spans.some((span) => span.kind === 'approval' && !span.decision);
   return {

@@ -25,7 +25,7 @@ export function RowDetail({ runId, row, view }: Props): ReactNode {
       <header className={row.tone}>
         <Icon name={row.icon} />
         <h3 className="clipped">{row.title}</h3>
-        {row.note && <span className="badge">{row.note}</span>}
+        {row.note && <span className="badge">{row.longNote ?? row.note}</span>}
         <span className="faint">{row.duration}</span>
         {row.span && (
           <button type="button" className="button quiet" aria-pressed={isRaw} onClick={() => setIsRaw(!isRaw)}>

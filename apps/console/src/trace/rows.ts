@@ -1,5 +1,5 @@
 import { MESSAGE_STEP } from '../receipts/sources.js';
-import { outcomeOf } from '../runs/call-outcome.js';
+import { inFull, outcomeOf } from '../runs/call-outcome.js';
 import type { Span, StepSpan } from '../runs/spans.js';
 import { STATUSES, statusAfter, type Tone } from '../runs/status.js';
 import { formatCount, formatDuration } from '../ui/format.js';
@@ -10,6 +10,8 @@ interface Look {
   tone: Tone;
   title: string;
   note?: string;
+  /** In place of the note, where there is room. */
+  longNote?: string;
   /** Set for what took time. */
   duration?: string;
 }
@@ -49,13 +51,10 @@ function lookOf(span: Span): Look {
   if (span.kind === 'step') return lookOfStep(span);
   const { name } = span.step.payload;
   if (span.kind === 'call') {
-    const { label, ...outcome } = outcomeOf(span);
-    return {
-      ...outcome,
-      title: name,
-      note: label,
-      duration: span.result && formatDuration(span.result.payload.duration_ms),
-    };
+    const outcome = outcomeOf(span);
+    const { icon, tone, label } = outcome;
+    const duration = span.result && icon !== 'refused' ? formatDuration(span.result.payload.duration_ms) : undefined;
+    return { icon, tone, title: name, note: label, longNote: inFull(outcome), duration };
   }
   const verdict = span.decision?.payload.approved ? 'Approved' : 'Denied';
   return { icon: 'shield', tone: 'warning', title: span.decision ? verdict : 'Approval', note: name };

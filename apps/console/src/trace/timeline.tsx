@@ -34,7 +34,7 @@ function useElapsed({ status, origin, elapsed }: RunView): number {
     const timer = isRunning ? setInterval(() => setNow(Date.now()), TICK_MS) : undefined;
     return () => clearInterval(timer);
   }, [isRunning]);
-  return isRunning && origin ? Math.max(elapsed, now - origin) : elapsed;
+  return isRunning ? Math.max(elapsed, now - origin) : elapsed;
 }
 
 export function Timeline({ rows, view, selected, onSelect }: Props): ReactNode {
@@ -49,6 +49,10 @@ export function Timeline({ rows, view, selected, onSelect }: Props): ReactNode {
     // With two rows to spare, so that a run's ending shows below its last call.
     const lowest = (index + 3) * ROW_PX - box.clientHeight;
     box.scrollTo({ top: Math.min(index * ROW_PX, Math.max(box.scrollTop, lowest)) });
+  }, [index]);
+  useEffect(() => {
+    // The link that led here may be gone, or under this panel.
+    if (document.activeElement?.matches('body, [inert] *')) list.current?.focus();
   }, [index]);
 
   const move = (event: KeyboardEvent): void => {
