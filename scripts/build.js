@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, cpSync, readdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { BUILD_STAMP, ROOT, SOURCE_FOLDERS } from './ensure.js';
 
@@ -26,10 +26,9 @@ for (const folder of SOURCE_FOLDERS) {
   }
 }
 // Scalar's own package would install 250 MB to give us this one file; its Fastify plugin ships the same one.
-cpSync(
-  'node_modules/@scalar/fastify-api-reference/dist/js/standalone.js',
-  'dist/apps/api/src/reference/scalar/standalone.js',
-);
+const scalar = readFileSync('node_modules/@scalar/fastify-api-reference/dist/js/standalone.js', 'utf8');
+// It tries whether eval is allowed, which breaks our Content-Security-Policy. It is given the answer instead.
+writeFileSync('dist/apps/api/src/reference/scalar/standalone.js', scalar.replace('new Function(""),!0', '!1'));
 cpSync('node_modules/@scalar/fastify-api-reference/LICENSE', 'dist/apps/api/src/reference/scalar/LICENSE');
 chmodSync('dist/apps/cli/src/main.js', 0o755);
 
