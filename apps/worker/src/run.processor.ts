@@ -1,12 +1,12 @@
 import { Processor } from '@nestjs/bullmq';
 import type { Job } from 'bullmq';
 import { Config } from '#config';
-import { QueueProcessor } from '#queue';
+import { PROCESSOR_OPTIONS, QueueProcessor } from '#queue';
 import { RUN_QUEUE, type RunJob } from '#runs';
 import { RunPool } from './run-pool.js';
 
 /** BullMQ's lock is not ownership: a job that comes twice finds the run claimed, and one that is lost is swept up. */
-@Processor(RUN_QUEUE, { autorun: false })
+@Processor(RUN_QUEUE, PROCESSOR_OPTIONS)
 export class RunProcessor extends QueueProcessor {
   protected readonly concurrency: number;
 

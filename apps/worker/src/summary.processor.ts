@@ -1,6 +1,6 @@
 import { Processor } from '@nestjs/bullmq';
 import type { Job } from 'bullmq';
-import { QueueProcessor } from '#queue';
+import { PROCESSOR_OPTIONS, QueueProcessor } from '#queue';
 import { Summaries } from '#sessions';
 
 export const SUMMARY_QUEUE = 'summaries';
@@ -12,7 +12,7 @@ export interface SummaryJob {
 }
 
 /** A job that fails or is lost is asked for again by the session's next run, which goes on without it. */
-@Processor(SUMMARY_QUEUE, { autorun: false })
+@Processor(SUMMARY_QUEUE, PROCESSOR_OPTIONS)
 export class SummaryProcessor extends QueueProcessor {
   protected readonly concurrency = 20;
 

@@ -1,6 +1,6 @@
 import { Processor } from '@nestjs/bullmq';
 import type { Job } from 'bullmq';
-import { QueueProcessor } from '#queue';
+import { PROCESSOR_OPTIONS, QueueProcessor } from '#queue';
 import { Titles } from '#sessions';
 
 export const TITLE_QUEUE = 'titles';
@@ -11,7 +11,7 @@ export interface TitleJob {
 }
 
 /** A job that fails or is lost is asked for again by the session's next run. */
-@Processor(TITLE_QUEUE, { autorun: false })
+@Processor(TITLE_QUEUE, PROCESSOR_OPTIONS)
 export class TitleProcessor extends QueueProcessor {
   protected readonly concurrency = 20;
 

@@ -1,3 +1,3 @@
 export { JobSender } from './job-sender.js';
 export { QueueModule } from './queue.module.js';
-export { QueueProcessor } from './queue-processor.js';
+export { PROCESSOR_OPTIONS, QueueProcessor } from './queue-processor.js';

@@ -9,7 +9,10 @@ import {
 import type { Job } from 'bullmq';
 import { Log } from '#telemetry';
 
-/** What our processors share. Declare one with `@Processor(name, { autorun: false })`. */
+// After a lost connection BullMQ would leave the queue alone for 15 s.
+export const PROCESSOR_OPTIONS = { autorun: false, runRetryDelay: 1000 };
+
+/** What our processors share. Declare one with `@Processor(name, PROCESSOR_OPTIONS)`. */
 export abstract class QueueProcessor
   extends WorkerHost
   implements OnApplicationBootstrap, OnModuleDestroy, BeforeApplicationShutdown

@@ -12,7 +12,7 @@ function queueOptions({ env }: Config, database: DatabaseUrl): BullRootModuleOpt
     ? { url: env.REDIS_URL, retryStrategy: reconnectDelay }
     : { connectionString: database.value, migrate: true, max: 2 };
   return {
-    connection: connection,
+    connection,
     defaultJobOptions: { removeOnComplete: true, removeOnFail: true },
     streams: { events: { maxLen: 100 } },
   };

@@ -1,10 +1,10 @@
 import { Processor } from '@nestjs/bullmq';
 import type { Job } from 'bullmq';
 import { Extractor } from '#memory';
-import { QueueProcessor } from '#queue';
+import { PROCESSOR_OPTIONS, QueueProcessor } from '#queue';
 import { EXTRACTION_QUEUE, type ExtractionJob } from './extraction.queue.js';
 
-@Processor(EXTRACTION_QUEUE, { autorun: false })
+@Processor(EXTRACTION_QUEUE, PROCESSOR_OPTIONS)
 export class ExtractionProcessor extends QueueProcessor {
   protected readonly concurrency = 20;
   private readonly working = new Set<Promise<void>>();
