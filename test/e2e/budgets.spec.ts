@@ -76,6 +76,12 @@ describe('output_schema', () => {
     expect((await user.run(session, model.on('Thanks.', say('Welcome.')))).run.output).toBeNull();
   });
 
+  test('a number too large to store is sent back, not given as null', async () => {
+    model.otherwise = ({ prompt }) => say(prompt.includes('must be number') ? '7' : '1e999');
+    const trace = await user.run(await newSession(), 'Go.', 'completed', { output_schema: { type: 'number' } });
+    expect(trace.run.output).toBe(7);
+  });
+
   test('fails the run at the third bad reply, and leaves the session usable', async () => {
     const session = await newSession();
     model.otherwise = () => say('{"town": "Lima"}');

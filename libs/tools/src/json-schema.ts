@@ -4,7 +4,8 @@ import formats from 'ajv-formats';
 import type { JsonSchema } from '#llm';
 
 // Not strict: JSON Schema allows keywords and formats that a validator doesn't know.
-const OPTIONS: Options = { strict: false, logger: false, ownProperties: true };
+// But 1e999 is no number: it is read as Infinity, and would be written as null.
+const OPTIONS: Options = { strict: false, strictNumbers: true, logger: false, ownProperties: true };
 
 /** Gives a check that says what is wrong with a value, called `subject`. Throws if the schema itself is invalid. */
 export function compileSchema(
