@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import type { Writable } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import type { Sandbox, Settings } from './sandbox.js';
 
@@ -15,6 +16,10 @@ export interface CommandOptions {
   stdin?: string;
   /** Gets the way to press Ctrl-C. */
   onStart?(interrupt: () => void): void;
+  /** Gets stdout and stderr as they come. */
+  onOutput?(text: string): void;
+  /** Gets stdin, still open. */
+  onKeyboard?(keyboard: Writable): void;
 }
 
 /** Runs the built `agentcore` in a sandbox's folder, to its end. */
@@ -27,7 +32,10 @@ export function agentcore(sandbox: Sandbox, args: string[], options: CommandOpti
       { cwd: sandbox.folder, env, timeout: 170_000, killSignal: 'SIGKILL' },
       (_, stdout, stderr) => resolve({ code: child.exitCode, stdout, stderr }),
     );
-    child.stdin!.on('error', () => undefined).end(options.stdin);
+    const stdin = child.stdin!.on('error', () => undefined);
+    if (options.onKeyboard) options.onKeyboard(stdin);
+    else stdin.end(options.stdin);
+    for (const output of [child.stdout!, child.stderr!]) output.on('data', (text) => options.onOutput?.(text));
     options.onStart?.(() => child.kill('SIGINT'));
   });
 }

@@ -1,17 +1,41 @@
 #!/usr/bin/env node
+import { createRequire } from 'node:module';
 import { Command, Option } from 'commander';
-import { VERSION } from '#config';
 import { exitOnError } from '#errors';
+import type { ChatOptions } from './chat/chat.command.js';
 import type { EvalOptions } from './eval.command.js';
 import { ago, fraction, wholeUpTo } from './option-parsers.js';
 
+// Not from #config, which loads Nest.
+const { version } = createRequire(import.meta.url)('agentcore/package.json') as { version: string };
+
 // Each command is loaded when it is called, so that a client does not wait for the whole server to load.
-const program = new Command('agentcore').description('A self-hosted backend for tool-using agents.').version(VERSION);
+const program = new Command('agentcore').description('A self-hosted backend for tool-using agents.').version(version);
 
 program
   .command('start')
   .description('Run the API and a worker, with the settings of the environment and of .env')
   .action(async () => (await import('./start.command.js')).start());
+
+program
+  .command('chat')
+  .summary('Talk to an agent on a running server')
+  .description('Talk to an agent on a running server. With -q or piped input it answers once, on stdout.')
+  .addOption(new Option('--url <url>', "the server's address").env('AGENTCORE_URL').default('http://127.0.0.1:8000'))
+  .addOption(new Option('--key <key>', 'an API key or a token').env('AGENTCORE_KEY'))
+  .option('--email <email>', 'log in, with a password from a hidden prompt or AGENTCORE_PASSWORD')
+  .option('--register', 'make the account first')
+  .addOption(new Option('--session <id>', 'go on with this session').conflicts('tools'))
+  .option(
+    '--tools <names>',
+    "make a session with these tools, such as 'calculator,files__*' (default: the built-in ones)",
+  )
+  .option('-q, --query <message>', 'answer this one message')
+  .addHelpText(
+    'after',
+    '\nExit status for one message: 0 answered, 1 an error here, 2 the run failed, 3 the agent asks a question,\n4 a call needs approval, 5 cancelled elsewhere, 130 Ctrl-C.',
+  )
+  .action(async (options: ChatOptions) => (await import('./chat/chat.command.js')).chat(options));
 
 program
   .command('eval')

@@ -1,8 +1,8 @@
 import { createInterface } from 'node:readline';
 import { StartError } from '#errors';
 
-/** Asks twice on a terminal, and otherwise takes the first line of stdin. */
-export async function readPassword(): Promise<string> {
+/** Asks on a terminal, twice for a new password, and otherwise takes the first line of stdin. */
+export async function readPassword({ isNew }: { isNew: boolean }): Promise<string> {
   const { stdin, stderr } = process;
   // In terminal mode it is readline that echoes, and it has no output to echo to.
   const reader = createInterface({ input: stdin, terminal: stdin.isTTY, historySize: 0 });
@@ -16,7 +16,8 @@ export async function readPassword(): Promise<string> {
   };
   try {
     const password = await ask('Password: ');
-    if (stdin.isTTY && (await ask('Password again: ')) !== password) throw new StartError('The passwords differ.');
+    if (isNew && stdin.isTTY && (await ask('Password again: ')) !== password)
+      throw new StartError('The passwords differ.');
     return password;
   } finally {
     reader.close();

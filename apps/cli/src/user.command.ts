@@ -13,7 +13,7 @@ export async function createUser(email: string, username: string | undefined): P
   const config = loadConfig();
   const fields = plainToInstance(RegisterDto, cleanJson({ email, username }));
   check(fields, { skipUndefinedProperties: true });
-  fields.password = cleanJson(await readPassword());
+  fields.password = cleanJson(await readPassword({ isNew: true }));
   check(fields);
 
   const parts = { imports: [TypeOrmModule.forFeature([User])], providers: [Accounts] };

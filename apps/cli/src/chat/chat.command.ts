@@ -1,0 +1,99 @@
+// A client of the public API. It imports only types from the server's libraries, and so starts at once.
+import { StartError } from '#errors';
+import { type ApiClient, ApiError } from './api-client.js';
+import { followRun, type Outcome } from './follow-run.js';
+import { ask } from './keyboard.js';
+import { openSession, pickSession, type Session, unfinishedRuns } from './open-session.js';
+import { oneLine } from './printable.js';
+import { note } from './screen.js';
+import { signIn, type SignInOptions } from './sign-in.js';
+
+export interface ChatOptions extends SignInOptions {
+  session?: string;
+  tools?: string;
+  query?: string;
+}
+
+// 1 is for all that kept a run from being seen to its end, as it is for a mistake in the options.
+const EXIT_STATUS: Record<Outcome, number> = {
+  completed: 0,
+  failed: 2,
+  needs_input: 3,
+  needs_approval: 4,
+  cancelled: 5,
+  interrupted: 130,
+};
+const MAX_STDIN_BYTES = 1024 * 1024;
+const RECAP_MESSAGES = 4;
+const RECAP_LENGTH = 300;
+
+export async function chat(options: ChatOptions): Promise<void> {
+  // Such as `| head`: the run's ending still decides the exit status.
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') throw error;
+  });
+  const api = await signIn(options, options.query !== undefined);
+  const message = options.query ?? (process.stdin.isTTY ? undefined : await readStdin());
+  if (message === undefined) await converse(api, options);
+  else process.exitCode = EXIT_STATUS[await answerOnce(api, options, message)];
+}
+
+async function answerOnce(api: ApiClient, { session: id, tools }: ChatOptions, message: string): Promise<Outcome> {
+  if (!message.trim()) throw new StartError('The message is empty. Give one with -q, or on stdin.');
+  const session = await openSession(api, id ?? null, tools);
+  if (unfinishedRuns(session).length) note('Waiting for an earlier run of this session to end.', 'yellow');
+  const outcome = await followRun(api, submit(api, session, message), false);
+  if (outcome === 'needs_input' || outcome === 'needs_approval') note(howToGoOn(session));
+  return outcome;
+}
+
+async function converse(api: ApiClient, { session: given, tools }: ChatOptions): Promise<void> {
+  const id = given ?? (tools === undefined ? await pickSession(api) : null);
+  if (id === undefined) return;
+  const session = await openSession(api, id, tools);
+  note(`Tools: ${session.tools_enabled.join(', ') || 'none'}\nCtrl-C cancels a run. Ctrl-D leaves.`);
+  if (session.runs.length) await recap(api, session);
+
+  // Through npx a Ctrl-C comes twice, and the second may come after its run has ended.
+  process.on('SIGINT', () => undefined);
+  const follow = (starting: Promise<string>): Promise<unknown> =>
+    followRun(api, starting, true).catch((error: unknown) => {
+      if (!(error instanceof ApiError) || error.status === 401 || error.status === 404) throw error;
+      note(error.message, 'red');
+    });
+  for (const run of unfinishedRuns(session)) {
+    note(`\nPicking up the unfinished run: ${oneLine(run.user_message, RECAP_LENGTH)}`, 'bold');
+    await follow(Promise.resolve(run.id));
+  }
+  const history: string[] = [];
+  for (;;) {
+    note('');
+    const message = await ask('> ', { history });
+    if (message === undefined) return note(howToGoOn(session));
+    if (message) await follow(submit(api, session, message));
+  }
+}
+
+async function recap(api: ApiClient, { id }: Session): Promise<void> {
+  const messages = await api.send<{ role: string; content: string }[]>('GET', `/sessions/${id}/messages`);
+  note('');
+  for (const { role, content } of messages.slice(-RECAP_MESSAGES)) {
+    note(`${role === 'user' ? '> ' : ''}${oneLine(content, RECAP_LENGTH)}`);
+  }
+}
+
+async function submit(api: ApiClient, { id }: Session, message: string): Promise<string> {
+  return (await api.send<{ run_id: string }>('POST', `/sessions/${id}/run`, { message })).run_id;
+}
+
+const howToGoOn = ({ id }: Session): string => `Go on with --session ${id}`;
+
+async function readStdin(): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
+    if ((size += chunk.length) > MAX_STDIN_BYTES) throw new StartError('The message on stdin is over 1 MiB.');
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString().trimEnd();
+}

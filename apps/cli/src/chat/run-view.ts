@@ -1,0 +1,69 @@
+import { oneLine } from './printable.js';
+import type { Frame } from './run-frames.js';
+import { endLine, note, write } from './screen.js';
+
+const LINE_LENGTH = 300;
+
+/** Shows a run's frames. Unless `isLive`, stdout gets only the final answer or question, which nothing can void. */
+export class RunView {
+  /** How much of the reply that the model is writing has been shown. */
+  private shown = 0;
+  private lastReply = '';
+
+  constructor(private readonly isLive: boolean) {}
+
+  show(frame: Frame): void {
+    if (frame.event === 'reconnecting') return note('The connection is lost. Trying again…', 'yellow');
+    if (frame.event === 'content_delta') return this.stream(frame.data.delta);
+    if (frame.event === 'done' || !('data' in frame)) return;
+
+    const { step_type, payload } = frame.data;
+    switch (step_type) {
+      case 'llm_call':
+        // The rest, if deltas were lost or there were none.
+        this.stream(payload.content.slice(this.shown));
+        endLine();
+        this.shown = 0;
+        this.lastReply = payload.content;
+        return;
+      case 'llm_retry':
+        return this.startAgain(`${payload.model} failed (${payload.code}).`);
+      case 'run_resumed':
+        return this.startAgain('Another worker has taken over.');
+      case 'tool_call':
+        if (payload.thought) note(`  ${oneLine(payload.thought, LINE_LENGTH)}`);
+        return this.line(`→ ${payload.name} ${payload.raw_arguments ?? JSON.stringify(payload.arguments)}`, 'cyan');
+      case 'tool_result':
+        return payload.error
+          ? this.line(`← ${payload.name} (${payload.error}): ${payload.result}`, 'red')
+          : this.line(`← ${payload.name}: ${payload.result}`, 'dim');
+      case 'final_answer':
+        return this.reply(payload.content);
+      case 'needs_input':
+        this.reply(payload.question);
+        return note('The agent is waiting for your answer.', 'yellow');
+      case 'run_failed':
+        return note(`The run failed (${payload.code}): ${payload.message}`, 'red');
+    }
+  }
+
+  private line(text: string, style: 'cyan' | 'red' | 'dim'): void {
+    note(`  ${oneLine(text, LINE_LENGTH)}`, style);
+  }
+
+  private stream(text: string): void {
+    if (!this.isLive) return;
+    write(text);
+    this.shown += text.length;
+  }
+
+  private startAgain(why: string): void {
+    note(this.shown ? `${why} The unfinished text above is void.` : why, 'yellow');
+    this.shown = 0;
+  }
+
+  private reply(text: string): void {
+    if (!this.isLive || text !== this.lastReply) write(text);
+    endLine();
+  }
+}
