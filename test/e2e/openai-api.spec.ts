@@ -94,7 +94,7 @@ test('a message with an image is refused, not run without it', async () => {
   ).rejects.toMatchObject({ status: 422 });
 });
 
-test("a run that parks is a 409 with the run's id", async () => {
+test("a run that parks is a 409 with the run's id, or ends its stream with that error", async () => {
   server.sandbox.writeConfigFile({ tools: { calculator: { approval: true } } });
   await server.restart();
   await connect();
@@ -103,4 +103,7 @@ test("a run that parks is a 409 with the run's id", async () => {
     .catch((thrown) => thrown);
   expect([error.status, error.code]).toEqual([409, 'needs_approval']);
   expect(await user.statusOf(error.error.details.run_id)).toBe('needs_approval');
+
+  const stream = client.chat.completions.stream(ask(await user.newSession(['calculator']), model.on('Add.', sum)));
+  await expect(stream.finalContent()).rejects.toMatchObject({ code: 'needs_approval' });
 });
