@@ -125,3 +125,10 @@ test('hostile text from the user, the model and a tool stays text', async () => 
   expect(await page.locator('main').locator('img, script, [href^="javascript" i]').count()).toBe(0);
   expect(outside.requests.map(({ path }) => path)).toEqual(['/refund']);
 });
+
+test('Markdown that would take minutes to parse is shown as it was written', async () => {
+  const nested = `${'*a **a '.repeat(3000)}core${' a** a*'.repeat(3000)}`;
+  await send(page, model.on('Go.', say(nested, { pieceLength: 5000 })));
+  await ended('Completed');
+  expect(await replies()).toEqual([nested]);
+});

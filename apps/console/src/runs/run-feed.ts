@@ -4,6 +4,8 @@ import type { Step } from '../api/types.js';
 import { endingOf } from './status.js';
 
 const PAINT_EVERY_MS = 40;
+/** A draft is parsed whole for each paint, so a long one is painted less often. */
+const PAINT_MS_PER_CHARACTER = 0.01;
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 5000;
 /** The server sends at least a comment every 10 s. */
@@ -115,10 +117,13 @@ export class RunFeed {
   /** However fast frames arrive, the page is drawn at its own pace. */
   private update(changes: Partial<FeedState>): void {
     this.state = { ...this.state, ...changes };
-    this.paint ??= window.setTimeout(() => {
-      this.paint = undefined;
-      this.shown = this.state;
-      for (const listener of this.listeners) listener();
-    }, PAINT_EVERY_MS);
+    this.paint ??= window.setTimeout(
+      () => {
+        this.paint = undefined;
+        this.shown = this.state;
+        for (const listener of this.listeners) listener();
+      },
+      PAINT_EVERY_MS + this.state.draft.text.length * PAINT_MS_PER_CHARACTER,
+    );
   }
 }

@@ -1,5 +1,5 @@
 import './timeline.css';
-import { type KeyboardEvent, type ReactNode, useEffect, useLayoutEffect, useRef, useState } from 'react';
+import { type KeyboardEvent, memo, type ReactNode, useEffect, useLayoutEffect, useRef, useState } from 'react';
 import type { RunView } from '../runs/use-run.js';
 import { formatDuration } from '../ui/format.js';
 import { Icon } from '../ui/icon.js';
@@ -101,7 +101,7 @@ export function Timeline({ rows, view, selected, onSelect }: Props): ReactNode {
   );
 }
 
-function RowContent({
+const RowContent = memo(function RowContent({
   row: { icon, title, note, duration, start, end },
   total,
 }: {
@@ -127,4 +127,4 @@ function RowContent({
       <small className="duration">{duration}</small>
     </>
   );
-}
+});

@@ -5,6 +5,8 @@ import remarkGfm from 'remark-gfm';
 import { Boundary } from './boundary.js';
 
 const PLUGINS = [remarkGfm];
+const MARK = /[*~]+|\b_|_\b|[\]>]/g;
+const MOST_MARKS = 1000;
 
 function OutsideLink({ href = '', children }: { href?: string; children?: ReactNode }): ReactNode {
   if (!/^(https?:\/\/|mailto:)/i.test(href)) return children;
@@ -21,15 +23,25 @@ const COMPONENTS: Components = {
   img: ({ src, alt }) => <OutsideLink href={src}>[Image{alt && `: ${alt}`}]</OutsideLink>,
 };
 
-/** A model's text. HTML in it is shown as it was written, and so is Markdown nested too deeply to parse. */
+/** Pairing marks takes quadratic time, and some thousands in one paragraph would freeze the tab. */
+function isTooDense(text: string): boolean {
+  return text.split(/\n[ \t]*\n/).some((block) => (block.match(MARK)?.length ?? 0) > MOST_MARKS);
+}
+
+/** A model's text. HTML in it is shown as it was written, and so is Markdown that is too dense or deep to parse. */
 export const Markdown = memo(function Markdown({ text }: { text: string }): ReactNode {
+  const plain = <p className="plain">{text}</p>;
   return (
     <div className="markdown">
-      <Boundary fallback={<p className="plain">{text}</p>}>
-        <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS}>
-          {text}
-        </ReactMarkdown>
-      </Boundary>
+      {isTooDense(text) ? (
+        plain
+      ) : (
+        <Boundary fallback={plain}>
+          <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS}>
+            {text}
+          </ReactMarkdown>
+        </Boundary>
+      )}
     </div>
   );
 });
