@@ -14,7 +14,7 @@ const BCRYPT_COST = 11;
 
 export type Account = Pick<User, 'id' | 'email' | 'username'>;
 
-export function normalizeEmail(email: string): string {
+function normalizeEmail(email: string): string {
   return email.trim().toLowerCase();
 }
 

@@ -1,4 +1,4 @@
-export { type Account, Accounts, MAX_PASSWORD_BYTES, MIN_PASSWORD_LENGTH, normalizeEmail } from './accounts.js';
+export { type Account, Accounts, MAX_PASSWORD_BYTES, MIN_PASSWORD_LENGTH } from './accounts.js';
 export { API_KEY_PREFIX, ApiKeys } from './api-keys.js';
 export { AuthModule } from './auth.module.js';
 export type { Caller } from './caller.js';

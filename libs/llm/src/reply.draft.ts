@@ -5,8 +5,8 @@ import { isBlank } from './history.js';
 import type { ModelRequest, Opaque, Piece, Reply } from './model.types.js';
 
 /** Text, arguments and reasoning together. */
-export const MAX_REPLY_CHARACTERS = 2_000_000;
-export const MAX_REPLY_CALLS = 128;
+const MAX_REPLY_CHARACTERS = 2_000_000;
+const MAX_REPLY_CALLS = 128;
 
 const ID_ALPHABET = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789';
 const FILTERED = "The provider's content filter stopped this reply.";

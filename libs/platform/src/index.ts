@@ -1,6 +1,5 @@
 export { Health } from './health.js';
 export { listen } from './listen.js';
-export { PlatformModule } from './platform.module.js';
 export { requireServers, runService, type Service, startService } from './service.js';
 export { Repeater } from './repeater.js';
 export { StopBudget } from './stop-budget.js';

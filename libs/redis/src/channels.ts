@@ -41,7 +41,7 @@ export class RedisChannels extends Channels {
   }
 
   override publish(channel: string, message: string): void {
-    this.redis.commands.publish(channel, message).catch(lost);
+    this.redis.batch.publish(channel, message).catch(lost);
   }
 
   override async subscribe(channel: string, listener: Listener): Promise<void> {

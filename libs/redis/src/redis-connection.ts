@@ -53,6 +53,19 @@ export class RedisConnection implements OnApplicationShutdown {
     return connection;
   }
 
+  /**
+   * `commands`, with all that is sent in this turn of the event loop leaving in one write, in order. ioredis's own
+   * auto-pipelining would also make each batch wait for the reply to the one before.
+   */
+  get batch(): Redis {
+    const { stream } = this.commands;
+    if (this.isUp && !stream.writableCorked) {
+      stream.cork();
+      setImmediate(() => stream.uncork());
+    }
+    return this.commands;
+  }
+
   get isUp(): boolean {
     return this.commands.status === 'ready';
   }

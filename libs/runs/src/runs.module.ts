@@ -25,8 +25,7 @@ const services = [Claims, OwnedRuns, RunControl, RunQueue, RunReader, RunStreams
     {
       provide: DeltaLog,
       inject: [RedisConnection],
-      useFactory: (redis: RedisConnection | null): DeltaLog =>
-        redis ? new RedisDeltaLog(redis.commands) : new LocalDeltaLog(),
+      useFactory: (redis: RedisConnection | null): DeltaLog => (redis ? new RedisDeltaLog(redis) : new LocalDeltaLog()),
     },
   ],
   exports: services,

@@ -30,6 +30,7 @@ export function paced(
     const pump = async (): Promise<void> => {
       let burst = 0;
       for await (const event of produce(signal)) {
+        gatherWrites(response);
         subscriber.next(event);
         burst += typeof event.data === 'string' ? event.data.length : 0;
         if (burst < BURST_CHARACTERS) continue;
@@ -44,4 +45,11 @@ export function paced(
     );
     return (): void => controller.abort('closed');
   });
+}
+
+/** Nest writes each frame by itself. This makes one packet of those that come in one turn of the event loop. */
+function gatherWrites({ socket }: Response): void {
+  if (!socket || socket.writableCorked) return;
+  socket.cork();
+  setImmediate(() => socket.uncork());
 }

@@ -9,7 +9,7 @@ const SCALE = /(?: ?(%|per ?cent|hundred|thousand|lakh|[mb]n|[mb]illion|crore|tr
 const LARGEST_POWER = 400;
 
 /** `plain` is digits with at most a point and an exponent. */
-export function figureKey(plain: string, power: number = 0): string {
+function figureKey(plain: string, power: number = 0): string {
   const [mantissa = '', exponent = '0'] = plain.split(/e/i);
   const [whole = '', fraction = ''] = mantissa.split('.');
   const shift = Number(exponent) + power;

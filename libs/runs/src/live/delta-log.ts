@@ -1,5 +1,5 @@
-import type { Redis } from 'ioredis';
 import { LRUCache } from 'lru-cache';
+import type { RedisConnection } from '#redis';
 import { type Frame, frameId, isAfter, type Position } from './frame.js';
 
 export const DELTAS_PER_READ = 200;
@@ -20,23 +20,23 @@ const lost = (): void => undefined;
 
 /** A Redis Stream whose ids are the frames' own, so it refuses a fenced worker's late deltas by itself. */
 export class RedisDeltaLog implements DeltaLog {
-  constructor(private readonly redis: Redis) {}
+  constructor(private readonly redis: RedisConnection) {}
 
   async append(runId: string, frames: Frame[]): Promise<void> {
-    const pipeline = this.redis.pipeline();
-    for (const frame of frames) pipeline.xadd(keyOf(runId), frameId(frame), 'frame', JSON.stringify(frame));
-    await pipeline.expire(keyOf(runId), KEEP_UNFINISHED_SECONDS).exec().catch(lost);
+    const { batch } = this.redis;
+    for (const frame of frames) batch.xadd(keyOf(runId), frameId(frame), 'frame', JSON.stringify(frame)).catch(lost);
+    await batch.expire(keyOf(runId), KEEP_UNFINISHED_SECONDS).catch(lost);
   }
 
   async read(runId: string, { seq, n }: Position): Promise<Frame[]> {
-    const entries = await this.redis
+    const entries = await this.redis.commands
       .xrange(keyOf(runId), frameId({ seq, n: n + 1 }), '+', 'COUNT', DELTAS_PER_READ)
       .catch(() => []);
     return entries.map(([, fields]) => JSON.parse(fields[1] as string) as Frame);
   }
 
   retire(runId: string): void {
-    this.redis.expire(keyOf(runId), KEEP_ENDED_SECONDS).catch(lost);
+    this.redis.batch.expire(keyOf(runId), KEEP_ENDED_SECONDS).catch(lost);
   }
 }
 
