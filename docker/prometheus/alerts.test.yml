@@ -32,3 +32,14 @@ tests:
       - { series: 'agent_run_takeovers_total', values: '0+2x30' }
     promql_expr_test:
       - { expr: 'count(ALERTS{alertstate="firing"})', eval_time: 30m, exp_samples: [{ labels: '{}', value: 6 }] }
+
+  - name: workers that have left the DNS are down
+    interval: 1m
+    input_series:
+      - { series: 'up{job="agentcore-api", instance="api:8000"}', values: '1x10' }
+    alert_rule_test:
+      - alertname: ProcessDown
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: { job: agentcore-worker, severity: critical }
+            exp_annotations: { summary: agentcore-worker does not answer. }

@@ -2,11 +2,11 @@ groups:
   - name: agentcore
     rules:
       - alert: ProcessDown
-        expr: up{job=~"agentcore-.*"} == 0
+        expr: up{job=~"agentcore-.*"} == 0 or absent(up{job="agentcore-worker"})
         for: 2m
         labels: { severity: critical }
         annotations:
-          summary: '{{ $labels.instance }} does not answer.'
+          summary: '{{ or $labels.instance $labels.job }} does not answer.'
 
       - alert: RequestsFailing
         expr: sum(rate(http_requests_total{status=~"5.."}[5m])) / sum(rate(http_requests_total[5m])) > 0.05

@@ -10,5 +10,5 @@ scrape_configs:
     static_configs:
       - targets: ['api:8000']
   - job_name: agentcore-worker
-    static_configs:
-      - targets: ['worker:8001']
+    # Each replica by its own address. The name alone would lead to any one of them, and mix up their counters.
+    dns_sd_configs: [{ names: [worker], type: A, port: 8001 }]

@@ -29,7 +29,7 @@ const promtool = (args, input?) => execFileSync(program('promtool'), args, { inp
     cpSync('docker/prometheus', sandbox.folder, { recursive: true });
     const config = readFileSync(file, 'utf8')
       .replace('api:8000', new URL(api.url).host)
-      .replace('worker:8001', new URL(worker.url).host)
+      .replace(/dns_sd_configs.*/, `static_configs: [{ targets: ['${new URL(worker.url).host}'] }]`)
       .replaceAll('15s', '1s');
     writeFileSync(file, config);
     const address = `127.0.0.1:${await freePort()}`;
