@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { describe, expect, it } from '@jest/globals';
 import { Gate } from '../support/gate.js';
 import { callTool, callTools, httpError, say, toolCall } from '../support/model/index.js';
@@ -25,6 +26,12 @@ describe('/metrics', () => {
     const { headers, text } = await guest.request('get', '/metrics').expect(200);
     expect(headers['content-type']).toMatch(/^text\/plain;.*version=0\.0\.4/);
     expect(text).toContain('agent_runs_total{status="failed"} 0');
+  });
+
+  it('has the metrics that the docs list', async () => {
+    const docs = readFileSync('docs/observability.md', 'utf8').match(/^## Metrics[^]*?^### /m)![0];
+    const listed = docs.match(/(?<=`)(http|llm|agent|trace|process|nodejs)_\w+/g)!;
+    expect(new Set((await Scrape.of(server)).text.match(/(?<=^# TYPE )\w+/gm))).toEqual(new Set(listed));
   });
 
   it("counts a run's model calls, tokens and tools once", async () => {
