@@ -44,7 +44,7 @@ async function park(...calls) {
 describe('a call that needs approval', () => {
   it('starts only after it, and one stream shows it all', async () => {
     const { id, asks } = await park(refund('A'));
-    expect(asks).toEqual([{ call_id: expect.any(String), name: 'refund', arguments: { order: 'A' } }]);
+    expect(asks).toEqual([{ call_id: expect.any(String), name: 'refund', arguments: { order: 'A' }, provenance: [] }]);
     expect(outside.requests).toEqual([]);
     const stream = await user.stream(id);
     await stream.sees('needs_approval');

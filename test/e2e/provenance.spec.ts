@@ -108,7 +108,8 @@ describe('provenance', () => {
     const both = callTools(toolCall('look_up'), toolCall('refund', { id: 'ORD-70412' }));
     const id = await user.submit(await newSession('declared'), model.on('Go.', both, say('Done.')));
     await until('the run to park', async () => (await user.statusOf(id)) === 'needs_approval');
-    const { call_id } = (await user.get(`/runs/${id}/steps`)).at(-1).payload;
+    const { call_id, provenance } = (await user.get(`/runs/${id}/steps`)).at(-1).payload;
+    expect(provenance).toEqual([{ path: '/id', value: 'ORD-70412', source: null }]);
     await user.request('post', `/runs/${id}/approvals/${call_id}`, { approved: true }).expect(204);
     expect(sourcesOf(await user.ended(id))).toEqual([null]);
   });

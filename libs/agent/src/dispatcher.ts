@@ -59,7 +59,7 @@ export class Dispatcher {
     const provenance = await this.provenance.trace(shown.arguments ?? {}, tool);
     const objection = refusal ?? (grounding === 'verified' ? refuseUnsourced(provenance) : undefined);
     if (start?.tool.approval && !objection && !decision)
-      return { step_type: 'needs_approval', payload: { call_id, name, arguments: start.args } };
+      return { step_type: 'needs_approval', payload: { call_id, name, arguments: start.args, provenance } };
 
     this.journal.record({ step_type: 'tool_call', payload: { call_id, name, ...shown, provenance } });
     const outcome = decision?.approved === false ? denial(decision.reason) : objection;

@@ -55,7 +55,7 @@ export interface StepPayloads {
     duration_ms: number;
   };
   llm_retry: { iteration: number; model: string; code: string; message: string };
-  needs_approval: { call_id: string; name: string; arguments: Arguments };
+  needs_approval: { call_id: string; name: string; arguments: Arguments; provenance: Receipt[] };
   approval: { call_id: string; approved: boolean; reason: string | null };
   tool_call: {
     call_id: string;

@@ -67,7 +67,7 @@ interface Payloads {
     tool_calls: string[];
   };
   llm_retry: { model: string; code: string; message: string };
-  needs_approval: OfCall & { arguments: object };
+  needs_approval: OfCall & { arguments: object; provenance: Receipt[] };
   approval: { call_id: string; approved: boolean; reason: string | null };
   tool_call: OfCall & {
     arguments: object | null;

@@ -8,7 +8,7 @@ import { Icon } from '../ui/icon.js';
 import { Failure } from '../ui/states.js';
 
 export function ApprovalCard({ runId, step }: { runId: string; step: Step<'needs_approval'> }): ReactNode {
-  const { call_id, name, arguments: values } = step.payload;
+  const { call_id, name, arguments: values, provenance } = step.payload;
   const [reason, setReason] = useState('');
   const { run, isBusy, error } = useAction();
   const decide = (decision: { approved: boolean; reason?: string }): void =>
@@ -22,7 +22,7 @@ export function ApprovalCard({ runId, step }: { runId: string; step: Step<'needs
           <code>{name}</code> needs your approval
         </span>
       </h3>
-      <Arguments runId={runId} values={values} />
+      <Arguments runId={runId} values={values} receipts={provenance} />
       <Failure error={error} />
       <Form className="decision" onSubmit={() => decide({ approved: false, reason: reason.trim() || undefined })}>
         <Input
