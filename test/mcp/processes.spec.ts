@@ -14,8 +14,8 @@ const address = { url: '' };
 const user = new Client(address);
 let app: AppProcess;
 
-async function start() {
-  app = await (await spawn('cli', { RUN_LEASE: '1', TOOL_TIMEOUT: '120' })).healthy();
+async function start(settings = {}) {
+  app = await (await spawn('cli', { TOOL_TIMEOUT: '120', ...settings })).healthy();
   address.url = app.url;
   if (!user.token) await user.register();
 }
@@ -68,7 +68,7 @@ test(
 test(
   'runs that are taken up before the server has connected wait for it',
   async () => {
-    await start();
+    await start({ RUN_LEASE: '4' });
     const parked = await submit('Refund.', 'refund');
     await until('the run to park', async () => (await user.statusOf(parked)) === 'needs_approval');
     shop.set('busy', true);
