@@ -20,7 +20,7 @@ export class LangfuseClient {
 
   /** Undefined if the response is not JSON. */
   async get(path: string, query: Record<string, string>, signal: AbortSignal): Promise<unknown> {
-    const response = await this.send(`${path}?${new URLSearchParams(query)}`, undefined, signal);
+    const response = await this.send(`${path}?${new URLSearchParams(query).toString()}`, undefined, signal);
     return response.json().catch(() => undefined);
   }
 
@@ -30,12 +30,15 @@ export class LangfuseClient {
 
   private async send(path: string, body: string | undefined, signal: AbortSignal): Promise<Response> {
     for (let attempt = 1; ; attempt++) {
+      // Not AbortSignal.timeout, which Node 20 may collect inside AbortSignal.any. It runs on, to cover the body too.
+      const overdue = new AbortController();
+      setTimeout(() => overdue.abort(new Error(`no answer in ${TIMEOUT_MS / 1000} s`)), TIMEOUT_MS).unref();
       const response = await fetch(this.baseUrl + path, {
         method: body ? 'POST' : 'GET',
         headers: { authorization: this.authorization, ...(body && { 'content-type': 'application/json' }) },
         body,
         redirect: 'manual',
-        signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]),
+        signal: AbortSignal.any([signal, overdue.signal]),
       }).catch((error: Error) => {
         signal.throwIfAborted();
         throw new StartError(`Can't reach Langfuse (${messageOf(error.cause ?? error)}). Check LANGFUSE_HOST.`);
