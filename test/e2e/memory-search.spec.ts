@@ -112,8 +112,13 @@ describe('the cache', () => {
 describe('vectors', () => {
   it('does not wait for an embedding service that never answers', async () => {
     await store(CAR);
-    jest.spyOn(embedder, 'answer').mockImplementation(() => undefined);
+    // Only to the search: a backfill that happened to ask would be stuck well into the next test.
+    const answer = embedder.answer.bind(embedder);
+    jest.spyOn(embedder, 'answer').mockImplementation((body, response) => {
+      if (!body.input.includes('green')) answer(body, response);
+    });
     expect(await found('green')).toEqual([CAR]);
+    expect(embedder.answer).toHaveBeenCalledWith(expect.objectContaining({ input: ['green'] }), expect.anything());
   });
 
   it('are filled in by the worker, which outdates cached searches', async () => {
