@@ -1,6 +1,7 @@
 import type { Arguments } from '#runs';
-import { YEAR } from './dates.js';
-import { findValues, type Value } from './values.js';
+import { COMPACT_DATE, YEAR } from './dates.js';
+import { isOneIdentifier } from './in-pieces.js';
+import { findValues, identifier, type Value } from './values.js';
 
 export interface ArgumentValue extends Value {
   needsSource: boolean;
@@ -15,6 +16,7 @@ export interface Field {
 
 const LARGEST_FREE_NUMBER = 12;
 const IS_YEAR = new RegExp(`^${YEAR}$`);
+const IS_COMPACT_DATE = new RegExp(`^${COMPACT_DATE}$`);
 const DATE_FIELDS: Record<string, number> = { day: 31, hour: 24, minute: 59, second: 59 };
 const FUNCTION_OR_CONSTANT = /\b[a-z]\w{0,15}(?=\()|\b(?:pi|e|mod)\b/gi;
 
@@ -35,8 +37,13 @@ export function valuesInArguments(args: Arguments): Field[] {
   return walk(args, '', '').filter(({ values }) => values.length);
 }
 
+/** What a field holds. `price_per_hour` holds no hour. */
 function lastWordOf(key: string): string {
-  return (key.split(/[^a-zA-Z]|(?<=[a-z])(?=[A-Z])/).at(-1) ?? '').toLowerCase();
+  const [last = '', before] = key
+    .split(/[^a-zA-Z]|(?<=[a-z])(?=[A-Z])/)
+    .map((word) => word.toLowerCase())
+    .reverse();
+  return before === 'per' ? '' : last;
 }
 
 function valuesInField(text: string, field: string): ArgumentValue[] {
@@ -44,8 +51,11 @@ function valuesInField(text: string, field: string): ArgumentValue[] {
   // In arithmetic every sign ends a figure, and a comma in a function's brackets does too.
   const signs = /[a-z]\(/i.test(text) ? /(?<!\de)[-+]|[/\s(),]/gi : /(?<!\de)[-+]|[/\s()]/gi;
   const values = findValues(isSum ? text.replace(FUNCTION_OR_CONSTANT, ';').replace(signs, ';') : text);
+  const isInPieces = !isSum && values.length > 1 && values.every(({ form }) => form !== 'date');
+  if (isInPieces && isOneIdentifier(text)) return [{ ...identifier(text, 0), needsSource: true, parts: undefined }];
   const place = (value: Value): ArgumentValue => ({
     ...value,
+    keys: value.isScaled ? value.keys.slice(1) : value.keys,
     needsSource: !isFree(value, text, isSum ? '' : field),
     parts: value.form === 'date' ? undefined : value.parts?.map(place),
   });
@@ -61,9 +71,10 @@ function isArithmetic(text: string, field: string): boolean {
 }
 
 /** Small whole numbers and dates, which a model may rightly work out for itself. */
-function isFree({ form, text, keys: [key = ''], at }: Value, context: string, field: string): boolean {
+function isFree({ form, text, keys: [key = ''], at, isScaled }: Value, context: string, field: string): boolean {
   if (form === 'date' || /^\d\d?(?:st|nd|rd|th)$/.test(text)) return true;
-  const isWhole = /^\d+$/.test(key) && (form === 'figure' ? !/\d ?[kmb%]$|illion/i.test(text) : key.length <= 2);
+  if (field === 'date' && IS_COMPACT_DATE.test(text)) return true;
+  const isWhole = /^\d+$/.test(key) && (form === 'figure' ? !isScaled && !/(?:%|cent)$/i.test(text) : key.length <= 2);
   if (!isWhole) return false;
   if (Number(key) <= (Object.hasOwn(DATE_FIELDS, field) ? (DATE_FIELDS[field] as number) : LARGEST_FREE_NUMBER))
     return true;

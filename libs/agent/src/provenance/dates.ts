@@ -4,15 +4,28 @@ const DAY = '(?:[12]\\d|3[01]|0?[1-9])';
 const NTH = `${DAY}(?:st|nd|rd|th)?`;
 const MONTH_NAME =
   '(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t(?:ember)?)?|oct(?:ober)?|(?:nov|dec)(?:ember)?)';
-const TIME = '(?:[01]?\\d|2[0-4]):[0-5]\\d(?::[0-5]\\d(?:\\.\\d{1,9})?)?(?:z|[-+]\\d\\d:?\\d\\d| ?[ap]m)?';
+// German, French, Spanish, Portuguese, Italian and Dutch, which all put the day first.
+const OTHER_MONTH_NAME =
+  '(?:januari?|janvier|enero|janeiro|gennaio|februari?|février|febrero|fevereiro|febbraio|märz|mars|mar[zç]o|maart|' +
+  'aprile?|a[vb]ril|maio?|mayo|maggio|mei|ju[nl]io?|juin|juillet|ju[nl]ho|giugno|luglio|august(?:us)?|août|agosto|' +
+  '(?:se[pt]?t|nov|d[eéi][cz])i?emb(?:er|r[eo])|o[ckut]t[ou]b(?:er|r[eo]))';
+const HOUR = '(?:[01]?\\d|2[0-4])';
+const TIME = `${HOUR}:[0-5]\\d(?::[0-5]\\d(?:\\.\\d{1,9})?)?(?:z|[-+]\\d\\d:?\\d\\d| [-+][01]\\d[03]0| ?[ap]m)?`;
+export const COMPACT_DATE = `${YEAR}(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\\d|3[01])`;
 
 /** A date or a time of day, as a pattern to be matched without regard to case. */
 export const DATE = [
   `${YEAR}[-/.]${MONTH}[-/.]${DAY}(?:t${TIME})?`,
-  `${YEAR}-(?:0[1-9]|1[0-2])`,
+  `${YEAR}-(?:0[1-9]|1[0-2]|q[1-4]|w[0-5]\\d)`,
+  `${COMPACT_DATE}t\\d{4}(?:\\d\\d)?z?`,
+  `${YEAR}[年년](?: ?${MONTH}[月월](?: ?${DAY}[日号일])?)?|${MONTH}[月월] ?${DAY}[日号일]`,
   `(?:${DAY}[-/.]${MONTH}|${MONTH}[-/.]${DAY})[-/.]${YEAR}`,
   `(?:${DAY}/${MONTH}|${MONTH}/${DAY})/\\d\\d`,
   `${MONTH_NAME}\\.? (?:${YEAR}|${NTH}(?:-${NTH})?(?:,? ${YEAR})?)`,
-  `${NTH}(?: of |[- ])${MONTH_NAME}(?:,?[- ]${YEAR})?`,
-  TIME,
+  `(?:0[1-9]|1[0-2])/${YEAR}|q[1-4] ${YEAR}`,
+  `${NTH}(?:-${NTH})?(?: of |[- ])${MONTH_NAME}(?:,?[- ]${YEAR})?`,
+  `${DAY}(?:\\.|er)? (?:de )?${OTHER_MONTH_NAME}(?: (?:de )?${YEAR})?`,
+  // "app.ts:14:30" is a line and a column.
+  `(?<!\\.[a-z]{1,4}:)${TIME}`,
+  `${HOUR}h[0-5]\\d`,
 ].join('|');

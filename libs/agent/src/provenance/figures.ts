@@ -21,11 +21,15 @@ function figureKey(plain: string, power: number = 0): string {
 }
 
 /** The keys of a figure that ends at `end` of `text`: as written, and with a scale such as "%" or "million" after it. */
-export function figureKeys(plain: string, text: string, end: number): { keys: string[]; scale: string } {
+export function figureKeys(
+  plain: string,
+  text: string,
+  end: number,
+): { keys: string[]; scale: string; isScaled: boolean } {
   SCALE.lastIndex = end;
   const [scale = '', word, letter] = SCALE.exec(text) ?? [];
-  const power = POWERS[(word ?? letter ?? '').toLowerCase()];
-  return { keys: power ? [figureKey(plain), figureKey(plain, power)] : [figureKey(plain)], scale };
+  const power = POWERS[(word ?? letter ?? '').toLowerCase()] ?? 0;
+  return { keys: power ? [figureKey(plain), figureKey(plain, power)] : [figureKey(plain)], scale, isScaled: power > 0 };
 }
 
 const ONES =

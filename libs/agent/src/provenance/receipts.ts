@@ -29,9 +29,15 @@ function judge(value: ArgumentValue, find: Find): Verdict[] {
   if (cited) return [cited];
   if (!needsSource) return [];
   const inner = parts.flatMap((part) => judge(part, find));
-  // Two figures with a dash between them may be a range.
-  if (form === 'series' && parts.length === 2 && inner.every(({ source }) => source)) return inner;
+  if (form === 'series' && isPair(text, parts) && inner.every(({ source }) => source)) return inner;
   return [{ value: text, source: null }, ...(text.includes('://') ? inner : [])];
+}
+
+/** Whether a series may be two figures. A range goes up, so "12345-7" is a number with its check digit. */
+function isPair(text: string, parts: ArgumentValue[]): boolean {
+  const [from, to] = parts.map((part) => Number(part.text));
+  const isFalling = text.includes('-') && Number(from) > Number(to);
+  return parts.length === 2 && !(isFalling && parts.some(({ needsSource }) => needsSource));
 }
 
 function cite({ text, keys }: Spelling, find: Find): Verdict | undefined {

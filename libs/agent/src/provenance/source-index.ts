@@ -1,5 +1,6 @@
 import type { Source } from '#runs';
 import { spelledFigures } from './figures.js';
+import { identifiersInPieces } from './in-pieces.js';
 import { findValues, type Spelling, type Value } from './values.js';
 
 export interface Mention {
@@ -45,7 +46,7 @@ export class SourceIndex {
 /** Every way to read the text's values. */
 function spellingsIn(raw: string): Spelling[] {
   const text = LOOKS_LIKE_JSON.test(raw) ? raw.replace(STRING_OR_COMMA, unescape) : raw;
-  const found = new Set<Spelling>(spelledFigures(text));
+  const found = new Set<Spelling>([...spelledFigures(text), ...identifiersInPieces(text)]);
   const collect = (value: Value): void => {
     value.parts?.forEach(collect);
     for (const spelling of [...(value.wholes ?? []), value]) found.add(spelling);

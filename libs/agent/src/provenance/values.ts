@@ -2,6 +2,8 @@
 // further than a bounded distance, so the cost grows in line with the text.
 import { DATE, YEAR } from './dates.js';
 import { figureKeys } from './figures.js';
+import { withPlainCharacters } from './plain-characters.js';
+import { CURRENCY, isUnit } from './units.js';
 
 export interface Spelling {
   text: string;
@@ -13,6 +15,8 @@ export interface Value extends Spelling {
   form: 'address' | 'date' | 'figure' | 'identifier' | 'series';
   /** Where it starts in the text. */
   at: number;
+  /** Its first key leaves out a scale such as "million": that can be a source, but can't stand in for this. */
+  isScaled?: boolean;
   /** Values inside this one. */
   parts?: Value[];
   /** Longer identifiers that this may be a piece of, such as "HAT 136" or "(555) 010-4477". */
@@ -22,35 +26,46 @@ export interface Value extends Spelling {
 // Scripts that are written without spaces are left out, so that they end a token.
 const LETTER = '\\p{sc=Latin}\\p{sc=Cyrillic}\\p{sc=Greek}';
 const WORD = `[${LETTER}\\d]+`;
+const LEAD = '[1-9]\\d{0,2}';
+const GROUPED = `${LEAD}(?:(?:,\\d{2,3}){0,9},\\d{3}|(?:['’]\\d{3}){1,9})(?:\\.\\d+)?`;
+const SPACED = `${LEAD}(?:[ \\u00a0\\u202f]\\d{3}){1,9}[.,]\\d{1,2}`;
+const CONTINENTAL = [
+  `${LEAD}(?:\\.\\d{3}){1,9},\\d{1,9}`,
+  // With check digits after it, "123.456.789-09" is a tax number.
+  `${LEAD}(?:\\.\\d{3}){2,9}(?![-/]\\d{1,4}(?![.,]?\\d))`,
+  '\\d{1,15},\\d{1,9}',
+].join('|');
 const TOKEN = new RegExp(
   [
-    '(?<url>https?://(?:(?!\\]\\()[^\\s"<>`|\\\\\\u3000-\\u303f\\uff00-\\uffef])+)',
+    '(?<url>[a-z][a-z\\d+]{1,15}://(?:(?!\\]\\(|\'[,}]|,https?://)[^\\s"<>`|\\\\\\u3000-\\u303f\\uff00-\\uffef])+)',
     `(?<email>[${LETTER}\\d][${LETTER}\\d._%+'-]{0,63}@(?:[${LETTER}\\d-]{1,63}\\.){1,8}[${LETTER}]{2,24})`,
+    '(?:[\\da-f]{2}:){5}[\\da-f]{2}(?![\\w:])',
     `(?<date>${DATE})(?![${LETTER}\\d]|[_.]\\d|-(?!${DATE})\\d)`,
+    // Taken by itself, so that the amount starts a token.
+    `(?=[a-z]{2,3}\\d{1,3}[.,]\\d{3})(?:${CURRENCY})`,
     // Not within a row of comma-separated values.
-    '(?<![\\d\\w],)(?:(?<grouped>[1-9]\\d{0,2}(?:,\\d{2,3}){0,9},\\d{3}(?:\\.\\d+)?)|' +
-      '(?<continental>[1-9]\\d{0,2}(?:\\.\\d{3}){1,9},\\d{1,9}|[1-9]\\d{0,2}(?:\\.\\d{3}){2,9}|\\d{1,15},\\d{1,2}))(?![.,]?\\d|,\\w)',
+    `(?<![\\d\\w],)(?:(?<grouped>${GROUPED})|(?<spaced>${SPACED})|(?<continental>${CONTINENTAL}))(?![.,]?\\d|,\\w)`,
     `(?<![${LETTER}\\d.])\\.\\d+|\\d+(?:\\.\\d+)?e\\+\\d+|${WORD}(?:(?:[-.]|_+)${WORD})*`,
   ].join('|'),
   'giu',
 );
 
 const NUMBER = '(?:(?:0|[1-9]\\d*)(?:\\.\\d+)?|\\.\\d+)';
-const CURRENCY = Intl.supportedValuesOf('currency').join('|');
 const FIGURE = new RegExp(`^${NUMBER}(?:[eE][-+]?\\d{1,3})?$`);
 const SERIES = /^\d+(?:\.\d+)?(?:[-x]\d+(?:\.\d+)?)+$/;
-const WITH_UNIT = new RegExp(
-  `^(${CURRENCY}|x|[A-Z][a-z]{1,3}\\.)?(${NUMBER})(?:-?(?:[a-z][a-zA-Z-]*|[KMGT]i?B|[KMB]|${CURRENCY}))?$`,
-);
+const WITH_UNIT = new RegExp(`^([A-Z][a-z]{1,3}\\.|[a-zA-Z]{0,15}n[or]\\.|${CURRENCY}|x)?(${NUMBER})(\\D*)$`);
+const EUROS_IN_THOUSANDS = /(?<=€\s?)[1-9]\d{0,2}\.\d{3}|[1-9]\d{0,2}\.\d{3}(?=\s?(?:€|eur))/iy;
+/** What may keep the pieces of one identifier apart. An IBAN may have a bank's four letters among them. */
+const GAP = /^(?:\)?[- \u00a0\u202f]?\(?|\/| [A-Z]{4} )$/;
 /** With fewer digits, "10-20" would be a source for 1020. */
 const SHORTEST_JOINED_NUMBER = 5;
 const LONGEST_WHOLE = 64;
 
 export function findValues(original: string): Value[] {
-  const text = withPlainDigits(original);
+  const text = withPlainCharacters(original);
   const values: Value[] = [];
   for (const match of /[\d@]|:\/\//.test(text) ? text.matchAll(TOKEN) : []) {
-    const value = readToken(match, text);
+    const value = readToken(match, text, original);
     if (!value) continue;
     value.text = original.slice(value.at, value.at + value.text.length);
     values.push(value);
@@ -59,8 +74,12 @@ export function findValues(original: string): Value[] {
   return values;
 }
 
-function readToken({ 0: token, index: at, groups = {} }: RegExpExecArray, text: string): Value | undefined {
-  if (groups.url) return readUrl(token.replace(/[.,;:!?)\]}'*]{1,9}$/, ''), at);
+function readToken(
+  { 0: token, index: at, groups = {} }: RegExpExecArray,
+  text: string,
+  original: string,
+): Value | undefined {
+  if (groups.url) return readUrl(original.slice(at, at + token.length).replace(/[.,;:!?)\]}'*]{1,9}$/, ''), at);
   if (groups.email) {
     const local = token.slice(0, token.indexOf('@'));
     const parts = /\d/.test(local) ? [identifier(local, at)] : [];
@@ -72,31 +91,45 @@ function readToken({ 0: token, index: at, groups = {} }: RegExpExecArray, text: 
     const parts = figuresIn(token, at, new RegExp(`${YEAR}|(?<=^| )\\d\\d?(?= |,|[a-z]|$)`, 'g'));
     return { form: 'date', text: token, at, keys: [`date ${token.toLowerCase()}`], parts };
   }
-  if (groups.grouped) return figure(token.replaceAll(',', ''), token, at, text);
+  if (groups.grouped) return figure(token.replace(/[,'’]/g, ''), token, at, text);
+  if (groups.spaced) {
+    // "2 150.00" may be a quantity and a price.
+    const value = figure(token.replace(/\s/g, '').replace(',', '.'), token, at, text);
+    return { ...value, form: 'series', parts: figuresIn(token.replace(',', '.'), at, /\S+/g) };
+  }
   if (groups.continental) {
     const value = figure(token.replaceAll('.', '').replace(',', '.'), token, at, text);
     // "15,20" may be two figures.
     return /^\d+,\d+$/.test(token) ? { ...value, form: 'series', parts: figuresIn(token, at, /\d+/g) } : value;
   }
-  if (FIGURE.test(token)) return figure(token, token, at, text);
+  if (FIGURE.test(token)) {
+    const value = figure(token, token, at, text);
+    EUROS_IN_THOUSANDS.lastIndex = at;
+    const isGrouped = EUROS_IN_THOUSANDS.exec(text)?.[0] === token;
+    return isGrouped ? { ...value, parts: [figure(token.replace('.', ''), token, at, text)] } : value;
+  }
   const value = identifier(token, at);
   if (SERIES.test(token)) return { ...value, form: 'series', parts: figuresIn(token, at, /[\d.]+/g) };
-  const [, prefix = '', amount] = WITH_UNIT.exec(token) ?? [];
-  if (!amount) return value;
-  const { keys } = figureKeys(amount, token, prefix.length + amount.length);
-  return { ...value, form: 'figure', keys: [...keys, ...value.keys] };
+  const [, prefix = '', amount, suffix = ''] = WITH_UNIT.exec(token) ?? [];
+  if (amount && isUnit(suffix, amount)) {
+    const { keys, isScaled } = figureKeys(amount, token, prefix.length + amount.length);
+    return { ...value, form: 'figure', keys: [...keys, ...value.keys], isScaled };
+  }
+  // Before a file's extension, or a sentence that starts without a space.
+  const stem = token.replace(/\.\p{L}{2,20}$/u, '');
+  if (stem === token) return value;
+  return { ...value, parts: [FIGURE.test(stem) ? figure(stem, stem, at, '') : identifier(stem, at)] };
 }
 
 function readUrl(url: string, at: number): Value {
-  const start = /^https?:\/\/[^/?#]*/i.exec(url)?.[0].length ?? 0;
   // An inner URL is taken apart here, so this goes only one level down.
-  const rest = url.slice(start).replace(/%[\da-f]{2}|:\/\//gi, ';;;');
+  const rest = url.slice(url.indexOf('://') + 3).replace(/%[\da-f]{2}|:\/\//gi, ';;;');
   return { form: 'address', text: url, at, keys: [url.toLowerCase()], parts: findValues(rest) };
 }
 
 function figure(plain: string, token: string, at: number, text: string): Value {
-  const { keys, scale } = figureKeys(plain, text, at + token.length);
-  return { form: 'figure', text: token + scale, at, keys };
+  const { keys, scale, isScaled } = figureKeys(plain, text, at + token.length);
+  return { form: 'figure', text: token + scale, at, keys, isScaled };
 }
 
 function figuresIn(token: string, at: number, pattern: RegExp): Value[] {
@@ -105,11 +138,13 @@ function figuresIn(token: string, at: number, pattern: RegExp): Value[] {
   );
 }
 
-function identifier(text: string, at: number): Value {
+export function identifier(text: string, at: number): Value {
   return { form: 'identifier', text, at, keys: [identifierKey(text)] };
 }
 
-function identifierKey(text: string): string {
+function identifierKey(written: string): string {
+  // A version is the same without its "v".
+  const text = written.replace(/^v(?=\d+\.\d+\.\d)/i, '');
   const bare = text.toLowerCase().replace(/[^\p{L}\d]/gu, '');
   const couldBeFigure =
     /^\d+$/.test(bare) && (bare.length < SHORTEST_JOINED_NUMBER || /^\d*\.\d+-|-\d+\.\d+$/.test(text));
@@ -118,29 +153,23 @@ function identifierKey(text: string): string {
 
 /** Joins neighbours that only a space, a slash or a bracket keeps apart, with and without a short word before them. */
 function linkWholes(values: Value[], text: string): void {
-  const joins = ({ form, text: own }: Value): boolean => form !== 'address' && form !== 'date' && !/[.,%]/.test(own);
+  const joins = ({ form, text: own }: Value): boolean =>
+    form === 'identifier' || (form !== 'address' && form !== 'date' && !/[.,%]/.test(own));
   const endOf = (value: Value): number => value.at + value.text.length;
   let row: Value[] = [];
   for (const [index, value] of values.entries()) {
     if (!joins(value)) continue;
     row.push(value);
     const next = values[index + 1];
-    if (next && joins(next) && /^(?:\)?[-\s]?\(?|\/)$/.test(text.slice(endOf(value), next.at))) continue;
+    if (next && joins(next) && GAP.test(text.slice(endOf(value), next.at))) continue;
     const { at } = row[0] as Value;
     const before = text.slice(Math.max(0, at - 8), at);
     const word = /(?<![\w-])[a-z]{1,5}(?: #?|[/#:])$/i.exec(before)?.[0];
     const leads = [...(row.length > 1 ? [/\+?\(?$/.exec(before)?.[0] ?? ''] : []), ...(word ? [word] : [])];
     const wholes = leads.map((lead) => identifier(text.slice(at - lead.length, endOf(value)), at - lead.length));
+    const country = /\+$/.test(before) && /^\d{1,3}[-. ]/.exec(text.slice(at, endOf(value)))?.[0];
+    if (country) wholes.push(identifier(text.slice(at + country.length, endOf(value)), at + country.length));
     if (endOf(value) - at <= LONGEST_WHOLE) for (const piece of row) piece.wholes = wholes;
     row = [];
   }
-}
-
-/** Arabic, Devanagari, full-width and other digits as 0 to 9. Unicode keeps each set in order, ten in a row. */
-function withPlainDigits(text: string): string {
-  return text.replace(/(?=[\u0660-\uffff])\p{Nd}/gu, (digit) => {
-    let below = 0;
-    while (/\p{Nd}/u.test(String.fromCharCode(digit.charCodeAt(0) - below - 1))) below += 1;
-    return String(below % 10);
-  });
 }
