@@ -126,6 +126,15 @@ describe('a bad call is refused, the model is told why, and the run goes on', ()
     ['an argument of the wrong type', search({ query: 7 }), 'invalid_arguments', /query/],
     ['arguments that are cut short', { name: 'web_search', arguments: '{"query": "ti' }, 'invalid_arguments', /JSON/],
     ['arguments that are a list', { name: 'web_search', arguments: '["tides"]' }, 'invalid_arguments', /object/],
+    [
+      'a number that would be rounded on its way',
+      {
+        name: 'web_search',
+        arguments: '{"query": "9007199254740993 tides", "page": 1234567890123456789, "grounding": "user"}',
+      },
+      'invalid_arguments',
+      /1234567890123456789 has too many digits/,
+    ],
     ['a tool that does not exist', toolCall('teleport'), 'unknown_tool', /no such tool/],
     ['a tool named like a property of every object', toolCall('constructor'), 'unknown_tool', /no such tool/],
     ['a name that no provider accepts', toolCall('web search!'), 'unknown_tool', /no such tool/],

@@ -48,7 +48,7 @@ type Callable = Pick<ToolDefinition, 'parameters' | 'findProblem'>;
 /** Unwraps and judges a call's arguments. `tool` is undefined if it is unknown or not enabled. */
 export function readCall(text: string, tool: Callable | undefined, mode: GroundingMode): ReadCall {
   const shown = unwrap(text, tool?.parameters);
-  return { shown, refusal: findRefusal(shown, tool, mode) };
+  return { shown, refusal: findRefusal(text, shown, tool, mode) };
 }
 
 function unwrap(text: string, schema: JsonSchema | undefined): ReadCall['shown'] {
@@ -71,7 +71,18 @@ function parseObject(text: string): Arguments | undefined {
   }
 }
 
+/** A whole number with more digits than a double keeps. It would reach the tool as another, such as a neighbour's id. */
+function findRounded(json: string): string | undefined {
+  if (!/\d{16}/.test(json)) return undefined;
+  return json
+    .match(/"[^"\\]*(?:\\.[^"\\]*)*"|[-+.\de]+/gi)
+    ?.find(
+      (token) => /^-?\d{16,}$/.test(token) && Number(token).toLocaleString('en', { useGrouping: false }) !== token,
+    );
+}
+
 function findRefusal(
+  text: string,
   { arguments: args, grounding }: ReadCall['shown'],
   tool: Callable | undefined,
   mode: GroundingMode,
@@ -96,6 +107,8 @@ function findRefusal(
   if (asksGrounding(tool.parameters, mode) && Object.keys(args).length && !LABELS.includes(grounding ?? '')) {
     return invalid(`${keyFor('grounding', tool.parameters)} must be one of ${LABELS.join(', ')}`);
   }
+  const rounded = findRounded(text);
+  if (rounded) return invalid(`${rounded.slice(0, 40)} has too many digits for a JSON number, so send it as a string`);
   const problem = tool.findProblem(args);
   return problem === undefined ? undefined : invalid(problem);
 }
