@@ -1,12 +1,19 @@
 import { type Fields, fieldsOf, isObjectJson } from './loose-json.js';
-import type { AssistantMessage } from './model.types.js';
+import type { AssistantMessage, ToolCall } from './model.types.js';
 
-export function legalName(name: string): string {
-  return name.slice(0, 64).replace(/[^\w-]/g, '_') || 'unnamed';
-}
+type LegalCall = Pick<ToolCall, 'name' | 'arguments'>;
 
-export function legalArguments(text: string): string {
-  return isObjectJson(text) ? text : '{}';
+// Each request of a run repeats all the calls before it.
+const legalCalls = new WeakMap<ToolCall, LegalCall>();
+
+/** A past call as every provider accepts it, whatever the model wrote. */
+export function legalCall(call: ToolCall): LegalCall {
+  let legal = legalCalls.get(call);
+  if (!legal) {
+    const name = call.name.slice(0, 64).replace(/[^\w-]/g, '_') || 'unnamed';
+    legalCalls.set(call, (legal = { name, arguments: isObjectJson(call.arguments) ? call.arguments : '{}' }));
+  }
+  return legal;
 }
 
 export function isBlank(text: string): boolean {

@@ -1,5 +1,5 @@
 import type { OpenAI } from 'openai';
-import { isBlank, legalArguments, legalName, ownData } from '../history.js';
+import { isBlank, legalCall, ownData } from '../history.js';
 import type { Send } from '../http/endpoint.js';
 import { fieldsOf, isObject } from '../loose-json.js';
 import type { Attempt } from '../model.port.js';
@@ -62,7 +62,7 @@ export class ChatModel extends RemoteModel {
       wire.tool_calls = message.calls.map((call) => ({
         id: call.id,
         type: 'function',
-        function: { name: legalName(call.name), arguments: legalArguments(call.arguments) },
+        function: legalCall(call),
         extra_content: fieldsOf(signatures)[call.id],
       }));
     }

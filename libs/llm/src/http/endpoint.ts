@@ -23,7 +23,6 @@ export class Endpoint {
   /** Makes one request and reads its frames. Rejects with an AttemptError, or with the signal's reason. */
   async exchange(send: Send, onFrame: OnFrame, { signal, deadline }: Limits): Promise<void> {
     signal.throwIfAborted();
-    // The SDK never removes its listener, so it gets a signal that lives no longer than the request.
     const request = new AbortController();
     const abort = (): void => request.abort();
     const idle = setTimeout(() => {

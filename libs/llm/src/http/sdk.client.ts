@@ -3,7 +3,8 @@ import { request as httpsRequest } from 'node:https';
 import OpenAI, { APIError } from 'openai';
 
 const MAX_ERROR_CHARACTERS = 65_536;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+// The SDK's others describe this machine to the provider.
+const SENT_HEADERS = ['accept', 'authorization', 'content-type', 'user-agent'];
 
 /** A 2xx response whose body is still on the socket. */
 export class OpenResponse extends Response {
@@ -27,11 +28,14 @@ export class SdkClient extends OpenAI {
       webhookSecret: null,
       logLevel: 'off',
       maxRetries: 0,
-      timeout: LONGEST_TIMER_MS,
-      fetch: send,
     });
     // Set afterwards, because the constructor mixes in OPENAI_CUSTOM_HEADERS.
     this._options.defaultHeaders = apiKey ? undefined : { Authorization: null };
+  }
+
+  /** The caller's signal is the only timeout. */
+  override fetchWithTimeout(url: string | URL | Request, init: RequestInit | undefined): Promise<Response> {
+    return send(url as string, init);
   }
 
   /** Keeps the whole body. The SDK keeps only its `error` field, which not every provider has. */
@@ -49,16 +53,18 @@ export class SdkClient extends OpenAI {
  * Stands in for Node's fetch, which gives up after 300 s of silence whatever the settings say, and
  * costs several promises a chunk. It follows no redirect, so a prompt goes only where it was addressed.
  */
-async function send(
-  url: string | URL | Request,
-  { method, headers, body, signal }: RequestInit = {},
-): Promise<Response> {
+async function send(url: string, { method, headers, body, signal }: RequestInit = {}): Promise<Response> {
   const incoming = await new Promise<IncomingMessage>((resolve, reject) => {
-    const request = (url as string).startsWith('https:') ? httpsRequest : httpRequest;
-    const options = { method, headers: Object.fromEntries(headers as Headers), signal: signal ?? undefined };
-    request(url as string, options, resolve)
-      .on('error', reject)
-      .end(body);
+    const request = url.startsWith('https:') ? httpsRequest : httpRequest;
+    const sent = SENT_HEADERS.map((name) => [name, (headers as Headers).get(name)] as const).filter(
+      ([, value]) => value,
+    );
+    const options = {
+      method,
+      headers: Object.fromEntries(sent) as Record<string, string>,
+      signal: signal ?? undefined,
+    };
+    request(url, options, resolve).on('error', reject).end(body);
   });
   incoming.setEncoding('utf8');
   const status = incoming.statusCode ?? 500;

@@ -1,5 +1,5 @@
 import type { OpenAI } from 'openai';
-import { isBlank, legalArguments, legalName, ownData } from '../history.js';
+import { isBlank, legalCall, ownData } from '../history.js';
 import type { Send } from '../http/endpoint.js';
 import { fieldsOf, itemsOf } from '../loose-json.js';
 import type { Attempt } from '../model.port.js';
@@ -50,8 +50,8 @@ export class ResponsesModel extends RemoteModel {
   }
 }
 
-function callItem({ id, name, arguments: text }: ToolCall, itemId?: string): InputItem {
-  return { type: 'function_call', id: itemId, call_id: id, name: legalName(name), arguments: legalArguments(text) };
+function callItem(call: ToolCall, itemId?: string): InputItem {
+  return { type: 'function_call', id: itemId, call_id: call.id, ...legalCall(call) };
 }
 
 /** False once the message has been cut or has lost a call: reasoning goes with what followed it, or not at all. */

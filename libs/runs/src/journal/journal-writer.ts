@@ -85,7 +85,9 @@ export class JournalWriter {
   append(append: Append): Promise<Appended | undefined> {
     return new Promise((resolve, reject) => {
       this.waiting.push({ append, resolve, reject });
-      this.schedule();
+      // A run waits for every commit but that of a result, which gives way to the model request that follows it.
+      if (this.inFlight || append.steps.at(-1)?.step_type === 'tool_result') this.schedule();
+      else this.writeBatch();
     });
   }
 
@@ -100,13 +102,18 @@ export class JournalWriter {
     this.isScheduled = true;
     setImmediate(() => {
       this.isScheduled = false;
-      this.inFlight += 1;
-      void this.write(this.takeBatch()).finally(() => {
-        this.inFlight -= 1;
-        this.schedule();
-      });
+      this.writeBatch();
+    });
+  }
+
+  private writeBatch(): void {
+    if (!this.waiting.length) return;
+    this.inFlight += 1;
+    void this.write(this.takeBatch()).finally(() => {
+      this.inFlight -= 1;
       this.schedule();
     });
+    this.schedule();
   }
 
   /** One append for each run: a statement can change a row only once. */
