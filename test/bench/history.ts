@@ -19,7 +19,8 @@ const COPY_RUN = `
     SELECT made.id, user_id, n, user_message, is_answer, options, request_id, status, step_count, ending, completed_at
     FROM runs, made, generate_series(1, ${TURNS}) AS n WHERE runs.id = $1 RETURNING id
   )
-  INSERT INTO steps SELECT copied.id, seq, size, occurred_at, step_type, payload, detail FROM copied, steps WHERE run_id = $1`;
+  INSERT INTO steps (run_id, seq, size, occurred_at, step_type, payload, detail)
+  SELECT copied.id, seq, size, occurred_at, step_type, payload, detail FROM copied, steps WHERE run_id = $1`;
 
 async function medians(rig: Rig, claims: Claims, session: string, runId: string): Promise<Record<string, number>> {
   const sessions = await rig.newSessions(2 * SAMPLES);

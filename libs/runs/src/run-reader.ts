@@ -4,6 +4,7 @@ import { isUUID } from 'class-validator';
 import { MoreThan, Repository } from 'typeorm';
 import { Database } from '#database';
 import { notFound } from '#errors';
+import type { Position } from './live/frame.js';
 import { Run } from './run.entity.js';
 import type { Step, StepType } from './step.types.js';
 
@@ -30,6 +31,13 @@ export type RunState = Pick<
 /** A run as its session's later runs see it. Once the run has ended this never changes. */
 export interface Turn extends Pick<Run, 'id' | 'turn' | 'user_message' | 'is_answer'> {
   steps: Step[];
+}
+
+export interface StepsRead {
+  steps: Step[];
+  hasMore: boolean;
+  /** The last delta before each step that is so new that the delta may not have been kept yet. */
+  recentDeltas: Position[];
 }
 
 type StepRow = Omit<Step, 'occurred_at'> & { occurred_at: Date };
@@ -64,9 +72,11 @@ export class RunReader {
   }
 
   /** Steps after `seq` as clients see them, some 256 kB at a time, and whether there are more. */
-  async readSteps(runId: string, seq: number): Promise<{ steps: Step[]; hasMore: boolean }> {
-    const rows = await this.database.query<StepRow & { last_seq: number }>(
-      `SELECT seq, step_type, payload, occurred_at, last_seq FROM (
+  async readSteps(runId: string, seq: number): Promise<StepsRead> {
+    const rows = await this.database.query<StepRow & { last_seq: number; deltas: number | null }>(
+      `SELECT seq, step_type, payload, occurred_at, last_seq,
+         CASE WHEN occurred_at > now() - interval '5 seconds' THEN deltas END AS deltas
+       FROM (
          SELECT *, sum(size) OVER (ORDER BY seq) - size AS bytes_before, max(seq) OVER () AS last_seq
          FROM steps WHERE run_id = $1 AND seq > $2 AND seq <= $2 + ${STEPS_PER_READ + 1}
        ) AS ahead
@@ -77,6 +87,7 @@ export class RunReader {
     return {
       steps: rows.map(({ seq, step_type, payload, occurred_at }) => toStep({ seq, step_type, payload, occurred_at })),
       hasMore: last !== undefined && last.seq < last.last_seq,
+      recentDeltas: rows.flatMap(({ seq, deltas }) => (deltas ? { seq: seq - 1, n: deltas } : [])),
     };
   }
 

@@ -82,6 +82,8 @@ export class InitialSchema1798156800000 implements MigrationInterface {
         step_type text NOT NULL,
         payload json NOT NULL,
         detail json,
+        -- How many deltas were sent since the step before.
+        deltas integer,
         PRIMARY KEY (run_id, seq)
       );
 

@@ -11,6 +11,8 @@ export interface Append {
   status: RunStatus;
   /** Given by the worker that owns the run, whose lease the write renews. */
   activeMs?: number;
+  /** How many deltas were sent since the step before these. */
+  deltas?: number;
 }
 
 export interface Appended {
@@ -47,9 +49,11 @@ const APPEND = `
       AND runs.fence = change.fence AND runs.step_count = change.step_count AND completed_at IS NULL
     RETURNING runs.id, session_id, turn, runs.status, lease_until, completed_at, change.steps
   ), stored AS (
-    INSERT INTO steps (run_id, seq, size, occurred_at, step_type, payload, detail)
-    SELECT id, seq, octet_length(payload::text), occurred_at, step_type, payload, detail
-    FROM changed, json_to_recordset(steps) AS step(seq int, occurred_at timestamptz, step_type text, payload json, detail json)
+    INSERT INTO steps (run_id, seq, size, occurred_at, step_type, payload, detail, deltas)
+    SELECT id, seq, octet_length(payload::text), occurred_at, step_type, payload, detail, deltas
+    FROM changed, json_to_recordset(steps) AS step(
+      seq int, occurred_at timestamptz, step_type text, payload json, detail json, deltas int
+    )
   )
   SELECT id, CASE
     WHEN completed_at IS NOT NULL THEN (
@@ -144,7 +148,7 @@ export class JournalWriter {
   }
 }
 
-function toChange({ runId, fence, steps, status, activeMs }: Append): object {
+function toChange({ runId, fence, steps, status, activeMs, deltas }: Append): object {
   const replies = steps.flatMap((step) => (step.step_type === 'llm_call' ? step.payload : []));
   const last = steps.at(-1) as Step;
   return {
@@ -158,6 +162,6 @@ function toChange({ runId, fence, steps, status, activeMs }: Append): object {
     active_ms: activeMs,
     is_progress: steps.some(isProgress),
     ending: endingStatus(last.step_type) && { step_type: last.step_type, payload: last.payload },
-    steps,
+    steps: deltas ? [{ ...steps[0], deltas }, ...steps.slice(1)] : steps,
   };
 }

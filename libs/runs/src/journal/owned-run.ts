@@ -136,7 +136,7 @@ export class OwnedRun {
     this.enqueue(() => this.announcer.sendDeltas(deltas));
   }
 
-  private enqueue(task: () => Promise<void>): void {
+  private enqueue(task: () => Promise<void> | void): void {
     this.lastInLine = this.lastInLine.then(task);
     this.lastInLine.catch((error: unknown) => this.abort(error as Error));
   }
@@ -150,6 +150,7 @@ export class OwnedRun {
       steps,
       status: statusAfter(steps),
       activeMs: this.activeMs,
+      deltas: this.announcer.deltasSinceStep,
     };
     const sentAt = performance.now();
     // A repeat can't write twice, since the steps' places are taken. It only has to learn who took them.

@@ -16,6 +16,10 @@ export class Announcer {
     this.position = { seq: stepCount, n: 0 };
   }
 
+  get deltasSinceStep(): number {
+    return this.position.n;
+  }
+
   add(iteration: number, piece: Piece): void {
     const last = this.merged.at(-1);
     if (piece.kind === 'content') {
@@ -36,12 +40,11 @@ export class Announcer {
     return this.merged.splice(0);
   }
 
-  /** Resolves when they are kept, so that a reader who finds the next step also finds these. */
-  sendDeltas(deltas: Delta[]): Promise<void> {
+  sendDeltas(deltas: Delta[]): void {
     const after = this.position;
     this.position = { seq: after.seq, n: after.n + deltas.length };
     const frames = deltas.map((delta, index) => ({ seq: after.seq, n: after.n + index + 1, ...delta }));
-    return this.feed.announceDeltas(this.runId, frames, after);
+    this.feed.announceDeltas(this.runId, frames, after);
   }
 
   sendSteps(steps: Step[]): void {

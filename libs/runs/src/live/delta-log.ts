@@ -8,9 +8,9 @@ const KEEP_ENDED_SECONDS = 11 * 60;
 
 /** Keeps deltas for replay. Nothing here fails: during an outage deltas are lost, and their steps are not. */
 export abstract class DeltaLog {
-  abstract append(runId: string, frames: Frame[]): Promise<void>;
-  /** Up to `DELTAS_PER_READ` deltas after a position, in order. */
-  abstract read(runId: string, after: Position): Promise<Frame[]>;
+  abstract append(runId: string, frames: Frame[]): void;
+  /** Up to `DELTAS_PER_READ` deltas after a position, in order, or undefined during an outage. */
+  abstract read(runId: string, after: Position): Promise<Frame[] | undefined>;
   /** The run has ended, so its deltas may go soon. */
   abstract retire(runId: string): void;
 }
@@ -22,17 +22,17 @@ const lost = (): void => undefined;
 export class RedisDeltaLog implements DeltaLog {
   constructor(private readonly redis: RedisConnection) {}
 
-  async append(runId: string, frames: Frame[]): Promise<void> {
+  append(runId: string, frames: Frame[]): void {
     const { batch } = this.redis;
     for (const frame of frames) batch.xadd(keyOf(runId), frameId(frame), 'frame', JSON.stringify(frame)).catch(lost);
-    await batch.expire(keyOf(runId), KEEP_UNFINISHED_SECONDS).catch(lost);
+    batch.expire(keyOf(runId), KEEP_UNFINISHED_SECONDS).catch(lost);
   }
 
-  async read(runId: string, { seq, n }: Position): Promise<Frame[]> {
+  async read(runId: string, { seq, n }: Position): Promise<Frame[] | undefined> {
     const entries = await this.redis.commands
       .xrange(keyOf(runId), frameId({ seq, n: n + 1 }), '+', 'COUNT', DELTAS_PER_READ)
-      .catch(() => []);
-    return entries.map(([, fields]) => JSON.parse(fields[1] as string) as Frame);
+      .catch(() => undefined);
+    return entries?.map(([, fields]) => JSON.parse(fields[1] as string) as Frame);
   }
 
   retire(runId: string): void {
@@ -50,11 +50,10 @@ export class LocalDeltaLog implements DeltaLog {
     ttl: KEEP_UNFINISHED_SECONDS * 1000,
   });
 
-  append(runId: string, added: Frame[]): Promise<void> {
+  append(runId: string, added: Frame[]): void {
     const { frames, size } = this.runs.get(runId) ?? { frames: [], size: 0 };
     frames.push(...added);
     this.runs.set(runId, { frames, size: size + added.length * BYTES_PER_FRAME + JSON.stringify(added).length });
-    return Promise.resolve();
   }
 
   read(runId: string, after: Position): Promise<Frame[]> {

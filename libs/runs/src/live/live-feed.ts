@@ -12,7 +12,7 @@ export interface Announcement {
 
 export const channelOf = (runId: string): string => `run:${runId}:live`;
 
-/** Tells a run's readers, in every API process, what is new. It never fails and never makes a run wait long. */
+/** Tells a run's readers, in every API process, what is new. It never fails and never makes a run wait. */
 @Injectable()
 export class LiveFeed {
   constructor(
@@ -25,11 +25,10 @@ export class LiveFeed {
     if (steps.some(({ step_type }) => endingStatus(step_type))) this.deltas.retire(runId);
   }
 
-  async announceDeltas(runId: string, frames: Frame[], after: Position): Promise<void> {
+  announceDeltas(runId: string, frames: Frame[], after: Position): void {
     // Both leave on one connection, in this order, so a delta is kept before it is heard of.
-    const kept = this.deltas.append(runId, frames);
+    this.deltas.append(runId, frames);
     this.publish(runId, { after, frames });
-    await kept;
   }
 
   private publish(runId: string, announcement: Announcement): void {

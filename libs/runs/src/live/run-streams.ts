@@ -3,8 +3,9 @@ import { isOutage } from '#database';
 import { Channels } from '#redis';
 import { RunReader, type RunState } from '../run-reader.js';
 import { endingStatus, type RunStatus } from '../step.types.js';
-import { DeltaLog, DELTAS_PER_READ } from './delta-log.js';
-import { follows, type Frame, frameId, isAfter, type Position, stepFrame } from './frame.js';
+import { DeltaLog } from './delta-log.js';
+import { follows, type Frame, frameId, isAfter, type Position } from './frame.js';
+import { interleave } from './interleave.js';
 import { channelOf } from './live-feed.js';
 import { Watch } from './watch.js';
 
@@ -82,26 +83,22 @@ export class RunStreams implements OnModuleDestroy {
     return [];
   }
 
-  /** The next stretch of stored steps and kept deltas, in order. */
   private async readStored(watch: Watch): Promise<Frame[] | undefined> {
     watch.isBehind = false;
     const { runId, position } = watch;
-    // Steps first: a delta is kept before the step that follows it is stored.
+    // Steps first: a delta is sent before the step that follows it is stored.
     const stored = await this.reader.readSteps(runId, position.seq).catch((error: unknown) => {
       if (!isOutage(error)) throw error;
     });
     // The tick finds the watch behind once PostgreSQL is back.
     if (!stored) return [];
-    const deltas = await this.deltas.read(runId, position);
-    let frames = [...stored.steps.map(stepFrame), ...deltas].sort((a, b) => a.seq - b.seq || a.n - b.n);
-    const lastDelta = deltas[DELTAS_PER_READ - 1];
-    if (lastDelta) {
-      // What lies beyond a full read of deltas waits for the next. If a gap cuts them off, that starts at the next step.
-      const end = reaches(frames, position, lastDelta) ? lastDelta : frames.find(({ seq }) => seq > lastDelta.seq);
-      if (end) frames = frames.filter((frame) => !isAfter(frame, end));
-      watch.isBehind ||= end !== undefined;
+    const { frames, hasMore, early } = interleave(position, stored, await this.deltas.read(runId, position));
+    if (early && early !== watch.heldBack) {
+      // Its deltas are announced in a moment. If they are lost, the tick comes back for the step.
+      watch.heldBack = early;
+      return frames.filter(({ seq }) => seq < early);
     }
-    watch.isBehind ||= stored.hasMore;
+    watch.isBehind ||= hasMore;
     return frames;
   }
 
@@ -116,13 +113,4 @@ export class RunStreams implements OnModuleDestroy {
       if (watch.isGone || watch.isBehind || watch.quietTicks >= HEARTBEAT_TICKS) watch.wake();
     }
   }
-}
-
-function reaches(frames: Frame[], from: Position, target: Frame): boolean {
-  let position = from;
-  for (const frame of frames) {
-    if (follows(frame, position)) position = frame;
-    if (position === target) return true;
-  }
-  return false;
 }

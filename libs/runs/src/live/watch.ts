@@ -10,6 +10,8 @@ export class Watch {
   isBehind = true;
   /** Whether the run has been deleted. */
   isGone = false;
+  /** The step that was last held back for its deltas. None is held back twice. */
+  heldBack?: number;
   /** Ticks since a frame was last sent. */
   quietTicks = 0;
 
