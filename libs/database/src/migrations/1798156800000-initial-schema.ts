@@ -87,6 +87,7 @@ export class InitialSchema1798156800000 implements MigrationInterface {
         PRIMARY KEY (run_id, seq)
       );
 
+      -- A search reads every vector of a user's. One that fits in its row's page costs no second lookup.
       CREATE TABLE memories (
         id uuid PRIMARY KEY DEFAULT gen_random_uuid(),
         position bigserial NOT NULL,
@@ -103,7 +104,7 @@ export class InitialSchema1798156800000 implements MigrationInterface {
         source_run_id uuid,
         created_at timestamptz NOT NULL DEFAULT now(),
         UNIQUE (user_id, content_hash)
-      );
+      ) WITH (toast_tuple_target = 8160);
       CREATE INDEX memories_by_user ON memories (user_id, position);
       CREATE INDEX memories_by_model ON memories (coalesce(embedding_model, ''));
 
