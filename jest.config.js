@@ -15,6 +15,8 @@ export default {
   roots: ['apps', 'libs', 'test'],
   testMatch: ['**/*.spec.ts'],
   testTimeout: 60_000,
+  // Node never frees the modules of a finished test file, so a worker is replaced once it has grown.
+  workerIdleMemoryLimit: '1GB',
   globalSetup: './test/support/global-setup.js',
   globalTeardown: './test/support/global-teardown.js',
   extensionsToTreatAsEsm: ['.ts'],

@@ -120,6 +120,12 @@ describe('agentcore start', () => {
 });
 
 describe('a start is refused in one line', () => {
+  it('for a mistake in the config file that shows only once the queues are open', async () => {
+    sandbox.writeConfigFile({ tools: { calculater: { approval: true } } });
+    const refusal = await refusalOf('cli', EMBEDDED).finally(() => sandbox.writeConfigFile({}));
+    expect(refusal).toContain('tools.calculater');
+  });
+
   it('for a port in use', async () => {
     expect(await refusalOf('cli', { PORT: String(occupied.port) })).toContain('PORT');
   });

@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import { WorkerHost } from '@nestjs/bullmq';
+import { OnWorkerEvent, WorkerHost } from '@nestjs/bullmq';
 import {
   type BeforeApplicationShutdown,
   Inject,
@@ -32,12 +32,19 @@ export abstract class QueueProcessor
     const queue = this.worker.name;
     setMaxListeners(0, this.closing);
     this.worker.concurrency = this.concurrency;
-    // The Redis connection reports an outage once; BullMQ would on every retry.
-    this.worker.on('error', (error) => this.log.debug('A queue is unreachable', { queue, error }));
     this.worker.on('failed', (job: Job | undefined, error) =>
       this.log.warn('A job failed', { queue, job_id: job?.id, error }),
     );
     this.worker.run().catch((error: unknown) => this.log.error('A queue stopped', { queue, error }));
+  }
+
+  /**
+   * Attached as the worker is made, since a start may fail before bootstrap. Only at debug level: the Redis
+   * connection reports an outage once, and BullMQ would on every retry.
+   */
+  @OnWorkerEvent('error')
+  onError(error: Error): void {
+    this.log.debug('A queue is unreachable', { queue: this.worker.name, error });
   }
 
   /** Leaves new jobs to other workers while this one finishes its tools. */
