@@ -85,9 +85,10 @@ test('earlier messages load on request, and for a link to one of their runs', as
 
   await visit.open(`sessions/${id}/runs/${runs[12]}`);
   await until('every answer', async () => (await chatOf(page).getByText('returned').count()) === 20);
-  const { y } = (await chatOf(page).getByText('returned: 1013').boundingBox())!;
-  expect(y).toBeGreaterThan(0);
-  expect(y).toBeLessThan(page.viewportSize()!.height);
+  await until('the linked answer to be in view', async () => {
+    const { y } = (await chatOf(page).getByText('returned: 1013').boundingBox())!;
+    return y > 0 && y < page.viewportSize()!.height;
+  });
 });
 
 test('memories are added, found and deleted', async () => {

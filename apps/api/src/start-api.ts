@@ -33,7 +33,7 @@ export function startApi(config: Config, imports: ModuleMetadata['imports'] = []
     const server = app.getHttpServer();
     server.keepAliveTimeout = KEEP_ALIVE_MS;
     const url = await listen(server, config.env.HOST, config.env.PORT, 'PORT');
-    log.info('The API is ready', { url });
+    log.info('The API is ready', { console: `${url}/console/`, url });
     return url;
   });
 }

@@ -17,5 +17,5 @@ export async function start(): Promise<void> {
   const table = Object.entries(lines).map(([name, value]) => `  ${name.padEnd(15)}${value}`);
   // In production every line of the output is JSON.
   if (!config.isProduction)
-    console.log(['', `AgentCore is running at ${url}`, '', ...table, '', 'Ctrl-C stops it.', ''].join('\n'));
+    console.log(['', 'AgentCore is running.', '', ...table, '', 'Ctrl-C stops it.', ''].join('\n'));
 }

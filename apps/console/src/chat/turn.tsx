@@ -11,6 +11,7 @@ import { formatCount, formatDuration, formatTime } from '../ui/format.js';
 import { Icon } from '../ui/icon.js';
 import { Markdown } from '../ui/markdown.js';
 import { Busy, Failure } from '../ui/states.js';
+import { useKeepInView } from '../ui/use-keep-in-view.js';
 import { Activity } from './activity.js';
 import { DraftCall } from './call-card.js';
 import { RunEnding } from './run-ending.js';
@@ -27,9 +28,7 @@ export function Turn({ run, isTraced }: { run: Run; isTraced: boolean }): ReactN
 
   const isListedAsLive = !hasEnded(run.status);
   useEffect(() => void (ending && isListedAsLive && reloadRuns()), [ending, isListedAsLive, reloadRuns]);
-  useEffect(() => {
-    if (isLinked) element.current?.scrollIntoView({ block: 'nearest' });
-  }, [isLinked, isLoaded]);
+  useKeepInView(element, isLinked);
 
   return (
     <article ref={element} className="turn" aria-busy={view.status === 'running'}>
