@@ -42,7 +42,7 @@ export class RunDriver {
     const { RUN_TIMEOUT } = this.config.env;
     const timeOut = (): void =>
       run.abort(new RunFailure('run_timeout', `The run did not end within RUN_TIMEOUT, ${RUN_TIMEOUT} s.`));
-    const timer = setTimeout(timeOut, RUN_TIMEOUT * 1000 - run.activeMs);
+    const timer = setTimeout(timeOut, Math.max(0, RUN_TIMEOUT * 1000 - run.activeMs));
     const thinking = new AbortController();
     run.signal.addEventListener('abort', () => thinking.abort(run.signal.reason));
     if (this.isHandingOver) thinking.abort(new HandOver());
