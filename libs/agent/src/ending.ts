@@ -1,4 +1,5 @@
 import type { Env } from '#config';
+import { isObject } from '#llm';
 import type { Ending, RunOptions } from '#runs';
 import { asksInsteadOfAnswering } from './questions.js';
 import type { Iteration, Trace } from './trace.js';
@@ -50,9 +51,7 @@ function isLooping(iterations: readonly Iteration[]): boolean {
 /** What an iteration did and learned, without its thoughts or the order of its calls and keys. */
 function markOf({ calls }: Iteration): string {
   const sortKeys = (_: string, value: unknown): unknown =>
-    value && typeof value === 'object' && !Array.isArray(value)
-      ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
-      : value;
+    isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
   return calls
     .map(({ name, recorded, result }) =>
       JSON.stringify([name, recorded?.arguments ?? recorded?.raw_arguments, result?.result], sortKeys),

@@ -17,3 +17,4 @@ export type {
   ToolCall,
   ToolSpec,
 } from './model.types.js';
+export { isObject, itemsOf } from './loose-json.js';

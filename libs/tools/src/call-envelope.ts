@@ -1,5 +1,5 @@
 // `thought` and `grounding` wrap a tool's own arguments: added to the schema that the model sees, and taken off again.
-import type { JsonSchema, ToolSpec } from '#llm';
+import { isObject, type JsonSchema, type ToolSpec } from '#llm';
 import type { Arguments, GroundingMode, StepPayloads, ToolErrorCode } from '#runs';
 import { cleanJson } from '#text';
 import type { ToolDefinition } from './tool.types.js';
@@ -65,7 +65,7 @@ function unwrap(text: string, schema: JsonSchema | undefined): ReadCall['shown']
 function parseObject(text: string): Arguments | undefined {
   try {
     const value: unknown = cleanJson(JSON.parse(text.trim() || '{}'));
-    return value && typeof value === 'object' && !Array.isArray(value) ? (value as Arguments) : undefined;
+    return isObject(value) ? value : undefined;
   } catch {
     return undefined;
   }

@@ -1,16 +1,12 @@
 // The input schemas that servers really send, made fit for providers and for our own check.
 import { createContext, Script } from 'node:vm';
-import type { JsonSchema } from '#llm';
+import { isObject, itemsOf, type JsonSchema } from '#llm';
 import { compileSchema } from '../json-schema.js';
 import type { ToolDefinition } from '../tool.types.js';
 
 const CHECK_MS = 100;
 const BRANCHES = ['allOf', 'anyOf', 'oneOf'];
 const NOT_AT_THE_TOP = ['$schema', '$ref', 'enum', 'const', 'not', ...BRANCHES];
-
-const isObject = (value: unknown): value is JsonSchema =>
-  Boolean(value) && typeof value === 'object' && !Array.isArray(value);
-const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
 /**
  * What the model is shown. A provider refuses the whole request unless each schema is a plain object at the top and
@@ -34,8 +30,8 @@ function fold(schema: unknown, root: JsonSchema, seen: Set<unknown>): { properti
   if (!isObject(schema) || seen.has(schema)) return { properties: {}, required: [] };
   seen.add(schema);
   const foldAll = (parts: unknown[]): ReturnType<typeof fold>[] => parts.map((part) => fold(part, root, seen));
-  const always = foldAll([resolve(schema.$ref, root), ...listOf(schema.allOf)]);
-  const choices = foldAll([...listOf(schema.anyOf), ...listOf(schema.oneOf)]);
+  const always = foldAll([resolve(schema.$ref, root), ...itemsOf(schema.allOf)]);
+  const choices = foldAll([...itemsOf(schema.anyOf), ...itemsOf(schema.oneOf)]);
 
   const variants = new Map<string, Map<string, unknown>>();
   for (const [name, property] of [...always, ...choices].flatMap(({ properties }) => Object.entries(properties))) {
@@ -49,7 +45,7 @@ function fold(schema: unknown, root: JsonSchema, seen: Set<unknown>): { properti
   return {
     properties: { ...Object.fromEntries(merged), ...(isObject(schema.properties) && schema.properties) },
     required: [
-      ...new Set([listOf(schema.required), ...always.map(({ required }) => required), inEveryChoice ?? []].flat()),
+      ...new Set([itemsOf(schema.required), ...always.map(({ required }) => required), inEveryChoice ?? []].flat()),
     ],
   };
 }
