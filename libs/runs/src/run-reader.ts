@@ -142,15 +142,11 @@ export class RunReader {
     return new Map(rows.map(({ id, step_count }) => [id, step_count]));
   }
 
-  /** A session's runs after a turn, in order of `turn`. */
-  ofSession(
-    userId: string,
-    sessionId: string,
-    range: { after: number; order: 'ASC' | 'DESC'; limit?: number },
-  ): Promise<Run[]> {
+  /** A session's runs after a turn, oldest first. */
+  ofSession(userId: string, sessionId: string, range: { after: number; limit?: number }): Promise<Run[]> {
     return this.runs.find({
       where: { user_id: userId, session_id: sessionId, turn: MoreThan(range.after) },
-      order: { turn: range.order },
+      order: { turn: 'ASC' },
       take: range.limit,
     });
   }

@@ -29,7 +29,6 @@ export class Conversation {
     const after = Math.min(session.last_turn, Math.max(session.cleared_turn, Math.floor(cursor / 2) - 1));
     const runs = await this.reader.ofSession(session.user_id, session.id, {
       after,
-      order: 'ASC',
       limit: limit < Infinity ? limit + 2 : undefined,
     });
     const placed = runs
@@ -56,9 +55,7 @@ export class Conversation {
     const last = Math.min(session.last_turn, cursor - 1);
     const after = Math.max(afterTurn, last - limit);
     const runs =
-      last > after
-        ? await this.reader.ofSession(session.user_id, session.id, { after, order: 'ASC', limit: last - after })
-        : [];
+      last > after ? await this.reader.ofSession(session.user_id, session.id, { after, limit: last - after }) : [];
     const items = runs
       .reverse()
       .map(({ id, status, user_message, created_at }) => ({ id, status, user_message, created_at }));

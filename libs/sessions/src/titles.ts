@@ -27,7 +27,7 @@ export class Titles {
     const unnamed = { user_id: userId, id: sessionId, name: IsNull() };
     const session = await this.sessions.findOneBy(unnamed);
     const [first] = session
-      ? await this.runs.ofSession(userId, sessionId, { after: session.cleared_turn, order: 'ASC', limit: 1 })
+      ? await this.runs.ofSession(userId, sessionId, { after: session.cleared_turn, limit: 1 })
       : [];
     if (!first) return;
     const input = shorten(first.user_message, MESSAGE_TOKENS);
