@@ -1,7 +1,7 @@
 import { messageOf } from '#errors';
 import type { JsonSchema } from '#llm';
 import type { ReplyDetail } from '#runs';
-import { cleanJson, shorten } from '#text';
+import { cleanJson, shorten, withoutFence } from '#text';
 import type { SchemaChecker } from '#tools';
 
 const OBJECTION_TOKENS = 300;
@@ -22,8 +22,7 @@ export async function judgeOutput(
 ): Promise<Pick<ReplyDetail, 'output' | 'objection'>> {
   let output: unknown;
   try {
-    // Models fence JSON out of habit.
-    output = cleanJson(JSON.parse(content.trim().replace(/^```(?:json)?([^]*)```$/i, '$1')));
+    output = cleanJson(JSON.parse(withoutFence(content)));
   } catch (error) {
     return { objection: `it is not JSON (${messageOf(error)})` };
   }

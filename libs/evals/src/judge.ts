@@ -3,12 +3,11 @@ import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import { Config } from '#config';
 import { ModelCaller } from '#llm';
-import { estimateTokens, shorten } from '#text';
+import { estimateTokens, shorten, withoutFence } from '#text';
 import type { Metric } from './metrics.js';
 import type { Evidence } from './sample.types.js';
 
 const RULES = readFileSync(new URL('./prompts/judge.md', import.meta.url), 'utf8').trim();
-const FENCED = /^```(?:json)?([^]*)```$/i;
 const MIN_TEXT_TOKENS = 50;
 const QUOTED_TOKENS = 80;
 
@@ -46,7 +45,7 @@ export function recordOf(evidence: Evidence, budget: number): string {
 export function parseVerdict(reply: string): Verdict {
   const text = reply.trim();
   try {
-    return verdictSchema.parse(JSON.parse(FENCED.exec(text)?.[1] ?? text));
+    return verdictSchema.parse(JSON.parse(withoutFence(text)));
   } catch {
     throw new Error(`The judge gave no score from 0 to 1 with a reason. It said: ${shorten(text, QUOTED_TOKENS)}`);
   }

@@ -1,2 +1,3 @@
 export { cleanJson, cleanText } from './clean.js';
+export { withoutFence } from './fence.js';
 export { estimateTokens, shorten } from './size.js';

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Config } from '#config';
 import { messageOf, StartError } from '#errors';
+import { langfuseAuthorization } from '#telemetry';
 
 const TIMEOUT_MS = 30_000;
 const MAX_ATTEMPTS = 5;
@@ -15,7 +16,7 @@ export class LangfuseClient {
     if (!env.LANGFUSE_PUBLIC_KEY || !env.LANGFUSE_SECRET_KEY)
       throw new StartError('Reading from Langfuse needs LANGFUSE_PUBLIC_KEY and LANGFUSE_SECRET_KEY.');
     this.baseUrl = `${env.LANGFUSE_HOST.replace(/\/+$/, '')}/api/public`;
-    this.authorization = `Basic ${btoa(`${env.LANGFUSE_PUBLIC_KEY}:${env.LANGFUSE_SECRET_KEY}`)}`;
+    this.authorization = langfuseAuthorization(env);
   }
 
   /** Undefined if the response is not JSON. */

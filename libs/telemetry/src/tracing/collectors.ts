@@ -12,13 +12,17 @@ export function collectorsOf(env: Env): Collector[] {
   return env.OTEL_SDK_DISABLED ? [] : [...langfuse(env), ...otlp(env)];
 }
 
-function langfuse({ LANGFUSE_HOST, LANGFUSE_PUBLIC_KEY, LANGFUSE_SECRET_KEY }: Env): Collector[] {
-  if (!LANGFUSE_SECRET_KEY) return [];
+export function langfuseAuthorization(env: Env): string {
+  return `Basic ${btoa(`${env.LANGFUSE_PUBLIC_KEY}:${env.LANGFUSE_SECRET_KEY}`)}`;
+}
+
+function langfuse(env: Env): Collector[] {
+  if (!env.LANGFUSE_SECRET_KEY) return [];
   const headers = {
-    authorization: `Basic ${btoa(`${LANGFUSE_PUBLIC_KEY}:${LANGFUSE_SECRET_KEY}`)}`,
+    authorization: langfuseAuthorization(env),
     'x-langfuse-ingestion-version': '4',
   };
-  return [{ name: 'langfuse', url: under(LANGFUSE_HOST, '/api/public/otel/v1/traces'), headers, isJson: true }];
+  return [{ name: 'langfuse', url: under(env.LANGFUSE_HOST, '/api/public/otel/v1/traces'), headers, isJson: true }];
 }
 
 function otlp(env: Env): Collector[] {
