@@ -8,6 +8,7 @@ import typescript from 'typescript-eslint';
 const LAYERS = [
   'errors',
   'text',
+  'outbound',
   'config',
   'telemetry',
   'database',

@@ -13,6 +13,7 @@ import {
   shortfallsOf,
   StoredRuns,
 } from '#evals';
+import { Outbound } from '#outbound';
 import { progressBar, summaryOf } from './eval.view.js';
 import { withDatabase, withModules } from './with-modules.js';
 
@@ -30,7 +31,10 @@ export interface EvalOptions {
 export async function evaluate(options: EvalOptions): Promise<void> {
   const config = judgeConfig(options.model);
   const metrics = loadMetrics(options.metric);
-  const langfuse = options.source === 'langfuse' ? new LangfuseTraces(new LangfuseClient(config)) : undefined;
+  const langfuse =
+    options.source === 'langfuse'
+      ? new LangfuseTraces(new LangfuseClient(config, new Outbound(config.proxies)))
+      : undefined;
   prepareReportFolder();
 
   const interruption = new AbortController();

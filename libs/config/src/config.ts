@@ -1,4 +1,5 @@
 import { type DynamicModule, Module } from '@nestjs/common';
+import { Outbound, type Proxies } from '#outbound';
 import type { ConfigFile } from './config-file.js';
 import type { Env } from './env.js';
 
@@ -12,6 +13,7 @@ export class Config {
   constructor(
     readonly env: Env,
     readonly file: ConfigFile,
+    readonly proxies: Proxies,
     secrets: (string | undefined)[],
   ) {
     const spellings = secrets
@@ -47,8 +49,11 @@ export class ConfigModule {
     return {
       module: ConfigModule,
       global: true,
-      providers: [{ provide: Config, useValue: config }],
-      exports: [Config],
+      providers: [
+        { provide: Config, useValue: config },
+        { provide: Outbound, useFactory: (): Outbound => new Outbound(config.proxies) },
+      ],
+      exports: [Config, Outbound],
     };
   }
 }

@@ -1,4 +1,5 @@
 import { StartError } from '#errors';
+import { proxiesIn } from '#outbound';
 import { Config } from './config.js';
 import { loadConfigFile } from './config-file.js';
 import { type Env, parseEnv, type Variables } from './env.js';
@@ -10,8 +11,9 @@ export function loadConfig(environment: Variables = process.env): Config {
   const variables = { ...withoutEmpty(readEnvFile(given.ENV_FILE ?? '.env')), ...given };
   const env = parseEnv(variables);
   const { file, secrets } = loadConfigFile(env.CONFIG_FILE, variables);
-  const passwords = [env.DATABASE_URL, env.REDIS_URL].map((url) => url && passwordOf(url));
-  const config = new Config(env, file, [
+  const proxies = proxiesIn(variables);
+  const passwords = [env.DATABASE_URL, env.REDIS_URL, proxies.http, proxies.https].map((url) => url && passwordOf(url));
+  const config = new Config(env, file, proxies, [
     env.JWT_SECRET,
     env.OPENAI_API_KEY,
     env.SEARCH_API_KEY,

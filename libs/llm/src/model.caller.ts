@@ -9,7 +9,7 @@ import { ModelCatalog } from './model.catalog.js';
 import { ModelDirectory } from './model.directory.js';
 import { type Message, type ModelCall, ModelFailure, type ModelRequest, type Reply } from './model.types.js';
 import { HOW_TO_CONFIGURE } from './offline/offline.model.js';
-import { ReplyDraft } from './reply.draft.js';
+import { type DraftViewer, ReplyDraft } from './reply/reply.draft.js';
 
 const MAX_BACKOFF_MS = 30_000;
 // Each request repeats the one before it, so a span shows only its end.
@@ -63,7 +63,7 @@ export class ModelCaller {
     });
   }
 
-  /** Text for the program's own use, such as a title. Rejects as `reply` does. */
+  /** Text for the program's own use, such as a title. It says if it was cut off, and rejects as `reply` does. */
   async complete({ instructions, input, signal, model }: Completion): Promise<string> {
     if (this.config.isOffline) throw new ModelFailure('llm_unavailable', `No model is configured. ${HOW_TO_CONFIGURE}`);
     const messages: Message[] = [
@@ -75,7 +75,8 @@ export class ModelCaller {
       request: () => ({ messages, tools: [] }),
       signal,
     };
-    return (await this.goRound({ call, effort: 'low', deadline: this.deadline(), needsText: true })).content;
+    const reply = await this.goRound({ call, effort: 'low', deadline: this.deadline(), needsText: true });
+    return reply.isTruncated ? `${reply.content}\n[truncated]` : reply.content;
   }
 
   private deadline(): number {
@@ -131,10 +132,10 @@ export class ModelCaller {
       if (!model) throw new AttemptError('not_configured', 'No provider is configured for this model.');
       const stream = this.config.env.STREAM_TOKENS;
       request = call.request();
-      const draft = new ReplyDraft(stream ? call.onPiece?.bind(call) : undefined);
+      const draft = new ReplyDraft(request, stream ? viewerOf(call, model.name) : undefined);
       await model.write({ request, effort, stream, signal, deadline }, draft);
       signal.throwIfAborted();
-      const reply = draft.toReply(model.name, request);
+      const reply = draft.toReply(model.name);
       if (needsText && draft.isRefusal) throw new AttemptError('rejected', reply.content);
       if (needsText && isBlank(reply.content)) throw new AttemptError('empty_reply', 'The reply has no text.');
       this.report(name, startedAt, request, { reply });
@@ -183,4 +184,12 @@ export class ModelCaller {
     const answers = failures.map(({ model, error }) => `${model} (${error.code}): ${shownMessage(this.config, error)}`);
     return new ModelFailure(code, `No model gave a usable reply. ${answers.join(' | ')}`);
   }
+}
+
+function viewerOf(call: ModelCall, model: string): DraftViewer {
+  const message = 'The text so far was thinking, in a block that the chat template had opened. The reply follows.';
+  return {
+    onPiece: (piece) => call.onPiece?.(piece),
+    onRetract: () => call.onFailedAttempt?.({ model, code: 'thinking_as_text', message }),
+  };
 }

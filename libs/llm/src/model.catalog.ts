@@ -1,6 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { Config } from '#config';
+import { ModelDirectory } from './model.directory.js';
 import { OFFLINE } from './offline/offline.model.js';
+
+const OPENAI_MAX_TOOLS = 128;
+/** OpenAI's models behind another address, such as Azure's or a gateway's. Its open weights are served by anybody. */
+const OPENAI_MODEL = /(^|\/)(gpt-\d|o\d)/i;
 
 /** Which models there are, and the order in which they are tried. */
 @Injectable()
@@ -8,7 +13,10 @@ export class ModelCatalog {
   readonly defaultName: string;
   private readonly ring: string[];
 
-  constructor(private readonly config: Config) {
+  constructor(
+    private readonly config: Config,
+    private readonly directory: ModelDirectory,
+  ) {
     this.defaultName = config.isOffline ? OFFLINE : config.env.CHAT_MODEL;
     this.ring = config.isOffline ? [OFFLINE] : [...new Set([this.defaultName, ...config.env.FALLBACK_MODELS])];
   }
@@ -17,6 +25,12 @@ export class ModelCatalog {
   names(): string[] {
     const named = Object.keys(this.config.file.models).filter((name) => name !== this.config.env.EMBEDDING_MODEL);
     return [...new Set([...this.ring, ...named])];
+  }
+
+  /** How many tools one request to this model may offer. Null means `CHAT_MODEL`. */
+  maxTools(name: string | null): number {
+    const address = this.directory.address(name ?? this.defaultName);
+    return address && (address.isOpenAi || OPENAI_MODEL.test(address.name)) ? OPENAI_MAX_TOOLS : Infinity;
   }
 
   /** Once round the ring from `first`. A model outside the ring goes before it. */

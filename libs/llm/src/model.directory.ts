@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Config, type ModelConfig } from '#config';
+import { Outbound } from '#outbound';
 import { Log } from '#telemetry';
 import { ChatModel } from './chat/chat.model.js';
 import { Endpoint } from './http/endpoint.js';
@@ -14,6 +15,7 @@ export interface Address {
   name: string;
   endpoint: Endpoint;
   style: 'chat' | 'responses';
+  isOpenAi: boolean;
 }
 
 /** Turns a name from the settings or a session into the model behind it. */
@@ -25,6 +27,7 @@ export class ModelDirectory {
 
   constructor(
     private readonly config: Config,
+    private readonly outbound: Outbound,
     private readonly log: Log,
   ) {}
 
@@ -54,12 +57,14 @@ export class ModelDirectory {
       name: own.model ?? name,
       endpoint: this.endpoint(baseUrl, own.apiKey ?? inherited?.OPENAI_API_KEY),
       style: own.style ?? inherited?.OPENAI_API_STYLE ?? (isOpenAi ? 'responses' : 'chat'),
+      isOpenAi,
     };
   }
 
   private endpoint(baseUrl: string, apiKey: string | undefined): Endpoint {
     const key = `${baseUrl}\n${apiKey ?? ''}`;
-    const endpoint = this.endpoints.get(key) ?? new Endpoint(baseUrl, apiKey, this.config.env.LLM_IDLE_TIMEOUT);
+    const endpoint =
+      this.endpoints.get(key) ?? new Endpoint(baseUrl, apiKey, this.config.env.LLM_IDLE_TIMEOUT, this.outbound);
     this.endpoints.set(key, endpoint);
     return endpoint;
   }

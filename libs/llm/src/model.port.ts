@@ -1,5 +1,5 @@
 import type { ModelRequest } from './model.types.js';
-import type { ReplyDraft } from './reply.draft.js';
+import type { ReplyDraft } from './reply/reply.draft.js';
 
 export interface Limits {
   signal: AbortSignal;

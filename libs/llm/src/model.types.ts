@@ -48,8 +48,10 @@ export interface Reply {
   content: string;
   calls: ToolCall[];
   opaque?: Opaque;
-  /** Estimated from the text when the provider reports none. `output` includes `reasoning`. */
-  usage: { input: number; output: number; reasoning: number };
+  /** The model did not stop of its own accord: a limit, a filter or its server cut it off. */
+  isTruncated: boolean;
+  /** Estimated from the text when the provider reports none. `input` includes `cached`, and `output` `reasoning`. */
+  usage: { input: number; cached: number; output: number; reasoning: number };
 }
 
 export interface FailedAttempt {
@@ -70,7 +72,7 @@ export interface ModelCall {
   signal: AbortSignal;
   /** Never called when `STREAM_TOKENS` is false. */
   onPiece?(piece: Piece): void;
-  /** Called once for every attempt that fails, the last included. It voids the pieces sent so far. */
+  /** Called once for every attempt that fails, the last included, and for thinking that was sent as text. It voids the pieces sent so far. */
   onFailedAttempt?(attempt: FailedAttempt): void;
 }
 

@@ -4,18 +4,8 @@ import { AttemptError } from './attempt.error.js';
 import type { Endpoint, Send } from './http/endpoint.js';
 import type { Fields } from './loose-json.js';
 import type { Attempt, Model } from './model.port.js';
-import type { ReplyDraft } from './reply.draft.js';
-
-/** The parts of a request that a model can do without, and how a refusal names each. */
-const OPTIONAL_PARTS = {
-  reasoning_effort:
-    /reasoning[_. ]?effort|^reasoning\n|(parameter|field|argument)\W+reasoning\b|support (thinking|reasoning)/i,
-  stream_options: /stream_options|include_usage/,
-  include: /^include\b|["'`]include["'`]|(parameter|field|argument)\W+include\b|reasoning\.encrypted_content/,
-  past_reasoning: /reasoning_(content|details)|property ["'`]reasoning["'`]|encrypted content/i,
-};
-
-export type OptionalPart = keyof typeof OPTIONAL_PARTS;
+import { knownRefusals, type OptionalPart, refusedPart } from './refusals.js';
+import type { ReplyDraft } from './reply/reply.draft.js';
 
 /** Whether to send a part. Ask only about one that there is to send. */
 export type Allows = (part: OptionalPart) => boolean;
@@ -27,12 +17,14 @@ export interface ReplyReader {
   opaqueData(): Fields | undefined;
 }
 
-const TAKES_NO_EFFORT = /(^|[/:])(gpt-3\.?5|gpt-4|chatgpt-4o)/i;
+/** Models whose chat template opens the block of thinking, so that a reply holds only its end. */
+const STARTS_IN_THOUGHT = /deepseek-r1|qwq|-thinking/i;
 
-/** A model behind HTTP. It learns which optional parts its server refuses. */
+/** A model behind HTTP. It learns which optional parts its server refuses, and how its replies begin. */
 export abstract class RemoteModel implements Model {
   protected readonly origin: string;
-  private readonly refused = new Set<OptionalPart>();
+  private readonly refused: Set<OptionalPart>;
+  private startsInThought: boolean;
 
   constructor(
     readonly name: string,
@@ -41,7 +33,8 @@ export abstract class RemoteModel implements Model {
   ) {
     // Hashed, because it is stored and a URL can hold a secret.
     this.origin = `${name}@${createHash('sha256').update(endpoint.baseUrl).digest('hex').slice(0, 16)}`;
-    if (TAKES_NO_EFFORT.test(name)) this.refused.add('reasoning_effort');
+    this.refused = new Set(knownRefusals(name));
+    this.startsInThought = STARTS_IN_THOUGHT.test(name);
   }
 
   protected abstract prepare(attempt: Attempt, allows: Allows): Send;
@@ -62,7 +55,7 @@ export abstract class RemoteModel implements Model {
         await this.exchange(send, attempt, draft);
         return this.remember(dropped);
       } catch (error) {
-        const named = [...sent].find((part) => isRefusalOf(part, error));
+        const named = refusedPart(error, sent);
         if (!named) throw error;
         dropped.push(named);
       }
@@ -71,6 +64,7 @@ export abstract class RemoteModel implements Model {
 
   private async exchange(send: Send, attempt: Attempt, draft: ReplyDraft): Promise<void> {
     const reader = this.reader(draft);
+    if (this.startsInThought) draft.thinking.presume();
     try {
       await this.endpoint.exchange(send, (frame) => reader.read(frame), attempt);
     } catch (error) {
@@ -78,6 +72,7 @@ export abstract class RemoteModel implements Model {
       const isLineDead = error instanceof AttemptError && ['connection_failed', 'idle_timeout'].includes(error.code);
       if (!isLineDead || !draft.ending) throw error;
     }
+    this.startsInThought = draft.thinking.startedInThought ?? this.startsInThought;
     const data = reader.opaqueData();
     if (data) draft.opaque = { origin: this.origin, data };
   }
@@ -88,13 +83,10 @@ export abstract class RemoteModel implements Model {
       // This one may be the fault of a single history, such as reasoning that was sealed under an old key.
       if (part === 'past_reasoning' || this.refused.has(part)) continue;
       this.refused.add(part);
-      this.log.info('The model refuses a parameter, so it is no longer sent', { model: this.name, parameter: part });
+      this.log.info('The model refuses a part of a request, so it is no longer sent', {
+        model: this.name,
+        parameter: part,
+      });
     }
   }
-}
-
-function isRefusalOf(part: OptionalPart, error: unknown): boolean {
-  if (!(error instanceof AttemptError) || error.code !== 'rejected') return false;
-  const { status, param } = error.hints;
-  return (status === 400 || status === 422) && OPTIONAL_PARTS[part].test(`${param}\n${error.message}`);
 }

@@ -10,5 +10,7 @@ export function readUsage(reported: unknown): Reply['usage'] | undefined {
   const written = countOf(usage.completion_tokens ?? usage.output_tokens);
   // Some providers count reasoning only in the total.
   const output = Math.max(written, reasoning, countOf(usage.total_tokens) - input);
-  return input + output > 0 ? { input, output, reasoning } : undefined;
+  const inputDetails = fieldsOf(usage.prompt_tokens_details ?? usage.input_tokens_details);
+  const cached = countOf(inputDetails.cached_tokens ?? usage.prompt_cache_hit_tokens);
+  return input + output > 0 ? { input, cached, output, reasoning } : undefined;
 }

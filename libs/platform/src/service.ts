@@ -3,6 +3,7 @@ import type { DynamicModule, INestApplicationContext, ModuleMetadata, Type } fro
 import type { Config } from '#config';
 import { openDatabase } from '#database';
 import { exitOnError, StartError } from '#errors';
+import { Outbound } from '#outbound';
 import { PlatformModule } from './platform.module.js';
 import { StopBudget } from './stop-budget.js';
 
@@ -26,6 +27,8 @@ export async function startService<Url extends string | undefined>(
   let app: INestApplicationContext | undefined;
   const stop = async (): Promise<void> => {
     await app?.close();
+    // Last, since the app's own shutdown still sends spans and farewells.
+    await app?.get(Outbound).close();
     await database.close();
   };
   try {

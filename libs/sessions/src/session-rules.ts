@@ -26,7 +26,12 @@ export class SessionRules {
     if (typeof changes.model === 'string' && changes.model !== current.model && !models.includes(changes.model)) {
       throw invalidField('model', `model must be one of the configured ones: ${models.join(', ')}.`);
     }
-    const { memory, tools_enabled } = { ...current, ...changes };
+    const { memory, tools_enabled, model } = { ...current, ...changes };
+    // One place is taken by ask_user.
+    const mostTools = this.models.maxTools(model) - 1;
+    if ((changes.tools_enabled || changes.model !== undefined) && new Set(tools_enabled).size > mostTools) {
+      throw invalidField('tools_enabled', `tools_enabled may have at most ${mostTools} tools with an OpenAI model.`);
+    }
     const memoryTool = memory ? undefined : tools_enabled.find((name) => this.tools.find(name)?.usesMemory);
     if (memoryTool)
       throw invalidField('tools_enabled', `tools_enabled can't have ${memoryTool} while memory is false.`);

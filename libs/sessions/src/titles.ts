@@ -39,10 +39,7 @@ export class Titles {
 }
 
 function tidy(text: string): string {
-  const [line = ''] = text
-    .replace(/<think>[^]*?<\/think>/, '')
-    .trim()
-    .split('\n', 1);
+  const [line = ''] = text.trim().split('\n', 1);
   const characters = [...line.slice(0, 1000).replace(/^[\s"“*#]+|[\s"”*]+$/g, '')];
   return characters.length > LONGEST_TITLE
     ? `${characters

@@ -1,5 +1,6 @@
 import { Global, Logger, Module, type OnApplicationBootstrap } from '@nestjs/common';
 import { Config } from '#config';
+import { Outbound } from '#outbound';
 import { Instruments } from './instruments.js';
 import { Log } from './log.js';
 import { Metrics } from './metrics.js';
@@ -12,9 +13,9 @@ import { Tracing } from './tracing/tracing.js';
     { provide: Log, inject: [Config], useFactory: (config: Config): Log => Log.create(config) },
     {
       provide: Tracing,
-      inject: [Config, Metrics, Log],
-      useFactory: (config: Config, metrics: Metrics, log: Log): Promise<Tracing> =>
-        Tracing.create(config, metrics, log),
+      inject: [Config, Outbound, Metrics, Log],
+      useFactory: (config: Config, outbound: Outbound, metrics: Metrics, log: Log): Promise<Tracing> =>
+        Tracing.create(config, { outbound, metrics, log }),
     },
     Instruments,
     Metrics,

@@ -1,3 +1,4 @@
 export { cleanJson, cleanText } from './clean.js';
 export { withoutFence } from './fence.js';
+export { findRoundedNumber } from './rounded-number.js';
 export { estimateTokens, shorten } from './size.js';

@@ -1,7 +1,9 @@
 // `thought` and `grounding` wrap a tool's own arguments: added to the schema that the model sees, and taken off again.
 import { isObject, type JsonSchema, type ToolSpec } from '#llm';
 import type { Arguments, GroundingMode, StepPayloads, ToolErrorCode } from '#runs';
-import { cleanJson } from '#text';
+import { cleanJson, findRoundedNumber } from '#text';
+import { conform } from './schema/conform.js';
+import { offerable } from './schema/offerable.js';
 import type { ToolDefinition } from './tool.types.js';
 
 const LABELS = ['user', 'tool_result', 'assumed'];
@@ -32,7 +34,8 @@ function asksGrounding(schema: JsonSchema, mode: GroundingMode): boolean {
   return mode !== 'off' && (takesAnyName || Object.keys(propertiesOf(schema)).length > 0);
 }
 
-export function offerTool({ name, description, parameters }: ToolSpec, mode: GroundingMode): ToolSpec {
+export function offerTool({ name, description, parameters: declared }: ToolSpec, mode: GroundingMode): ToolSpec {
+  const parameters = offerable(declared);
   const thought = { [keyFor('thought', parameters)]: THOUGHT };
   const grounding = asksGrounding(parameters, mode) ? { [keyFor('grounding', parameters)]: GROUNDING } : {};
   const required = [...Object.keys(thought), ...((parameters.required ?? []) as string[]), ...Object.keys(grounding)];
@@ -47,7 +50,8 @@ type Callable = Pick<ToolDefinition, 'parameters' | 'findProblem'>;
 
 /** Unwraps and judges a call's arguments. `tool` is undefined if it is unknown or not enabled. */
 export function readCall(text: string, tool: Callable | undefined, mode: GroundingMode): ReadCall {
-  const shown = unwrap(text, tool?.parameters);
+  const shown = unwrap(text, tool && offerable(tool.parameters));
+  if (tool && shown.arguments) shown.arguments = conform(shown.arguments, tool.parameters);
   return { shown, refusal: findRefusal(text, shown, tool, mode) };
 }
 
@@ -69,16 +73,6 @@ function parseObject(text: string): Arguments | undefined {
   } catch {
     return undefined;
   }
-}
-
-/** A whole number with more digits than a double keeps. It would reach the tool as another, such as a neighbour's id. */
-function findRounded(json: string): string | undefined {
-  if (!/\d{16}/.test(json)) return undefined;
-  return json
-    .match(/"[^"\\]*(?:\\.[^"\\]*)*"|[-+.\de]+/gi)
-    ?.find(
-      (token) => /^-?\d{16,}$/.test(token) && Number(token).toLocaleString('en', { useGrouping: false }) !== token,
-    );
 }
 
 function findRefusal(
@@ -104,10 +98,11 @@ function findRefusal(
         'Refused: this call uses assumed values, so it did not run. Look them up with a tool, or ask the user with ask_user.',
     };
   }
-  if (asksGrounding(tool.parameters, mode) && Object.keys(args).length && !LABELS.includes(grounding ?? '')) {
-    return invalid(`${keyFor('grounding', tool.parameters)} must be one of ${LABELS.join(', ')}`);
+  const offered = offerable(tool.parameters);
+  if (asksGrounding(offered, mode) && Object.keys(args).length && !LABELS.includes(grounding ?? '')) {
+    return invalid(`${keyFor('grounding', offered)} must be one of ${LABELS.join(', ')}`);
   }
-  const rounded = findRounded(text);
+  const rounded = findRoundedNumber(text);
   if (rounded) return invalid(`${rounded.slice(0, 40)} has too many digits for a JSON number, so send it as a string`);
   const problem = tool.findProblem(args);
   return problem === undefined ? undefined : invalid(problem);

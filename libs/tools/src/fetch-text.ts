@@ -1,4 +1,6 @@
 import { messageOf } from '#errors';
+import type { Outbound } from '#outbound';
+import { bodyAsText } from './body-text.js';
 
 export const MAX_RESPONSE_BYTES = 1024 * 1024;
 
@@ -12,12 +14,13 @@ export interface FetchedText {
 
 /** Fetches from a configured address. It follows no redirect, and its errors don't hold the URL, which may have a key. */
 export async function fetchText(
+  outbound: Outbound,
   url: string,
   init: RequestInit,
   maxBytes: number = MAX_RESPONSE_BYTES,
 ): Promise<FetchedText> {
   try {
-    const response = await fetch(url, { ...init, redirect: 'manual' });
+    const response = await outbound.fetch(url, { ...init, redirect: 'manual' });
     const chunks: Uint8Array[] = [];
     let size = 0;
     for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
@@ -25,7 +28,7 @@ export async function fetchText(
       size += chunk.length;
       if (size > maxBytes) break;
     }
-    const text = new TextDecoder().decode(Buffer.concat(chunks, Math.min(size, maxBytes)));
+    const text = bodyAsText(Buffer.concat(chunks, Math.min(size, maxBytes)), response.headers.get('content-type'));
     return { status: response.status, isOk: response.ok, text, isCut: size > maxBytes };
   } catch (error) {
     throw new Error(describeFetchFailure(error), { cause: error });

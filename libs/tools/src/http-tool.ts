@@ -1,5 +1,6 @@
 import type { HttpToolConfig } from '#config';
 import { messageOf, StartError } from '#errors';
+import type { Outbound } from '#outbound';
 import { shorten } from '#text';
 import { fetchText, MAX_RESPONSE_BYTES } from './fetch-text.js';
 import { compileSchema } from './json-schema.js';
@@ -9,7 +10,11 @@ import type { ToolDefinition } from './tool.types.js';
 const ERROR_BODY_TOKENS = 700;
 
 /** A tool from the config file: a POST of its arguments, sent once, whose 2xx body is the result. */
-export function defineHttpTool(name: string, { url, headers, ...declared }: HttpToolConfig): ToolDefinition {
+export function defineHttpTool(
+  name: string,
+  { url, headers, ...declared }: HttpToolConfig,
+  outbound: Outbound,
+): ToolDefinition {
   return {
     name,
     ...declared,
@@ -24,7 +29,7 @@ export function defineHttpTool(name: string, { url, headers, ...declared }: Http
       };
       for (const [header, value] of Object.entries(ours)) sent.set(header, value);
       const request = { method: 'POST', headers: sent, body: JSON.stringify(args), signal };
-      const { status, isOk, text, isCut } = await fetchText(url, request).catch((error: unknown) => {
+      const { status, isOk, text, isCut } = await fetchText(outbound, url, request).catch((error: unknown) => {
         if (declared.idempotent) throw error;
         throw new Error(`${messageOf(error)}. ${MAY_HAVE_ACTED}`, { cause: error });
       });

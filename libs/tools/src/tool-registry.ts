@@ -3,6 +3,7 @@ import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nest
 import { DiscoveryService, MetadataScanner } from '@nestjs/core';
 import { Config } from '#config';
 import { StartError } from '#errors';
+import { Outbound } from '#outbound';
 import { StopBudget } from '#platform';
 import { Log } from '#telemetry';
 import { defineHttpTool } from './http-tool.js';
@@ -22,6 +23,7 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
     private readonly discovery: DiscoveryService,
     private readonly scanner: MetadataScanner,
     private readonly config: Config,
+    private readonly outbound: Outbound,
     private readonly stopBudget: StopBudget,
     private readonly log: Log,
   ) {}
@@ -32,7 +34,7 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
     for (const [name, declared] of Object.entries(httpTools)) {
       if (this.isTaken(name))
         throw new StartError(`CONFIG_FILE: httpTools.${name} has the name of a built-in tool. Rename it.`);
-      this.add(defineHttpTool(name, declared));
+      this.add(defineHttpTool(name, declared, this.outbound));
     }
     const registry = { isTaken: (name: string) => this.isTaken(name), onChange: () => this.index() };
     this.mcp = Object.entries(mcpServers).map(

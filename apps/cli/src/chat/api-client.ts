@@ -1,4 +1,5 @@
 import { messageOf, StartError } from '#errors';
+import { Outbound, proxiesIn } from '#outbound';
 import { printable } from './printable.js';
 
 const REQUEST_SECONDS = 30;
@@ -15,6 +16,8 @@ export class ApiError extends StartError {
 
 /** The public HTTP API, as one caller. */
 export class ApiClient {
+  private readonly outbound = new Outbound(proxiesIn(process.env));
+
   constructor(
     readonly url: string,
     private readonly token?: string,
@@ -38,10 +41,12 @@ export class ApiClient {
     init: Omit<RequestInit, 'headers'> & { headers: Record<string, string> },
   ): Promise<Response> {
     const headers = { ...init.headers, ...(this.token && { Authorization: `Bearer ${this.token}` }) };
-    const response = await fetch(this.url + path, { ...init, headers, redirect: 'manual' }).catch((error: Error) => {
-      const cause = messageOf(error.cause ?? error);
-      throw new ApiError(`Can't reach ${this.url} (${cause}). Start the server, or give its address with --url.`);
-    });
+    const response = await this.outbound
+      .fetch(this.url + path, { ...init, headers, redirect: 'manual' })
+      .catch((error: Error) => {
+        const cause = messageOf(error.cause ?? error);
+        throw new ApiError(`Can't reach ${this.url} (${cause}). Start the server, or give its address with --url.`);
+      });
     if (response.ok) return response;
     const body = (await response.json().catch(() => null)) as { error?: { message?: unknown } } | null;
     const message = body?.error?.message;

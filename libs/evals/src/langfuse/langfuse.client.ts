@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Config } from '#config';
 import { messageOf, StartError } from '#errors';
+import type { Outbound } from '#outbound';
 import { langfuseAuthorization } from '#telemetry';
 
 const TIMEOUT_MS = 30_000;
@@ -12,7 +13,10 @@ export class LangfuseClient {
   private readonly baseUrl: string;
   private readonly authorization: string;
 
-  constructor({ env }: Config) {
+  constructor(
+    { env }: Config,
+    private readonly outbound: Outbound,
+  ) {
     if (!env.LANGFUSE_PUBLIC_KEY || !env.LANGFUSE_SECRET_KEY)
       throw new StartError('Reading from Langfuse needs LANGFUSE_PUBLIC_KEY and LANGFUSE_SECRET_KEY.');
     this.baseUrl = `${env.LANGFUSE_HOST.replace(/\/+$/, '')}/api/public`;
@@ -34,16 +38,18 @@ export class LangfuseClient {
       // Not AbortSignal.timeout, which Node 20 may collect inside AbortSignal.any. It runs on, to cover the body too.
       const overdue = new AbortController();
       setTimeout(() => overdue.abort(new Error(`no answer in ${TIMEOUT_MS / 1000} s`)), TIMEOUT_MS).unref();
-      const response = await fetch(this.baseUrl + path, {
-        method: body ? 'POST' : 'GET',
-        headers: { authorization: this.authorization, ...(body && { 'content-type': 'application/json' }) },
-        body,
-        redirect: 'manual',
-        signal: AbortSignal.any([signal, overdue.signal]),
-      }).catch((error: Error) => {
-        signal.throwIfAborted();
-        throw new StartError(`Can't reach Langfuse (${messageOf(error.cause ?? error)}). Check LANGFUSE_HOST.`);
-      });
+      const response = await this.outbound
+        .fetch(this.baseUrl + path, {
+          method: body ? 'POST' : 'GET',
+          headers: { authorization: this.authorization, ...(body && { 'content-type': 'application/json' }) },
+          body,
+          redirect: 'manual',
+          signal: AbortSignal.any([signal, overdue.signal]),
+        })
+        .catch((error: Error) => {
+          signal.throwIfAborted();
+          throw new StartError(`Can't reach Langfuse (${messageOf(error.cause ?? error)}). Check LANGFUSE_HOST.`);
+        });
       if (response.ok) return response;
       await response.body?.cancel();
       if (response.status !== 429 || attempt === MAX_ATTEMPTS) throw refusal(response.status);

@@ -1,5 +1,5 @@
 import { argumentsOf, type Fields, fieldsOf, isObjectJson, stringOf } from '../loose-json.js';
-import type { DraftCall, ReplyDraft } from '../reply.draft.js';
+import type { DraftCall, ReplyDraft } from '../reply/reply.draft.js';
 
 interface OpenCall {
   call: DraftCall;

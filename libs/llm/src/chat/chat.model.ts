@@ -5,13 +5,16 @@ import { fieldsOf, isObject } from '../loose-json.js';
 import type { Attempt } from '../model.port.js';
 import type { AssistantMessage, Message } from '../model.types.js';
 import { type Allows, RemoteModel, type ReplyReader } from '../remote.model.js';
-import type { ReplyDraft } from '../reply.draft.js';
+import type { ReplyDraft } from '../reply/reply.draft.js';
 import { ChatReader } from './chat.reader.js';
 
 type WireMessage = OpenAI.ChatCompletionMessageParam;
 
 // Some providers refuse a user's message straight after a tool's, and none minds this between them.
 const NO_REPLY: WireMessage = { role: 'assistant', content: '(No reply was given.)' };
+
+// What Gemini takes in place of the signature of a call that it did not make.
+const NO_SIGNATURE = { google: { thought_signature: 'skip_thought_signature_validator' } };
 
 /** Chat Completions. */
 export class ChatModel extends RemoteModel {
@@ -27,7 +30,8 @@ export class ChatModel extends RemoteModel {
         function: { name, description, parameters },
       }));
     }
-    if (allows('reasoning_effort')) body.reasoning_effort = effort as OpenAI.ReasoningEffort;
+    const mayReason = !request.tools.length || allows('reasoning_with_tools');
+    if (allows('reasoning_effort')) body.reasoning_effort = mayReason ? (effort as OpenAI.ReasoningEffort) : 'none';
     if (stream && allows('stream_options')) body.stream_options = { include_usage: true };
     return (client, options) => client.chat.completions.create(body, options);
   }
@@ -53,19 +57,21 @@ export class ChatModel extends RemoteModel {
 
   private assistantToWire(message: AssistantMessage, allows: Allows): WireMessage {
     const { reasoning, signatures } = ownData(message, this.origin);
-    const wire: OpenAI.ChatCompletionAssistantMessageParam = {
+    const wire: OpenAI.ChatCompletionAssistantMessageParam & { reasoning_content?: string } = {
       ...(isObject(reasoning) && allows('past_reasoning') && reasoning),
       role: 'assistant',
       content: isBlank(message.content) ? null : message.content,
     };
-    if (message.calls.length) {
-      wire.tool_calls = message.calls.map((call) => ({
-        id: call.id,
-        type: 'function',
-        function: legalCall(call),
-        extra_content: fieldsOf(signatures)[call.id],
-      }));
-    }
+    if (!message.calls.length) return wire;
+
+    if (wire.reasoning_content === undefined && !allows('calls_without_reasoning')) wire.reasoning_content = '';
+    const needsStandIn = !signatures && !allows('unsigned_calls');
+    wire.tool_calls = message.calls.map((call) => ({
+      id: call.id,
+      type: 'function',
+      function: legalCall(call),
+      extra_content: needsStandIn ? NO_SIGNATURE : fieldsOf(signatures)[call.id],
+    }));
     return wire;
   }
 }

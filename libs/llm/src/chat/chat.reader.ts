@@ -1,9 +1,12 @@
 import { providerError } from '../http/provider-error.js';
 import { type Fields, fieldsOf, isObject, itemsOf, stringOf } from '../loose-json.js';
 import type { ReplyReader } from '../remote.model.js';
-import type { ReplyDraft } from '../reply.draft.js';
+import type { ReplyDraft } from '../reply/reply.draft.js';
 import { readUsage } from '../usage.js';
 import { CallSorter } from './call.sorter.js';
+
+/** The finish reasons, in any server's words, with which a model stops of its own accord. */
+const FINISHED = /^(stop|stop_sequence|eos|eos_token|end_turn|complete|tool_calls?|tool_use|function_call)$/i;
 
 /** Reads the chunks of a chat completion. An unstreamed one is a single chunk with `message` for `delta`. */
 export class ChatReader implements ReplyReader {
@@ -29,7 +32,7 @@ export class ChatReader implements ReplyReader {
     this.draft.addContent(textOf(delta.content));
     this.draft.addRefusal(stringOf(delta.refusal));
     for (const fragment of itemsOf(delta.tool_calls)) this.readCall(fieldsOf(fragment), isWhole);
-    if (reason) this.draft.ending = reason === 'content_filter' ? 'filtered' : reason === 'length' ? reason : 'stop';
+    if (reason) this.draft.ending = endingFor(stringOf(reason));
     return false;
   }
 
@@ -76,6 +79,11 @@ export class ChatReader implements ReplyReader {
       last[key] = isJoined ? stringOf(last[key]) + stringOf(value) : value;
     }
   }
+}
+
+function endingFor(reason: string): ReplyDraft['ending'] {
+  if (reason.startsWith('content_filter')) return 'filtered';
+  return FINISHED.test(reason) ? 'stop' : 'cut';
 }
 
 /** Content is a string, or a list of parts of which only the text is for the user. */

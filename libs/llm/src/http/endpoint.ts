@@ -1,5 +1,6 @@
 import { APIError, type APIPromise, type OpenAI } from 'openai';
 import { messageOf } from '#errors';
+import type { Outbound } from '#outbound';
 import { AttemptError } from '../attempt.error.js';
 import type { Limits } from '../model.port.js';
 import { type OnFrame, readFrames } from './frames.js';
@@ -16,8 +17,9 @@ export class Endpoint {
     readonly baseUrl: string,
     apiKey: string | undefined,
     private readonly idleSeconds: number,
+    outbound: Outbound,
   ) {
-    this.client = new SdkClient(baseUrl, apiKey);
+    this.client = new SdkClient(baseUrl, apiKey, outbound);
   }
 
   /** Makes one request and reads its frames. Rejects with an AttemptError, or with the signal's reason. */
@@ -36,10 +38,10 @@ export class Endpoint {
     );
     signal.addEventListener('abort', abort);
     try {
-      const { incoming } = (await send(this.client, { signal: request.signal }).asResponse()) as OpenResponse;
+      const response = (await send(this.client, { signal: request.signal }).asResponse()) as OpenResponse;
       idle.refresh();
       await readFrames(
-        incoming,
+        response,
         (frame) => request.signal.aborted || onFrame(frame),
         () => idle.refresh(),
       );

@@ -1,7 +1,10 @@
-import type { IncomingMessage } from 'node:http';
+import type { Readable } from 'node:stream';
+import { StringDecoder } from 'node:string_decoder';
+import { createParser } from 'eventsource-parser';
 import { AttemptError } from '../attempt.error.js';
 import { type Fields, isObject } from '../loose-json.js';
 import { providerError } from './provider-error.js';
+import type { OpenResponse } from './sdk.client.js';
 
 /** The most that is held unparsed: one event, or one unstreamed body. */
 const MAX_FRAME_CHARACTERS = 32_000_000;
@@ -11,18 +14,23 @@ const DRAIN_MS = 1000;
 export type OnFrame = (frame: Fields) => boolean | void;
 
 /** Gives `onFrame` each event of a stream, or an unstreamed body as the only frame. */
-export function readFrames(incoming: IncomingMessage, onFrame: OnFrame, onChunk: () => void): Promise<void> {
-  const isStream = /event-stream/i.test(incoming.headers['content-type'] ?? '');
+export function readFrames(
+  { incoming, contentType }: OpenResponse,
+  onFrame: OnFrame,
+  onChunk: () => void,
+): Promise<void> {
+  const isStream = /event-stream/i.test(contentType);
   const parser = isStream ? new EventParser(onFrame) : new BodyParser(onFrame);
+  const decoder = new StringDecoder();
   return new Promise((resolve, reject) => {
     const fail = (error: Error): void => {
       reject(error);
       incoming.off('data', onData).off('end', onEnd).destroy();
     };
-    const onData = (chunk: string): void => {
+    const onData = (chunk: Buffer): void => {
       try {
         onChunk();
-        if (!parser.push(chunk)) return;
+        if (!parser.push(decoder.write(chunk))) return;
         drain(incoming.off('data', onData).off('end', onEnd));
         resolve();
       } catch (error) {
@@ -46,8 +54,7 @@ export function readFrames(incoming: IncomingMessage, onFrame: OnFrame, onChunk:
 }
 
 /** Lets a finished reply's connection go back to the pool, unless the server holds it open. */
-function drain(incoming: IncomingMessage): void {
-  if (incoming.complete) return;
+function drain(incoming: Readable): void {
   const timer = setTimeout(() => incoming.destroy(), DRAIN_MS).unref();
   incoming.once('close', () => clearTimeout(timer));
 }
@@ -63,9 +70,8 @@ function parseFrame(text: string): Fields {
   return frame;
 }
 
-function checkSize(length: number): void {
-  if (length <= MAX_FRAME_CHARACTERS) return;
-  throw new AttemptError('reply_too_large', `One part of the reply is over ${MAX_FRAME_CHARACTERS} characters.`);
+function tooLarge(): AttemptError {
+  return new AttemptError('reply_too_large', `One part of the reply is over ${MAX_FRAME_CHARACTERS} characters.`);
 }
 
 class BodyParser {
@@ -75,7 +81,7 @@ class BodyParser {
 
   push(chunk: string): boolean {
     this.text += chunk;
-    checkSize(this.text.length);
+    if (this.text.length > MAX_FRAME_CHARACTERS) throw tooLarge();
     return false;
   }
 
@@ -86,34 +92,32 @@ class BodyParser {
 
 /** Server-sent events. Only `data` is read, since a frame names its own type. */
 class EventParser {
-  private line = '';
-  private data = '';
+  private isFinished = false;
+  private isAtLineEnd = false;
+  private readonly parser = createParser({
+    maxBufferSize: MAX_FRAME_CHARACTERS,
+    onEvent: ({ data }) => this.dispatch(data.trim()),
+    onError: ({ type }) => {
+      if (type === 'max-buffer-size-exceeded') throw tooLarge();
+    },
+  });
 
   constructor(private readonly onFrame: OnFrame) {}
 
   /** True once the last frame has come. */
   push(chunk: string): boolean {
-    let start = 0;
-    for (let end = chunk.indexOf('\n'); end >= 0; end = chunk.indexOf('\n', start)) {
-      const line = this.line + chunk.slice(start, end);
-      this.line = '';
-      start = end + 1;
-      if (line.startsWith('data:')) this.data += line.slice(5);
-      else if ((line === '' || line === '\r') && this.dispatch()) return true;
-    }
-    this.line += chunk.slice(start);
-    checkSize(this.line.length + this.data.length);
-    return false;
+    this.parser.feed(chunk);
+    this.isAtLineEnd = chunk.endsWith('\n');
+    return this.isFinished;
   }
 
   /** A last event counts without its blank line, but half a line doesn't. */
   end(): void {
-    this.dispatch();
+    if (this.isAtLineEnd) this.parser.feed('\n');
   }
 
-  private dispatch(): boolean {
-    const data = this.data.trim();
-    this.data = '';
-    return data === '[DONE]' || (data !== '' && this.onFrame(parseFrame(data)) === true);
+  private dispatch(data: string): void {
+    if (this.isFinished || !data) return;
+    this.isFinished = data === '[DONE]' || this.onFrame(parseFrame(data)) === true;
   }
 }

@@ -2,22 +2,21 @@ import type { Config } from '#config';
 import { cleanText, shorten } from '#text';
 import { type AttemptCode, AttemptError } from '../attempt.error.js';
 import { fieldsOf, stringOf } from '../loose-json.js';
+import { isOverflow } from './overflow.js';
+import { retryAfterMs } from './retry-after.js';
 
 const SHOWN_TOKENS = 200;
-
-const OVERFLOW =
-  /context_length_exceeded|exceed_context_size|maximum (context|prompt) length|prompt is too long|exceeds? the (context window|available context|maximum number of tokens)/i;
 
 /** Reads an error in any provider's shape. One that came inside a 200 has no `status`. */
 export function providerError(body: unknown, status?: number, headers?: Headers): AttemptError {
   const outer: unknown = Array.isArray(body) ? body[0] : body;
   const inner = fieldsOf(outer).error ?? outer;
-  const { message, code, type, param } = fieldsOf(inner);
+  const { message, code, type, param, details } = fieldsOf(inner);
   const said = stringOf(message) || stringOf(inner) || (inner ? JSON.stringify(message ?? inner) : 'No reason given.');
   const labels = `${stringOf(code)} ${stringOf(type)}`;
   const innerStatus = typeof code === 'number' && code >= 400 && code < 600 ? code : undefined;
   return new AttemptError(classify(status ?? innerStatus, labels, said), status ? `HTTP ${status}: ${said}` : said, {
-    retryAfterMs: headers && retryAfterMs(headers),
+    retryAfterMs: retryAfterMs(headers, details, said),
     param: stringOf(param),
     status,
   });
@@ -31,21 +30,10 @@ export function shownMessage(config: Config, error: AttemptError): string {
 function classify(status: number | undefined, labels: string, said: string): AttemptCode {
   if (status === 402 || labels.includes('insufficient_quota')) return 'quota_exceeded';
   if (status === 401 || status === 403 || labels.includes('invalid_api_key')) return 'unauthorized';
-  if (status === 429) return 'rate_limited';
-  if (status === 413 || OVERFLOW.test(labels) || OVERFLOW.test(said)) return 'context_overflow';
-  if (labels.includes('rate_limit')) return 'rate_limited';
+  if (status === 413 || isOverflow(`${labels} ${said}`)) return 'context_overflow';
+  if (status === 429 || labels.includes('rate_limit')) return 'rate_limited';
   if (labels.includes('tool_use_failed')) return 'tool_use_failed';
   if (status === undefined) return /invalid_(request|prompt)/.test(labels) ? 'rejected' : 'server_error';
   if (status === 408 || status === 409 || status >= 500) return 'server_error';
   return 'rejected';
-}
-
-function retryAfterMs(headers: Headers): number | undefined {
-  const after = headers.get('retry-after') ?? '';
-  const readings = [
-    Number(headers.get('retry-after-ms') || NaN),
-    Number(after || NaN) * 1000,
-    Date.parse(after) - Date.now(),
-  ];
-  return readings.find((ms) => ms >= 0);
 }

@@ -1,21 +1,28 @@
-import { type IncomingMessage, request as httpRequest } from 'node:http';
-import { request as httpsRequest } from 'node:https';
+import type { Readable } from 'node:stream';
 import OpenAI, { APIError } from 'openai';
+import { type Dispatcher, request } from 'undici';
+import type { Outbound } from '#outbound';
 
-const MAX_ERROR_CHARACTERS = 65_536;
+const MAX_ERROR_BYTES = 65_536;
+const REDIRECTED = 'The server redirects. Set the base URL to the final address.';
 // The SDK's others describe this machine to the provider.
 const SENT_HEADERS = ['accept', 'authorization', 'content-type', 'user-agent'];
 
 /** A 2xx response whose body is still on the socket. */
 export class OpenResponse extends Response {
-  constructor(readonly incoming: IncomingMessage) {
+  constructor(
+    readonly incoming: Readable,
+    readonly contentType: string,
+  ) {
     super();
   }
 }
 
 /** The SDK with nothing read from the environment, and with no retries, timeouts or logs of its own. */
 export class SdkClient extends OpenAI {
-  constructor(baseUrl: string, apiKey: string | undefined) {
+  private readonly dispatcher: Dispatcher;
+
+  constructor(baseUrl: string, apiKey: string | undefined, outbound: Outbound) {
     const { origin, pathname, searchParams } = new URL(baseUrl);
     super({
       baseURL: origin + pathname,
@@ -31,11 +38,12 @@ export class SdkClient extends OpenAI {
     });
     // Set afterwards, because the constructor mixes in OPENAI_CUSTOM_HEADERS.
     this._options.defaultHeaders = apiKey ? undefined : { Authorization: null };
+    this.dispatcher = outbound.dispatcherFor(new URL(baseUrl));
   }
 
   /** The caller's signal is the only timeout. */
   override fetchWithTimeout(url: string | URL | Request, init: RequestInit | undefined): Promise<Response> {
-    return send(url as string, init);
+    return send(this.dispatcher, url as string, init);
   }
 
   /** Keeps the whole body. The SDK keeps only its `error` field, which not every provider has. */
@@ -50,31 +58,33 @@ export class SdkClient extends OpenAI {
 }
 
 /**
- * Stands in for Node's fetch, which gives up after 300 s of silence whatever the settings say, and
- * costs several promises a chunk. It follows no redirect, so a prompt goes only where it was addressed.
+ * Stands in for fetch, which costs several promises a chunk. It follows no redirect, so a prompt goes only where it
+ * was addressed.
  */
-async function send(url: string, { method, headers, body, signal }: RequestInit = {}): Promise<Response> {
-  const incoming = await new Promise<IncomingMessage>((resolve, reject) => {
-    const request = url.startsWith('https:') ? httpsRequest : httpRequest;
-    const sent = SENT_HEADERS.map((name) => [name, (headers as Headers).get(name)] as const).filter(
-      ([, value]) => value,
-    );
-    const options = {
-      method,
-      headers: Object.fromEntries(sent) as Record<string, string>,
-      signal: signal ?? undefined,
-    };
-    request(url, options, resolve).on('error', reject).end(body);
+async function send(dispatcher: Dispatcher, url: string, init: RequestInit = {}): Promise<Response> {
+  const {
+    statusCode: status,
+    headers,
+    body,
+  } = await request(url, {
+    dispatcher,
+    method: 'POST',
+    headers: SENT_HEADERS.flatMap((name) => {
+      const value = (init.headers as Headers).get(name);
+      return value ? [name, value] : [];
+    }),
+    body: init.body as string,
+    signal: init.signal,
   });
-  incoming.setEncoding('utf8');
-  const status = incoming.statusCode ?? 500;
-  if (status < 300) return new OpenResponse(incoming);
+  if (status < 300) return new OpenResponse(body, String(headers['content-type']));
 
-  let text = '';
-  for await (const chunk of incoming) {
-    text += chunk as string;
-    if (text.length > MAX_ERROR_CHARACTERS) break;
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of body as AsyncIterable<Buffer>) {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size > MAX_ERROR_BYTES) break;
   }
-  if (status < 400) text = 'The server redirects. Set the base URL to the final address.';
-  return new Response(text, { status, headers: incoming.headers as Record<string, string> });
+  const text = status < 400 ? REDIRECTED : Buffer.concat(chunks).toString();
+  return new Response(text, { status, headers: headers as Record<string, string> });
 }

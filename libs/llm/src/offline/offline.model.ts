@@ -2,7 +2,7 @@ import { withoutContext } from '../context-block.js';
 import { fieldsOf } from '../loose-json.js';
 import type { Attempt, Model } from '../model.port.js';
 import type { Message, ModelRequest } from '../model.types.js';
-import type { ReplyDraft } from '../reply.draft.js';
+import type { ReplyDraft } from '../reply/reply.draft.js';
 import { route } from './offline.rules.js';
 
 export const OFFLINE = 'offline';
@@ -19,7 +19,7 @@ export class OfflineModel implements Model {
     const last = request.messages.at(-1);
     if (last?.role === 'tool') say(report(last.callId, last.content, request.messages), draft);
     else answer(request, draft);
-    draft.usage = { input: 0, output: 0, reasoning: 0 };
+    draft.usage = { input: 0, cached: 0, output: 0, reasoning: 0 };
     draft.ending = 'stop';
     return Promise.resolve();
   }
@@ -45,7 +45,7 @@ function report(callId: string, result: string, messages: Message[]): string {
 }
 
 function say(text: string, draft: ReplyDraft): void {
-  for (const word of words(text)) draft.addContent(word);
+  for (const word of words(text)) draft.addPlainText(word);
 }
 
 function words(text: string): string[] {

@@ -5,7 +5,7 @@ import { fieldsOf, itemsOf } from '../loose-json.js';
 import type { Attempt } from '../model.port.js';
 import type { AssistantMessage, Message, ToolCall } from '../model.types.js';
 import { type Allows, RemoteModel, type ReplyReader } from '../remote.model.js';
-import type { ReplyDraft } from '../reply.draft.js';
+import type { ReplyDraft } from '../reply/reply.draft.js';
 import { type OutlineItem, ResponsesReader } from './responses.reader.js';
 
 type InputItem = OpenAI.Responses.ResponseInputItem;

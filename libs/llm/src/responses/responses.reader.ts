@@ -2,7 +2,7 @@ import type { OpenAI } from 'openai';
 import { providerError } from '../http/provider-error.js';
 import { argumentsOf, type Fields, fieldsOf, itemsOf, stringOf } from '../loose-json.js';
 import type { ReplyReader } from '../remote.model.js';
-import type { DraftCall, ReplyDraft } from '../reply.draft.js';
+import type { DraftCall, ReplyDraft } from '../reply/reply.draft.js';
 import { readUsage } from '../usage.js';
 
 /** A reply's items in order. Text and arguments are stored with the reply, so here they are only pointed to. */
@@ -114,7 +114,7 @@ export class ResponsesReader implements ReplyReader {
     itemsOf(response.output).forEach((item, index) => this.finishItem(this.slot(index), fieldsOf(item)));
     this.draft.usage = readUsage(response.usage);
     const isFiltered = fieldsOf(response.incomplete_details).reason === 'content_filter';
-    this.draft.ending = status === 'completed' ? 'stop' : isFiltered ? 'filtered' : 'length';
+    this.draft.ending = status === 'completed' ? 'stop' : isFiltered ? 'filtered' : 'cut';
     return true;
   }
 }

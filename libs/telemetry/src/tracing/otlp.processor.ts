@@ -1,6 +1,10 @@
 import { type Counter, createNoopMeter, type Meter, type MeterProvider } from '@opentelemetry/api';
-import { OTLPExporterBase, type OTLPExporterError } from '@opentelemetry/otlp-exporter-base';
-import { createOtlpHttpExportDelegate, httpAgentFactoryFromOptions } from '@opentelemetry/otlp-exporter-base/node-http';
+import {
+  createOtlpNetworkExportDelegate,
+  OTLPExporterBase,
+  type OTLPExporterError,
+} from '@opentelemetry/otlp-exporter-base';
+import { createOtlpHttpExporterMetrics } from '@opentelemetry/otlp-exporter-base/node-http';
 import {
   JsonTraceSerializer,
   ProtobufTraceSerializer,
@@ -8,24 +12,36 @@ import {
 } from '@opentelemetry/otlp-transformer';
 import { BatchSpanProcessor, type SpanExporter, type SpanProcessor } from '@opentelemetry/sdk-trace';
 import { messageOf } from '#errors';
+import type { Outbound } from '#outbound';
 import type { Log } from '../log.js';
 import type { Metrics } from '../metrics.js';
 import type { Collector } from './collectors.js';
+import { OtlpTransport } from './otlp.transport.js';
 
 const TIMEOUT_MS = 10_000;
 const MAX_WAITING_SPANS = 2048;
 // A span may hold 32,000 characters, and a request that is too large for a collector is lost whole.
 const MAX_SPANS_PER_EXPORT = 128;
 
+export interface ExportServices {
+  outbound: Outbound;
+  metrics: Metrics;
+  log: Log;
+}
+
 type Lose = (spans: number) => void;
 
 /** The SDK queues, batches and retries. It reports its losses to nobody, so they are counted and logged here. */
-export function processorFor(collector: Collector, delayMs: number, metrics: Metrics, log: Log): SpanProcessor {
+export function processorFor(
+  collector: Collector,
+  delayMs: number,
+  { outbound, metrics, log }: ExportServices,
+): SpanProcessor {
   const target = collector.name;
   const lose: Lose = (spans) => metrics.lostSpans.inc({ target }, spans);
   lose(0);
   return new BatchSpanProcessor({
-    exporter: loggingOutages(exporterTo(collector, lose), log.with({ target })),
+    exporter: loggingOutages(exporterTo(collector, outbound, lose), log.with({ target })),
     scheduledDelayMillis: delayMs,
     maxQueueSize: MAX_WAITING_SPANS,
     maxExportBatchSize: MAX_SPANS_PER_EXPORT,
@@ -34,9 +50,8 @@ export function processorFor(collector: Collector, delayMs: number, metrics: Met
 }
 
 /** Built from its parts, because the stock exporter would add the environment's `OTEL_*` headers to Langfuse's. */
-function exporterTo({ url, headers, isJson }: Collector, lose: Lose): SpanExporter {
-  const type = isJson ? 'application/json' : 'application/x-protobuf';
-  const stock = isJson ? JsonTraceSerializer : ProtobufTraceSerializer;
+function exporterTo(collector: Collector, outbound: Outbound, lose: Lose): SpanExporter {
+  const stock = collector.isJson ? JsonTraceSerializer : ProtobufTraceSerializer;
   const serializer: typeof stock = {
     ...stock,
     // The SDK takes any 200 for a success, even one that says that spans were rejected.
@@ -48,20 +63,16 @@ function exporterTo({ url, headers, isJson }: Collector, lose: Lose): SpanExport
     },
   };
   return new OTLPExporterBase(
-    createOtlpHttpExportDelegate(
+    createOtlpNetworkExportDelegate(
       {
-        url,
-        headers: () => Promise.resolve({ ...headers, 'content-type': type }),
         timeoutMillis: TIMEOUT_MS,
         // One export at a time, but a shutdown sends the whole queue beside it.
         concurrencyLimit: MAX_WAITING_SPANS / MAX_SPANS_PER_EXPORT + 1,
         compression: 'none',
-        agentFactory: httpAgentFactoryFromOptions({ keepAlive: true }),
       },
       serializer,
-      'otlp_http_span_exporter',
-      TraceExporterMetricsHelper,
-      undefined,
+      createOtlpHttpExporterMetrics('otlp_http_span_exporter', TraceExporterMetricsHelper, collector.url, undefined),
+      new OtlpTransport(collector, outbound),
     ),
   );
 }

@@ -3,10 +3,8 @@ import { ROOT_CONTEXT, SpanKind, SpanStatusCode, trace, TraceFlags, type Tracer 
 import { resourceFromAttributes } from '@opentelemetry/resources';
 import { RandomIdGenerator, type SpanProcessor, TracerProvider } from '@opentelemetry/sdk-trace';
 import { type Config, VERSION } from '#config';
-import type { Log } from '../log.js';
-import type { Metrics } from '../metrics.js';
 import type { Collector } from './collectors.js';
-import { processorFor } from './otlp.processor.js';
+import { type ExportServices, processorFor } from './otlp.processor.js';
 import { attributesOf, type FinishedSpan, type TracedRun } from './spans.js';
 
 const MAX_CONTENT_CHARACTERS = 16_000;
@@ -27,11 +25,10 @@ export class SpanSender {
   constructor(
     collectors: Collector[],
     private readonly config: Config,
-    metrics: Metrics,
-    log: Log,
+    services: ExportServices,
   ) {
     const { OTEL_SERVICE_NAME, OTEL_RESOURCE_ATTRIBUTES, OTEL_BSP_SCHEDULE_DELAY } = config.env;
-    this.processors = collectors.map((collector) => processorFor(collector, OTEL_BSP_SCHEDULE_DELAY, metrics, log));
+    this.processors = collectors.map((collector) => processorFor(collector, OTEL_BSP_SCHEDULE_DELAY, services));
     this.tracer = new TracerProvider({
       spanProcessors: this.processors,
       idGenerator: { generateTraceId: () => this.nextIds.traceId, generateSpanId: () => this.nextIds.spanId },

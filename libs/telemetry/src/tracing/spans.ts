@@ -36,13 +36,14 @@ export function runSpan(status: string, outcome: Outcome): FinishedSpan {
 
 export function chatSpan(
   model: string,
-  usage: { input: number; output: number } | undefined,
+  usage: { input: number; output: number; cached: number } | undefined,
   outcome: Outcome,
 ): FinishedSpan {
   const attributes = {
     ...operation('chat', 'generation'),
     ...modelAttributes(model),
     'gen_ai.usage.input_tokens': usage?.input,
+    'gen_ai.usage.cache_read.input_tokens': usage?.cached,
     'gen_ai.usage.output_tokens': usage?.output,
   };
   return { ...outcome, name: `chat ${model}`, isClient: true, attributes };

@@ -1,9 +1,8 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import type { OnApplicationShutdown } from '@nestjs/common';
 import type { Config } from '#config';
-import type { Log } from '../log.js';
-import type { Metrics } from '../metrics.js';
 import { collectorsOf } from './collectors.js';
+import type { ExportServices } from './otlp.processor.js';
 import type { SpanSender } from './span.sender.js';
 import type { FinishedSpan, TracedRun } from './spans.js';
 
@@ -15,11 +14,11 @@ export class Tracing implements OnApplicationShutdown {
     if (sender) this.current = new AsyncLocalStorage();
   }
 
-  static async create(config: Config, metrics: Metrics, log: Log): Promise<Tracing> {
+  static async create(config: Config, services: ExportServices): Promise<Tracing> {
     const collectors = collectorsOf(config.env);
     if (!collectors.length) return new Tracing();
     const { SpanSender } = await import('./span.sender.js');
-    return new Tracing(new SpanSender(collectors, config, metrics, log));
+    return new Tracing(new SpanSender(collectors, config, services));
   }
 
   /** Puts the model calls that `work` makes, those of its tools included, in the run's trace. */

@@ -2,7 +2,8 @@ import { z } from 'zod';
 import type { Env } from '#config';
 
 export const MAX_RESULTS = 5;
-const BRAVE_QUERY_LENGTH = 400;
+const MAX_QUERY_CHARACTERS = 400;
+const MAX_BRAVE_WORDS = 50;
 
 export interface SearchResult {
   title: string;
@@ -12,6 +13,8 @@ export interface SearchResult {
 
 interface SearchService {
   baseUrl?: string;
+  /** Cuts a query to what the service takes. */
+  shorten?(query: string): string;
   request(
     query: string,
     key: string | undefined,
@@ -21,12 +24,16 @@ interface SearchService {
   hints: Record<number, string>;
 }
 
+const firstCharacters = (query: string): string => query.slice(0, MAX_QUERY_CHARACTERS).replace(/\p{Cs}$/u, '');
+const firstWords = (query: string): string => query.split(/\s+/, MAX_BRAVE_WORDS).join(' ');
+
 const text = z.string().catch('');
 const result = z.object({ title: text, url: z.string(), content: text });
 
 export const SEARCH_SERVICES: Record<Env['SEARCH_PROVIDER'], SearchService> = {
   tavily: {
     baseUrl: 'https://api.tavily.com',
+    shorten: firstCharacters,
     request: (query, key) => ({
       path: '/search',
       method: 'POST',
@@ -41,8 +48,9 @@ export const SEARCH_SERVICES: Record<Env['SEARCH_PROVIDER'], SearchService> = {
   },
   brave: {
     baseUrl: 'https://api.search.brave.com',
+    shorten: (query) => firstCharacters(firstWords(query)),
     request: (query, key = '') => ({
-      path: `/res/v1/web/search?${new URLSearchParams({ q: query.slice(0, BRAVE_QUERY_LENGTH), count: String(MAX_RESULTS) }).toString()}`,
+      path: `/res/v1/web/search?${new URLSearchParams({ q: query, count: String(MAX_RESULTS) }).toString()}`,
       headers: { accept: 'application/json', 'x-subscription-token': key },
     }),
     // Brave leaves `web` out when it finds nothing.
@@ -52,7 +60,7 @@ export const SEARCH_SERVICES: Record<Env['SEARCH_PROVIDER'], SearchService> = {
       .transform(({ web }) =>
         (web?.results ?? []).map(({ title, url, description }) => ({ title, url, content: description })),
       ),
-    hints: { 401: 'SEARCH_API_KEY is wrong' },
+    hints: { 401: 'SEARCH_API_KEY is wrong', 422: 'SEARCH_API_KEY is most likely wrong' },
   },
   searxng: {
     request: (query) => ({

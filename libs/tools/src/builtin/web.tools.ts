@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import { Config } from '#config';
+import { Outbound } from '#outbound';
 import { fetchText } from '../fetch-text.js';
 import { Tool } from '../tool.decorator.js';
 import type { ToolContext } from '../tool.types.js';
@@ -10,7 +11,10 @@ const MAX_REPLY_BYTES = 8 * 1024 * 1024;
 
 @Injectable()
 export class WebTools {
-  constructor(private readonly config: Config) {}
+  constructor(
+    private readonly config: Config,
+    private readonly outbound: Outbound,
+  ) {}
 
   @Tool({
     name: 'web_search',
@@ -21,9 +25,9 @@ export class WebTools {
   async search({ query }: { query: string }, { signal }: ToolContext): Promise<string> {
     const { SEARCH_PROVIDER, SEARCH_API_KEY, SEARCH_BASE_URL } = this.config.env;
     const service = SEARCH_SERVICES[SEARCH_PROVIDER];
-    const { path, ...init } = service.request(query, SEARCH_API_KEY);
+    const { path, ...init } = service.request(service.shorten?.(query) ?? query, SEARCH_API_KEY);
     const baseUrl = (SEARCH_BASE_URL ?? service.baseUrl ?? '').replace(/\/+$/, '');
-    const { status, isOk, text } = await fetchText(baseUrl + path, { ...init, signal }, MAX_REPLY_BYTES);
+    const { status, isOk, text } = await fetchText(this.outbound, baseUrl + path, { ...init, signal }, MAX_REPLY_BYTES);
     if (!isOk)
       throw new Error([`the search service answered ${status}`, service.hints[status]].filter(Boolean).join(': '));
 

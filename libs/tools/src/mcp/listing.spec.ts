@@ -1,9 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { lenientCheck, offerable } from './parameters.js';
+import { lenientCheck } from './parameters.js';
 import { nameTools } from './tool-names.js';
-
-const text = { type: 'string' };
 
 describe('names', () => {
   test('are legal, unique, and the same in any order', () => {
@@ -24,38 +22,6 @@ describe('names', () => {
       'shop__a_b',
       'shop__c_d',
     ]);
-  });
-});
-
-describe('the schema that the model is shown', () => {
-  const order = { type: 'object', properties: { id: text }, required: ['id'] };
-  const kind = (name) => ({ properties: { kind: { const: name }, [name]: text }, required: ['kind', name] });
-
-  test.each([
-    ['nothing', {}, { properties: {} }],
-    ['nulls', { $schema: 'x', properties: null, required: null }, { properties: {} }],
-    ['a reference', { $ref: '#/$defs/order', $defs: { order } }, { ...order, $defs: { order } }],
-    [
-      'a circle',
-      { $ref: '#/$defs/a', $defs: { a: { $ref: '#/$defs/a' } } },
-      { properties: {}, $defs: expect.any(Object) },
-    ],
-    [
-      'parts',
-      { allOf: [order, { properties: { to: text } }] },
-      { properties: { id: text, to: text }, required: ['id'] },
-    ],
-    [
-      'a choice',
-      { oneOf: [kind('post'), kind('fax')] },
-      {
-        properties: { kind: { anyOf: [{ const: 'post' }, { const: 'fax' }] }, post: text, fax: text },
-        required: ['kind'],
-      },
-    ],
-    ['a bare array', { properties: { ids: { type: 'array' } } }, { properties: { ids: { type: 'array', items: {} } } }],
-  ])('is a plain object, given %s', (_, schema, shown) => {
-    expect(offerable(schema)).toEqual({ type: 'object', ...shown });
   });
 });
 

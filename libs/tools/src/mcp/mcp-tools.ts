@@ -4,11 +4,12 @@ import type { Arguments } from '#runs';
 import type { Log } from '#telemetry';
 import { cleanJson } from '#text';
 import { MAY_HAVE_ACTED } from '../may-have-acted.js';
+import { asPlainObject } from '../schema/offerable.js';
 import type { ToolContext, ToolDefinition } from '../tool.types.js';
 import { textOf } from './content.js';
 import { McpFailure } from './failure.js';
 import { McpServer } from './mcp-server.js';
-import { lenientCheck, offerable } from './parameters.js';
+import { lenientCheck } from './parameters.js';
 import { nameTools, prefixOf } from './tool-names.js';
 
 const hint = z.boolean().catch(false);
@@ -106,7 +107,7 @@ export class McpTools {
     return {
       name,
       description: description || title || own,
-      parameters: offerable(inputSchema),
+      parameters: asPlainObject(inputSchema),
       ...settings,
       findProblem: lenientCheck(inputSchema),
       run: (args, context) => this.run(own, args, context, settings.idempotent),

@@ -1,8 +1,12 @@
 import { randomInt } from 'node:crypto';
 import { cleanJson, cleanText, estimateTokens } from '#text';
-import { AttemptError } from './attempt.error.js';
-import { isBlank } from './history.js';
-import type { ModelRequest, Opaque, Piece, Reply } from './model.types.js';
+import { AttemptError } from '../attempt.error.js';
+import { isBlank } from '../history.js';
+import type { ModelRequest, Opaque, Piece, Reply } from '../model.types.js';
+import { CallHolder } from './call-holder.js';
+import { GrowingText } from './growing-text.js';
+import { ThinkingSplitter } from './thinking.js';
+import { readWrittenCalls } from './written-calls.js';
 
 /** Text, arguments and reasoning together. */
 const MAX_REPLY_CHARACTERS = 2_000_000;
@@ -11,20 +15,11 @@ const MAX_REPLY_CALLS = 128;
 const ID_ALPHABET = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789';
 const FILTERED = "The provider's content filter stopped this reply.";
 
-/** Clean text from fragments, any of which may end in the middle of a surrogate pair. */
-class GrowingText {
-  text = '';
-  private held = '';
-
-  /** Returns what `text` gained. */
-  add(fragment: string, isLast = false): string {
-    const joined = this.held + fragment;
-    const endsInHalf = !isLast && (joined.charCodeAt(joined.length - 1) & 0xfc00) === 0xd800;
-    this.held = endsInHalf ? joined.slice(-1) : '';
-    const gained = cleanText(endsInHalf ? joined.slice(0, -1) : joined);
-    this.text += gained;
-    return gained;
-  }
+/** Whoever is shown a reply while it is written. */
+export interface DraftViewer {
+  onPiece(piece: Piece): void;
+  /** The pieces so far are void, and the reply goes on. */
+  onRetract(): void;
 }
 
 export class DraftCall {
@@ -35,35 +30,56 @@ export class DraftCall {
   constructor(readonly index: number) {}
 }
 
-/** Where every model's reply is assembled, streamed or not. */
+/**
+ * Where every model's reply is assembled, streamed or not. Its text passes two sieves: thinking is taken out, and
+ * then calls that the model wrote as text.
+ */
 export class ReplyDraft {
   /** Unset until the model says that it has finished. */
-  ending?: 'stop' | 'length' | 'filtered';
+  ending?: 'stop' | 'cut' | 'filtered';
   isRefusal = false;
   usage?: Reply['usage'];
   opaque?: Opaque;
-  private readonly content = new GrowingText();
+  readonly thinking = new ThinkingSplitter({
+    onThought: (text) => (this.reasoning += text),
+    onSpeech: (text) => this.say(this.callHolder.add(text)),
+    onRetract: () => this.retract(),
+  });
+  private callHolder: CallHolder;
+  private content = new GrowingText();
   private readonly calls: DraftCall[] = [];
   private size = 0;
   private reasoning = '';
 
-  constructor(private readonly onPiece?: (piece: Piece) => void) {}
+  constructor(
+    private readonly request: ModelRequest,
+    private readonly viewer?: DraftViewer,
+  ) {
+    this.callHolder = new CallHolder(request.tools);
+  }
 
   addContent(fragment: string): void {
     if (!fragment) return;
     this.count(fragment.length);
-    this.showContent(this.content.add(fragment));
+    this.thinking.add(fragment);
+  }
+
+  /** Text that no language model wrote, and so holds neither thinking nor calls. */
+  addPlainText(fragment: string): void {
+    this.count(fragment.length);
+    this.say(fragment);
   }
 
   addRefusal(fragment: string): void {
     if (fragment) this.isRefusal = true;
-    this.addContent(fragment);
+    this.addPlainText(fragment);
   }
 
   /** Reasoning is kept by the adapter, but counts towards the limit and the estimate. */
   countReasoning(fragment: string): void {
     this.count(fragment.length);
     this.reasoning += fragment;
+    if (fragment) this.thinking.stopPresuming();
   }
 
   /** Counts anything else that is kept until the reply ends. */
@@ -92,9 +108,9 @@ export class ReplyDraft {
   }
 
   /** Throws an AttemptError unless the draft is a whole reply with something in it. */
-  toReply(model: string, request: ModelRequest): Reply {
+  toReply(model: string): Reply {
     if (!this.ending) throw new AttemptError('incomplete_reply', 'The reply ended with no finish reason.');
-    this.showContent(this.content.add('', true));
+    this.finishText();
     if (this.ending === 'filtered') this.addRefusal(this.content.text ? `\n\n${FILTERED}` : FILTERED);
     const calls = this.usableCalls().map((call) => {
       const delta = call.arguments.add('', true);
@@ -103,22 +119,47 @@ export class ReplyDraft {
     });
     const content = this.content.text;
     if (calls.length === 0 && isBlank(content)) {
-      const why = this.ending === 'length' ? 'reached its length limit before any text' : 'is empty';
+      const why = this.ending === 'cut' ? 'was cut off before any text' : 'is empty';
       throw new AttemptError('empty_reply', `The reply ${why}.`);
     }
-    const reply: Reply = { model, content, calls, usage: this.usage ?? this.estimateUsage(request) };
+    const reply: Reply = { model, content, calls, isTruncated: this.ending !== 'stop', usage: this.totalUsage() };
     if (this.opaque) reply.opaque = cleanJson(this.opaque);
     return reply;
+  }
+
+  private finishText(): void {
+    this.thinking.finish(this.ending === 'cut');
+    const { held } = this.callHolder;
+    const isInCodeBlock = this.content.text.split('```').length % 2 === 0;
+    const mayBeCalls = held && !this.calls.length && !isInCodeBlock && this.ending !== 'filtered';
+    const written = mayBeCalls ? readWrittenCalls(held) : [];
+    // They were counted as text.
+    if (written.length) this.size -= held.length;
+    for (const call of written) this.addToCall(this.startCall(), call.name, call.arguments);
+    this.say(written.length ? '' : held, true);
+  }
+
+  private retract(): void {
+    if (this.content.text) this.viewer?.onRetract();
+    this.content = new GrowingText();
+    this.callHolder = new CallHolder(this.request.tools);
   }
 
   private usableCalls(): DraftCall[] {
     if (this.ending === 'filtered') return [];
     // Cut off before its arguments began, a call would pass for one that takes none.
-    const isLastCut = this.ending === 'length' && isBlank(this.calls.at(-1)?.arguments.text ?? '');
+    const isLastCut = this.ending === 'cut' && isBlank(this.calls.at(-1)?.arguments.text ?? '');
     return isLastCut ? this.calls.slice(0, -1) : this.calls;
   }
 
-  private estimateUsage({ messages, tools }: ModelRequest): Reply['usage'] {
+  /** A server that takes thinking for text reports no reasoning, so that part is estimated. */
+  private totalUsage(): Reply['usage'] {
+    const usage = this.usage ?? this.estimateUsage();
+    return { ...usage, reasoning: usage.reasoning || Math.min(usage.output, estimateTokens(this.reasoning)) };
+  }
+
+  private estimateUsage(): Reply['usage'] {
+    const { messages, tools } = this.request;
     let input = tools.length ? estimateTokens(JSON.stringify(tools)) : 0;
     for (const message of messages) {
       input += estimateTokens(message.content);
@@ -127,14 +168,15 @@ export class ReplyDraft {
     }
     const reasoning = estimateTokens(this.reasoning);
     const written = this.calls.reduce((text, call) => text + call.name + call.arguments.text, this.content.text);
-    return { input, output: estimateTokens(written) + reasoning, reasoning };
+    return { input, cached: 0, output: estimateTokens(written) + reasoning, reasoning };
   }
 
-  private showContent(delta: string): void {
-    if (delta) this.onPiece?.({ kind: 'content', delta });
+  private say(fragment: string, isLast = false): void {
+    const delta = this.content.add(fragment, isLast);
+    if (delta) this.viewer?.onPiece({ kind: 'content', delta });
   }
 
   private showCall({ index, name }: DraftCall, delta: string): void {
-    this.onPiece?.({ kind: 'call', index, name, delta });
+    this.viewer?.onPiece({ kind: 'call', index, name, delta });
   }
 }

@@ -1,0 +1,95 @@
+// Models often send the right value in the wrong type: "25" for 25, or null for a parameter that they mean to skip.
+import { isObject, itemsOf, type JsonSchema } from '#llm';
+import type { Arguments } from '#runs';
+import { cleanJson, findRoundedNumber } from '#text';
+import { resolve } from './references.js';
+
+/** The arguments in their declared types, wherever there is just one way to read them. The rest is left as it is. */
+export function conform(args: Arguments, schema: JsonSchema): Arguments {
+  return conformValue(args, [schema], schema) as Arguments;
+}
+
+function conformValue(given: unknown, schemas: unknown[], root: JsonSchema): unknown {
+  const branches = branchesOf(schemas, root);
+  const value = inDeclaredType(given, typesIn(branches));
+  if (Array.isArray(value)) {
+    return value.map((item, index) =>
+      conformValue(
+        item,
+        branches.map((branch) => itemSchema(branch, index)),
+        root,
+      ),
+    );
+  }
+  if (!isObject(value)) return value;
+
+  const entries: [string, unknown][] = [];
+  for (const [name, field] of Object.entries(value)) {
+    const declared = branches.map((branch) => propertySchema(branch, name));
+    if (field === null && meansAbsent(name, branches, typesIn(branchesOf(declared, root)))) continue;
+    entries.push([name, conformValue(field, declared, root)]);
+  }
+  return Object.fromEntries(entries);
+}
+
+/** The schemas themselves, and all that they refer to, combine or choose among. */
+function branchesOf(schemas: unknown[], root: JsonSchema): JsonSchema[] {
+  const found = new Set(schemas.filter(isObject));
+  // A set's loop also visits what is added to it meanwhile.
+  for (const { $ref, allOf, anyOf, oneOf } of found) {
+    const inner = [resolve($ref, root), ...itemsOf(allOf), ...itemsOf(anyOf), ...itemsOf(oneOf)];
+    for (const schema of inner.filter(isObject)) found.add(schema);
+  }
+  return [...found];
+}
+
+function typesIn(branches: JsonSchema[]): Set<unknown> {
+  return new Set(
+    branches.flatMap((branch) => {
+      const listed = 'const' in branch ? [branch.const] : itemsOf(branch.enum);
+      const types = branch.type ? [branch.type].flat() : listed.map(typeOf);
+      return branch.nullable === true ? [...types, 'null'] : types;
+    }),
+  );
+}
+
+function itemSchema({ prefixItems, items }: JsonSchema, index: number): unknown {
+  return itemsOf(prefixItems ?? items)[index] ?? items;
+}
+
+function propertySchema({ properties, additionalProperties }: JsonSchema, name: string): unknown {
+  return isObject(properties) && Object.hasOwn(properties, name) ? properties[name] : additionalProperties;
+}
+
+function meansAbsent(name: string, branches: JsonSchema[], types: Set<unknown>): boolean {
+  const isRequired = branches.some(({ required }) => itemsOf(required).includes(name));
+  return !isRequired && types.size > 0 && !types.has('null');
+}
+
+function inDeclaredType(value: unknown, types: Set<unknown>): unknown {
+  const fits = (reading: unknown): boolean =>
+    types.has(typeOf(reading)) || (typeof reading === 'number' && types.has('number'));
+  if (!types.size || fits(value)) return value;
+  const reading = otherReading(value);
+  return reading !== undefined && fits(reading) ? reading : value;
+}
+
+function otherReading(value: unknown): unknown {
+  // Only a whole number is sure to have been written as it prints: 1.10 may be a version.
+  if (Number.isSafeInteger(value) || typeof value === 'boolean') return String(value);
+  if (typeof value !== 'string' || findRoundedNumber(value)) return undefined;
+  // "1.000" is a thousand in much of the world.
+  if (/^\s*-?[1-9]\d{0,2}\.000\s*$/.test(value)) return undefined;
+  try {
+    const parsed: unknown = cleanJson(JSON.parse(/^(True|False)$/.test(value) ? value.toLowerCase() : value));
+    return typeof parsed === 'number' && !Number.isFinite(parsed) ? undefined : parsed;
+  } catch {
+    return undefined;
+  }
+}
+
+function typeOf(value: unknown): string {
+  if (value === null) return 'null';
+  if (Array.isArray(value)) return 'array';
+  return Number.isInteger(value) ? 'integer' : typeof value;
+}
