@@ -41,7 +41,7 @@ export class Agent {
 
     for (;;) {
       const approvals = await dispatcher.settle(trace.openCalls);
-      const ending = approvals.length ? undefined : findEnding(trace, brief.run.options, this.config.env);
+      const ending = approvals.length ? undefined : findEnding(trace, brief, this.config.env);
       if (approvals.length || ending) {
         journal.record(...(ending ? [ending] : approvals));
         await journal.commit();
@@ -64,7 +64,7 @@ export class Agent {
     // The last results are stored while the model is already working.
     void journal.commit();
     const startedAt = performance.now();
-    const { model, content, calls, opaque, usage } = await this.models.reply({
+    const reply = await this.models.reply({
       model: brief.session.model,
       signal,
       request: () => transcript.request(),
@@ -75,9 +75,10 @@ export class Agent {
         void journal.commit();
       },
     });
+    const { model, content, calls, opaque, usage, isTruncated } = reply;
     const duration_ms = Math.round(performance.now() - startedAt);
     const schema = brief.run.options.output_schema;
-    const verdict = schema && !calls.length ? await judgeOutput(content, schema, this.schemas) : undefined;
+    const verdict = schema && !calls.length ? await judgeOutput(reply, schema, this.schemas) : undefined;
     journal.record({
       step_type: 'llm_call',
       payload: {
@@ -89,6 +90,7 @@ export class Agent {
         input_tokens: usage.input,
         reasoning_tokens: usage.reasoning,
         duration_ms,
+        ...(isTruncated && { truncated: true }),
       },
       detail: { calls, opaque, ...verdict },
     });

@@ -1,7 +1,8 @@
 import type { Env } from '#config';
 import { isObject } from '#llm';
-import type { Ending, RunOptions } from '#runs';
-import { asksInsteadOfAnswering } from './questions.js';
+import type { Ending } from '#runs';
+import { asksInsteadOfAnswering } from './plain-questions.js';
+import type { Brief } from './ports.js';
 import type { Iteration, Trace } from './trace.js';
 
 const LOOP_ITERATIONS = 5;
@@ -10,13 +11,14 @@ const OUTPUT_CORRECTIONS = 2;
 const failure = (code: string, message: string): Ending => ({ step_type: 'run_failed', payload: { code, message } });
 
 /** How the run ends, or undefined if the model is to be asked. Every call of the latest reply is settled. */
-export function findEnding(trace: Trace, options: RunOptions, env: Pick<Env, 'MAX_ITERATIONS'>): Ending | undefined {
+export function findEnding(trace: Trace, brief: Brief, env: Pick<Env, 'MAX_ITERATIONS'>): Ending | undefined {
+  const { options } = brief.run;
   const { iterations, tokensUsed } = trace;
   const latest = iterations.at(-1);
   if (!latest) return undefined;
   const questions = latest.calls.flatMap(({ question }) => question ?? []);
   if (questions.length) return { step_type: 'needs_input', payload: { question: questions.join('\n') } };
-  if (!latest.calls.length && !latest.objection) return conclude(latest, options);
+  if (!latest.calls.length && !latest.objection) return conclude(latest, brief);
 
   if (iterations.filter(({ objection }) => objection).length > OUTPUT_CORRECTIONS) {
     return failure('invalid_output', `The reply still does not fit output_schema: ${latest.objection}`);
@@ -34,9 +36,10 @@ export function findEnding(trace: Trace, options: RunOptions, env: Pick<Env, 'MA
     : failure('max_iterations', `The model gave no answer in ${limit} iterations.`);
 }
 
-function conclude({ content, output }: Iteration, options: RunOptions): Ending {
-  if (options.output_schema) return { step_type: 'final_answer', payload: { content, output } };
-  return asksInsteadOfAnswering(content)
+function conclude({ content, output, isTruncated }: Iteration, { run, session }: Brief): Ending {
+  if (run.options.output_schema) return { step_type: 'final_answer', payload: { content, output } };
+  if (isTruncated) return { step_type: 'final_answer', payload: { content, truncated: true } };
+  return asksInsteadOfAnswering(content, run.user_message, session.system_prompt ?? '')
     ? { step_type: 'needs_input', payload: { question: content } }
     : { step_type: 'final_answer', payload: { content } };
 }

@@ -1,5 +1,5 @@
 import { messageOf } from '#errors';
-import type { JsonSchema } from '#llm';
+import type { JsonSchema, Reply } from '#llm';
 import type { ReplyDetail } from '#runs';
 import { cleanJson, shorten, withoutFence } from '#text';
 import type { SchemaChecker } from '#tools';
@@ -16,10 +16,12 @@ export function correctionFor(objection: string): string {
 
 /** Reads a final reply. The verdict is stored with the reply, so a run that resumes needs no second opinion. */
 export async function judgeOutput(
-  content: string,
+  { content, isTruncated }: Reply,
   schema: JsonSchema,
   checker: SchemaChecker,
 ): Promise<Pick<ReplyDetail, 'output' | 'objection'>> {
+  // Even if it parses: 12 may be the start of 125.
+  if (isTruncated) return { objection: 'it was cut off before its end, so make it shorter' };
   let output: unknown;
   try {
     output = cleanJson(JSON.parse(withoutFence(content)));

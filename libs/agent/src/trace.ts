@@ -15,6 +15,7 @@ export interface Iteration extends ReplyDetail {
   content: string;
   calls: CallState[];
   tokens: number;
+  isTruncated: boolean;
 }
 
 /** A journal folded into iterations. It follows a journal that grows, and reads each step once. */
@@ -46,7 +47,8 @@ export class Trace {
         question: questionIn(call),
       }));
       for (const call of calls) this.calls.set(call.id, call);
-      this.folded.push({ ...step.detail, content: step.payload.content, calls, tokens: step.payload.tokens_used });
+      const { content, tokens_used: tokens, truncated = false } = step.payload;
+      this.folded.push({ ...step.detail, content, calls, tokens, isTruncated: truncated });
     }
     const call = 'call_id' in step.payload ? this.calls.get(step.payload.call_id) : undefined;
     if (!call) return;

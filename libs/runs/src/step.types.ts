@@ -53,6 +53,8 @@ export interface StepPayloads {
     input_tokens: number;
     reasoning_tokens: number;
     duration_ms: number;
+    /** The model was cut off before it had finished. */
+    truncated?: true;
   };
   llm_retry: { iteration: number; model: string; code: string; message: string };
   needs_approval: { call_id: string; name: string; arguments: Arguments; provenance: Receipt[] };
@@ -68,7 +70,7 @@ export interface StepPayloads {
   };
   tool_result: { call_id: string; name: string; result: string; error: ToolErrorCode | null; duration_ms: number };
   run_resumed: { attempt: number };
-  final_answer: { content: string; output?: unknown };
+  final_answer: { content: string; output?: unknown; truncated?: true };
   needs_input: { question: string };
   run_failed: { code: string; message: string };
   run_cancelled: Record<string, never>;

@@ -30,6 +30,8 @@ export class ChatRequestDto {
 
 export class ChatMessagesDto {
   @ApiProperty({ type: [MessageDto] }) messages!: MessageDto[];
+  @ApiProperty({ required: false, example: true, description: 'Only if the model was cut off in its reply.' })
+  truncated?: boolean;
 }
 
 export class DoneDto {

@@ -56,9 +56,12 @@ export class ChatbotController {
   ): Promise<ChatMessagesDto> {
     const content = lastUserMessage(messages);
     const run = await this.replies.submit(caller, caller.sessionId, content, response);
-    const { reply } = await this.replies.whole(run, response);
+    const { reply, isTruncated } = await this.replies.whole(run, response);
     const earlier = await this.conversation.messages(await this.sessions.get(caller, caller.sessionId), {}, run.turn);
-    return { messages: [...earlier.items, { role: 'user', content }, { role: 'assistant', content: reply }] };
+    return {
+      messages: [...earlier.items, { role: 'user', content }, { role: 'assistant', content: reply }],
+      truncated: isTruncated || undefined,
+    };
   }
 
   @Sse('chat/stream', { ...PACED, method: RequestMethod.POST })
@@ -113,7 +116,8 @@ async function* toMessages(
     else if (event.kind === 'text') yield { data: JSON.stringify({ content: event.text, done: false }) };
     else {
       const error = event.kind === 'ended' ? undefined : errorBody(event.error, response);
-      return yield { data: JSON.stringify({ content: '', done: true, error }) };
+      const truncated = (event.kind === 'ended' && event.isTruncated) || undefined;
+      return yield { data: JSON.stringify({ content: '', done: true, error, truncated }) };
     }
   }
 }

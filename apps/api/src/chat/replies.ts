@@ -10,7 +10,13 @@ export type ReplyEvent =
   | { kind: 'voided'; error: Refusal }
   | { kind: 'quiet' }
   | { kind: 'failed'; error: Refusal }
-  | { kind: 'ended'; reply: string; usage: Usage };
+  | ({ kind: 'ended' } & WholeReply);
+
+export interface WholeReply {
+  reply: string;
+  usage: Usage;
+  isTruncated: boolean;
+}
 
 export interface Usage {
   input: number;
@@ -45,7 +51,7 @@ export class Replies {
   }
 
   /** Waits for the agent's answer or question. Nothing has been sent, so voided text doesn't matter. */
-  async whole(run: RunState, response: Response): Promise<{ reply: string; usage: Usage }> {
+  async whole(run: RunState, response: Response): Promise<WholeReply> {
     const closed = new AbortController();
     response.once('close', () => closed.abort());
     for await (const event of this.follow(run, closed.signal)) {
@@ -89,7 +95,8 @@ export class Replies {
         const reply = replyOf(step);
         if (reply === undefined) continue;
         if (reply !== lastReply) yield* say(reply);
-        return yield { kind: 'ended', reply, usage };
+        const isTruncated = step.step_type === 'final_answer' && step.payload.truncated === true;
+        return yield { kind: 'ended', reply, usage, isTruncated };
       }
     }
     yield {

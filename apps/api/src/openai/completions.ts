@@ -2,7 +2,7 @@
 import type { MessageEvent } from '@nestjs/common';
 import type { Response } from 'express';
 import type { RunState } from '#runs';
-import type { ReplyEvent, Usage } from '../chat/replies.js';
+import type { ReplyEvent, WholeReply } from '../chat/replies.js';
 import { errorBody } from '../http/error.filter.js';
 import { HEARTBEAT } from '../http/event-stream.js';
 import type { CompletionDto } from './openai.dto.js';
@@ -13,14 +13,16 @@ function envelope(
   { id, session_id, created_at }: RunState,
   object: string,
   choice: object,
-  usage?: Usage,
+  ended?: WholeReply,
 ): CompletionDto {
+  const usage = ended?.usage;
+  const finishReason = ended?.isTruncated ? 'length' : 'stop';
   return {
     id: `chatcmpl-${id}`,
     object,
     created: toSeconds(created_at),
     model: session_id,
-    choices: [{ index: 0, logprobs: null, finish_reason: usage ? 'stop' : null, ...choice }],
+    choices: [{ index: 0, logprobs: null, finish_reason: ended ? finishReason : null, ...choice }],
     usage: usage && {
       prompt_tokens: usage.input,
       completion_tokens: usage.output,
@@ -30,8 +32,13 @@ function envelope(
   };
 }
 
-export function toCompletion(run: RunState, content: string, usage: Usage): CompletionDto {
-  return envelope(run, 'chat.completion', { message: { role: 'assistant', content, refusal: null } }, usage);
+export function toCompletion(run: RunState, ended: WholeReply): CompletionDto {
+  return envelope(
+    run,
+    'chat.completion',
+    { message: { role: 'assistant', content: ended.reply, refusal: null } },
+    ended,
+  );
 }
 
 /** Usage comes with the finish reason, since some clients fail on a chunk that has no choices. */
@@ -40,14 +47,14 @@ export async function* toChunks(
   events: AsyncIterable<ReplyEvent>,
   response: Response,
 ): AsyncGenerator<MessageEvent, void, void> {
-  const chunk = (delta: object, usage?: Usage): MessageEvent => ({
-    data: JSON.stringify(envelope(run, 'chat.completion.chunk', { delta }, usage)),
+  const chunk = (delta: object, ended?: WholeReply): MessageEvent => ({
+    data: JSON.stringify(envelope(run, 'chat.completion.chunk', { delta }, ended)),
   });
   yield chunk({ role: 'assistant', content: '' });
   for await (const event of events) {
     if (event.kind === 'quiet') yield HEARTBEAT;
     else if (event.kind === 'text') yield chunk({ content: event.text });
-    else if (event.kind === 'ended') yield* [chunk({}, event.usage), { data: '[DONE]' }];
+    else if (event.kind === 'ended') yield* [chunk({}, event), { data: '[DONE]' }];
     else return yield { data: JSON.stringify({ error: errorBody(event.error, response) }) };
   }
 }

@@ -86,8 +86,7 @@ export class OpenAiController {
     const run = await this.replies.submit(caller, model, lastUserMessage(messages), response);
     // OpenAI's clients repeat a 409 or a 5xx by themselves, which would be a second run.
     response.setHeader('X-Should-Retry', 'false');
-    const { reply, usage } = await this.replies.whole(run, response);
-    return toCompletion(run, reply, usage);
+    return toCompletion(run, await this.replies.whole(run, response));
   }
 
   @Sse('chat/completions/stream', { ...PACED, method: RequestMethod.POST })

@@ -73,6 +73,8 @@ export class RunStatusDto {
   @ApiProperty({ example: 64, description: 'Part of `tokens_used`.' }) reasoning_tokens!: number;
   @ApiProperty({ example: 5 }) step_count!: number;
   @ApiProperty({ type: String, nullable: true, example: '17 * 23 is 391.' }) final_answer!: string | null;
+  @ApiProperty({ example: false, description: 'Whether the model was cut off before the end of `final_answer`.' })
+  truncated!: boolean;
   @ApiProperty({ type: String, nullable: true, example: null, description: 'Set when the status is `needs_input`.' })
   question!: string | null;
   @ApiProperty({ type: Object, nullable: true, example: null }) output!: unknown;
@@ -111,6 +113,7 @@ export function toStatusDto({
     reasoning_tokens,
     step_count,
     final_answer: ending?.step_type === 'final_answer' ? ending.payload.content : null,
+    truncated: ending?.step_type === 'final_answer' && ending.payload.truncated === true,
     question: ending?.step_type === 'needs_input' ? ending.payload.question : null,
     output: (ending?.step_type === 'final_answer' ? ending.payload.output : null) ?? null,
     error: ending?.step_type === 'run_failed' ? ending.payload : null,

@@ -38,7 +38,9 @@ export class RunView {
           ? this.line(`← ${payload.name} (${payload.error}): ${payload.result}`, 'red')
           : this.line(`← ${payload.name}: ${payload.result}`, 'dim');
       case 'final_answer':
-        return this.reply(payload.content);
+        this.reply(payload.content);
+        if (payload.truncated) note('The model was cut off here.', 'yellow');
+        return;
       case 'needs_input':
         this.reply(payload.question);
         return note('The agent is waiting for your answer.', 'yellow');

@@ -78,7 +78,7 @@ interface Payloads {
   };
   tool_result: OfCall & { result: string; error: string | null; duration_ms: number };
   run_resumed: { attempt: number };
-  final_answer: { content: string; output?: unknown };
+  final_answer: { content: string; output?: unknown; truncated?: true };
   needs_input: { question: string };
   run_failed: { code: string; message: string };
   run_cancelled: object;

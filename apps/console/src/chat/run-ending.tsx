@@ -6,8 +6,13 @@ import { Markdown } from '../ui/markdown.js';
 export function RunEnding({ ending: { step_type, payload } }: { ending: Ending }): ReactNode {
   switch (step_type) {
     case 'final_answer':
-      if (payload.output === undefined) return <Markdown text={payload.content} />;
-      return <pre className="block">{JSON.stringify(payload.output, null, 2)}</pre>;
+      if (payload.output !== undefined) return <pre className="block">{JSON.stringify(payload.output, null, 2)}</pre>;
+      return (
+        <>
+          <Markdown text={payload.content} />
+          {payload.truncated && <p className="muted">The model was cut off here.</p>}
+        </>
+      );
     case 'needs_input':
       return (
         <section className="callout accent" aria-label="Question">
