@@ -44,7 +44,7 @@ describe('a mistake in the config file stops the start, and names', () => {
     ['parameters', { parameters: { type: 'object', properties: { id: { $ref: '#/$defs/missing' } } } }],
   ])("a tool's %s: %j", async (key, fields) => {
     sandbox.writeConfigFile(withTool(fields));
-    expect(await refusal()).toMatch(new RegExp(`httpTools\\.bill.*${key}`));
+    expect(await refusal()).toMatch(new RegExp(`line \\d+: httpTools\\.bill.*${key}`));
   });
 
   it.each(['send invoice', 'x'.repeat(65), 'calculator', 'ask_user'])('a tool called %s', async (name) => {
@@ -60,9 +60,9 @@ describe('a mistake in the config file stops the start, and names', () => {
     ['mcpServers.crm.command: a server needs a "command" or a "url"', { mcpServers: { crm: {} } }],
     ['mcpServers.crm.url', { mcpServers: { crm: { url: 'hunter2' } } }],
     ['"command"', { mcpServers: { crm: { url: 'http://127.0.0.1:1/', command: 'hunter2' } } }],
-    ['mcpServers.crm.type', { mcpServers: { crm: { url: 'http://127.0.0.1:1/', type: 'sse' } } }],
+    ['mcpServers.crm.type', { mcpServers: { crm: { url: 'http://127.0.0.1:1/', type: 'websocket' } } }],
     ['mcpServers.crm.timeout', { mcpServers: { crm: { url: 'http://127.0.0.1:1/', timeout: 301 } } }],
-    ['mcpServers.crm.env.PIN', { mcpServers: { crm: { command: 'true', env: { PIN: 7 } } } }],
+    ['mcpServers.crm.env.PIN', { mcpServers: { crm: { command: 'true', env: { PIN: [7] } } } }],
     ['mcpServers.crm.args.0', { mcpServers: { crm: { command: 'true', args: ['hunter2\0'] } } }],
     ['mcpServers.crm.tools.pay', { mcpServers: { crm: { command: 'true', tools: { pay: { aproval: true } } } } }],
     ['mcpServers.my__crm', { mcpServers: { my__crm: { command: 'true' } } }],
@@ -71,7 +71,9 @@ describe('a mistake in the config file stops the start, and names', () => {
     ['models.backup.baseUrl', { models: { backup: { baseUrl: 'hunter2' } } }],
   ])('%s', async (key, file) => {
     sandbox.writeConfigFile(file);
-    expect(await refusal()).toContain(key);
+    const message = await refusal();
+    expect(message).toContain(key);
+    expect(message).toMatch(/agentcore\.json, line \d+: /);
   });
 
   it('several keys at once', async () => {
@@ -80,7 +82,7 @@ describe('a mistake in the config file stops the start, and names', () => {
   });
 
   it('the line of broken JSON, without quoting it', async () => {
-    writeText('{\n  "models": { "a": { "apiKey": "hunter2", } }\n}');
+    writeText('{\n  "models": { "a": { "apiKey": "hunter2" "style": "chat" } }\n}');
     expect(await refusal()).toContain('agentcore.json is not valid JSON at line 2');
   });
 

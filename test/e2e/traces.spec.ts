@@ -14,7 +14,7 @@ const server = useServer({ settings: { OTEL_BSP_SCHEDULE_DELAY: '10' } });
 const { model, user, outside, sandbox } = server;
 const [langfuse, collector] = [new Collector(), new Collector()];
 const toLangfuse = () => ({
-  LANGFUSE_HOST: `${langfuse.url}/`,
+  LANGFUSE_BASE_URL: `${langfuse.url}/`,
   LANGFUSE_PUBLIC_KEY: 'pk-lf-test',
   LANGFUSE_SECRET_KEY: 'sk-lf-test-secret',
 });

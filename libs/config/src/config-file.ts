@@ -1,87 +1,86 @@
-import { z } from 'zod';
+import { dirname, resolve } from 'node:path';
+import type { z } from 'zod';
 import { StartError } from '#errors';
-import { headerValue, httpUrl, type Variables } from './env.js';
-import { httpToolSchema, mcpServerName, mcpServerSchema } from './outside-tools.js';
+import { type ConfigFile, fileSchema } from './config-schema.js';
+import type { Variables } from './env.js';
+import { type EnvFile, parseEnvFile } from './env-file.js';
+import { JsonDocument, type KeyPath, type Report } from './json-document.js';
+import { Respelling } from './other-clients.js';
+import { Placeholders } from './placeholders.js';
+import { secretsIn } from './secrets.js';
 import { readTextFile } from './text-file.js';
 
 const DEFAULT_PATH = 'agentcore.json';
-
-const modelSchema = z.strictObject({
-  model: z.string().min(1).optional(),
-  baseUrl: httpUrl.optional(),
-  apiKey: headerValue.optional(),
-  style: z.enum(['responses', 'chat']).optional(),
-});
-
-const toolName = z.string().regex(/^[\w-]{1,64}$/, 'a name is 1 to 64 letters, digits, "_" or "-"');
-
-const fileSchema = z.strictObject({
-  models: z.record(z.string().min(1), modelSchema).default({}),
-  httpTools: z.record(toolName, httpToolSchema).default({}),
-  mcpServers: z.record(mcpServerName, mcpServerSchema).default({}),
-  /** Overrides for tools that are written in code, the built-in ones included. */
-  tools: z.record(toolName, z.strictObject({ approval: z.boolean() })).default({}),
-});
-
-export type ModelConfig = z.output<typeof modelSchema>;
-export type ConfigFile = z.output<typeof fileSchema>;
+/** Where editors keep their file, inside the folder that they call the workspace. */
+const EDITOR_FOLDER = /[/\\]\.(vscode|cursor|roo|gemini|kiro[/\\]settings)$/;
 
 export interface LoadedConfigFile {
   file: ConfigFile;
-  /** Keys, header values and whatever `${NAME}` brought into them. */
+  /** Keys, header values and whatever a placeholder brought into them. */
   secrets: string[];
+  /** The file and line of a key, for a mistake that is found later. */
+  placeOf: (keys: KeyPath) => string;
 }
 
-export function loadConfigFile(givenPath: string | undefined, variables: Variables): LoadedConfigFile {
+/** Parses the file, puts it into our own spelling, fills in its placeholders and checks it against the schema. */
+export function loadConfigFile(givenPath: string | undefined, { variables, problems }: EnvFile): LoadedConfigFile {
   const path = givenPath ?? DEFAULT_PATH;
   const text = readTextFile(path, 'CONFIG_FILE');
   if (text === undefined && givenPath) throw new StartError('CONFIG_FILE names a file that does not exist.');
+  const document = new JsonDocument(text?.trim() ? text : '{}', path);
 
-  const secrets: string[] = [];
-  const expand = (value: unknown, keys: string[]): unknown => {
-    if (Array.isArray(value)) return value.map((item, index) => expand(item, [...keys, String(index)]));
-    if (value && typeof value === 'object') {
-      return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, expand(item, [...keys, key])]));
-    }
-    if (typeof value !== 'string') return value;
-    const isSecret = holdsSecret(keys);
-    const expanded = value.replace(/\$\{(\w+)\}/g, (_, name: string) => {
-      const found = variables[name];
-      if (found === undefined) throw new StartError(`${path}: ${keys.join('.')} reads ${name}, which is not set.`);
-      if (isSecret || /key|token|secret|password/i.test(name)) secrets.push(found);
-      return found;
-    });
-    if (isSecret) secrets.push(expanded, expanded.replace(/^(Bearer|Basic) /i, ''));
-    // A child's output is logged line by line, and it may well be given a database's URL.
-    if (isSecret && expanded.includes('\n')) secrets.push(...expanded.split(/\r?\n/));
-    secrets.push(...(/(?<=:\/\/[^\s/:@]*):[^\s/]+@/.exec(expanded) ?? []));
-    return expanded;
+  const mistakes: string[] = [];
+  const reportWritten: Report = (keys, message) => {
+    mistakes.push(`line ${document.lineOf(keys)}: ${keys.join('.') || 'the file'}${message}`);
   };
+  const refusal = (): StartError => new StartError(`${path}, ${mistakes.join('; ')}.`);
+  const respelling = new Respelling(document, reportWritten);
+  const report: Report = (keys, message) => reportWritten(respelling.asWritten(keys), message);
 
-  const { data, error } = fileSchema.safeParse(expand(parseJson(text?.trim() ? text : '{}', path), []));
-  if (data) return { file: data, secrets };
-  throw new StartError(`${path}: ${error.issues.map(describeIssue).join('; ')}.`);
+  const read = (name: string): string | undefined => {
+    if (Object.hasOwn(variables, name)) return variables[name];
+    if (problems.has(name)) throw new StartError(problems.get(name));
+    return undefined;
+  };
+  const workspaceFolder = dirname(resolve(path)).replace(EDITOR_FOLDER, '');
+  const placeholders = new Placeholders({ read, workspaceFolder }, report);
+  const expanded = placeholders.expand(respelling.respell());
+  if (mistakes.length) throw refusal();
+
+  const { data: file, error } = fileSchema.safeParse(expanded);
+  for (const issue of error?.issues ?? []) reportIssue(issue, report);
+  if (!file) throw refusal();
+
+  const secrets = [...placeholders.secrets, ...addEnvFiles(file, workspaceFolder, variables, report)];
+  if (mistakes.length) throw refusal();
+  return { file, secrets, placeOf: (keys) => `${path}, line ${document.lineOf(respelling.asWritten(keys))}` };
 }
 
-function holdsSecret([, , field, name = '']: string[]): boolean {
-  if (field === 'env') return /auth|key|token|secret|cookie|pass|credential/i.test(name);
-  return field === 'apiKey' || (field === 'headers' && /auth|key|token|secret|cookie/i.test(name));
-}
-
-function parseJson(text: string, path: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    // The parser's own message can quote the file, and so a key.
-    const position = /position (\d+)/.exec((error as Error).message)?.[1];
-    const line = position ? ` at line ${text.slice(0, Number(position)).split('\n').length}` : '';
-    throw new StartError(
-      `${path} is not valid JSON${line}. Use straight double quotes, no comments and no trailing commas.`,
-    );
+/** Adds each server's `envFile` to its `env`, and returns the secrets that came with them. */
+function addEnvFiles(file: ConfigFile, folder: string, environment: Variables, report: Report): string[] {
+  const secrets: string[] = [];
+  for (const [name, server] of Object.entries(file.mcpServers)) {
+    if (!('envFile' in server) || server.envFile === undefined) continue;
+    const path = resolve(folder, server.envFile);
+    const text = readTextFile(path, `mcpServers.${name}.envFile`);
+    if (text === undefined) report(['mcpServers', name, 'envFile'], ' names a file that does not exist');
+    const { variables, problems } = parseEnvFile(text ?? '', path, environment);
+    const [problem] = problems.values();
+    if (problem) throw new StartError(problem);
+    for (const [variable, value = ''] of Object.entries(variables)) {
+      server.env[variable] ??= value;
+      secrets.push(...secretsIn(value, ['mcpServers', name, 'env', variable]));
+    }
   }
+  return secrets;
 }
 
-function describeIssue(issue: z.core.$ZodIssue): string {
-  const message = issue.code === 'invalid_key' ? (issue.issues[0]?.message ?? issue.message) : issue.message;
-  return issue.path.length ? `${issue.path.join('.')}: ${message}` : message;
+function reportIssue(issue: z.core.$ZodIssue, report: Report): void {
+  const keys = issue.path as KeyPath;
+  if (issue.code === 'unrecognized_keys') {
+    for (const key of issue.keys) report([...keys, key], `: the key ${JSON.stringify(key)} is not known here`);
+    return;
+  }
+  const cause = issue.code === 'invalid_key' ? issue.issues[0] : undefined;
+  report(keys, `: ${(cause ?? issue).message}`);
 }

@@ -1,6 +1,7 @@
 import { type DynamicModule, Module } from '@nestjs/common';
-import type { ConfigFile } from './config-file.js';
+import type { ConfigFile } from './config-schema.js';
 import type { Env } from './env.js';
+import type { KeyPath } from './json-document.js';
 
 // A shorter value, such as the "none" that local servers take for a key, would blank out ordinary words.
 const MIN_SECRET_LENGTH = 8;
@@ -13,6 +14,8 @@ export class Config {
     readonly env: Env,
     readonly file: ConfigFile,
     secrets: (string | undefined)[],
+    /** Where a key of the config file stands, as the start of an error message. */
+    readonly placeOf: (keys: KeyPath) => string = () => 'CONFIG_FILE',
   ) {
     const spellings = secrets
       .filter((secret): secret is string => secret !== undefined && secret.length >= MIN_SECRET_LENGTH)

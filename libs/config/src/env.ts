@@ -39,6 +39,11 @@ export const headerValue = text.regex(/^[\x20-\x7e]*$/, 'must hold only printabl
 const seconds = number(`must be a number of seconds above 0, at most ${MAX_SECONDS}`, (n) => n > 0 && n <= MAX_SECONDS);
 const secondsOrZero = number(`must be a number of seconds, at most ${MAX_SECONDS}`, (n) => n <= MAX_SECONDS);
 const flag = z.stringbool({ error: 'must be true or false' });
+// We send spans and no events, so EVENT_ONLY captures nothing.
+const contentInSpans = z.union(
+  [flag, z.stringbool({ truthy: ['span_only', 'span_and_event'], falsy: ['event_only', 'no_content'] })],
+  'must be true, false, SPAN_ONLY, SPAN_AND_EVENT, EVENT_ONLY or NO_CONTENT',
+);
 const port = whole(0, 65_535);
 const list = text.transform((value) => value.split(',').flatMap((item) => item.trim() || []));
 
@@ -124,6 +129,9 @@ const envSchema = z.object({
 
   LANGFUSE_PUBLIC_KEY: headerValue.optional(),
   LANGFUSE_SECRET_KEY: headerValue.optional(),
+  LANGFUSE_BASE_URL: httpUrl.optional(),
+  LANGFUSE_BASEURL: httpUrl.optional(),
+  /** Once parsed, Langfuse's address, whichever of the three names gave it. */
   LANGFUSE_HOST: httpUrl.default('https://cloud.langfuse.com'),
   OTEL_EXPORTER_OTLP_ENDPOINT: httpUrl.optional(),
   OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: httpUrl.optional(),
@@ -135,7 +143,7 @@ const envSchema = z.object({
   OTEL_RESOURCE_ATTRIBUTES: pairs.default({}),
   OTEL_BSP_SCHEDULE_DELAY: whole(0, 600_000).default(1000),
   OTEL_SDK_DISABLED: flag.default(false),
-  OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT: flag.default(true),
+  OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT: contentInSpans.default(true),
   PROFILING_DIR: text.optional(),
   PROFILING_THRESHOLD_SECONDS: secondsOrZero.default(2),
 });
@@ -147,6 +155,6 @@ export const SETTING_NAMES: string[] = Object.keys(envSchema.shape);
 
 export function parseEnv(variables: Variables): Env {
   const { data, error } = envSchema.safeParse(variables);
-  if (data) return data;
+  if (data) return { ...data, LANGFUSE_HOST: data.LANGFUSE_BASE_URL ?? data.LANGFUSE_BASEURL ?? data.LANGFUSE_HOST };
   throw new StartError(`${error.issues.map(({ path, message }) => `${String(path[0])} ${message}`).join('; ')}.`);
 }

@@ -1,5 +1,5 @@
 export { Config, ConfigModule } from './config.js';
-export type { ConfigFile, ModelConfig } from './config-file.js';
+export type { ConfigFile, ModelConfig } from './config-schema.js';
 export type { Env, Variables } from './env.js';
 export { loadConfig } from './load-config.js';
 export type { HttpToolConfig, McpCommandConfig, McpServerConfig, McpUrlConfig } from './outside-tools.js';

@@ -54,6 +54,17 @@ describe('a line of .env', () => {
     ['DATA_DIR=C:\\new\\repo', 'C:\\new\\repo'],
     ["DATA_DIR='C:\\new\\repo'", 'C:\\new\\repo'],
     ['DATA_DIR=""', '.data'],
+    ['DATA_DIR=north#wind', 'north#wind'],
+    ['DATA_DIR=#north#wind\t# a comment', '#north#wind'],
+    ['DATA_DIR= # a comment', '.data'],
+    ['DATA_DIR="north #wind" # a "comment"', 'north #wind'],
+    ['DATA_DIR: data', 'data'],
+    ['DATA_DIR=pa$$word$HOME$', 'pa$$word$HOME$'],
+    ['ROOT=a#b\nDATA_DIR=${ROOT}/data', 'a#b/data'],
+    ['ROOT=\nDATA_DIR="${ROOT:-a}${ROOT-b}${UNSET-c}"', 'ac'],
+    ["DATA_DIR='${ROOT}'", '${ROOT}'],
+    ['DATA_DIR=$${ROOT}', '${ROOT}'],
+    ['OF_ANOTHER_PROGRAM=${UNSET}', '.data'],
     ['SOME_KEY="of another\nprogram"\nset OTHER=1', '.data'],
   ])('%j is read as %j', (line, value) => expect(load(line).env.DATA_DIR).toBe(value));
 
@@ -63,6 +74,8 @@ describe('a line of .env', () => {
     ['set DATA_DIR=hunter2', 'write it as DATA_DIR=value'],
     ['$env:DATA_DIR = "hunter2"', 'write it as DATA_DIR=value'],
     ['"DATA_DIR=hunter2"', 'write it as DATA_DIR=value'],
+    ['DATA_DIR=hunter2${UNSET}', 'DATA_DIR reads UNSET, which is not set'],
+    ['DATA_DIR=${UNSET:?hunter2}', 'DATA_DIR has a .* that is not understood'],
     ['DATA_DIR="hunter2', 'DATA_DIR has a stray quote'],
     ['DATA_DIR=“hunter2”', 'DATA_DIR has a stray quote'],
     ['DATA_DIR="C:\\new\\hunter2"', 'DATA_DIR has a line break'],
@@ -70,6 +83,29 @@ describe('a line of .env', () => {
     expect(() => load(`PORT=1\r\n${line}\r\n`)).toThrow(new RegExp(`^(?!.*hunter2).*\\.env, line 2: ${cause}`));
   });
 });
+
+it('a variable that is not a setting is read whole, or refused with its line once it is needed', () => {
+  const json = '{ "models": { "gpt-5.6-luna": { "apiKey": "${KEY:-none}" } } }';
+  expect(load('KEY=north#wind', json).file.models['gpt-5.6-luna'].apiKey).toBe('north#wind');
+  expect(() => load('A="1\n2"\nKEY=${UNSET}', json)).toThrow('.env, line 3: KEY reads UNSET');
+});
+
+it.each([
+  ['LANGFUSE_HOST=http://host.test', 'http://host.test'],
+  ['LANGFUSE_HOST=http://host.test\nLANGFUSE_BASEURL=http://old.test', 'http://old.test'],
+  [
+    'LANGFUSE_BASE_URL=http://new.test\nLANGFUSE_HOST=http://host.test\nLANGFUSE_BASEURL=http://old.test',
+    'http://new.test',
+  ],
+])('%j puts Langfuse at %s', (lines, url) => expect(load(lines).env.LANGFUSE_HOST).toBe(url));
+
+it.each(Object.entries({ SPAN_ONLY: true, span_and_event: true, EVENT_ONLY: false, NO_CONTENT: false, false: false }))(
+  'capturing messages as %s is %s for spans',
+  (value, isOn) => {
+    const name = 'OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT';
+    expect(load(`${name}=${value}`).env[name]).toBe(isOn);
+  },
+);
 
 it('a secret is blanked in JSON too', () => {
   const secret = 'a "quoted" \\ secret of enough characters';

@@ -7,18 +7,20 @@ import { readEnvFile } from './env-file.js';
 /** Reads the environment, then `ENV_FILE`, then `CONFIG_FILE`. Throws a StartError that names what is wrong. */
 export function loadConfig(environment: Variables = process.env): Config {
   const given = withoutEmpty(environment);
-  const variables = { ...withoutEmpty(readEnvFile(given.ENV_FILE ?? '.env')), ...given };
+  const envFile = readEnvFile(given.ENV_FILE ?? '.env', given);
+  const variables = { ...withoutEmpty(envFile.variables), ...given };
   const env = parseEnv(variables);
-  const { file, secrets } = loadConfigFile(env.CONFIG_FILE, variables);
+  const { file, secrets, placeOf } = loadConfigFile(env.CONFIG_FILE, { ...envFile, variables });
   const passwords = [env.DATABASE_URL, env.REDIS_URL].map((url) => url && passwordOf(url));
-  const config = new Config(env, file, [
+  const allSecrets = [
     env.JWT_SECRET,
     env.OPENAI_API_KEY,
     env.SEARCH_API_KEY,
     ...tracingSecrets(env),
     ...passwords,
     ...secrets,
-  ]);
+  ];
+  const config = new Config(env, file, allSecrets, placeOf);
   const problem = findConflict(config);
   if (problem) throw new StartError(problem);
   return config;

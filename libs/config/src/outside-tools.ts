@@ -4,11 +4,22 @@ import { headerValue, httpUrl } from './env.js';
 
 // Node's fetch gives up on a server that is silent for this long.
 const MAX_HTTP_TOOL_SECONDS = 300;
-const MAX_COMMAND_TOOL_SECONDS = 86_400;
+export const MAX_COMMAND_TOOL_SECONDS = 86_400;
+export const MAX_SERVER_NAME_LENGTH = 32;
 
 const headers = z.record(z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/), headerValue).default({});
 
-const httpTimeout = z.number().positive().max(MAX_HTTP_TOOL_SECONDS).optional();
+const secondsWithUnit = z
+  .string()
+  .regex(/^\d+(\.\d+)? ?m?s$/)
+  .transform((text) => parseFloat(text) / (text.endsWith('ms') ? 1000 : 1));
+
+function timeout(maxSeconds: number): z.ZodType<number> {
+  const expected = `must be above 0 and at most ${maxSeconds} seconds, written like 90, "90s" or "1500ms"`;
+  return z.union([z.number(), secondsWithUnit], expected).pipe(z.number().positive(expected).max(maxSeconds, expected));
+}
+
+const httpTimeout = timeout(MAX_HTTP_TOOL_SECONDS).optional();
 
 export const httpToolSchema = z.strictObject({
   description: z.string().min(1),
@@ -21,29 +32,35 @@ export const httpToolSchema = z.strictObject({
 });
 
 const mcpOverrideSchema = z.strictObject({ approval: z.boolean(), idempotent: z.boolean() }).partial();
-const commandTimeout = z.number().positive().max(MAX_COMMAND_TOOL_SECONDS).optional();
+const commandTimeout = timeout(MAX_COMMAND_TOOL_SECONDS).optional();
 
-// Other clients' files have a `type`, and an entry should work as it is pasted.
+// A pattern that we took for a name would leave on offer the tools that it was meant to hide.
+const toolNames = z.array(z.string().regex(/^(\*|[^*()]+)$/, 'must be the whole name of a tool, or "*"')).optional();
+const toolFilters = { includeTools: toolNames, excludeTools: toolNames };
+
 const mcpUrlSchema = z.strictObject({
-  type: z.enum(['http', 'streamable-http']).optional(),
+  type: z.enum(['http', 'sse'], 'must be http or sse for a server with a "url"').optional(),
   url: httpUrl,
   headers,
   approval: z.boolean().default(false),
   timeout: httpTimeout,
   tools: z.record(z.string(), mcpOverrideSchema.extend({ timeout: httpTimeout })).default({}),
+  ...toolFilters,
 });
 
 const withoutNul = z.string().refine((text) => !text.includes('\0'), 'must not hold U+0000');
 
 const mcpCommandSchema = z.strictObject({
-  type: z.literal('stdio').optional(),
+  type: z.literal('stdio', 'must be stdio, unless the server has a "url"').optional(),
   command: z.string({ error: 'a server needs a "command" or a "url"' }).min(1).pipe(withoutNul),
   args: z.array(withoutNul).default([]),
   env: z.record(z.string().regex(/^[^=\0]+$/), withoutNul).default({}),
+  envFile: withoutNul.optional(),
   cwd: withoutNul.optional(),
   approval: z.boolean().default(false),
   timeout: commandTimeout,
   tools: z.record(z.string(), mcpOverrideSchema.extend({ timeout: commandTimeout })).default({}),
+  ...toolFilters,
 });
 
 // A union would say only that neither kind fits.

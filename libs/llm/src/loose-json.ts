@@ -1,13 +1,12 @@
 // A provider may send anything in any field, so its JSON is read through these: the wrong type counts as absent.
+import { isObject } from '#text';
 
 export type Fields = Record<string, unknown>;
 
 const NO_FIELDS: Readonly<Fields> = Object.freeze({});
 const NO_ITEMS: readonly unknown[] = Object.freeze([]);
 
-export function isObject(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
+export { isObject };
 
 export function fieldsOf(value: unknown): Readonly<Fields> {
   return isObject(value) ? value : NO_FIELDS;

@@ -1,3 +1,4 @@
 export { cleanJson, cleanText } from './clean.js';
 export { withoutFence } from './fence.js';
+export { isObject } from './is-object.js';
 export { estimateTokens, shorten } from './size.js';

@@ -9,11 +9,15 @@ import type { ToolDefinition } from './tool.types.js';
 const ERROR_BODY_TOKENS = 700;
 
 /** A tool from the config file: a POST of its arguments, sent once, whose 2xx body is the result. */
-export function defineHttpTool(name: string, { url, headers, ...declared }: HttpToolConfig): ToolDefinition {
+export function defineHttpTool(
+  name: string,
+  { url, headers, ...declared }: HttpToolConfig,
+  place: string,
+): ToolDefinition {
   return {
     name,
     ...declared,
-    findProblem: compileParameters(name, declared.parameters),
+    findProblem: compileParameters(name, declared.parameters, place),
     async run(args, { userId, runId, idempotencyKey, signal }): Promise<string> {
       const sent = new Headers(headers);
       const ours = {
@@ -34,10 +38,14 @@ export function defineHttpTool(name: string, { url, headers, ...declared }: Http
   };
 }
 
-function compileParameters(name: string, parameters: HttpToolConfig['parameters']): ToolDefinition['findProblem'] {
+function compileParameters(
+  name: string,
+  parameters: HttpToolConfig['parameters'],
+  place: string,
+): ToolDefinition['findProblem'] {
   try {
     return compileSchema(parameters, 'arguments');
   } catch (error) {
-    throw new StartError(`CONFIG_FILE: httpTools.${name}.parameters is not a valid JSON Schema: ${messageOf(error)}.`);
+    throw new StartError(`${place}: httpTools.${name}.parameters is not a valid JSON Schema: ${messageOf(error)}.`);
   }
 }

@@ -31,8 +31,10 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
     for (const tool of this.discover()) this.add(tool);
     for (const [name, declared] of Object.entries(httpTools)) {
       if (this.isTaken(name))
-        throw new StartError(`CONFIG_FILE: httpTools.${name} has the name of a built-in tool. Rename it.`);
-      this.add(defineHttpTool(name, declared));
+        throw new StartError(
+          `${this.config.placeOf(['httpTools', name])}: httpTools.${name} has the name of a built-in tool. Rename it.`,
+        );
+      this.add(defineHttpTool(name, declared, this.config.placeOf(['httpTools', name, 'parameters'])));
     }
     const registry = { isTaken: (name: string) => this.isTaken(name), onChange: () => this.index() };
     this.mcp = Object.entries(mcpServers).map(
@@ -92,10 +94,11 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
     const tool = this.fixed.get(name);
     if (tool) return void this.fixed.set(name, { ...tool, ...settings });
     const server = this.awaitedServerOf(name);
+    const place = this.config.placeOf(['tools', name]);
     throw new StartError(
       server
-        ? `CONFIG_FILE: tools.${name} belongs in mcpServers.${server}.tools, under the server's own name for it.`
-        : `CONFIG_FILE: tools.${name} is not the name of a tool.`,
+        ? `${place}: tools.${name} belongs in mcpServers.${server}.tools, under the server's own name for it.`
+        : `${place}: tools.${name} is not the name of a tool.`,
     );
   }
 

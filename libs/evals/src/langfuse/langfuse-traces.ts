@@ -63,7 +63,10 @@ export class LangfuseTraces {
     const query: Record<string, string> = { ...filter, fields: 'core,basic,io', limit: PAGE_SIZE };
     for (const followed = new Set<string>(); ;) {
       const page = pageSchema.safeParse(await this.client.get('/v2/observations', query, signal)).data;
-      if (!page) throw new StartError('Langfuse did not answer with a list of observations. Check LANGFUSE_HOST.');
+      if (!page)
+        throw new StartError(
+          'Langfuse did not answer with a list of observations. Check LANGFUSE_BASE_URL or LANGFUSE_HOST.',
+        );
       yield* page.data;
       const cursor = page.meta?.cursor;
       if (!cursor) return;

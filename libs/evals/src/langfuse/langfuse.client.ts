@@ -42,7 +42,9 @@ export class LangfuseClient {
         signal: AbortSignal.any([signal, overdue.signal]),
       }).catch((error: Error) => {
         signal.throwIfAborted();
-        throw new StartError(`Can't reach Langfuse (${messageOf(error.cause ?? error)}). Check LANGFUSE_HOST.`);
+        throw new StartError(
+          `Can't reach Langfuse (${messageOf(error.cause ?? error)}). Check LANGFUSE_BASE_URL or LANGFUSE_HOST.`,
+        );
       });
       if (response.ok) return response;
       await response.body?.cancel();
@@ -57,8 +59,8 @@ export class LangfuseClient {
 
 function refusal(status: number): StartError {
   const advice: Record<number, string> = {
-    401: ' Check LANGFUSE_PUBLIC_KEY and LANGFUSE_SECRET_KEY, and that LANGFUSE_HOST is their region.',
-    404: ' Check LANGFUSE_HOST. A self-hosted Langfuse must be version 4 or later.',
+    401: ' Check LANGFUSE_PUBLIC_KEY and LANGFUSE_SECRET_KEY, and that LANGFUSE_BASE_URL or LANGFUSE_HOST is their region.',
+    404: ' Check LANGFUSE_BASE_URL or LANGFUSE_HOST. A self-hosted Langfuse must be version 4 or later.',
   };
   return new StartError(`Langfuse answered ${status}.${advice[status] ?? ''}`);
 }
