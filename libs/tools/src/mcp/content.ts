@@ -1,4 +1,9 @@
+import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
+import { isObject } from '#text';
+
+/** Keys under which servers put a plain value. Any other key says something about its value. */
+const WRAPPER_KEYS = ['result', 'content'];
 
 const optionalText = z.string().optional().catch(undefined);
 const body = z.object({ text: optionalText, uri: optionalText, mimeType: optionalText });
@@ -21,7 +26,27 @@ export function textOf({ content, structuredContent }: CallResult): string {
     const about = [name, uri, mimeType].filter(Boolean).join(', ');
     return type === 'resource_link' ? `[link: ${about}]` : `[${type} left out${about && `: ${about}`}]`;
   });
-  // A server that gives both is meant to say the same in each.
-  const isOnlyStructured = structuredContent != null && !blocks.some(({ text }) => text);
-  return [...(isOnlyStructured ? [JSON.stringify(structuredContent)] : []), ...parts].join('\n') || '[no content]';
+  const isNew = structuredContent != null && !isAlreadySaid(structuredContent, parts);
+  return [...parts, ...(isNew ? [JSON.stringify(structuredContent)] : [])].join('\n') || '[no content]';
+}
+
+/** Servers repeat the data as text. Some wrap a plain value, and give each item of a list as a text of its own. */
+function isAlreadySaid(data: unknown, texts: string[]): boolean {
+  const [field, ...others] = isObject(data) ? Object.entries(data) : [];
+  const isWrapper = field && !others.length && WRAPPER_KEYS.includes(field[0]);
+  const values = isWrapper ? [data, field[1]] : [data];
+  const isListOfTexts = (value: unknown): boolean =>
+    Array.isArray(value) &&
+    texts.length > 0 &&
+    value.length === texts.length &&
+    texts.every((text, index) => says(text, value[index]));
+  return values.some((value) => texts.some((text) => says(text, value)) || isListOfTexts(value));
+}
+
+function says(text: string, value: unknown): boolean {
+  try {
+    return text === value || isDeepStrictEqual(JSON.parse(text), value);
+  } catch {
+    return false;
+  }
 }
