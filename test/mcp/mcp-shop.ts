@@ -17,7 +17,10 @@ export class McpShop {
   private port?: number;
   private http?: Child;
 
-  constructor(readonly transport: 'stdio' | 'http') {
+  readonly transport: 'stdio' | 'http';
+
+  constructor(readonly kind: 'stdio' | 'http' | 'sse' | 'modern stdio' | 'modern http') {
+    this.transport = kind.endsWith('stdio') ? 'stdio' : 'http';
     this.forget();
   }
 
@@ -27,8 +30,8 @@ export class McpShop {
 
   get entry(): Json {
     return this.transport === 'http'
-      ? { url: `${this.url}/mcp`, headers: { Authorization: `Bearer ${SHOP_KEY}` } }
-      : { command: process.execPath, args: [SERVER, this.folder], env: { SHOP_KEY, REGION: 'north' } };
+      ? { url: `${this.url}/${this.kind === 'sse' ? 'sse' : 'mcp'}`, headers: { Authorization: `Bearer ${SHOP_KEY}` } }
+      : { command: process.execPath, args: [SERVER, this.folder, this.kind], env: { SHOP_KEY, REGION: 'north' } };
   }
 
   /** The events that have this field. */
@@ -57,6 +60,7 @@ export class McpShop {
     const http = (this.http = new Child(process.execPath, [
       SERVER,
       this.folder,
+      this.kind,
       `${(this.port ??= await freePort())}`,
     ]));
     await http.until('the shop to listen', () => http.stdout);

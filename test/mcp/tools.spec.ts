@@ -15,13 +15,18 @@ const submit = async (tool, args = {}) =>
 const resultOf = async (runId) => (await user.ended(runId)).results[0];
 const call = async (tool, args = {}) => resultOf(await submit(tool, args));
 
-describe.each(['stdio', 'http'] as const)('an MCP server over %s', (transport) => {
-  const shop = new McpShop(transport);
+const KINDS = ['stdio', 'http', 'sse', 'modern stdio', 'modern http'] as const;
+
+describe.each(KINDS)('an MCP server over %s', (kind) => {
+  const shop = new McpShop(kind);
+  const { transport } = shop;
 
   beforeAll(async () => {
     await shop.bringUp();
     const tools = { refund: { approval: true }, hasty: { timeout: 0.5 } };
-    sandbox.writeConfigFile({ mcpServers: { shop: { ...shop.entry, tools }, broken: { command: 'no-such-program' } } });
+    sandbox.writeConfigFile({
+      mcpServers: { shop: { ...shop.entry, tools, disabledTools: ['hidden'] }, broken: { command: 'no-such-program' } },
+    });
     await server.restart();
     await until('its tools', async () => (await names()).includes('shop__stock'));
   }, 120_000);
@@ -39,7 +44,7 @@ describe.each(['stdio', 'http'] as const)('an MCP server over %s', (transport) =
       'charge flood hasty linger orders_find raise refund reply restock stock surroundings toggle',
     );
     expect([having('idempotent'), having('approval')]).toEqual([['restock', 'stock'], ['refund']]);
-    expect(shop.events('connected')).toHaveLength(1);
+    expect(shop.events('connected')).toHaveLength(kind.startsWith('modern') ? 0 : 1);
   });
 
   test('gets only the calls that pass, by its own names and without thought or grounding', async () => {
@@ -71,7 +76,7 @@ describe.each(['stdio', 'http'] as const)('an MCP server over %s', (transport) =
   test.each([
     [{ isError: true, content: [{ type: 'text', text: 'No such item.' }] }, 'failed', 'The tool failed: No such item.'],
     [{ content: [], structuredContent: { left: 3 } }, null, '{"left":3}'],
-    [{ content: [{ type: 'text', text: '3 left' }], structuredContent: { left: 3 } }, null, '3 left'],
+    [{ content: [{ type: 'text', text: '3 left' }], structuredContent: { left: 3 } }, null, '3 left\n{"left":3}'],
     [{ content: [] }, null, '[no content]'],
     [
       {
@@ -127,7 +132,7 @@ describe.each(['stdio', 'http'] as const)('an MCP server over %s', (transport) =
     await shop.noted('called', 2);
     await user.expect(204, 'delete', `/runs/${runId}`);
     await shop.noted('cancelled', 2);
-    if (transport === 'http') await shop.noted('hungUp', 2);
+    if (kind.endsWith('http')) await shop.noted('hungUp', 2);
     expect(shop.events('cancelled').map(({ cancelled }) => cancelled)).toEqual(['kettle', 'pan']);
   });
 
@@ -192,7 +197,14 @@ describe.each(['stdio', 'http'] as const)('an MCP server over %s', (transport) =
     expect((await call('stock', KETTLE)).error).toBeNull();
   });
 
-  if (transport === 'http') {
+  if (kind === 'modern http') {
+    test('gets in a header the argument that its schema marks', async () => {
+      await call('charge', KETTLE);
+      expect(shop.events('mirrored')).toMatchObject([{ mirrored: 'kettle' }]);
+    });
+  }
+
+  if (kind === 'http') {
     test('that forgets the connection gets a new one before the next call', async () => {
       await fetch(`${shop.url}/forget`);
       const script = model.on('Go.', callTool('shop__charge', KETTLE), callTool('shop__charge', KETTLE), say('Done.'));

@@ -1,9 +1,8 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
-import { ReadBuffer, serializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js';
-import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
-import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
+import type { Readable } from 'node:stream';
+import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } from '@modelcontextprotocol/client';
 import type { McpCommandConfig } from '#config';
 import { MAX_MESSAGE_BYTES, TOO_LARGE } from './limits.js';
 
@@ -33,6 +32,15 @@ export class ChildTransport implements Transport {
     private readonly config: McpCommandConfig,
     private readonly onStderr: (line: string) => void,
   ) {}
+
+  // The SDK knows stdio by these two, and only there takes silence after its probe for an older server.
+  get pid(): number | undefined {
+    return this.child?.pid;
+  }
+
+  get stderr(): Readable | undefined {
+    return this.child?.stderr;
+  }
 
   async start(): Promise<void> {
     const { command, args, cwd, env } = this.config;

@@ -9,6 +9,7 @@ import { textOf } from './content.js';
 import { McpFailure } from './failure.js';
 import { McpServer } from './mcp-server.js';
 import { lenientCheck, offerable } from './parameters.js';
+import { isOffered } from './tool-filter.js';
 import { nameTools, prefixOf } from './tool-names.js';
 
 const hint = z.boolean().catch(false);
@@ -74,15 +75,18 @@ export class McpTools {
     if (text === this.lastList) return;
     const usable = new Map(list.flatMap((entry) => this.read(entry) ?? []).map((tool) => [tool.name, tool]));
     const names = nameTools(this.name, [...usable.keys()], (name) => this.registry.isTaken(name));
+    const offered = [...usable.values()].filter(({ name }) => isOffered(name, this.declared));
     this.known = new Map(
-      [...usable.values()].map((listed) => {
+      offered.map((listed) => {
         const name = names.get(listed.name) as string;
         const source = JSON.stringify([name, listed]);
         return [source, this.known?.get(source) ?? this.define(name, listed)];
       }),
     );
     this.lastList = text;
-    const strays = Object.keys(this.declared.tools).filter((name) => !usable.has(name));
+    const { tools, includeTools = [], excludeTools = [] } = this.declared;
+    const named = [...Object.keys(tools), ...includeTools, ...excludeTools];
+    const strays = named.filter((name) => name !== '*' && !usable.has(name));
     if (strays.length) this.log.warn('The config file names tools that this MCP server lacks', { tools: strays });
     this.registry.onChange();
   }

@@ -1,0 +1,38 @@
+import { ProtocolError, SdkError, SdkErrorCode, SdkHttpError, SseError } from '@modelcontextprotocol/client';
+import { z } from 'zod';
+import { messageOf } from '#errors';
+import { describeFetchFailure } from '../fetch-text.js';
+import { McpFailure } from './failure.js';
+
+const NEVER_SENT = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'UND_ERR_CONNECT_TIMEOUT'];
+const NOT_MCP = [SdkErrorCode.ClientHttpUnexpectedContent, SdkErrorCode.InvalidResult];
+
+export function statusOf(error: unknown): number | undefined {
+  if (error instanceof SseError) return error.code;
+  return error instanceof SdkHttpError ? error.status : undefined;
+}
+
+/** Sorts what the SDK throws by whether the server may have acted. `endedBecause` is the transport's own account. */
+export function explainFailure(error: unknown, endedBecause: string | undefined): McpFailure {
+  if (error instanceof ProtocolError) {
+    // Only our HTTP transport can put an Error there.
+    if (error.data instanceof Error) return new McpFailure('lost', error.data.message);
+    return new McpFailure('answered', `MCP error ${error.code}: ${error.message}`);
+  }
+  const status = statusOf(error);
+  if (status && status >= 300)
+    return new McpFailure(status >= 400 && status < 500 ? 'refused' : 'lost', `it answered ${status}`);
+  const isMalformed = error instanceof SyntaxError || error instanceof z.core.$ZodError;
+  if (status || isMalformed || (error instanceof SdkError && NOT_MCP.includes(error.code)))
+    return new McpFailure('lost', 'its answer is not MCP');
+  if (error instanceof SseError) return new McpFailure('refused', 'its stream could not be opened');
+  if (error instanceof SdkError && error.code === SdkErrorCode.UnsupportedResultType)
+    return new McpFailure('lost', 'it asked for further input, which is not supported');
+  if (error instanceof SdkError && error.cause) return explainFailure(error.cause, endedBecause);
+
+  const { cause, syscall } = error as { cause?: { code?: string }; syscall?: string };
+  if (cause)
+    return new McpFailure(NEVER_SENT.includes(cause.code ?? '') ? 'refused' : 'lost', describeFetchFailure(error));
+  if (syscall) return new McpFailure(syscall.startsWith('spawn') ? 'refused' : 'lost', messageOf(error));
+  return new McpFailure('lost', endedBecause ?? messageOf(error));
+}
