@@ -13,12 +13,13 @@ const ERROR_BODY_TOKENS = 700;
 export function defineHttpTool(
   name: string,
   { url, headers, ...declared }: HttpToolConfig,
+  place: string,
   outbound: Outbound,
 ): ToolDefinition {
   return {
     name,
     ...declared,
-    findProblem: compileParameters(name, declared.parameters),
+    findProblem: compileParameters(name, declared.parameters, place),
     async run(args, { userId, runId, idempotencyKey, signal }): Promise<string> {
       const sent = new Headers(headers);
       const ours = {
@@ -39,10 +40,14 @@ export function defineHttpTool(
   };
 }
 
-function compileParameters(name: string, parameters: HttpToolConfig['parameters']): ToolDefinition['findProblem'] {
+function compileParameters(
+  name: string,
+  parameters: HttpToolConfig['parameters'],
+  place: string,
+): ToolDefinition['findProblem'] {
   try {
     return compileSchema(parameters, 'arguments');
   } catch (error) {
-    throw new StartError(`CONFIG_FILE: httpTools.${name}.parameters is not a valid JSON Schema: ${messageOf(error)}.`);
+    throw new StartError(`${place}: httpTools.${name}.parameters is not a valid JSON Schema: ${messageOf(error)}.`);
   }
 }

@@ -1,10 +1,10 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
-import { ReadBuffer, serializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js';
-import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
-import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
+import type { Readable } from 'node:stream';
+import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } from '@modelcontextprotocol/client';
 import type { McpCommandConfig } from '#config';
+import { type Proxies, proxyVariables } from '#outbound';
 import { MAX_MESSAGE_BYTES, TOO_LARGE } from './limits.js';
 
 const GRACE_MS = 1000;
@@ -31,13 +31,24 @@ export class ChildTransport implements Transport {
 
   constructor(
     private readonly config: McpCommandConfig,
+    private readonly proxies: Proxies,
     private readonly onStderr: (line: string) => void,
   ) {}
+
+  // The SDK knows stdio by these two, and only there takes silence after its probe for an older server.
+  get pid(): number | undefined {
+    return this.child?.pid;
+  }
+
+  get stderr(): Readable | undefined {
+    return this.child?.stderr;
+  }
 
   async start(): Promise<void> {
     const { command, args, cwd, env } = this.config;
     const { PATH, HOME } = process.env;
-    const child = (this.child = spawn(command, args, { cwd, env: { PATH, HOME, ...env }, detached: true }));
+    const variables = { PATH, HOME, ...proxyVariables(this.proxies), ...env };
+    const child = (this.child = spawn(command, args, { cwd, env: variables, detached: true }));
     this.closed = new Promise((resolve) => child.on('close', resolve)).then(() => this.onclose?.());
     if (child.pid) this.watch(child);
     await once(child, 'spawn');

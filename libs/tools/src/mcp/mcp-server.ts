@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Config, McpServerConfig } from '#config';
 import { messageOf } from '#errors';
 import type { Arguments } from '#runs';
+import type { Outbound } from '#outbound';
 import type { Log } from '#telemetry';
 import { shorten } from '#text';
 import type { ToolContext } from '../tool.types.js';
@@ -38,6 +39,7 @@ export class McpServer {
   constructor(
     private readonly declared: McpServerConfig,
     private readonly config: Config,
+    private readonly outbound: Outbound,
     private readonly log: Log,
     private readonly onList: (tools: unknown[]) => void,
   ) {}
@@ -81,7 +83,7 @@ export class McpServer {
     this.isInDoubt = false;
     const { Connection } = await import('./connection.js');
     if (this.isStopped) return;
-    const connection: Connection = (this.connection ??= new Connection(this.declared, {
+    const connection: Connection = (this.connection ??= new Connection(this.declared, this.outbound, {
       // While it is being checked, the check's own failure says more.
       onClose: (reason) => setImmediate(() => this.lose(connection, reason)),
       onDoubt: () => connection === this.connection && this.doubt(),
