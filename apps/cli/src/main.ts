@@ -18,6 +18,14 @@ program
   .action(async () => (await import('./start.command.js')).start());
 
 program
+  .command('doctor')
+  .summary('Try the stores, models, search and MCP servers of the settings')
+  .description(
+    'Try the stores, each model, embeddings, search and each MCP server, and name the setting and the cure for each fault. It exits with 1 if there is one.',
+  )
+  .action(async () => (await import('./doctor/doctor.command.js')).doctor());
+
+program
   .command('chat')
   .summary('Talk to an agent on a running server')
   .description('Talk to an agent on a running server. With -q or piped input it answers once, on stdout.')

@@ -1,5 +1,7 @@
 export { Database, type Queryable } from './database.js';
 export { DatabaseModule, DatabaseUrl } from './database.module.js';
 export { isOutage, isUniqueViolation } from './database-errors.js';
+export { checkDataFolder } from './embedded/data-folder.js';
+export { inspectDatabase } from './migrate.js';
 export { joinDatabase, type OpenDatabase, openDatabase } from './open-database.js';
 export { newestFirst, type Page, pageOf, type PageRequest } from './page.js';

@@ -5,7 +5,28 @@ import { InitialSchema1798156800000 } from './migrations/1798156800000-initial-s
 const MIGRATIONS = [InitialSchema1798156800000];
 
 /** Brings the schema up to date in one transaction, under a lock, so that many processes can start at once. */
-export async function migrate(url: string): Promise<void> {
+export function migrate(url: string): Promise<void> {
+  return inTransaction(url, async (runner, migrations) => {
+    await runner.query(`SELECT pg_advisory_xact_lock(hashtext('agentcore migrations'))`);
+    await requireServerFeatures(runner);
+    await migrations.executePendingMigrations();
+    await runner.commitTransaction();
+  });
+}
+
+/** Makes the checks of a start, and changes nothing. Gives the number of migrations that a start would run. */
+export function inspectDatabase(url: string): Promise<number> {
+  return inTransaction(url, async (runner, migrations) => {
+    await requireServerFeatures(runner);
+    return (await migrations.getPendingMigrations()).length;
+  });
+}
+
+/** Whatever `work` does not commit is undone when the connection closes. */
+async function inTransaction<T>(
+  url: string,
+  work: (runner: QueryRunner, migrations: MigrationExecutor) => Promise<T>,
+): Promise<T> {
   const dataSource = new DataSource({
     type: 'postgres',
     url,
@@ -21,10 +42,7 @@ export async function migrate(url: string): Promise<void> {
   const runner = dataSource.createQueryRunner();
   try {
     await runner.startTransaction();
-    await runner.query(`SELECT pg_advisory_xact_lock(hashtext('agentcore migrations'))`);
-    await requireServerFeatures(runner);
-    await new MigrationExecutor(dataSource, runner).executePendingMigrations();
-    await runner.commitTransaction();
+    return await work(runner, new MigrationExecutor(dataSource, runner));
   } catch (error) {
     if (error instanceof StartError) throw error;
     throw new StartError(`Can't migrate the database of DATABASE_URL, so nothing was changed: ${messageOf(error)}.`);

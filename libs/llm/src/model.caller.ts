@@ -7,7 +7,7 @@ import { isBlank } from './history.js';
 import { shownMessage } from './http/provider-error.js';
 import { ModelCatalog } from './model.catalog.js';
 import { ModelDirectory } from './model.directory.js';
-import { type Message, type ModelCall, ModelFailure, type ModelRequest, type Reply } from './model.types.js';
+import { type FailedAttempt, type Message, type ModelCall, ModelFailure, type ModelRequest, type Reply } from './model.types.js';
 import { HOW_TO_CONFIGURE } from './offline/offline.model.js';
 import { type DraftViewer, ReplyDraft } from './reply/reply.draft.js';
 
@@ -77,6 +77,14 @@ export class ModelCaller {
     };
     const reply = await this.goRound({ call, effort: 'low', deadline: this.deadline(), needsText: true });
     return reply.isTruncated ? `${reply.content}\n[truncated]` : reply.content;
+  }
+
+  /** One attempt at one model, with no retry and no fallback, to see whether it works. */
+  async probe(name: string, call: ModelCall): Promise<Reply | FailedAttempt> {
+    const trip = { call, effort: this.config.env.REASONING_EFFORT, deadline: this.deadline(), needsText: false };
+    const outcome = await this.attempt(trip, name);
+    if (!('error' in outcome)) return outcome;
+    return { model: outcome.model, code: outcome.error.code, message: shownMessage(this.config, outcome.error) };
   }
 
   private deadline(): number {

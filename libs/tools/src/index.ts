@@ -1,3 +1,4 @@
+export { WebTools } from './builtin/web.tools.js';
 export { offerTool, type ReadCall, readCall } from './call-envelope.js';
 export { probeMcpServer } from './mcp/probe.js';
 export { MAX_SCHEMA_BYTES, SchemaChecker } from './schema-checker.js';

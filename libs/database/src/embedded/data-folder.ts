@@ -14,15 +14,7 @@ const ownerFile = (folder: string): string => join(folder, 'server.json');
 
 /** Takes the folder for the database at `url`, since PGlite doesn't lock it. Gives the way to let go. */
 export async function claimFolder(folder: string, url: string): Promise<() => Promise<void>> {
-  let unlock: () => Promise<void>;
-  try {
-    await mkdir(folder, { recursive: true, mode: 0o700 });
-    unlock = await lock(ownerFile(folder), { realpath: false, retries: { retries: 120, factor: 1, minTimeout: 100 } });
-  } catch (error) {
-    throw new StartError(
-      `Can't write in DATA_DIR (${(error as NodeJS.ErrnoException).code ?? messageOf(error)}). Set it to a folder of yours.`,
-    );
-  }
+  const unlock = await lockFolder(folder);
   try {
     const owner = await liveOwner(folder);
     if (owner)
@@ -33,6 +25,24 @@ export async function claimFolder(folder: string, url: string): Promise<() => Pr
     return () => rm(ownerFile(folder), { force: true });
   } finally {
     await unlock();
+  }
+}
+
+/** Throws a StartError unless the folder can be written in. Gives the process that has it, if one does. */
+export async function checkDataFolder(folder: string): Promise<number | undefined> {
+  const unlock = await lockFolder(folder);
+  await unlock();
+  return (await liveOwner(folder))?.pid;
+}
+
+async function lockFolder(folder: string): Promise<() => Promise<void>> {
+  try {
+    await mkdir(folder, { recursive: true, mode: 0o700 });
+    return await lock(ownerFile(folder), { realpath: false, retries: { retries: 120, factor: 1, minTimeout: 100 } });
+  } catch (error) {
+    throw new StartError(
+      `Can't write in DATA_DIR (${(error as NodeJS.ErrnoException).code ?? messageOf(error)}). Set it to a folder of yours.`,
+    );
   }
 }
 

@@ -22,7 +22,7 @@ export class WebTools {
     parameters: z.object({ query: z.string().trim().min(1).max(2000) }),
     idempotent: true,
   })
-  async search({ query }: { query: string }, { signal }: ToolContext): Promise<string> {
+  async search({ query }: { query: string }, { signal }: Pick<ToolContext, 'signal'>): Promise<string> {
     const { SEARCH_PROVIDER, SEARCH_API_KEY, SEARCH_BASE_URL } = this.config.env;
     const service = SEARCH_SERVICES[SEARCH_PROVIDER];
     const { path, ...init } = service.request(service.shorten?.(query) ?? query, SEARCH_API_KEY);
