@@ -5,7 +5,7 @@ import { LoopbackServer, type Received, sendJson } from './loopback.server.js';
 export interface OutsideReply {
   status?: number;
   headers?: Record<string, string>;
-  /** A string is sent as it is, anything else as JSON. */
+  /** A string or a Buffer is sent as it is, anything else as JSON. */
   body?: Json;
 }
 
@@ -63,7 +63,8 @@ export class OutsideServer extends LoopbackServer {
       return sendJson(response, 404, { error: 'No such route.' });
     }
     const { status = 200, headers = {}, body = '' } = await handler(request);
-    if (typeof body === 'string') response.writeHead(status, { 'content-type': 'text/plain', ...headers }).end(body);
+    if (typeof body === 'string' || Buffer.isBuffer(body))
+      response.writeHead(status, { 'content-type': 'text/plain', ...headers }).end(body);
     else sendJson(response, status, body, headers);
   }
 }

@@ -118,7 +118,7 @@ describe('.env.example', () => {
 
   it('has each setting and each variable of Compose, once', () => {
     const compose = readFileSync('docker-compose.yml', 'utf8').matchAll(/(?<=\$\{)\w+/g);
-    const names = new Set([...SETTING_NAMES, ...[...compose].flat()]);
+    const names = new Set([...SETTING_NAMES, 'HTTP_PROXY', 'HTTPS_PROXY', 'NO_PROXY', ...[...compose].flat()]);
     expect(lines.map(([, , name]) => name).sort()).toEqual([...names].sort());
   });
 

@@ -7,7 +7,14 @@ import { isBlank } from './history.js';
 import { shownMessage } from './http/provider-error.js';
 import { ModelCatalog } from './model.catalog.js';
 import { ModelDirectory } from './model.directory.js';
-import { type FailedAttempt, type Message, type ModelCall, ModelFailure, type ModelRequest, type Reply } from './model.types.js';
+import {
+  type FailedAttempt,
+  type Message,
+  type ModelCall,
+  ModelFailure,
+  type ModelRequest,
+  type Reply,
+} from './model.types.js';
 import { HOW_TO_CONFIGURE } from './offline/offline.model.js';
 import { type DraftViewer, ReplyDraft } from './reply/reply.draft.js';
 

@@ -10,11 +10,13 @@ function usageOf({ usage }: FullReply): Json {
     prompt_tokens: usage.input,
     completion_tokens: usage.output,
     total_tokens: usage.input + usage.output,
+    prompt_tokens_details: { cached_tokens: usage.cached },
     completion_tokens_details: { reasoning_tokens: usage.reasoning },
   };
 }
 
-function finishReasonOf({ calls }: FullReply): string {
+function finishReasonOf({ calls, isTruncated }: FullReply): string {
+  if (isTruncated) return 'length';
   return calls.length ? 'tool_calls' : 'stop';
 }
 

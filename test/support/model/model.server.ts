@@ -100,6 +100,7 @@ function withDefaults(reply: Reply, { body }: Received): FullReply {
     calls: (reply.calls ?? []).map((call) => ({ ...call, id: call.id ?? `call_${randomBytes(8).toString('hex')}` })),
     usage: { ...USAGE, ...reply.usage },
     reasoning: reply.reasoning,
+    isTruncated: reply.isTruncated,
     split: (text) => text.match(piece) ?? [],
   };
 }

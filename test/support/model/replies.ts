@@ -21,12 +21,14 @@ export interface Reply {
   pause?: { gate: Gate; after?: number };
   /** Ends the response after that many pieces, with no finish reason. */
   cutAfter?: number;
+  /** Ends the reply as a limit on its length does. */
+  isTruncated?: boolean;
   /** An HTTP error in place of a reply. */
   failure?: { status: number; body: Json; headers?: Record<string, string> };
 }
 
-/** What a reply costs unless it says otherwise. `output` includes `reasoning`. */
-export const USAGE = { input: 70, output: 30, reasoning: 0 };
+/** What a reply costs unless it says otherwise. `input` includes `cached`, and `output` `reasoning`. */
+export const USAGE = { input: 70, cached: 0, output: 30, reasoning: 0 };
 
 export function say(content: string, options: Reply = {}): Reply {
   return { content, ...options };

@@ -13,19 +13,20 @@ function outputOf({ reasoning, content, calls }: FullReply): Json[] {
 }
 
 function whole(reply: FullReply): Json {
-  const { input, output, reasoning } = reply.usage;
+  const { input, cached, output, reasoning } = reply.usage;
   return {
     id: 'resp_scripted',
     object: 'response',
     model: reply.model,
-    status: 'completed',
+    status: reply.isTruncated ? 'incomplete' : 'completed',
     error: null,
-    incomplete_details: null,
+    incomplete_details: reply.isTruncated ? { reason: 'max_output_tokens' } : null,
     output: outputOf(reply),
     usage: {
       input_tokens: input,
       output_tokens: output,
       total_tokens: input + output,
+      input_tokens_details: { cached_tokens: cached },
       output_tokens_details: { reasoning_tokens: reasoning },
     },
   };
@@ -83,7 +84,7 @@ export const responsesWire: Wire = {
     return [
       { type: 'response.created', response: { ...response, status: 'in_progress', output: [], usage: null } },
       ...response.output.flatMap((item: Json, index: number) => [...itemEvents(item, index, reply)]),
-      { type: 'response.completed', response },
+      { type: `response.${response.status}`, response },
     ].map((event, sequence_number): WireEvent => ({
       name: event.type,
       data: { ...event, sequence_number },

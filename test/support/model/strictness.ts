@@ -17,6 +17,7 @@ export function* objectionsTo({ style, body, turns, tools }: ModelRequest): Iter
   for (const { name, parameters } of tools) {
     if (!TOOL_NAME.test(name)) yield `The tool name "${name}" is illegal.`;
     if (parameters?.type !== 'object') yield `The parameters of ${name} are not an object schema.`;
+    if (hasBareArray(parameters)) yield `An array in the parameters of ${name} has no items.`;
   }
   yield* objectionsToCalls(turns);
   if (Array.isArray(body.input)) yield* objectionsToReasoning(body.input);
@@ -54,6 +55,11 @@ function* objectionsToReasoning(items: Json[]): Iterable<string> {
       yield 'A reasoning item came back without what followed it.';
     }
   }
+}
+
+function hasBareArray(schema: Json): boolean {
+  if (typeof schema !== 'object' || schema === null) return false;
+  return (schema.type === 'array' && !schema.items) || Object.values(schema).some(hasBareArray);
 }
 
 function isJsonObject(text: string): boolean {

@@ -24,6 +24,7 @@ export interface FullReply {
   calls: Required<Call>[];
   usage: typeof USAGE;
   reasoning?: string;
+  isTruncated?: boolean;
   split(text: string): string[];
 }
 
