@@ -18,6 +18,7 @@ const FACTS = ['Prefers jasmine tea.', 'Lives near the harbour.', 'Plays chess o
 let user: Client;
 beforeEach(async () => {
   jest.restoreAllMocks();
+  embedder.maxLength = Infinity;
   user = await server.newUser();
 });
 
@@ -67,6 +68,90 @@ describe('keywords alone', () => {
     };
     await storeAll(Object.values(cases));
     for (const [query, content] of Object.entries(cases)) expect(await found(query)).toEqual([content]);
+  });
+
+  it('finds a word under the particles and endings of its language', async () => {
+    const cases = [
+      ['사용자는 서울에 산다', '서울', '서울은 어때?', '사용자'],
+      ['집에서 일한다', '집', '집이'],
+      ['advisory lock을 쓴다', 'lock', 'locks'],
+      ['송장 INV-2024-0042를 보냈다', 'inv20240042'],
+      ['Bugün evde çalışıyor', 'ev', 'ÇALIŞIYOR'],
+      ['Yeni bir iş buldu', 'iş', 'işte', 'işimden'],
+      ["Boit du thé à l'hôtel", 'thé', 'hotel', "d'hôtel"],
+      ["Vive nell'Umbria", 'Umbria'],
+      ['Uhlala eThekwini', 'Thekwini', 'iThekwini'],
+      ['A házam kicsi', 'ház'],
+      ['東京に住んでいます', '東京', '東京は？'],
+      ['ねこがすきだ', 'ねこ', 'ねこに'],
+      ['Asuu Oulussa', 'Oulu'],
+      ['Kotikaupunki: Pori', 'Porissa'],
+      ['A tónál nyaral', 'tó'],
+      ['Ол үйде', 'үй'],
+      ['அவர் வீட்டில் இருக்கிறார்', 'வீடு'],
+      ['সে ঢাকায় থাকে', 'ঢাকা'],
+      ['तो घरात आहे', 'घर'],
+      ['يسكن بالقاهرة', 'القاهرة', 'قاهرة', 'للقاهرة'],
+      ['وُلِدَ بِمِصْرَ', 'مصر', 'لمصر'],
+      ['גר בירושלים', 'ירושלים', 'לירושלים'],
+      ['በጎንደር ይኖራል', 'ጎንደር'],
+      ['ฉันกลัวงูมาก', 'งู', 'กลัว'],
+      ['ຂ້ອຍຢູ່ວຽງຈັນ', 'ວຽງຈັນ'],
+      ['ខ្ញុំរស់នៅភ្នំពេញ', 'ភ្នំពេញ'],
+      ['သူရန်ကုန်မှာနေတယ်', 'ရန်ကုန်'],
+    ];
+    await storeAll(cases.map(([content]) => content));
+    for (const [content, ...queries] of cases)
+      for (const query of queries) expect([query, await found(query)]).toEqual([query, [content]]);
+  });
+
+  it('finds a short word in a longer one, after the word itself, but no chance likeness', async () => {
+    await storeAll(['Bike lock.', 'Locker 12.', 'Brass padlock.', 'Wall clock.', 'Top category.', 'Old computer.']);
+    const [first, ...rest] = await found('lock');
+    expect([first, rest.toSorted()]).toEqual(['Bike lock.', ['Brass padlock.', 'Locker 12.']]);
+    expect([await found('cat'), await found('company')]).toEqual([[], []]);
+  });
+
+  it('finds names that are stop words, and does not take ordinary words for them', async () => {
+    const [job, korean, son, friend, band] = [
+      'Works in IT.',
+      'IT에서 일한다',
+      'Will is her son.',
+      'Met Don in May.',
+      'Loves The Who.',
+    ];
+    await storeAll([job, korean, son, friend, band, 'It will rain.', "Don't call, it is late.", 'Will you come?']);
+    const cases = {
+      IT: [job, korean],
+      it: [job, korean],
+      'Any news from IT?': [job, korean],
+      Will: [son],
+      'who is will': [band, son],
+      "Will's birthday": [son],
+      DON: [friend],
+      may: [friend],
+      'the who': [band],
+      'Will it snow?': [],
+      "It will snow, don't you think?": [],
+    };
+    for (const [query, contents] of Object.entries(cases))
+      expect([query, (await found(query)).toSorted()]).toEqual([query, contents.toSorted()]);
+  });
+
+  it('finds at the first search what version 1 of the rules indexed', async () => {
+    const { id } = await user.get('/auth/me');
+    const notes = Array.from({ length: 120 }, (_, index) => [`Note ${index}`, `note ${index}`]);
+    const rows = [['Works in IT.', 'works in it works0'], ...notes, ['사용자는 서울에 산다', '사용자는 서울에 산다']];
+    const database = server.get(Database);
+    await database.query(
+      `WITH changed AS (UPDATE users SET memory_version = 1 WHERE id = $1)
+      INSERT INTO memories (user_id, content, content_hash, lexemes)
+      SELECT $1, content, sha256(convert_to(content, 'UTF8')), to_tsvector('english', keywords)
+      FROM unnest($2::text[], $3::text[]) AS old (content, keywords)`,
+      [id, rows.map(([content]) => content), rows.map(([, keywords]) => keywords)],
+    );
+    expect(await Promise.all([found('서울'), found('IT')])).toEqual([['사용자는 서울에 산다'], ['Works in IT.']]);
+    expect(await database.query('SELECT id FROM memories WHERE keywords_version = 1')).toEqual([]);
   });
 
   it('buries the best match under neither unrelated facts nor a run of weaker ones', async () => {
@@ -150,6 +235,33 @@ describe('vectors', () => {
     const postponed = 'SELECT content FROM memories WHERE embed_failures > 0 AND embed_after > now()';
     await until('the text to be put off', async () => (await server.get(Database).query(postponed)).length);
     expect(await server.get(Database).query(postponed)).toEqual([{ content: 'Refused.' }]);
+  });
+
+  it('are made from the start of a memory or a query that is too long for the model', async () => {
+    embedder.maxLength = 1500;
+    const long = 'Green car. '.repeat(700).trim();
+    await storeAll([long, ...FACTS]);
+    await catchUp();
+    await until('the vector', async () => (await found('automobile'))[0] === long);
+    expect(await found('automobile '.repeat(170))).toEqual([long]);
+  });
+
+  it('recall nothing unrelated, even with a model that finds all texts alike', async () => {
+    jest.replaceProperty(embedder, 'baseline', 0.75);
+    jest.replaceProperty(embedder, 'dimensions', 1024);
+    await store(CAR);
+    expect([await found('zebra'), await found('automobile')]).toEqual([[], [CAR]]);
+    await storeAll(FACTS);
+    expect([await found('zebra'), await found('automobile')]).toEqual([[], [CAR]]);
+  });
+
+  it('keep a stray word from recalling one of many memories, but not a name or a particle', async () => {
+    const [stray, name, korean] = ['Keeps the first draft of every poem.', 'Asuu Oulussa', '사용자는 서울에 산다'];
+    await storeAll([stray, name, korean, ...Array.from({ length: 50 }, (_, index) => `Note${'!'.repeat(index)}`)]);
+    expect(await found('Drafts tend to cool old stone houses during long winters')).toEqual([]);
+    expect(await found('drafts')).toEqual([stray]);
+    expect(await found('Tell me about winter weather in Oulu')).toEqual([name]);
+    expect(await found('내일 서울 날씨 어때')).toEqual([korean]);
   });
 
   it('are rebuilt when the model changes size under the same name', async () => {

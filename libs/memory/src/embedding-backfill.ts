@@ -3,6 +3,7 @@ import { toSql } from 'pgvector';
 import { Database } from '#database';
 import { Embedder } from '#llm';
 import { Log } from '#telemetry';
+import { shorterStartOf } from './shorter-start.js';
 
 const BATCH = 64;
 const TIMEOUT_MS = 30_000;
@@ -87,6 +88,8 @@ export class EmbeddingBackfill {
   private async narrowDown(batch: Pending[], error: unknown, signal: AbortSignal): Promise<void> {
     const [first, second] = batch;
     if (first && !second) {
+      const start = shorterStartOf(first.content);
+      if (start) return this.fill([{ ...first, content: start }], signal);
       this.log.warn('A memory could not be embedded, and will be tried again later', { memory_id: first.id, error });
       await this.database.query(POSTPONE, [first.user_id, first.id]);
       return;

@@ -5,7 +5,7 @@ import { In, Repository } from 'typeorm';
 import { Database, newestFirst, type Page, type PageRequest, type Queryable } from '#database';
 import { notFound } from '#errors';
 import { type Embedding, Embeddings } from './embeddings.js';
-import { keywordsOf } from './keywords.js';
+import { KEYWORDS_VERSION, keywordsOf } from './keywords/keywords.js';
 import { Memory, type MemoryRecord } from './memory.entity.js';
 
 export const MAX_MEMORY_LENGTH = 8000;
@@ -13,8 +13,8 @@ export const MAX_MEMORY_LENGTH = 8000;
 // Every change raises the user's memory_version in the same statement, which is what keeps cached searches fresh.
 const ADD = `
   WITH changed AS (UPDATE users SET memory_version = memory_version + 1 WHERE id = $1 RETURNING id)
-  INSERT INTO memories (user_id, content, content_hash, lexemes, source_run_id, embedding, embedding_model)
-  SELECT id, $2, sha256(convert_to($2, 'UTF8')), to_tsvector('english', $3), $4, $5, $6 FROM changed
+  INSERT INTO memories (user_id, content, content_hash, lexemes, keywords_version, source_run_id, embedding, embedding_model)
+  SELECT id, $2, sha256(convert_to($2, 'UTF8')), to_tsvector('english', $3), ${KEYWORDS_VERSION}, $4, $5, $6 FROM changed
   ON CONFLICT (user_id, content_hash) DO UPDATE SET content = memories.content
   RETURNING id, content, source_run_id, created_at`;
 

@@ -1,13 +1,16 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '#database';
-import type { Embedding } from './embeddings.js';
-import { keywordsOf } from './keywords.js';
-import type { Comparison } from './ranking.js';
+import type { QueryEmbedding } from './embeddings.js';
+import { KeywordReindexer } from './keyword-reindexer.js';
+import { distinctiveWordsOf, KEYWORDS_VERSION, queryKeywordsOf } from './keywords/keywords.js';
+import type { Comparison, QueryTerms } from './ranking.js';
 
 /** A longer query gives keywords from this many characters at each end, which bounds the cost of a search. */
 const QUERY_END_LENGTH = 2000;
 
-const TERMS = `SELECT tsvector_to_array(to_tsvector('english', $1)) AS terms`;
+const TERMS = `
+  SELECT tsvector_to_array(to_tsvector('english', $1)) AS terms,
+    tsvector_to_array(to_tsvector('english', $2)) AS "distinctiveTerms"`;
 
 // An exact scan of one user's rows: a filtered approximate index can return too few.
 // Marking the query's terms with a weight and filtering by it cuts each tsvector down to them.
@@ -15,7 +18,8 @@ const SCAN = `
   SELECT position, date_part('epoch', created_at) AS written, length(lexemes) AS length,
     ts_filter(setweight(lexemes, 'A', $2), '{a}') AS matches,
     CASE WHEN embedding_model = $4 AND embedding_size = $5 THEN 1 - (embedding <=> $3) END AS similarity,
-    embedding_model = $4 AND embedding_size <> $5 AS is_resized
+    embedding_model = $4 AND embedding_size <> $5 AS is_resized,
+    keywords_version < ${KEYWORDS_VERSION} AS has_old_keywords
   FROM memories WHERE user_id = $1 ORDER BY position`;
 
 const OUTDATE_RESIZED = `
@@ -31,19 +35,26 @@ interface Row {
   matches: string;
   similarity: number | null;
   is_resized: boolean | null;
+  has_old_keywords: boolean;
 }
 
 /** Compares a query with each of a user's memories. */
 @Injectable()
 export class MemoryScan {
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Database,
+    private readonly reindexer: KeywordReindexer,
+  ) {}
 
-  async compare(userId: string, query: string, embedding?: Embedding): Promise<Comparison> {
-    const [{ terms } = { terms: [] }] = await this.database.query<{ terms: string[] }>(TERMS, [
-      keywordsOf(endsOf(query)),
-    ]);
-    const { vector, model, size } = embedding ?? {};
-    const rows = await this.database.query<Row>(SCAN, [userId, terms, vector, model, size]);
+  async compare(userId: string, query: string, embedding?: QueryEmbedding): Promise<Comparison> {
+    const { terms, distinctiveTerms } = await this.termsOf(endsOf(query));
+    const { vector, model, size, baseline } = embedding ?? {};
+    const scan = (): Promise<Row[]> => this.database.query<Row>(SCAN, [userId, terms, vector, model, size]);
+    let rows = await scan();
+    if (rows.some((row) => row.has_old_keywords)) {
+      await this.reindexer.reindex(userId);
+      rows = await scan();
+    }
     // Only a fresh vector shows that a model has changed size under its name. The backfill takes it from here.
     if (rows.some((row) => row.is_resized)) await this.database.query(OUTDATE_RESIZED, [userId, model, size]);
     const candidates = rows.map(({ position, written, length, matches, similarity }) => ({
@@ -54,7 +65,13 @@ export class MemoryScan {
       // pgvector gives NaN where a vector's length overflows.
       similarity: Number.isFinite(similarity) ? similarity : null,
     }));
-    return { terms, candidates };
+    return { terms, distinctiveTerms, baseline, candidates };
+  }
+
+  private async termsOf(query: string): Promise<QueryTerms> {
+    const keywords = [queryKeywordsOf(query), queryKeywordsOf(distinctiveWordsOf(query))];
+    const [row] = await this.database.query<QueryTerms>(TERMS, keywords);
+    return row ?? { terms: [], distinctiveTerms: [] };
   }
 }
 

@@ -4,6 +4,7 @@ import { Config } from '#config';
 import { Database } from '#database';
 import { Cache } from '#redis';
 import { Embeddings } from './embeddings.js';
+import { KEYWORDS_VERSION } from './keywords/keywords.js';
 import type { FoundMemory } from './memory.entity.js';
 import { MemoryScan } from './memory-scan.js';
 import { rank, type Ranked } from './ranking.js';
@@ -21,6 +22,7 @@ const FETCH = `
 /** Holds no memory's text, so a deleted one leaves nothing behind in the cache. */
 interface Entry {
   version: number;
+  keywordsVersion: number;
   model: string | null;
   ranked: Ranked[];
 }
@@ -51,12 +53,14 @@ export class MemorySearch {
       this.cache.get<Entry>(key),
     ]);
     if (!user?.version) return [];
-    if (entry?.version === user.version && entry.model === model) return entry.ranked;
+    const isFresh =
+      entry?.version === user.version && entry.keywordsVersion === KEYWORDS_VERSION && entry.model === model;
+    if (isFresh) return entry.ranked;
 
-    const [embedding] = await this.embeddings.tryEmbed([query]);
+    const embedding = await this.embeddings.tryEmbedQuery(query);
     const ranked = rank(await this.scan.compare(userId, query, embedding)).slice(0, MAX_SEARCH_RESULTS);
     if (ranked.length && (embedding || !model)) {
-      const fresh: Entry = { version: user.version, model, ranked };
+      const fresh: Entry = { version: user.version, keywordsVersion: KEYWORDS_VERSION, model, ranked };
       void this.cache.set(key, fresh, this.config.env.CACHE_TTL_SECONDS);
     }
     return ranked;

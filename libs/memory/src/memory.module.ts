@@ -5,6 +5,7 @@ import { EmbeddingBackfill } from './embedding-backfill.js';
 import { Embeddings } from './embeddings.js';
 import { Extractor } from './extraction/extractor.js';
 import { PendingExtractions } from './extraction/pending-extractions.js';
+import { KeywordReindexer } from './keyword-reindexer.js';
 import { Memories } from './memories.js';
 import { Memory } from './memory.entity.js';
 import { MemoryScan } from './memory-scan.js';
@@ -12,7 +13,16 @@ import { MemorySearch } from './memory-search.js';
 
 @Module({
   imports: [TypeOrmModule.forFeature([Memory]), LlmModule],
-  providers: [EmbeddingBackfill, Embeddings, Extractor, Memories, MemoryScan, MemorySearch, PendingExtractions],
+  providers: [
+    EmbeddingBackfill,
+    Embeddings,
+    Extractor,
+    KeywordReindexer,
+    Memories,
+    MemoryScan,
+    MemorySearch,
+    PendingExtractions,
+  ],
   exports: [EmbeddingBackfill, Extractor, Memories, MemorySearch, PendingExtractions],
 })
 export class MemoryModule {}

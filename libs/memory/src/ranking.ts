@@ -1,23 +1,29 @@
-import { weightOf } from './keywords.js';
+import type { Baseline } from './baseline.js';
+import { weightOf } from './keywords/keywords.js';
 
 // BM25's two constants. Memories are short, and a longer one usually says more, so length counts for little.
 const SATURATION = 1.2;
 const LENGTH_WEIGHT = 0.3;
 
 /** What a match gains from the better of the memories one place away, and two places away. */
-const NEIGHBOUR_SHARES = [0.5, 0.25];
+const NEIGHBOUR_SHARES = [0.6, 0.4];
 /** Memories written further apart than this are no context for each other. */
 const NEIGHBOUR_SECONDS = 3600;
 /** This many of the best matches keep their places, whatever the neighbours of others add. */
 const PROTECTED_PLACES = 3;
 
-/** A similarity stands out fully when it is this share of the way from the user's median to 1. */
-const CLEAR_SIMILARITY = 0.25;
-/** Orders the memories whose similarity is no more than the median. */
-const FAINT_WEIGHT = 0.001;
-const RUNNERS_UP = 4;
-/** The weight of a signal whose best match has no lead. */
-const BASE_WEIGHT = 0.25;
+// Closeness is the share of the way from the baseline's mean to a cosine of 1. Only what lies beyond chance counts.
+const MIN_CHANCE_CLOSENESS = 0.2;
+const CHANCE_DEVIATIONS = 3;
+/** At this weight, a closeness of 0.6 is worth a word that only one memory has. */
+const MEANING_WEIGHT = 2.5;
+
+/** Among this many memories, some resemble any message by chance. */
+const MANY_MEMORIES = 50;
+/** A memory that holds this share of the query's terms doesn't do so by chance. */
+const CLEAR_COVERAGE = 0.4;
+/** Nor is a meaning score this high a matter of chance. */
+const CLEAR_MEANING = 0.25;
 
 export interface Candidate {
   position: string;
@@ -31,8 +37,15 @@ export interface Candidate {
   similarity: number | null;
 }
 
-export interface Comparison {
+export interface QueryTerms {
   terms: string[];
+  /** Those that come from names, numbers and other alphabets. */
+  distinctiveTerms: string[];
+}
+
+export interface Comparison extends QueryTerms {
+  /** Missing if the query has no vector. */
+  baseline?: Baseline;
   /** All of the user's memories, oldest first. */
   candidates: Candidate[];
 }
@@ -44,17 +57,19 @@ export interface Ranked {
 
 /** The memories that match at all, best first, and the newer first among equals. */
 export function rank(comparison: Comparison): Ranked[] {
-  const { candidates } = comparison;
+  const { candidates, baseline } = comparison;
   const keywords = keywordScores(comparison);
-  const meanings = meaningScores(candidates);
+  const meanings = candidates.map(({ similarity }) => meaningScore(similarity, baseline));
+  const isChance = chanceMatches(comparison, meanings);
+  const scores = keywords.map((score, index) => score + (meanings[index] ?? 0));
   const matches = candidates
-    .map(({ position }, index) => ({ position, index, score: (keywords[index] ?? 0) + (meanings[index] ?? 0) }))
-    .filter(({ score }) => score > 0)
+    .map(({ position }, index) => ({ position, index, score: scores[index] ?? 0 }))
+    .filter(({ score, index }) => score > 0 && !isChance[index])
     .reverse()
     .sort(byScore);
 
   const rest = matches.splice(PROTECTED_PLACES);
-  for (const match of rest) if (keywords[match.index]) match.score += neighbourShare(candidates, keywords, match.index);
+  for (const match of rest) match.score += neighbourShare(candidates, scores, match.index);
   rest.sort(byScore);
   // Raised clear of the rest, so that scores still fall down the list.
   for (const match of matches) match.score += rest[0]?.score ?? 0;
@@ -63,43 +78,42 @@ export function rank(comparison: Comparison): Ranked[] {
 
 const byScore = (a: Ranked, b: Ranked): number => b.score - a.score;
 const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
-const descending = (values: number[]): Float64Array => Float64Array.from(values).sort().reverse();
 
-/** BM25 within one user's memories. The best match counts for less the more of the query it leaves out. */
+/** BM25 within one user's memories, scaled so that a word which only one memory has is worth about 1. */
 function keywordScores({ terms, candidates }: Comparison): number[] {
   const holders = new Map<string, number>();
   for (const { counts } of candidates) for (const [term] of counts) holders.set(term, (holders.get(term) ?? 0) + 1);
-  const rarity = (term: string): number => Math.log((candidates.length + 1) / ((holders.get(term) ?? 0) + 0.5));
-  const worth = new Map(terms.map((term) => [term, weightOf(term) * rarity(term)]));
+  const rarity = (holderCount: number): number => Math.log((candidates.length + 1) / (holderCount + 0.5));
+  const worth = new Map(terms.map((term) => [term, (weightOf(term) * rarity(holders.get(term) ?? 0)) / rarity(1)]));
   const meanLength = sum(candidates.map(({ length }) => length)) / candidates.length;
-  const scores = candidates.map(({ counts, length }) => {
+  return candidates.map(({ counts, length }) => {
     const damping = SATURATION * (1 - LENGTH_WEIGHT + (LENGTH_WEIGHT * length) / meanLength);
     return sum(counts.map(([term, count]) => ((worth.get(term) ?? 0) * count * (SATURATION + 1)) / (count + damping)));
   });
-  const [best] = descending(scores);
-  if (!best) return scores;
-  const coverage = Math.min(1, best / sum([...worth.values()]));
-  return weightedByLead(scores.map((score) => ((score / best) * (1 + coverage)) / 2));
 }
 
-/** Measured from the user's median, because models differ in how similar they find unrelated texts. */
-function meaningScores(candidates: Candidate[]): number[] {
-  const sorted = descending(candidates.map(({ similarity }) => similarity).filter((value) => value !== null));
-  const [best = 0] = sorted;
-  const median = sorted[sorted.length >> 1] ?? 0;
-  const range = Math.max(best - median, CLEAR_SIMILARITY * (1 - median), Number.EPSILON);
-  const scores = weightedByLead(
-    candidates.map(({ similarity }) => Math.max(0, (similarity ?? median) - median) / range),
-  );
-  return candidates.map(({ similarity }, index) => (scores[index] ?? 0) + FAINT_WEIGHT * Math.max(0, similarity ?? 0));
+function meaningScore(similarity: number | null, baseline?: Baseline): number {
+  if (similarity === null || !baseline || baseline.mean >= 1) return 0;
+  const range = 1 - baseline.mean;
+  const closeness = (similarity - baseline.mean) / range;
+  const chance = Math.max(MIN_CHANCE_CLOSENESS, (CHANCE_DEVIATIONS * baseline.deviation) / range);
+  return MEANING_WEIGHT * Math.max(0, closeness - chance);
 }
 
-/** A signal with a clear best match outweighs one that can't choose. Fusing by rank would treat the two alike. */
-function weightedByLead(scores: number[]): number[] {
-  const [best, ...runnersUp] = descending(scores).subarray(0, RUNNERS_UP + 1);
-  if (!best) return scores;
-  const lead = 1 - sum(runnersUp) / RUNNERS_UP / best;
-  return scores.map((score) => score * (BASE_WEIGHT + lead));
+/** For each memory, whether it shares only a stray word or a faint likeness with the query. It takes vectors to tell. */
+function chanceMatches({ candidates, terms, distinctiveTerms }: Comparison, meanings: number[]): boolean[] {
+  if (candidates.length < MANY_MEMORIES) return [];
+  const distinctive = new Set(distinctiveTerms);
+  const queryWeight = sum(terms.map(weightOf));
+  const isOneWord = terms.filter((term) => weightOf(term) >= 1).length <= 1;
+  return candidates.map(({ counts, similarity }, index) => {
+    const meaning = meanings[index] ?? 0;
+    const matched = counts.map(([term]) => term);
+    if (!matched.length) return meaning < CLEAR_MEANING;
+    if (isOneWord || similarity === null || meaning > 0) return false;
+    if (matched.some((term) => distinctive.has(term))) return false;
+    return sum(matched.map(weightOf)) < CLEAR_COVERAGE * queryWeight;
+  });
 }
 
 /** What was said around a memory often holds the words that it leaves out. */

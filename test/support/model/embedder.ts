@@ -7,6 +7,10 @@ import { sendJson } from '../loopback.server.js';
 export class Embedder {
   dimensions = 512;
   isDown = false;
+  /** The cosine of texts that share no word. Models of the e5 family have about 0.75. */
+  baseline = 0;
+  /** A longer text fails its request, as it does on llama.cpp. */
+  maxLength = Infinity;
   /** Maps a word to the one whose meaning it shares. */
   readonly synonyms = new Map<string, string>();
   /** Every text that was embedded. */
@@ -16,6 +20,8 @@ export class Embedder {
     const inputs: string[] = [body.input].flat();
     if (this.isDown) return sendJson(response, 503, { error: { message: 'Embeddings are down.' } });
     if (!inputs.length || inputs.includes('')) return sendJson(response, 400, { error: { message: 'Empty input.' } });
+    if (inputs.some(({ length }) => length > this.maxLength))
+      return sendJson(response, 500, { error: { message: 'input is too large to process' } });
     this.inputs.push(...inputs);
     // Always floats, like the servers that ignore `encoding_format`.
     const data = inputs.map((text, index) => ({ object: 'embedding', index, embedding: this.embed(text) }));
@@ -29,6 +35,8 @@ export class Embedder {
       vector[hash.digest().readUInt32BE() % this.dimensions]! += 1;
     }
     const length = Math.hypot(...vector);
-    return vector.map((value) => value / length);
+    // Alternating signs keep the shared part nearly at right angles to any bag of words.
+    const shared = (index: number): number => (-1) ** index * Math.sqrt(this.baseline / this.dimensions);
+    return vector.map((value, index) => (value / length) * Math.sqrt(1 - this.baseline) + shared(index));
   }
 }
