@@ -264,6 +264,22 @@ describe('vectors', () => {
     expect(await found('내일 서울 날씨 어때')).toEqual([korean]);
   });
 
+  it('are used once a slow service has answered for the neutral texts, which are asked for once', async () => {
+    // A new size makes the server ask for them again.
+    jest.replaceProperty(embedder, 'dimensions', 768);
+    await store(CAR);
+    const answer = embedder.answer.bind(embedder);
+    const held: (() => void)[] = [];
+    jest.spyOn(embedder, 'answer').mockImplementation((body, response) => {
+      if (body.input.includes('Owls hunt at night.')) held.push(() => answer(body, response));
+      else answer(body, response);
+    });
+    expect(await found('automobile')).toEqual([]);
+    for (const release of held) release();
+    await foundByMeaning();
+    expect(held).toHaveLength(1);
+  });
+
   it('are rebuilt when the model changes size under the same name', async () => {
     await storeAll([CAR, ...FACTS]);
     embedder.dimensions = 3072;

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { Injectable } from '@nestjs/common';
 import { toSql } from 'pgvector';
 import { Embedder } from '#llm';
@@ -6,6 +7,7 @@ import { type Baseline, baselineOf, NEUTRAL_TEXTS } from './baseline.js';
 import { shorterStartOf } from './shorter-start.js';
 
 const PATIENCE_MS = 2000;
+const NEUTRAL_TIMEOUT_MS = 30_000;
 
 export interface Embedding {
   model: string;
@@ -21,7 +23,7 @@ export interface QueryEmbedding extends Embedding {
 /** Embeddings for work that somebody is waiting on, which goes on without them if the service is slow or down. */
 @Injectable()
 export class Embeddings {
-  private neutralVectors: number[][] = [];
+  private neutralVectors?: Promise<number[][]>;
 
   constructor(
     private readonly embedder: Embedder,
@@ -47,22 +49,38 @@ export class Embeddings {
   }
 
   private async embedQuery(model: string, query: string, signal: AbortSignal): Promise<QueryEmbedding> {
-    // The neutral texts go along with a process's first query.
-    const known = this.neutralVectors;
-    let vectors: number[][];
-    try {
-      vectors = await this.embedder.embed(known.length ? [query] : [query, ...NEUTRAL_TEXTS], signal);
-    } catch (error) {
-      const start = shorterStartOf(query);
-      if (!start || signal.aborted) throw error;
-      return this.embedQuery(model, start, signal);
+    const vector = await this.embedStart(query, signal);
+    let neutralVectors = await this.neutral(signal);
+    // The model has changed under its name.
+    if (neutralVectors[0]?.length !== vector.length) {
+      this.neutralVectors = undefined;
+      neutralVectors = await this.neutral(signal);
     }
-    const [vector = [], ...fresh] = vectors;
-    const neutralVectors = known.length ? known : fresh;
-    const hasChangedSize = neutralVectors[0]?.length !== vector.length;
-    this.neutralVectors = hasChangedSize ? [] : neutralVectors;
-    if (hasChangedSize) return this.embedQuery(model, query, signal);
     return { ...toEmbedding(model, vector), baseline: baselineOf(vector, neutralVectors) };
+  }
+
+  private async embedStart(text: string, signal: AbortSignal): Promise<number[]> {
+    try {
+      const [vector = []] = await this.embedder.embed([text], signal);
+      return vector;
+    } catch (error) {
+      const start = shorterStartOf(text);
+      if (!start || signal.aborted) throw error;
+      return this.embedStart(start, signal);
+    }
+  }
+
+  /** The request outlives a search that gives up on it, or a slow service would never get to finish it. */
+  private async neutral(signal: AbortSignal): Promise<number[][]> {
+    signal.throwIfAborted();
+    this.neutralVectors ??= this.embedder
+      .embed(NEUTRAL_TEXTS, AbortSignal.timeout(NEUTRAL_TIMEOUT_MS))
+      .catch((error: unknown) => {
+        this.neutralVectors = undefined;
+        throw error;
+      });
+    const overdue = once(signal, 'abort').then(() => Promise.reject(new Error('The embedding service took too long.')));
+    return Promise.race([this.neutralVectors, overdue]);
   }
 
   private async patiently<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T | undefined> {
