@@ -1,17 +1,21 @@
 import { messageOf } from '#errors';
 import type { JsonSchema, Reply } from '#llm';
 import type { ReplyDetail } from '#runs';
-import { cleanJson, shorten, withoutFence } from '#text';
+import { cleanJson, isObject, shorten, withoutFence } from '#text';
 import type { SchemaChecker } from '#tools';
 
 const OBJECTION_TOKENS = 300;
 
+/** A small model that is shown only a schema answers with a schema. So an object's keys are spelled out after it. */
 export function outputInstructions(schema: JsonSchema): string {
-  return `Your final reply must be only JSON, with no other text, that fits this JSON Schema:\n${JSON.stringify(schema)}`;
+  const rule = `Your final reply must be only JSON, with no other text, that fits this JSON Schema:\n${JSON.stringify(schema)}`;
+  const keys = isObject(schema.properties) ? Object.keys(schema.properties) : [];
+  const outline = keys.map((key) => `${JSON.stringify(key)}: ...`).join(', ');
+  return keys.length ? `${rule}\nGive the values, as in {${outline}}` : rule;
 }
 
 export function correctionFor(objection: string): string {
-  return `That reply can't be used: ${objection}. Reply again with only JSON that fits the schema.`;
+  return `That reply can't be used: ${objection}. Reply again with only JSON that fits the schema: the values, not the schema itself.`;
 }
 
 /** Reads a final reply. The verdict is stored with the reply, so a run that resumes needs no second opinion. */
