@@ -1,4 +1,5 @@
 import { readdirSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 
 // By name, since some packages have `#` imports of their own.
 const libraries = readdirSync(new URL('libs', import.meta.url)).join('|');
@@ -15,6 +16,8 @@ export default {
   roots: ['apps', 'libs', 'test'],
   testMatch: ['**/*.spec.ts'],
   testTimeout: 60_000,
+  // Jest would leave one core idle. Each worker takes over a gigabyte, hence the cap.
+  maxWorkers: Math.min(availableParallelism(), 4),
   // Node never frees the modules of a finished test file, so a worker is replaced once it has grown.
   workerIdleMemoryLimit: '1GB',
   globalSetup: './test/support/global-setup.js',

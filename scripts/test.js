@@ -1,19 +1,37 @@
 import { spawnSync } from 'node:child_process';
-import { fileURLToPath } from 'node:url';
-import { ensureBuilt, ensureInstalled } from './ensure.js';
+import { ensureBuilt, ensureInstalled, ROOT } from './ensure.js';
+
+/** The files that start the built server again and again. They run with `--processes`, or when they are named. */
+const PROCESS_TESTS = [
+  'test/e2e/evaluation.spec',
+  'test/e2e/start.spec',
+  'test/e2e/user-create.spec',
+  'test/mcp/processes.spec',
+  'test/recovery/(?!cut-anywhere)',
+];
+
+const NODE_FLAGS = [
+  '--experimental-vm-modules',
+  '--disable-warning=ExperimentalWarning',
+  // Each test file loads PGlite anew, and ends before optimising its WebAssembly has paid off.
+  '--liftoff-only',
+];
 
 ensureInstalled();
 // Some tests start the built entry points as real processes.
 ensureBuilt();
 
-const { status } = spawnSync(
-  process.execPath,
-  [
-    '--experimental-vm-modules',
-    '--disable-warning=ExperimentalWarning',
-    'node_modules/jest/bin/jest.js',
-    ...process.argv.slice(2),
-  ],
-  { cwd: fileURLToPath(new URL('..', import.meta.url)), stdio: 'inherit' },
-);
+async function jestArguments(args) {
+  // One file at a time: their processes fill the cores already, and their leases are short.
+  if (args[0] === '--processes') return [...PROCESS_TESTS, '--maxWorkers=1', ...args.slice(1)];
+
+  // Not imported above, since a fresh clone does not have it yet.
+  const { buildArgv } = await import('jest');
+  const { _: namedFiles } = await buildArgv(args);
+  if (namedFiles.length > 0) return args;
+  return [...args, '--testPathIgnorePatterns', ...PROCESS_TESTS];
+}
+
+const jest = ['node_modules/jest/bin/jest.js', ...(await jestArguments(process.argv.slice(2)))];
+const { status } = spawnSync(process.execPath, [...NODE_FLAGS, ...jest], { cwd: ROOT, stdio: 'inherit' });
 process.exitCode = status ?? 1;

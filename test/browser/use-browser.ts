@@ -21,9 +21,10 @@ class Visit {
   private browser?: Browser;
   private problems: string[] = [];
   private expected: RegExp[] = [];
-  readonly sandbox = useSandbox(
-    async () => void (await Promise.all([this.browser?.close(), this.app?.stop('SIGKILL')])),
-  );
+  readonly sandbox = useSandbox({
+    migrated: true,
+    beforeStop: async () => void (await Promise.all([this.browser?.close(), this.app?.stop('SIGKILL')])),
+  });
 
   constructor(private readonly options: Options) {
     beforeAll(async () => {

@@ -12,7 +12,7 @@ import { useProcesses } from '../support/use-sandbox.js';
 
 jest.setTimeout(120_000);
 
-const { sandbox, spawn } = useProcesses();
+const { sandbox, spawn } = useProcesses({ migrated: false });
 const { model } = sandbox;
 const JWT_SECRET = 'a-secret-of-more-than-thirty-two-characters';
 

@@ -5,7 +5,7 @@ import { useProcesses } from '../support/use-sandbox.js';
 
 jest.setTimeout(180_000);
 
-const { sandbox, spawn } = useProcesses();
+const { sandbox, spawn } = useProcesses({ migrated: false });
 const settings = { ALLOW_REGISTRATION: 'false' };
 const create = (stdin: string, ...args: string[]) =>
   agentcore(sandbox, ['user', 'create', ...args], { settings, stdin });

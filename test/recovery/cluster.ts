@@ -4,6 +4,7 @@ import { Client } from '../support/client.js';
 import type { Json } from '../support/json.js';
 import { Sandbox, type Settings } from '../support/sandbox.js';
 import { STORES_BIN } from '../support/stores/index.js';
+import { copyTemplate } from '../support/template-database.js';
 import type { Step } from '../support/trace.js';
 import { until } from '../support/until.js';
 import { Shop } from './shop.js';
@@ -31,6 +32,7 @@ export class Cluster {
   ) {
     beforeAll(async () => {
       await this.sandbox.start(ownsPostgres ? undefined : process.env.TEST_POSTGRES_URL);
+      copyTemplate(this.sandbox);
       this.shop.open();
     }, SLOW_MS);
     afterEach(() => {

@@ -1,5 +1,3 @@
-import { cpSync, existsSync, renameSync } from 'node:fs';
-import { join } from 'node:path';
 import { beforeAll } from '@jest/globals';
 import type { Type } from '@nestjs/common';
 import { loadConfig } from '#config';
@@ -17,7 +15,7 @@ export interface ServerOptions {
 
 class TestServer {
   private app?: Awaited<ReturnType<typeof startAll>>;
-  readonly sandbox = useSandbox(() => this.stop());
+  readonly sandbox = useSandbox({ migrated: true, beforeStop: () => this.stop() });
   readonly model = this.sandbox.model;
   readonly outside = this.sandbox.outside;
   /** Has no token. */
@@ -26,7 +24,7 @@ class TestServer {
 
   constructor(private readonly options: ServerOptions) {
     beforeAll(async () => {
-      await this.start();
+      await this.boot();
       await this.user.register();
     }, 120_000);
   }
@@ -48,23 +46,6 @@ class TestServer {
   async restart(settings?: Settings): Promise<void> {
     await this.stop();
     await this.boot(settings);
-  }
-
-  private async start(): Promise<void> {
-    if (this.sandbox.databaseUrl) return this.boot();
-    // Making an embedded database takes seconds, so the first file to make one leaves a copy for the rest.
-    const template = join(process.env.TEST_FOLDER!, 'postgres');
-    const own = join(this.sandbox.dataDir, 'postgres');
-    if (existsSync(template)) {
-      cpSync(template, own, { recursive: true });
-    } else {
-      await this.boot();
-      await this.stop();
-      const draft = `${template}-${process.pid}`;
-      cpSync(own, draft, { recursive: true });
-      if (!existsSync(template)) renameSync(draft, template);
-    }
-    await this.boot();
   }
 
   private async boot(settings?: Settings): Promise<void> {
