@@ -16,10 +16,10 @@ export default {
   roots: ['apps', 'libs', 'test'],
   testMatch: ['**/*.spec.ts'],
   testTimeout: 60_000,
-  // Jest would leave one core idle. Each worker takes over a gigabyte, hence the cap.
+  // Jest would leave one core idle. Each worker holds a server and a database, hence the cap.
   maxWorkers: Math.min(availableParallelism(), 4),
-  // Node never frees the modules of a finished test file, so a worker is replaced once it has grown.
-  workerIdleMemoryLimit: '1GB',
+  // Node never frees the modules of a finished test file, and a large heap slows the next, so workers are replaced.
+  workerIdleMemoryLimit: '400MB',
   globalSetup: './test/support/global-setup.js',
   globalTeardown: './test/support/global-teardown.js',
   extensionsToTreatAsEsm: ['.ts'],

@@ -1,11 +1,14 @@
 import { spawnSync } from 'node:child_process';
 import { ensureBuilt, ensureInstalled, ROOT } from './ensure.js';
 
-/** The files that start the built server again and again. They run with `--processes`, or when they are named. */
+/** The files whose tests start the built commands or the examples. They run with `--processes`, or when they are named. */
 const PROCESS_TESTS = [
   'test/e2e/evaluation.spec',
+  'test/e2e/logs.spec',
   'test/e2e/start.spec',
+  'test/e2e/terminal-chat.spec',
   'test/e2e/user-create.spec',
+  'test/examples/',
   'test/mcp/processes.spec',
   'test/recovery/(?!cut-anywhere)',
 ];
