@@ -3,13 +3,14 @@ import { ensureBuilt, ensureInstalled, ROOT } from './ensure.js';
 
 /** The files whose tests start the built commands or the examples. They run with `--processes`, or when they are named. */
 const PROCESS_TESTS = [
+  'test/e2e/doctor.spec',
   'test/e2e/evaluation.spec',
   'test/e2e/logs.spec',
   'test/e2e/start.spec',
   'test/e2e/terminal-chat.spec',
   'test/e2e/user-create.spec',
   'test/examples/',
-  'test/mcp/processes.spec',
+  'test/mcp/',
   'test/recovery/(?!cut-anywhere)',
 ];
 

@@ -117,7 +117,7 @@ describe('a call that needs approval', () => {
   });
 
   it.each([
-    ['invalid_arguments', refund(17), ['refund']],
+    ['invalid_arguments', refund([17]), ['refund']],
     ['assumed', refund('A', { grounding: 'assumed' }), ['refund']],
     ['unknown_tool', refund('A'), []],
   ])('never asks if it would be refused as %s', async (error, call, tools) => {

@@ -94,7 +94,7 @@ describe('an HTTP tool', () => {
 
   it.each([
     ['order_id', {}],
-    ['order_id', { order_id: 17 }],
+    ['order_id', { order_id: [17] }],
     ['copies', { ...ORDER, copies: 0 }],
     ['email', { ...ORDER, to: 'nobody' }],
     ['courier', { ...ORDER, speed: 'pigeon' }],

@@ -1,4 +1,5 @@
 import { beforeAll, describe, expect, it } from '@jest/globals';
+import { RunStreams } from '#runs';
 import { Client } from '../support/client.js';
 import { EventStream, stepsOf, textOf } from '../support/event-stream.js';
 import { Gate } from '../support/gate.js';
@@ -173,7 +174,11 @@ describe('a quiet stream', () => {
   it('gets comments, which are no frames', async () => {
     const { id, gate, stream } = quiet;
     // One comment may come as the stream opens.
-    await until('two comments', () => stream.comments.length >= 2, 35);
+    await until('two comments', async () => {
+      // The streams' clock, wound on by a second.
+      await server.get(RunStreams)['tick']();
+      return stream.comments.length >= 2;
+    });
     gate.open();
     await expectWhole(id, await stream.toEnd());
   });

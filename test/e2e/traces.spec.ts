@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
+import { Outbound } from '#outbound';
 import { toolSpan, Tracing } from '#telemetry';
 import { Collector } from '../support/collector.js';
 import { Gate } from '../support/gate.js';
@@ -105,6 +106,8 @@ describe('with Langfuse keys', () => {
   it("a run's embeddings are in its trace, and a title's model call makes no trace", async () => {
     const me = await server.newUser();
     await me.expect(201, 'post', '/memory', { content: 'Likes pelicans.' });
+    // A process's first search also embeds the neutral texts.
+    await me.get('/memory/search?q=birds');
     const { id: session } = await me.expect(201, 'post', '/sessions', {});
     const id = await me.submit(session, model.on('Pelicans?', say('Yes.')));
     await until('the title', async () => (await me.get(`/sessions/${session}`)).name === 'A short title');
@@ -152,8 +155,12 @@ describe('with Langfuse keys', () => {
     await user.ended(await submit(sum()));
     const first = await until('an export', () => langfuse.requests[0]);
     await user.ended(await submit(sum()));
+    const outbound = server.get(Outbound);
+    const close = outbound.close.bind(outbound);
+    const droppedBeforeClose = [];
+    outbound.close = () => (droppedBeforeClose.push(first.dropped), close());
     await server.restart();
-    expect(first.dropped).toBe(false);
+    expect(droppedBeforeClose).toEqual([false]);
   });
 });
 

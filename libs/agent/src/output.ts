@@ -6,12 +6,14 @@ import type { SchemaChecker } from '#tools';
 
 const OBJECTION_TOKENS = 300;
 
-/** A small model that is shown only a schema answers with a schema. So an object's keys are spelled out after it. */
+/** A small model that is shown only a schema answers with that schema. So an object's outline goes before it. */
 export function outputInstructions(schema: JsonSchema): string {
-  const rule = `Your final reply must be only JSON, with no other text, that fits this JSON Schema:\n${JSON.stringify(schema)}`;
-  const keys = isObject(schema.properties) ? Object.keys(schema.properties) : [];
-  const outline = keys.map((key) => `${JSON.stringify(key)}: ...`).join(', ');
-  return keys.length ? `${rule}\nGive the values, as in {${outline}}` : rule;
+  const fields = Object.entries(isObject(schema.properties) ? schema.properties : {}).map(([key, field]) => {
+    const type = isObject(field) && typeof field.type === 'string' ? field.type : 'value';
+    return `${JSON.stringify(key)}: <${type}>`;
+  });
+  const form = fields.length ? ` of the form {${fields.join(', ')}},` : '';
+  return `Your final reply must be only JSON${form} that fits this JSON Schema: ${JSON.stringify(schema)}`;
 }
 
 export function correctionFor(objection: string): string {

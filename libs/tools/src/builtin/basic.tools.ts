@@ -1,8 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import { Tool } from '../tool.decorator.js';
-import { calculate, MAX_EXPRESSION_LENGTH } from './calculator.js';
 import { describeTime } from './clock.js';
+
+const MAX_EXPRESSION_LENGTH = 1000;
 
 @Injectable()
 export class BasicTools {
@@ -18,7 +19,9 @@ export class BasicTools {
     }),
     idempotent: true,
   })
-  calculator({ expression }: { expression: string }): string {
+  async calculator({ expression }: { expression: string }): Promise<string> {
+    // mathjs is slow to load, and many servers never need it.
+    const { calculate } = await import('./calculator.js');
     return calculate(expression);
   }
 

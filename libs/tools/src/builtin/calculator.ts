@@ -10,7 +10,6 @@ import {
   parseDependencies,
 } from 'mathjs/number';
 
-export const MAX_EXPRESSION_LENGTH = 1000;
 const SIGNIFICANT_DIGITS = 15;
 const LARGEST_FACTORIAL = 170;
 
