@@ -149,6 +149,19 @@ describe('a decision', () => {
   });
 });
 
+it("a full worker's next slot goes to the user with the fewest runs", async () => {
+  const [gate, started] = [new Gate(), [] as string[]];
+  model.otherwise = ({ prompt }) => (started.push(prompt), say('Done.', { pause: { gate } }));
+  const ids: string[] = [];
+  while (ids.length < 4) ids.push(await user.submit(await newSession(), 'Heavy.'));
+  await gate.reached();
+  const newcomer = await server.newUser();
+  await newcomer.submit(await newcomer.newSession(), 'Light.');
+  gate.open();
+  for (const id of ids) await user.ended(id);
+  expect(started).toEqual(['Heavy.', 'Light.', 'Heavy.', 'Heavy.', 'Heavy.']);
+});
+
 describe('a parked run', () => {
   it('holds its session, but no worker', async () => {
     const { id, asks, session } = await park(refund('A'));
@@ -169,6 +182,14 @@ describe('a parked run', () => {
     expect((await user.ended(id, 'cancelled')).calls).toEqual([]);
     expect((await assertRefused(decide(id, asks[1], { approved: true }), 409)).code).toBe('run_ended');
     expect(outside.requests).toEqual([]);
+  });
+
+  it('is cancelled with those behind it when the messages are deleted', async () => {
+    const { id, session } = await park(refund('A'));
+    const behind = await user.submit(session, 'Never run.');
+    await user.expect(204, 'delete', `/sessions/${session}/messages`);
+    for (const run of [id, behind]) await user.ended(run, 'cancelled');
+    await user.run(session, model.on('Next.', say('Done.')), 'completed', { on_busy: 'reject' });
   });
 
   it('survives a restart, and its wait does not count towards RUN_TIMEOUT', async () => {

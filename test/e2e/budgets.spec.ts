@@ -82,6 +82,12 @@ describe('output_schema', () => {
     expect(trace.run.output).toBe(7);
   });
 
+  test('a whole number that would be rounded is sent back', async () => {
+    model.otherwise = ({ prompt }) => say(prompt.includes('digits') ? '["9007199254740993"]' : '[9007199254740993]');
+    const trace = await user.run(await newSession(), 'Go.', 'completed', { output_schema: { type: 'array' } });
+    expect(trace.run.output).toEqual(['9007199254740993']);
+  });
+
   test('fails the run at the third bad reply, and leaves the session usable', async () => {
     const session = await newSession();
     model.otherwise = () => say('{"town": "Lima"}');

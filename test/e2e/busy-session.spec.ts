@@ -1,11 +1,15 @@
 import { describe, expect, it } from '@jest/globals';
+import { Database } from '#database';
+import { Claims } from '#runs';
+import { JournalWriter, numberSteps } from '../../libs/runs/src/journal/journal-writer.js';
 import { Gate } from '../support/gate.js';
-import { say } from '../support/model/index.js';
+import { callTool, say } from '../support/model/index.js';
 import { assertRefused } from '../support/refusal.js';
 import { until } from '../support/until.js';
 import { useServer } from '../support/use-server.js';
 
-const { model, user } = useServer();
+const server = useServer();
+const { model, user } = server;
 
 const post = (session, body) => user.request('post', `/sessions/${session}/run`, body);
 const withKey = (session, key, body) => post(session, body).set('Idempotency-Key', key);
@@ -147,12 +151,22 @@ describe('a cancel', () => {
   it('of a queued run ends it at once, and leaves those around it', async () => {
     const { gate, session, first } = await busySession();
     const dropped = await user.submit(session, 'Never run.');
-    const last = await user.submit(session, model.on('Last.', say('Yes.')));
+    const script = model.on('Last.', say('Yes.'));
+    const last = await user.submit(session, script);
     await user.expect(204, 'delete', `/runs/${dropped}`);
     expect((await user.ended(dropped, 'cancelled')).types).toEqual(['run_cancelled']);
     expect([await user.statusOf(first), await user.statusOf(last)]).toEqual(['running', 'queued']);
     gate.open();
     for (const id of [first, last]) await user.ended(id);
+    expect(script.requests[0]!.userMessages).toEqual(['First.', 'Last.']);
+  });
+
+  it('of a queued run leaves its message no source of a value', async () => {
+    const { gate, session } = await busySession();
+    await user.expect(204, 'delete', `/runs/${await user.submit(session, 'Take 48151.')}`);
+    gate.open();
+    const trace = await user.run(session, model.on('Go.', callTool('calculator', { expression: '48151' }), say('No.')));
+    expect(trace.calls[0].provenance).toMatchObject([{ value: '48151', source: null }]);
   });
 
   it('in a model call counts once, of many sent together, and lets the next run start', async () => {
@@ -164,4 +178,16 @@ describe('a cancel', () => {
     await until('the model call to be dropped', () => request.dropped);
     await user.ended(next);
   });
+});
+
+it("a worker whose run was claimed by another can't write, even before the other has", async () => {
+  const { first } = await busySession();
+  const taken = await until('a takeover', async () => {
+    await server.get(Database).query(`UPDATE runs SET lease_until = '-infinity' WHERE id = $1`, [first]);
+    return server.get(Claims).claim(first, null);
+  });
+  const steps = numberSteps([{ step_type: 'run_cancelled', payload: {} }], taken.step_count);
+  const append = (fence) => server.get(JournalWriter).append({ runId: first, fence, steps, status: 'cancelled' });
+  expect(await append(taken.fence - 1)).toBeUndefined();
+  expect(await append(taken.fence)).toBeDefined();
 });

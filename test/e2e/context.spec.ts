@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { Database } from '#database';
+import { Config } from '#config';
 import { RecentTurns } from '#sessions';
 import { Gate } from '../support/gate.js';
 import { callTool, httpError, say } from '../support/model/index.js';
@@ -74,8 +75,23 @@ test('a run reads only as many turns as fill the budget, however old its session
   model.utility = model.otherwise = () => httpError(401);
   const session = await user.newSession();
   await fill(session, 12);
-  const turns = await server.get(RecentTurns).load(session, 1, 12);
+  const { turns } = await server.get(RecentTurns).load(session, 1, 12);
   expect(turns.map(({ turn }) => turn)).toEqual([6, 7, 8, 9, 10, 11, 12]);
+});
+
+test('a window of very short turns is cut well below its limit, so that it need not slide with each run', async () => {
+  model.utility = () => httpError(401);
+  model.otherwise = () => say('Yes.');
+  const session = await user.newSession();
+  await user.run(session, 'Hi.');
+  const most = server.get(Config).env.CONTEXT_TOKENS / 50;
+  await server.get(Database).query(
+    `INSERT INTO runs (session_id, user_id, turn, user_message, is_answer, options, request_id, fence, completed_at)
+     SELECT session_id, user_id, n, 'Hi.', false, '{}', '', 1, now() FROM runs, generate_series(2, 1000) AS n WHERE session_id = $1`,
+    [session],
+  );
+  const sizeAt = async (last) => (await server.get(RecentTurns).load(session, 1, last)).turns.length;
+  expect([await sizeAt(most), await sizeAt(most + 1), await sizeAt(1000)]).toEqual([most, most * 0.75, most * 0.75]);
 });
 
 test('a single long run fits, keeping its message and its latest result whole', async () => {

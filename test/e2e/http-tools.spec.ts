@@ -114,6 +114,17 @@ describe('a response', () => {
     expect(outside.requests).toHaveLength(1);
   });
 
+  it.each([
+    [504, true],
+    [500, true],
+    [408, true],
+    [303, true],
+    [422, false],
+  ])('of %d leaves it open whether the tool acted: %s', async (status, isOpen) => {
+    answerWith({ status });
+    expect((await run()).result.result.includes('may have acted')).toBe(isOpen);
+  });
+
   it.each([302, 307])('of %d is not followed', async (status) => {
     answerWith({ status, headers: { location: `${outside.url}/elsewhere` } });
     expect((await run()).result).toMatchObject({ error: 'failed', result: expect.stringContaining(String(status)) });

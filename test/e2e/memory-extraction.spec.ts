@@ -44,6 +44,36 @@ it("stores a fact from the user's words, and sees no system prompt, tool result 
   expect(model.utilityRequests[0]!.text).not.toMatch(/Operator words|777|Agent words/);
 });
 
+it('does not bring back, in any words, a memory that its run stored and the user deleted', async () => {
+  const gate = new Gate();
+  model.utility = () => say(facts({ text: "The user's home is the capital of Norway." }), { pause: { gate } });
+  const script = model.on('I live in Oslo.', callTool('remember_fact', { fact: OSLO }), say('Noted.'));
+  await user.run(await user.newSession(['remember_fact']), script);
+  await user.expect(204, 'delete', `/memory/${(await user.get('/memory'))[0].id}`);
+  gate.open();
+  await settled();
+  expect(await stored()).toEqual([]);
+});
+
+it('skips only the deleted fact of an earlier message, and stores it when it is said again', async () => {
+  const gate = new Gate();
+  const BEES = 'The user keeps bees.';
+  model.utility = () => say(facts({ text: OSLO }, { text: BEES }), { pause: { gate } });
+  const { id } = await store('Lives in Oslo');
+  await tell('I keep bees here in Oslo.');
+  await user.expect(204, 'delete', `/memory/${id}`);
+  gate.open();
+  await settled();
+  expect(await stored()).toEqual([BEES]);
+  await tell('I do live in Oslo.');
+  await settled(2);
+  expect(await stored()).toEqual([OSLO, BEES]);
+
+  await sql(`UPDATE deleted_memories SET deleted_at = now() - interval '2 minutes'`);
+  await server.get(ExtractionQueue).sweep();
+  expect(await sql('TABLE deleted_memories')).toEqual([]);
+});
+
 it('is shown the question that a message answers', async () => {
   model.utility = () => say(facts());
   await user.run(

@@ -148,7 +148,7 @@ describe('the recent turns', () => {
 
   it('are cached, and rebuilt from the database when the cache has lost them', async () => {
     const session = await user.newSession(['calculator']);
-    const [cache, key] = [server.get(Cache), `window:${session}`];
+    const [cache, key] = [server.get(Cache), `turns:${session}`];
     await user.run(session, sixSevens());
     const cached = await followUp(session);
     await until('the window to be cached', () => cache.get(key));

@@ -1,10 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import type { Brief } from '#agent';
 import { Memories, type MemoryRecord, MemorySearch } from '#memory';
+import { unlessAborted } from '#platform';
 import { type OwnedRun, RunReader } from '#runs';
-import { RecentTurns } from '#sessions';
+import { RecentTurns, type TurnWindow } from '#sessions';
+import { Log } from '#telemetry';
 
 const RECALLED_MEMORIES = 5;
+const RECALL_PATIENCE_MS = 3000;
 
 /** Gathers what a run starts with from both memories. */
 @Injectable()
@@ -14,29 +17,41 @@ export class Briefing {
     private readonly reader: RunReader,
     private readonly memories: Memories,
     private readonly memorySearch: MemorySearch,
+    private readonly log: Log,
   ) {}
 
-  async prepare(run: OwnedRun): Promise<Brief> {
+  async prepare(run: OwnedRun, signal: AbortSignal): Promise<{ brief: Brief; window: TurnWindow }> {
     const { claim, steps } = run;
-    const [history, memories] = await Promise.all([
-      this.recentTurns.load(claim.session_id, claim.summary_turn + 1, claim.turn - 1),
-      this.recall(run),
+    const [window, memories] = await Promise.all([
+      run.read(() => this.recentTurns.load(claim.session_id, claim.summary_turn + 1, claim.turn - 1), signal),
+      unlessAborted(this.recall(run), signal),
     ]);
+    if (memories.length && !steps.some(({ step_type }) => step_type === 'memory_recall')) {
+      run.record({ step_type: 'memory_recall', payload: { memory_ids: memories.map(({ id }) => id) } });
+    }
     const beganAt = claim.step_count && steps[0] ? new Date(steps[0].occurred_at) : claim.claimed_at;
     const readTurns: Brief['readTurns'] = (first, last) =>
-      run.outlastOutage(() => this.reader.turns(claim.session_id, first, last, 'llm_call'));
-    return { run: claim, session: claim, beganAt, history, readTurns, memories };
+      run.read(() => this.reader.turns(claim.session_id, first, last, 'llm_call'));
+    return { brief: { run: claim, session: claim, beganAt, history: window.turns, readTurns, memories }, window };
+  }
+
+  /** Memories are a help, so a run does without them sooner than wait or fail. */
+  private async recall(run: OwnedRun): Promise<MemoryRecord[]> {
+    if (!run.claim.memory || !run.claim.has_memories) return [];
+    const patience = AbortSignal.timeout(RECALL_PATIENCE_MS);
+    try {
+      return await run.read(() => this.find(run, patience), patience);
+    } catch (error) {
+      this.log.warn('A run goes on without memories', { run_id: run.claim.id, error });
+      return [];
+    }
   }
 
   /** Searches once for each run. A run that goes on later is given the same memories, less any deleted since. */
-  private async recall(run: OwnedRun): Promise<MemoryRecord[]> {
-    const { user_id, user_message, memory, has_memories } = run.claim;
-    if (!memory || !has_memories) return [];
-    const recalled = run.steps.find((step) => step.step_type === 'memory_recall');
-    if (recalled) return this.memories.byIds(user_id, recalled.payload.memory_ids);
-    if (run.steps.some(({ step_type }) => step_type === 'llm_call')) return [];
-    const found = await this.memorySearch.search(user_id, user_message, RECALLED_MEMORIES);
-    if (found.length) run.record({ step_type: 'memory_recall', payload: { memory_ids: found.map(({ id }) => id) } });
-    return found;
+  private async find({ claim, steps }: OwnedRun, signal: AbortSignal): Promise<MemoryRecord[]> {
+    const recalled = steps.find((step) => step.step_type === 'memory_recall');
+    if (recalled) return this.memories.byIds(claim.user_id, recalled.payload.memory_ids);
+    if (steps.some(({ step_type }) => step_type === 'llm_call')) return [];
+    return this.memorySearch.search(claim.user_id, claim.user_message, RECALLED_MEMORIES, signal);
   }
 }

@@ -1,11 +1,10 @@
 import { InjectQueue } from '@nestjs/bullmq';
 import { Injectable } from '@nestjs/common';
 import { type JobsOptions, Queue } from 'bullmq';
-import type { Brief } from '#agent';
 import { Config } from '#config';
 import { JobSender } from '#queue';
 import { endingStatus, type OwnedRun } from '#runs';
-import { RecentTurns } from '#sessions';
+import { RecentTurns, type TurnWindow } from '#sessions';
 import { ExtractionQueue } from './memory/extraction.queue.js';
 import { SUMMARY_QUEUE, type SummaryJob } from './summary.processor.js';
 import { TITLE_QUEUE, type TitleJob } from './title.processor.js';
@@ -29,12 +28,12 @@ export class FollowUps {
   }
 
   /** `firstTurn` is the earliest turn that still fitted in the run's requests. */
-  afterRun({ claim, steps }: OwnedRun, { history }: Brief, firstTurn: number): void {
+  afterRun({ claim, steps }: OwnedRun, window: TurnWindow, firstTurn: number): void {
     const { user_id: userId, session_id: sessionId } = claim;
     if (claim.needs_title) this.giveTitle({ userId, sessionId }, { jobId: sessionId });
     const status = endingStatus(steps.at(-1)?.step_type ?? '');
     if (!status) return;
-    void this.recentTurns.save(sessionId, history, claim, steps);
+    void this.recentTurns.save(sessionId, window, claim, steps);
     if (claim.memory && status !== 'failed') this.extraction.afterRun(claim);
     if (firstTurn - 1 > claim.summary_turn && !this.config.isOffline) {
       this.summarise({ userId, sessionId, through: firstTurn - 1 }, { jobId: `${sessionId}-${firstTurn}` });

@@ -41,10 +41,6 @@ export class Leases implements OnModuleInit, OnApplicationShutdown {
     this.held.delete(run);
   }
 
-  heldIds(): Set<string> {
-    return new Set([...this.held].map(({ claim }) => claim.id));
-  }
-
   /** One statement renews the leases that are a third used, and one checks the rest. Each commit renews too. */
   private async renew(): Promise<void> {
     const held = [...this.held];

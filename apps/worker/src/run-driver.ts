@@ -88,9 +88,9 @@ export class RunDriver {
       await run.commit();
     }
     const { tracing } = this.instruments;
-    const brief = await tracing.within(run.claim, () => run.outlastOutage(() => this.briefing.prepare(run)));
+    const { brief, window } = await tracing.within(run.claim, () => this.briefing.prepare(run, thinking));
     const { firstTurn } = await tracing.within(run.claim, () => this.agent.run(brief, journal, thinking));
-    this.followUps.afterRun(run, brief, firstTurn);
+    this.followUps.afterRun(run, window, firstTurn);
   }
 
   private async stopFor(error: unknown, run: OwnedRun, journal: ObservedJournal, log: Log): Promise<void> {

@@ -1,23 +1,25 @@
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { Config } from '#config';
-import { Claims, type OwnedRun, OwnedRuns, RunQueue } from '#runs';
+import { Claims, OwnedRuns, RunQueue } from '#runs';
 import { Log } from '#telemetry';
+import { Probation } from './probation.js';
 import { RunDriver } from './run-driver.js';
-
-/** How many of a run's last attempts are made on probation. */
-const PROBATION_ATTEMPTS = 2;
 
 /**
  * The runs in this worker's hands: at most `WORKER_CONCURRENCY`, and no new ones once it is shutting down.
  *
- * A run that kills its worker stalls every run beside it, and nothing shows which one did it. So a run that is
- * near its last attempt goes on probation, where a worker has only one at a time, and only the culprit runs out.
+ * While there is room, runs start as their jobs come. Once it is full the pool is contended: jobs wait, and the
+ * sweep hands out each slot fairly, until it finds too few runs to fill them.
  */
 @Injectable()
 export class RunPool implements OnModuleDestroy {
-  private readonly tasks = new Set<Promise<void>>();
-  private readonly waitingForRoom: (() => void)[] = [];
-  private probation?: { run?: OwnedRun };
+  isContended = false;
+  /** Called when a slot of a contended pool comes free. */
+  onRoom?: () => void;
+
+  private readonly tasks = new Map<string, Promise<boolean>>();
+  private readonly waitingJobs: (() => void)[] = [];
+  private readonly probation: Probation;
   private isClosing = false;
 
   constructor(
@@ -27,47 +29,64 @@ export class RunPool implements OnModuleDestroy {
     private readonly queue: RunQueue,
     private readonly config: Config,
     private readonly log: Log,
-  ) {}
+  ) {
+    this.probation = new Probation(config.env.MAX_RUN_ATTEMPTS);
+  }
 
   get room(): number {
     return this.isClosing ? 0 : this.config.env.WORKER_CONCURRENCY - this.tasks.size;
   }
 
-  /** Drives the run if it is due. It never rejects: a run that could not be claimed is left to the sweep. */
-  async offer(runId: string, stalls = 0): Promise<void> {
-    while (!this.isClosing && this.room <= 0) await new Promise<void>((resolve) => this.waitingForRoom.push(resolve));
-    if (this.isClosing) return this.queue.wake(runId);
-    const task = this.claimAndDrive(runId, stalls);
-    this.tasks.add(task);
-    await task;
-    this.tasks.delete(task);
-    this.waitingForRoom.shift()?.();
+  has(runId: string): boolean {
+    return this.tasks.has(runId);
+  }
+
+  /** A job's run. It may still be leaving this worker, as when it was approved the moment that it parked. */
+  async offer(runId: string): Promise<void> {
+    while (!this.isClosing && (this.isContended || this.has(runId))) {
+      await (this.tasks.get(runId) ?? new Promise<void>((resolve) => this.waitingJobs.push(resolve)));
+    }
+    if (this.isClosing) this.queue.wake(runId);
+    else await this.start(runId, 0);
+  }
+
+  /** Drives the run if it is due, and says whether it was. It needs room, and never rejects. */
+  start(runId: string, stalls: number): Promise<boolean> {
+    const task = this.claimAndDrive(runId, stalls).finally(() => {
+      this.tasks.delete(runId);
+      if (this.isContended) this.onRoom?.();
+    });
+    this.tasks.set(runId, task);
+    this.isContended ||= this.room <= 0;
+    return task;
+  }
+
+  endContention(): void {
+    this.isContended = false;
+    for (const resume of this.waitingJobs.splice(0)) resume();
   }
 
   async onModuleDestroy(): Promise<void> {
     this.isClosing = true;
-    for (const resume of this.waitingForRoom.splice(0)) resume();
+    this.endContention();
     this.driver.handOverAll();
-    await Promise.all(this.tasks);
+    await Promise.all(this.tasks.values());
   }
 
-  private async claimAndDrive(runId: string, stalls: number): Promise<void> {
-    const { MAX_RUN_ATTEMPTS } = this.config.env;
-    const suspectAt = Math.max(0, MAX_RUN_ATTEMPTS - PROBATION_ATTEMPTS);
-    const isProbationFree = !this.probation || this.probation.run?.hasProgressed;
-    const probation: typeof this.probation = stalls >= suspectAt && isProbationFree ? (this.probation = {}) : undefined;
+  private async claimAndDrive(runId: string, stalls: number): Promise<boolean> {
     try {
       const claimedAt = performance.now();
-      const claim = await this.claims.claim(runId, probation ? null : suspectAt);
-      if (!claim) return;
+      const claim = await this.claims.claim(runId, this.probation.enter(runId, stalls));
+      if (!claim) return false;
       const run = await this.owned.open(claim, claimedAt);
-      if (probation && claim.stalls > suspectAt) probation.run = run;
-      else if (this.probation === probation) this.probation = undefined;
+      this.probation.confirm(run);
       await this.driver.drive(run);
+      return true;
     } catch (error) {
       this.log.warn('A run is left to the sweep', { run_id: runId, error });
+      return false;
     } finally {
-      if (this.probation === probation) this.probation = undefined;
+      this.probation.leave(runId);
     }
   }
 }

@@ -1,10 +1,8 @@
 import { messageOf } from '#errors';
-import type { Arguments, StepPayloads } from '#runs';
+import { type Arguments, MAY_HAVE_ACTED, type StepPayloads } from '#runs';
 import type { ToolContext, ToolDefinition } from '#tools';
 
 export type Outcome = Pick<StepPayloads['tool_result'], 'result' | 'error'>;
-
-const MAY_HAVE_ACTED = 'The tool may have acted, so check before you repeat the call.';
 
 export const OUTCOME_UNKNOWN: Outcome = {
   error: 'outcome_unknown',

@@ -1,7 +1,7 @@
 import { messageOf } from '#errors';
 import type { JsonSchema, Reply } from '#llm';
 import type { ReplyDetail } from '#runs';
-import { cleanJson, isObject, shorten, withoutFence } from '#text';
+import { cleanJson, findRoundedNumber, isObject, shorten, withoutFence } from '#text';
 import type { SchemaChecker } from '#tools';
 
 const OBJECTION_TOKENS = 300;
@@ -34,6 +34,8 @@ export async function judgeOutput(
   } catch (error) {
     return { objection: `it is not JSON (${messageOf(error)})` };
   }
+  const rounded = findRoundedNumber(withoutFence(content));
+  if (rounded) return { objection: `${rounded.slice(0, 40)} has too many digits for a JSON number, so give it as a string` };
   const problem = await checker.findProblem(schema, output, 'the reply');
   return problem === undefined ? { output } : { objection: shorten(problem, OBJECTION_TOKENS) };
 }

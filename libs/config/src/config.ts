@@ -40,6 +40,10 @@ export class Config {
     return !this.hasDefaultProvider && Object.keys(this.file.models).length === 0;
   }
 
+  get extractsMemories(): boolean {
+    return this.env.MEMORY_EXTRACTION && !this.isOffline;
+  }
+
   /** Blanks every configured secret. For text from outside that is about to be logged or stored. */
   redact(text: string): string {
     return this.secrets.reduce((shown, secret) => shown.replaceAll(secret, '[redacted]'), text);

@@ -2,8 +2,9 @@ import { DataSource, MigrationExecutor, type QueryRunner } from 'typeorm';
 import { messageOf, StartError } from '#errors';
 import { InitialSchema1798156800000 } from './migrations/1798156800000-initial-schema.js';
 import { KeywordsVersion1798243200000 } from './migrations/1798243200000-keywords-version.js';
+import { SubmissionsAndDeletions1798329600000 } from './migrations/1798329600000-submissions-and-deletions.js';
 
-const MIGRATIONS = [InitialSchema1798156800000, KeywordsVersion1798243200000];
+const MIGRATIONS = [InitialSchema1798156800000, KeywordsVersion1798243200000, SubmissionsAndDeletions1798329600000];
 
 /** Brings the schema up to date in one transaction, under a lock, so that many processes can start at once. */
 export function migrate(url: string): Promise<void> {

@@ -51,7 +51,7 @@ export class StoredRuns {
          SELECT coalesce(json_agg(json_build_object('step_type', step_type, 'payload', payload) ORDER BY seq), '[]')
          FROM steps WHERE run_id = runs.id AND step_type IN ('tool_call', 'tool_result', 'memory_recall')
        ) AS steps
-       FROM runs WHERE user_id = $1 AND session_id = $2 AND turn BETWEEN $3 AND $4 ORDER BY turn`,
+       FROM runs WHERE user_id = $1 AND session_id = $2 AND turn BETWEEN $3 AND $4 AND fence > 0 ORDER BY turn`,
       [run.user_id, run.session_id, firstTurn, run.turn],
     );
     const own = turns.pop();

@@ -71,6 +71,24 @@ describe('the ring', () => {
     expect(rig.requests[1].at - rig.requests[0].at).toBeGreaterThan(145);
   });
 
+  test('calls share a rate limit that one has met, and outlast it however many attempts it takes', async () => {
+    const rig = await startRig({ LLM_MAX_ATTEMPTS: '2' });
+    rig.play(...Array(5).fill(refuse(429, {}, { 'retry-after': '0.05' })), answer());
+    const others: Promise<unknown>[] = [];
+    const onFailedAttempt = () => queueMicrotask(() => others.length || others.push(...Array.from({ length: 20 }, () => rig.ask())));
+    await rig.ask({ onFailedAttempt });
+    await Promise.all(others);
+    const refusedAt = rig.requests.slice(0, 6).map(({ at }) => at);
+    expect(refusedAt.slice(1).filter((at, index) => at - refusedAt[index] < 40)).toEqual([]);
+    expect(rig.requests).toHaveLength(5 + 21);
+  });
+
+  test('a rate limit that never ends is given up at the deadline', async () => {
+    const rig = await startRig({ LLM_TOTAL_TIMEOUT: '0.5' });
+    rig.play(refuse(429, {}, { 'retry-after': '0.2' }));
+    await expect(rig.ask()).rejects.toThrow('rate_limited');
+  });
+
   test('the wait doubles', async () => {
     const rig = await startRig({ LLM_RETRY_BASE_MS: '60' });
     rig.play(refuse(500), refuse(500), answer());

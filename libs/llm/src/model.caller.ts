@@ -17,6 +17,7 @@ import {
 } from './model.types.js';
 import { HOW_TO_CONFIGURE } from './offline/offline.model.js';
 import { type DraftViewer, ReplyDraft } from './reply/reply.draft.js';
+import { SharedPause } from './shared-pause.js';
 
 const MAX_BACKOFF_MS = 30_000;
 // Each request repeats the one before it, so a span shows only its end.
@@ -48,6 +49,7 @@ interface LastFailure {
 @Injectable()
 export class ModelCaller {
   private readonly configured: Set<string | undefined>;
+  private readonly pauses = new Map<string, SharedPause<LastFailure>>();
 
   constructor(
     private readonly config: Config,
@@ -117,8 +119,19 @@ export class ModelCaller {
 
   private async tryModel(trip: Trip, name: string, isLast: boolean): Promise<Reply | LastFailure> {
     const { call } = trip;
-    for (let spent = 0; ;) {
+    const { LLM_MAX_ATTEMPTS } = this.config.env;
+    const pause = this.pauseOf(name);
+    const isInTime = (ms: number): boolean => performance.now() + ms < trip.deadline;
+    for (let spent = 0, failed = 0; ; ) {
+      const held = pause.admit();
+      if (held) {
+        // Sitting out a pause counts as an attempt only if there is another model to go to.
+        if (!isInTime(held.ms) || (!isLast && ++spent >= LLM_MAX_ATTEMPTS)) return held.cause;
+        await wait(held.ms, call.signal);
+        continue;
+      }
       const outcome = await this.attempt(trip, name);
+      if (!('error' in outcome) || !asksForPause(outcome.error)) pause.noteAdmitted();
       if (!('error' in outcome)) return outcome;
       const { model, error } = outcome;
       const message = shownMessage(this.config, error);
@@ -128,13 +141,21 @@ export class ModelCaller {
 
       // A smaller request is a new one, so it spends no attempt.
       if (error.code === 'context_overflow' && call.shrink?.()) continue;
-      const isWorthRetrying = error.policy.isTransient && (isLast || error.code !== 'idle_timeout');
-      if (!isWorthRetrying || ++spent >= this.config.env.LLM_MAX_ATTEMPTS) return outcome;
-      const wait = Math.max(error.hints.retryAfterMs ?? 0, this.backoff(spent));
-      if (performance.now() + wait >= trip.deadline) return outcome;
+      if (!error.policy.isTransient || (!isLast && error.code === 'idle_timeout')) return outcome;
+      const waitMs = Math.max(error.hints.retryAfterMs ?? 0, this.backoff(++failed));
+      if (asksForPause(error)) pause.begin(outcome, waitMs);
+      // The last model is waited for as long as it says when to come back.
+      if (!isLast || error.hints.retryAfterMs === undefined) spent += 1;
+      if (spent >= LLM_MAX_ATTEMPTS || !isInTime(waitMs)) return outcome;
       this.metrics.retries.inc({ model: this.labelOf(name), code: error.code });
-      await sleep(wait, undefined, { signal: call.signal }).catch(() => call.signal.throwIfAborted());
+      await wait(waitMs, call.signal);
     }
+  }
+
+  private pauseOf(name: string): SharedPause<LastFailure> {
+    const pause = this.pauses.get(name) ?? new SharedPause<LastFailure>();
+    this.pauses.set(name, pause);
+    return pause;
   }
 
   private async attempt({ call, effort, deadline, needsText }: Trip, name: string): Promise<Reply | LastFailure> {
@@ -190,15 +211,24 @@ export class ModelCaller {
   }
 
   /** Doubles with each attempt. The jitter keeps runs that failed together from returning together. */
-  private backoff(spent: number): number {
+  private backoff(failures: number): number {
     const base = this.config.env.LLM_RETRY_BASE_MS;
-    return Math.min(base * 2 ** (spent - 1), Math.max(base, MAX_BACKOFF_MS)) * (1 + Math.random() / 4);
+    return Math.min(base * 2 ** (failures - 1), Math.max(base, MAX_BACKOFF_MS)) * (1 + Math.random() / 4);
   }
 
   private failure(code: ModelFailure['code'], failures: LastFailure[]): ModelFailure {
     const answers = failures.map(({ model, error }) => `${model} (${error.code}): ${shownMessage(this.config, error)}`);
     return new ModelFailure(code, `No model gave a usable reply. ${answers.join(' | ')}`);
   }
+}
+
+function asksForPause({ code, hints }: AttemptError): boolean {
+  return code === 'rate_limited' || hints.retryAfterMs !== undefined;
+}
+
+/** Rejects with the signal's own reason. */
+function wait(ms: number, signal: AbortSignal): Promise<void> {
+  return sleep(ms, undefined, { signal }).catch(() => signal.throwIfAborted());
 }
 
 function viewerOf(call: ModelCall, model: string): DraftViewer {

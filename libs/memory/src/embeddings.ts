@@ -1,7 +1,7 @@
-import { once } from 'node:events';
 import { Injectable } from '@nestjs/common';
 import { toSql } from 'pgvector';
 import { Embedder } from '#llm';
+import { unlessAborted } from '#platform';
 import { Log } from '#telemetry';
 import { type Baseline, baselineOf, NEUTRAL_TEXTS } from './baseline.js';
 import { shorterStartOf } from './shorter-start.js';
@@ -79,8 +79,7 @@ export class Embeddings {
         this.neutralVectors = undefined;
         throw error;
       });
-    const overdue = once(signal, 'abort').then(() => Promise.reject(new Error('The embedding service took too long.')));
-    return Promise.race([this.neutralVectors, overdue]);
+    return unlessAborted(this.neutralVectors, signal);
   }
 
   private async patiently<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T | undefined> {

@@ -2,9 +2,11 @@ import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { isUUID } from 'class-validator';
 import { In, Repository } from 'typeorm';
+import { Config } from '#config';
 import { Database, newestFirst, type Page, type PageRequest, type Queryable } from '#database';
 import { notFound } from '#errors';
 import { type Embedding, Embeddings } from './embeddings.js';
+import { NOTE_DELETIONS, wasDeleted } from './extraction/deleted-memories.js';
 import { KEYWORDS_VERSION, keywordsOf } from './keywords/keywords.js';
 import { Memory, type MemoryRecord } from './memory.entity.js';
 
@@ -19,8 +21,13 @@ const ADD = `
   RETURNING id, content, source_run_id, created_at`;
 
 const DELETE = `
-  WITH changed AS (UPDATE users SET memory_version = memory_version + 1 WHERE id = $1 RETURNING id)
-  DELETE FROM memories USING changed WHERE user_id = changed.id AND memories.id = ANY($2) RETURNING memories.id`;
+  WITH changed AS (UPDATE users SET memory_version = memory_version + 1 WHERE id = $1 RETURNING id),
+  deleted AS (
+    DELETE FROM memories USING changed WHERE user_id = changed.id AND memories.id = ANY($2)
+    RETURNING user_id, source_run_id, lexemes
+  ),
+  noted AS (${NOTE_DELETIONS} WHERE $3)
+  SELECT FROM deleted`;
 
 export interface Revision {
   /** Texts. */
@@ -43,6 +50,7 @@ export class Memories {
     @InjectRepository(Memory) private readonly memories: Repository<Memory>,
     private readonly database: Database,
     private readonly embeddings: Embeddings,
+    private readonly config: Config,
   ) {}
 
   /** The same text again gives the memory that is already there. */
@@ -51,7 +59,7 @@ export class Memories {
     return insert(this.database, userId, content, sourceRunId, embedding);
   }
 
-  /** Makes the whole revision or none of it. `isWanted` runs first, in the same transaction. */
+  /** Makes a revision in one transaction, less the facts that the user has deleted meanwhile. `isWanted` runs first, in the same transaction. */
   async revise(
     userId: string,
     sourceRunId: string,
@@ -61,12 +69,19 @@ export class Memories {
     const embeddings = await this.embeddings.tryEmbed(add);
     await this.database.transaction(async (connection) => {
       if (!(await isWanted(connection))) return;
+      // A deletion takes this lock too, so it is either seen below or comes after.
+      await connection.query('SELECT FROM users WHERE id = $1 FOR NO KEY UPDATE', [userId]);
       const kept = new Set<string>();
+      let isWhole = true;
       for (const [index, content] of add.entries()) {
+        if (await wasDeleted(connection, userId, sourceRunId, content)) {
+          isWhole = false;
+          continue;
+        }
         kept.add((await insert(connection, userId, content, sourceRunId, embeddings[index])).id);
       }
       const outdated = remove.filter((id) => !kept.has(id));
-      if (outdated.length) await connection.query(DELETE, [userId, outdated]);
+      if (outdated.length && isWhole) await connection.query(DELETE, [userId, outdated, false]);
     });
   }
 
@@ -82,7 +97,9 @@ export class Memories {
   }
 
   async delete(userId: string, id: string): Promise<void> {
-    if (!isUUID(id, 'loose') || !(await this.database.query(DELETE, [userId, [id]])).length) throw notFound('memory');
+    const isNoted = this.config.extractsMemories;
+    const deleted = isUUID(id, 'loose') ? await this.database.query(DELETE, [userId, [id], isNoted]) : [];
+    if (!deleted.length) throw notFound('memory');
   }
 }
 

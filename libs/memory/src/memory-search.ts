@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { Config } from '#config';
 import { Database } from '#database';
+import { FairQueue } from '#platform';
 import { Cache } from '#redis';
 import { Embeddings } from './embeddings.js';
 import { KEYWORDS_VERSION } from './keywords/keywords.js';
@@ -10,6 +11,9 @@ import { MemoryScan } from './memory-scan.js';
 import { rank, type Ranked } from './ranking.js';
 
 export const MAX_SEARCH_RESULTS = 100;
+
+/** Half of the pool, so that slow searches leave connections for everything else. */
+const SEARCHES_AT_ONCE = 5;
 
 const VERSION = 'SELECT memory_version AS version FROM users WHERE id = $1';
 
@@ -29,6 +33,8 @@ interface Entry {
 
 @Injectable()
 export class MemorySearch {
+  private readonly queue = new FairQueue(SEARCHES_AT_ONCE);
+
   constructor(
     private readonly database: Database,
     private readonly scan: MemoryScan,
@@ -38,13 +44,14 @@ export class MemorySearch {
   ) {}
 
   /** Best first, by meaning and by keywords together. Either alone can find a memory. */
-  async search(userId: string, query: string, limit: number): Promise<FoundMemory[]> {
-    const best = (await this.ranking(userId, query)).slice(0, limit);
+  async search(userId: string, query: string, limit: number, signal?: AbortSignal): Promise<FoundMemory[]> {
+    const best = (await this.ranking(userId, query, signal)).slice(0, limit);
     if (!best.length) return [];
-    return this.database.query(FETCH, [userId, best.map(({ position }) => position), best.map(({ score }) => score)]);
+    const values = [userId, best.map(({ position }) => position), best.map(({ score }) => score)];
+    return this.queue.run(userId, () => this.database.query<FoundMemory>(FETCH, values), signal);
   }
 
-  private async ranking(userId: string, query: string): Promise<Ranked[]> {
+  private async ranking(userId: string, query: string, signal?: AbortSignal): Promise<Ranked[]> {
     const key = `memory:${userId}:${createHash('sha256').update(query).digest('hex').slice(0, 16)}`;
     const { model } = this.embeddings;
     // The version is read before the memories, so a write in between outdates the entry that is made here.
@@ -58,7 +65,8 @@ export class MemorySearch {
     if (isFresh) return entry.ranked;
 
     const embedding = await this.embeddings.tryEmbedQuery(query);
-    const ranked = rank(await this.scan.compare(userId, query, embedding)).slice(0, MAX_SEARCH_RESULTS);
+    const compared = await this.queue.run(userId, () => this.scan.compare(userId, query, embedding), signal);
+    const ranked = rank(compared).slice(0, MAX_SEARCH_RESULTS);
     if (ranked.length && (embedding || !model)) {
       const fresh: Entry = { version: user.version, keywordsVersion: KEYWORDS_VERSION, model, ranked };
       void this.cache.set(key, fresh, this.config.env.CACHE_TTL_SECONDS);

@@ -3,3 +3,5 @@ export { listen } from './listen.js';
 export { requireServers, runService, type Service, startService } from './service.js';
 export { Repeater } from './repeater.js';
 export { StopBudget } from './stop-budget.js';
+export { FairQueue } from './fair-queue.js';
+export { unlessAborted } from './unless-aborted.js';

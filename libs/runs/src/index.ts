@@ -3,6 +3,7 @@ export { OwnedRun, RunLost } from './journal/owned-run.js';
 export { OwnedRuns } from './journal/owned-runs.js';
 export { type Frame, parseFrameId, type Position, START } from './live/frame.js';
 export { DONE_ID, RunStreams, type StreamEvent } from './live/run-streams.js';
+export { MAY_HAVE_ACTED } from './may-have-acted.js';
 export { closeOpenCalls } from './open-calls.js';
 export { Run, type RunOptions } from './run.entity.js';
 export { RunControl } from './run-control.js';

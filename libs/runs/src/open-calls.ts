@@ -1,3 +1,4 @@
+import { MAY_HAVE_ACTED } from './may-have-acted.js';
 import type { NewStep, Step } from './step.types.js';
 
 /** A result for every call that has none, since a run may not end with one open. */
@@ -11,7 +12,7 @@ export function closeOpenCalls(
     if (step.step_type === 'tool_result') open.delete(step.payload.call_id);
   }
   const cause = { cancelled: 'was cancelled', timeout: 'ran out of time', outcome_unknown: 'failed' }[error];
-  const result = `The run ${cause} before this call finished. The tool may have acted, so check before you repeat the call.`;
+  const result = `The run ${cause} before this call finished. ${MAY_HAVE_ACTED}`;
   return [...open.values()].map(({ payload: { call_id, name }, occurred_at }) => ({
     step_type: 'tool_result',
     payload: { call_id, name, result, error, duration_ms: Math.max(0, Date.now() - Date.parse(occurred_at)) },

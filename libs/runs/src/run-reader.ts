@@ -42,6 +42,9 @@ export interface StepsRead {
 
 type StepRow = Omit<Step, 'occurred_at'> & { occurred_at: Date };
 
+/** A message that was cancelled before any worker claimed it is withdrawn. */
+const WAS_BEGUN = 'fence > 0';
+
 const STEPS_PER_READ = 500;
 const BYTES_PER_READ = 256_000;
 
@@ -111,7 +114,7 @@ export class RunReader {
     return rows.map(toStep);
   }
 
-  /** A session's turns from `first` to `last`, without the steps of one type that the reader has no use for. */
+  /** What a model may know of the turns from `first` to `last`, without the steps of one type that it has no use for. */
   turns(sessionId: string, first: number, last: number, without: StepType): Promise<Turn[]> {
     return this.database.query<Turn>(
       `SELECT id, turn, user_message, is_answer, (
@@ -119,9 +122,18 @@ export class RunReader {
            SELECT seq, step_type, payload, detail, occurred_at FROM steps WHERE run_id = runs.id AND step_type <> $4
          ) AS step
        ) AS steps
-       FROM runs WHERE session_id = $1 AND turn BETWEEN $2 AND $3 ORDER BY turn`,
+       FROM runs WHERE session_id = $1 AND turn BETWEEN $2 AND $3 AND ${WAS_BEGUN} ORDER BY turn`,
       [sessionId, first, last, without],
     );
+  }
+
+  /** The first message after a turn that a model may know of. */
+  async firstMessage(sessionId: string, afterTurn: number): Promise<string | undefined> {
+    const [run] = await this.database.query<Pick<Run, 'user_message'>>(
+      `SELECT user_message FROM runs WHERE session_id = $1 AND turn > $2 AND ${WAS_BEGUN} ORDER BY turn LIMIT 1`,
+      [sessionId, afterTurn],
+    );
+    return run?.user_message;
   }
 
   /** The ids of a session's runs that have not ended, oldest first. */

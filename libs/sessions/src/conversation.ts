@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database, type Page, pageOf, type PageRequest } from '#database';
-import { replyOf, type Run, RunReader } from '#runs';
+import { replyOf, type Run, RunControl, RunReader } from '#runs';
 import { RecentTurns } from './recent-turns.js';
 import type { Session } from './session.entity.js';
 
@@ -17,6 +17,7 @@ export class Conversation {
   constructor(
     private readonly database: Database,
     private readonly reader: RunReader,
+    private readonly control: RunControl,
     private readonly recentTurns: RecentTurns,
   ) {}
 
@@ -62,11 +63,13 @@ export class Conversation {
     return { items, next: after > afterTurn ? after + 1 : undefined };
   }
 
-  /** Hides every turn so far from the list and from the model. The runs and their steps stay. */
-  async clear({ id, user_id }: Session): Promise<void> {
+  /** Hides every turn so far from the list and from the model, and cancels those that have not ended. Their steps stay. */
+  async clear({ id, user_id, last_turn }: Session): Promise<void> {
+    await this.control.cancelSession(user_id, id, last_turn + 1);
     await this.database.query(
-      'UPDATE sessions SET cleared_turn = last_turn, summary_turn = last_turn, summary = NULL WHERE id = $1 AND user_id = $2',
-      [id, user_id],
+      `UPDATE sessions SET cleared_turn = $3, summary_turn = $3, summary = NULL
+       WHERE id = $1 AND user_id = $2 AND cleared_turn <= $3`,
+      [id, user_id, last_turn],
     );
     await this.recentTurns.forget(id);
   }

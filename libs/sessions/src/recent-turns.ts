@@ -8,8 +8,19 @@ const KEEP_SECONDS = 60 * 60;
 const TURNS_PER_READ = 20;
 // So that a session of one-word turns also has a bounded window.
 const MIN_TURN_TOKENS = 50;
+// A window that slid by one turn each run would need a new summary each time, and defeat the prompt cache.
+const TRIM_TO = 0.75;
+// Writing a long window costs more than reading its last few turns from PostgreSQL.
+const UNCACHED_SHARE = 0.05;
 
-const keyOf = (sessionId: string): string => `window:${sessionId}`;
+const keyOf = (sessionId: string): string => `turns:${sessionId}`;
+
+export interface TurnWindow {
+  /** Oldest first. */
+  turns: Turn[];
+  /** How many of them the cache lacked. */
+  uncached: number;
+}
 
 /**
  * The short-term memory. The cache holds only ended turns, which never change, and the caller names the turns
@@ -23,44 +34,53 @@ export class RecentTurns {
     private readonly config: Config,
   ) {}
 
-  /** The latest of the turns from `first` to `last`, oldest first: as many as it takes to fill the context. */
-  async load(sessionId: string, first: number, last: number): Promise<Turn[]> {
-    if (last < first) return [];
-    const known = new Map((await this.cache.get<Turn[]>(keyOf(sessionId)))?.map((turn) => [turn.turn, turn]));
+  /** The latest of the turns from `first` to `last`: as many as it takes to fill the context. */
+  async load(sessionId: string, first: number, last: number): Promise<TurnWindow> {
+    if (last < first) return { turns: [], uncached: 0 };
+    const { CONTEXT_TOKENS } = this.config.env;
+    const mostTurns = CONTEXT_TOKENS / MIN_TURN_TOKENS;
+    const cached = (await this.cache.get<Turn[]>(keyOf(sessionId))) ?? [];
     const turns: Turn[] = [];
-    for (let number = last, tokens = 0; number >= first && tokens < this.config.env.CONTEXT_TOKENS; number--) {
-      if (!known.has(number)) {
-        let from = number;
-        while (from > Math.max(first, number - TURNS_PER_READ + 1) && !known.has(from - 1)) from -= 1;
-        for (const turn of await this.runs.turns(sessionId, from, number, 'tool_call')) known.set(turn.turn, turn);
-      }
-      const turn = known.get(number);
-      if (!turn) break;
+    let tokens = 0;
+    for await (const turn of this.newestFirst(sessionId, first, last, cached)) {
       turns.push(turn);
-      tokens += Math.max(MIN_TURN_TOKENS, tokensOf(turn));
+      tokens += tokensOf(turn);
+      if (tokens >= CONTEXT_TOKENS || turns.length > mostTurns) break;
     }
-    return turns.reverse();
+    if (turns.length > mostTurns) turns.length = Math.ceil(mostTurns * TRIM_TO);
+    const fromCache = new Set(cached);
+    return { turns: turns.reverse(), uncached: turns.filter((turn) => !fromCache.has(turn)).length };
   }
 
   /** Keeps what a run loaded, and the run itself now that it has ended. */
-  save(
+  async save(
     sessionId: string,
-    earlier: Turn[],
+    { turns, uncached }: TurnWindow,
     { id, turn, user_message, is_answer }: Omit<Turn, 'steps'>,
     steps: Step[],
   ): Promise<void> {
-    const ended = {
-      id,
-      turn,
-      user_message,
-      is_answer,
-      steps: steps.filter(({ step_type }) => step_type !== 'tool_call'),
-    };
-    return this.cache.set(keyOf(sessionId), [...earlier, ended], KEEP_SECONDS);
+    if (uncached + 1 < turns.length * UNCACHED_SHARE) return;
+    const kept = steps.filter(({ step_type }) => step_type !== 'tool_call');
+    await this.cache.set(keyOf(sessionId), [...turns, { id, turn, user_message, is_answer, steps: kept }], KEEP_SECONDS);
   }
 
   forget(sessionId: string): Promise<void> {
     return this.cache.delete(keyOf(sessionId));
+  }
+
+  /** `cached` is an unbroken stretch of the session, so only what lies after and before it is read. */
+  private async *newestFirst(sessionId: string, first: number, last: number, cached: Turn[]): AsyncGenerator<Turn> {
+    const usable = cached.filter(({ turn }) => turn >= first && turn <= last);
+    yield* this.readBackwards(sessionId, (usable.at(-1)?.turn ?? first - 1) + 1, last);
+    yield* usable.toReversed();
+    if (usable[0]) yield* this.readBackwards(sessionId, first, usable[0].turn - 1);
+  }
+
+  private async *readBackwards(sessionId: string, first: number, last: number): AsyncGenerator<Turn> {
+    for (let end = last; end >= first; end -= TURNS_PER_READ) {
+      const turns = await this.runs.turns(sessionId, Math.max(first, end - TURNS_PER_READ + 1), end, 'tool_call');
+      yield* turns.reverse();
+    }
   }
 }
 

@@ -24,27 +24,28 @@ export class Summaries {
   /** Folds the turns up to `through` into the summary, as many at a time as fit in a request. */
   async extend(userId: string, sessionId: string, through: number, signal: AbortSignal): Promise<void> {
     const { CONTEXT_TOKENS } = this.config.env;
-    const summaryTokens = Math.min(LONGEST_SUMMARY_TOKENS, CONTEXT_TOKENS / 10);
     for (;;) {
       const session = await this.sessions.findOneBy({ user_id: userId, id: sessionId });
       if (!session || session.summary_turn >= through) return;
       const { summary, summary_turn } = session;
-      const turns = await this.runs.turns(
-        sessionId,
-        summary_turn + 1,
-        Math.min(through, summary_turn + TURNS_PER_CALL),
-        'tool_call',
-      );
+      const last = Math.min(through, summary_turn + TURNS_PER_CALL);
+      const turns = await this.runs.turns(sessionId, summary_turn + 1, last, 'tool_call');
       const texts = takeWithin(turns, CONTEXT_TOKENS / 2);
-      if (!texts.length) return;
-      const input = `Summary so far:\n${summary ?? '(none)'}\n\nWhat followed:\n${texts.join('\n\n')}`;
-      const written = await this.models.complete({ instructions: instructionsFor(summaryTokens), input, signal });
+      const firstLeft = turns[texts.length]?.turn ?? last + 1;
+      const extended = texts.length ? await this.rewrite(summary, texts, signal) : summary;
       // Nothing changes if another job got there first, or the messages were deleted meanwhile.
       await this.sessions.update(
         { user_id: userId, id: sessionId, summary_turn },
-        { summary: shorten(written.trim(), summaryTokens), summary_turn: summary_turn + texts.length },
+        { summary: extended, summary_turn: firstLeft - 1 },
       );
     }
+  }
+
+  private async rewrite(summary: string | null, texts: string[], signal: AbortSignal): Promise<string> {
+    const tokens = Math.min(LONGEST_SUMMARY_TOKENS, this.config.env.CONTEXT_TOKENS / 10);
+    const input = `Summary so far:\n${summary ?? '(none)'}\n\nWhat followed:\n${texts.join('\n\n')}`;
+    const written = await this.models.complete({ instructions: instructionsFor(tokens), input, signal });
+    return shorten(written.trim(), tokens);
   }
 }
 

@@ -26,11 +26,9 @@ export class Titles {
   async give(userId: string, sessionId: string, signal: AbortSignal): Promise<void> {
     const unnamed = { user_id: userId, id: sessionId, name: IsNull() };
     const session = await this.sessions.findOneBy(unnamed);
-    const [first] = session
-      ? await this.runs.ofSession(userId, sessionId, { after: session.cleared_turn, limit: 1 })
-      : [];
-    if (!first) return;
-    const input = shorten(first.user_message, MESSAGE_TOKENS);
+    const message = session && (await this.runs.firstMessage(sessionId, session.cleared_turn));
+    if (!message) return;
+    const input = shorten(message, MESSAGE_TOKENS);
     const name = tidy(
       this.config.isOffline ? input : await this.models.complete({ instructions: INSTRUCTIONS, input, signal }),
     );

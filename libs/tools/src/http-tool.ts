@@ -1,10 +1,10 @@
 import type { HttpToolConfig } from '#config';
 import { messageOf, StartError } from '#errors';
 import type { Outbound } from '#outbound';
+import { MAY_HAVE_ACTED } from '#runs';
 import { shorten } from '#text';
 import { fetchText, MAX_RESPONSE_BYTES } from './fetch-text.js';
 import { compileSchema } from './json-schema.js';
-import { MAY_HAVE_ACTED } from './may-have-acted.js';
 import type { ToolDefinition } from './tool.types.js';
 
 const ERROR_BODY_TOKENS = 700;
@@ -34,10 +34,18 @@ export function defineHttpTool(
         if (declared.idempotent) throw error;
         throw new Error(`${messageOf(error)}. ${MAY_HAVE_ACTED}`, { cause: error });
       });
-      if (!isOk) throw new Error(`it answered ${status}. ${shorten(text, ERROR_BODY_TOKENS)}`);
+      if (!isOk) {
+        const doubt = declared.idempotent || isRefusal(status) ? '' : `${MAY_HAVE_ACTED} `;
+        throw new Error(`it answered ${status}. ${doubt}${shorten(text, ERROR_BODY_TOKENS)}`);
+      }
       return isCut ? `${text}\n[truncated at ${MAX_RESPONSE_BYTES} bytes]` : text;
     },
   };
+}
+
+/** A 5xx may come after the work was done, and so may a redirect, or a proxy's word that it gave up waiting. */
+function isRefusal(status: number): boolean {
+  return status >= 400 && status < 500 && status !== 408 && status !== 499;
 }
 
 function compileParameters(

@@ -1,10 +1,9 @@
-import { once } from 'node:events';
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { DiscoveryService, MetadataScanner } from '@nestjs/core';
 import { Config } from '#config';
 import { StartError } from '#errors';
 import { Outbound } from '#outbound';
-import { StopBudget } from '#platform';
+import { StopBudget, unlessAborted } from '#platform';
 import { Log } from '#telemetry';
 import { defineHttpTool } from './http-tool.js';
 import { McpTools } from './mcp/mcp-tools.js';
@@ -72,11 +71,7 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
    */
   async enabled(names: string[], signal: AbortSignal): Promise<ToolDefinition[]> {
     const awaited = this.mcp.filter((tools) => names.some((name) => this.awaited(name) === tools));
-    if (awaited.length) {
-      signal.throwIfAborted();
-      await Promise.race([Promise.all(awaited.map(({ server }) => server.awaitConnection())), once(signal, 'abort')]);
-      signal.throwIfAborted();
-    }
+    if (awaited.length) await unlessAborted(Promise.all(awaited.map(({ server }) => server.awaitConnection())), signal);
     const standIns = awaited.length ? names.flatMap((name) => this.awaited(name)?.standIn(name) ?? []) : [];
     return [...this.sorted.filter(({ name }) => names.includes(name)), ...standIns];
   }

@@ -36,7 +36,7 @@ export class ExtractionQueue implements OnApplicationBootstrap, OnModuleDestroy,
   ) {
     this.send = sender.to<ExtractionJob>(queue);
     this.repeater = new Repeater('Sweeping for extractions', SWEEP_INTERVAL_MS, () => this.sweep(), log);
-    this.isEnabled = config.env.MEMORY_EXTRACTION && !config.isOffline;
+    this.isEnabled = config.extractsMemories;
   }
 
   onApplicationBootstrap(): void {
@@ -65,5 +65,6 @@ export class ExtractionQueue implements OnApplicationBootstrap, OnModuleDestroy,
 
   async sweep(): Promise<void> {
     for (const userId of await this.pending.dueUsers()) this.send({ userId }, { jobId: userId });
+    await this.pending.expireDeletions();
   }
 }

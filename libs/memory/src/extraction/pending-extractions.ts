@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Config } from '#config';
 import { Database, type Queryable } from '#database';
+import { expireDeletions } from './deleted-memories.js';
 
 const RETRY_SECONDS = 30;
 /** What a try may take beyond its call to the model. */
@@ -59,6 +60,10 @@ export class PendingExtractions {
 
   async dueUsers(): Promise<string[]> {
     return (await this.database.query<{ user_id: string }>(DUE_USERS)).map(({ user_id }) => user_id);
+  }
+
+  expireDeletions(): Promise<void> {
+    return expireDeletions(this.database);
   }
 
   async claimNext(userId: string): Promise<Extraction | undefined> {

@@ -47,6 +47,19 @@ const IS_DUE = `
     SELECT FROM runs AS earlier WHERE earlier.session_id = runs.session_id AND earlier.turn < runs.turn AND earlier.completed_at IS NULL
   )`;
 
+// Abandoned runs go first. Then the run whose user would hold the fewest slots with it, and has the fewest waiting.
+const DUE = `
+  WITH due AS (
+    SELECT id, user_id, stalls, lease_until, created_at,
+      row_number() OVER (PARTITION BY user_id ORDER BY created_at) AS place
+    FROM runs WHERE ${IS_DUE} AND created_at <= now() - make_interval(secs => $1)
+  ), demand AS (
+    SELECT user_id, count(*) FILTER (WHERE lease_until > now()) AS held, count(*) AS unfinished
+    FROM runs WHERE completed_at IS NULL AND user_id IN (SELECT user_id FROM due) GROUP BY user_id
+  )
+  SELECT id, stalls FROM due JOIN demand USING (user_id)
+  ORDER BY lease_until IS NULL, stalls, held + place, unfinished, created_at LIMIT $2`;
+
 // A lease that is set but over means that a worker stopped in mid-run, so the claim is a takeover.
 const CLAIM = `
   WITH due AS (
@@ -84,13 +97,9 @@ export class Claims {
     return claim;
   }
 
-  /** Runs that nobody owns, abandoned ones first. A run submitted in the last `graceSeconds` is left to its job. */
+  /** Runs that nobody owns, most deserving first. A run submitted in the last `graceSeconds` is left to its job. */
   due(graceSeconds: number, limit: number): Promise<Pick<Run, 'id' | 'stalls'>[]> {
-    return this.database.query(
-      `SELECT id, stalls FROM runs WHERE ${IS_DUE} AND created_at < now() - make_interval(secs => $1)
-       ORDER BY lease_until IS NULL, stalls, created_at LIMIT $2`,
-      [graceSeconds, limit],
-    );
+    return this.database.query(DUE, [graceSeconds, limit]);
   }
 
   /** Gives the ids of the runs whose lease it extended. */

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isOutage } from '#database';
 import type { Piece } from '#llm';
+import { unlessAborted } from '#platform';
 import { cleanJson } from '#text';
 import { Announcer } from '../live/announcer.js';
 import type { LiveFeed } from '../live/live-feed.js';
@@ -115,8 +116,17 @@ export class OwnedRun {
     this.services.queue.wake(this.claim.id);
   }
 
+  /** Repeats a read until PostgreSQL answers it, or `signal` aborts. */
+  read<T>(query: () => Promise<T>, signal: AbortSignal = this.signal): Promise<T> {
+    const attempt = (): Promise<T> => {
+      signal.throwIfAborted();
+      return query();
+    };
+    return unlessAborted(this.outlastOutage(attempt), signal);
+  }
+
   /** Repeats a statement until PostgreSQL is back, or the run is known to be lost. */
-  async outlastOutage<T>(statement: (isRepeat: boolean) => Promise<T>): Promise<T> {
+  private async outlastOutage<T>(statement: (isRepeat: boolean) => Promise<T>): Promise<T> {
     for (let isRepeat = false; !this.isLost; isRepeat = true) {
       try {
         return await statement(isRepeat);

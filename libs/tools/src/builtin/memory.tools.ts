@@ -34,8 +34,8 @@ export class MemoryTools {
     idempotent: true,
     usesMemory: true,
   })
-  async search({ query }: { query: string }, { userId }: ToolContext): Promise<string> {
-    const found = await this.memorySearch.search(userId, query, RESULTS);
+  async search({ query }: { query: string }, { userId, signal }: ToolContext): Promise<string> {
+    const found = await this.memorySearch.search(userId, query, RESULTS, signal);
     return found.map(({ content }) => `- ${content}`).join('\n') || 'No memory matches.';
   }
 }

@@ -5,6 +5,8 @@ import { describeFetchFailure } from '../fetch-text.js';
 import { McpFailure } from './failure.js';
 
 const NEVER_SENT = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'UND_ERR_CONNECT_TIMEOUT'];
+/** An internal error, and what a gateway says when the server behind it hangs up or is too slow. */
+const FAILED_UNDER_WAY = [-32603, -32000, -32001];
 const NOT_MCP = [SdkErrorCode.ClientHttpUnexpectedContent, SdkErrorCode.InvalidResult];
 
 export function statusOf(error: unknown): number | undefined {
@@ -17,7 +19,7 @@ export function explainFailure(error: unknown, endedBecause: string | undefined)
   if (error instanceof ProtocolError) {
     // Only our HTTP transport can put an Error there.
     if (error.data instanceof Error) return new McpFailure('lost', error.data.message);
-    return new McpFailure('answered', `MCP error ${error.code}: ${error.message}`);
+    return new McpFailure(FAILED_UNDER_WAY.includes(error.code) ? 'lost' : 'answered', `MCP error ${error.code}: ${error.message}`);
   }
   const status = statusOf(error);
   if (status && status >= 300)

@@ -1,10 +1,9 @@
 import { z } from 'zod';
 import type { Config, McpServerConfig } from '#config';
-import type { Arguments } from '#runs';
+import { type Arguments, MAY_HAVE_ACTED } from '#runs';
 import type { Outbound } from '#outbound';
 import type { Log } from '#telemetry';
 import { cleanJson } from '#text';
-import { MAY_HAVE_ACTED } from '../may-have-acted.js';
 import { asPlainObject } from '../schema/offerable.js';
 import type { ToolContext, ToolDefinition } from '../tool.types.js';
 import { textOf } from './content.js';
