@@ -11,6 +11,7 @@ const LAYERS = [
   'outbound',
   'config',
   'telemetry',
+  'fairness',
   'database',
   'redis',
   'queue',
