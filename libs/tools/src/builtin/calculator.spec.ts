@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
+import { evaluate } from 'mathjs/number';
 import { calculate } from './calculator.js';
 import { describeTime } from './clock.js';
 
@@ -14,6 +15,8 @@ test.each([
   ['log(1000, 10)', '3'],
   ['max(1, 200, 3) × 5!', '24000'],
   ['-7 mod 3', '2'],
+  ['17 % (9 % 5)', '1'],
+  ['200 * 15%', '30'],
   ['2 pi', '6.28318530717959'],
 ])('%s is %s', (expression, result) => {
   expect(calculate(expression)).toBe(result);
@@ -33,6 +36,31 @@ test.each([
   ['sqrt(4, 9)', /number of arguments/],
 ])('%s is refused', (expression, message) => {
   expect(() => calculate(expression)).toThrow(message);
+});
+
+test.each(['7%(@)', '7 % -(@)', '7%abs(@)', '7%mod(@, 5)', '7%2^(@)', '7%[@]', '7%(@', '7%\n(@)', '(@)%'])(
+  '%j, nested 60 deep, ends',
+  (level) => {
+    let expression = '4';
+    for (let depth = 0; depth < 60; depth++) expression = level.replace('@', `9+${expression}`);
+    let outcome: string;
+    try {
+      outcome = calculate(expression);
+    } catch (error) {
+      outcome = (error as Error).message;
+    }
+    expect(outcome).toMatch(/^-?[\d.]+$|finite|only numbers|Parenthesis/);
+  },
+);
+
+test('a % is a percentage or a remainder just where mathjs takes it for one', () => {
+  // Whole and not zero, since mathjs has rules of its own for other remainders.
+  const operand = fc.constantFrom('7', '30', '500%', '(9 % 5)', '(200%)', '-3', 'abs(800%)', 'max(1100%, 2)');
+  const operator = fc.constantFrom('+', '-', '*', '%');
+  const property = fc.property(operand, operator, operand, operator, operand, (...parts) => {
+    expect(Number(calculate(parts.join(' ')))).toBeCloseTo(evaluate(parts.join(' ')), 8);
+  });
+  fc.assert(property, { seed: 1, numRuns: 300 });
 });
 
 test('any expression gives a finite number or an error', () => {

@@ -12,6 +12,9 @@ import {
 
 const SIGNIFICANT_DIGITS = 15;
 const LARGEST_FACTORIAL = 170;
+// To tell a remainder from a percentage, mathjs parses what follows a % twice, which doubles the work at each level of
+// nesting. So it is left only those that no operand can follow.
+const REMAINDER_SIGN = /%(?!\s*(?:[*/^%!),;]|$))/g;
 
 // mathjs only parses. The tree is walked here, over plain numbers, so no expression can run code or take long.
 const math = create({ parseDependencies } as FactoryFunctionMap);
@@ -75,7 +78,7 @@ export function calculate(expression: string): string {
   if (/\d,\d{3}(?!\d)/.test(expression))
     throw new Error('write numbers without thousands separators, and put a space after a comma between arguments');
   const plain = expression.replaceAll('**', '^').replaceAll('×', '*').replaceAll('÷', '/').replaceAll('−', '-');
-  return String(tidy(evaluate(math.parse(plain))));
+  return String(tidy(evaluate(math.parse(plain.replace(REMAINDER_SIGN, ' mod ')))));
 }
 
 function evaluate(node: MathNode): number {
