@@ -1,4 +1,6 @@
+import type { SlicedWork } from '#fairness';
 import type { Arguments } from '#runs';
+import { isObject } from '#text';
 import { COMPACT_DATE, YEAR } from './dates.js';
 import { isOneIdentifier } from './in-pieces.js';
 import { findValues, identifier, type Value } from './values.js';
@@ -14,6 +16,15 @@ export interface Field {
   values: ArgumentValue[];
 }
 
+const MOST_VALUES = 10_000;
+/** Stands for the values beyond the limit. It has no source, so that none can be slipped in behind the others. */
+const UNTRACED: ArgumentValue = {
+  form: 'identifier',
+  text: `more than ${MOST_VALUES} values`,
+  keys: [],
+  at: 0,
+  needsSource: true,
+};
 const LARGEST_FREE_NUMBER = 12;
 const IS_YEAR = new RegExp(`^${YEAR}$`);
 const IS_COMPACT_DATE = new RegExp(`^${COMPACT_DATE}$`);
@@ -21,20 +32,35 @@ const DATE_FIELDS: Record<string, number> = { day: 31, hour: 24, minute: 59, sec
 const FUNCTION_OR_CONSTANT = /\b[a-z]\w{0,15}(?=\()|\b(?:pi|e|mod)\b/gi;
 
 /** The fields of a call's arguments, however deep, that hold identifiers or figures. */
-export function valuesInArguments(args: Arguments): Field[] {
-  const walk = (node: unknown, path: string, field: string): Field[] => {
-    if (typeof node === 'string' || typeof node === 'number')
-      return [{ path, values: valuesInField(String(node), field) }];
-    if (!node || typeof node !== 'object') return [];
-    return Object.entries(node).flatMap(([key, child]) => {
+export function* valuesInArguments(args: Arguments): SlicedWork<Field[]> {
+  const fields: Field[] = [];
+  let room = MOST_VALUES;
+  for (const { path, text, field } of textsIn(args, '', '')) {
+    const values = yield* valuesInField(text, field, room);
+    if (values.length > room) return [...fields, { path, values: [...values.slice(0, room), UNTRACED] }];
+    if (values.length) fields.push({ path, values });
+    room -= values.length;
+    yield;
+  }
+  return fields;
+}
+
+function* textsIn(
+  node: unknown,
+  path: string,
+  field: string,
+): Generator<{ path: string; text: string; field: string }> {
+  if (typeof node === 'string' || typeof node === 'number') yield { path, text: String(node), field };
+  else if (Array.isArray(node))
+    for (const [index, item] of node.entries()) yield* textsIn(item, `${path}/${index}`, field);
+  else if (isObject(node)) {
+    for (const key of Object.keys(node)) {
       const inner = `${path}/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`;
-      if (Array.isArray(node)) return walk(child, inner, field);
       // A name such as "SKU-1042" is a value too, and one such as "line2" is not.
-      const inKey = key.includes('@') || key.replace(/\D/g, '').length >= 3 ? valuesInField(key, '') : [];
-      return [{ path: inner, values: inKey }, ...walk(child, inner, lastWordOf(key))];
-    });
-  };
-  return walk(args, '', '').filter(({ values }) => values.length);
+      if (key.includes('@') || key.replace(/\D/g, '').length >= 3) yield { path: inner, text: key, field: '' };
+      yield* textsIn(node[key], inner, lastWordOf(key));
+    }
+  }
 }
 
 /** What a field holds. `price_per_hour` holds no hour. */
@@ -46,11 +72,16 @@ function lastWordOf(key: string): string {
   return before === 'per' ? '' : last;
 }
 
-function valuesInField(text: string, field: string): ArgumentValue[] {
+/** It stops once it has more than `most`. */
+function* valuesInField(text: string, field: string, most: number): SlicedWork<ArgumentValue[]> {
   const isSum = isArithmetic(text, field);
   // In arithmetic every sign ends a figure, and a comma in a function's brackets does too.
   const signs = /[a-z]\(/i.test(text) ? /(?<!\de)[-+]|[/\s(),]/gi : /(?<!\de)[-+]|[/\s()]/gi;
-  const values = findValues(isSum ? text.replace(FUNCTION_OR_CONSTANT, ';').replace(signs, ';') : text);
+  const values: Value[] = [];
+  for (const value of findValues(isSum ? text.replace(FUNCTION_OR_CONSTANT, ';').replace(signs, ';') : text)) {
+    if (values.push(value) > most) break;
+    yield;
+  }
   const isInPieces = !isSum && values.length > 1 && values.every(({ form }) => form !== 'date');
   if (isInPieces && isOneIdentifier(text)) return [{ ...identifier(text, 0), needsSource: true, parts: undefined }];
   const place = (value: Value): ArgumentValue => ({

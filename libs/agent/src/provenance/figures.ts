@@ -45,8 +45,8 @@ const LARGE = `(?:a|${BELOW_1000}) (?:thousand|[mb]illion)\\b`;
 const IN_WORDS = new RegExp(`\\b(?:${LARGE}(?: ${LARGE}){0,2}(?: (?:and )?${BELOW_1000})?|${BELOW_1000})`, 'gi');
 
 /** The figures that a text spells out in English, such as "two hundred and fifty". */
-export function spelledFigures(text: string): { text: string; keys: string[] }[] {
-  return [...text.matchAll(IN_WORDS)].map(({ 0: phrase, index }) => {
+export function* spelledFigures(text: string): Generator<{ text: string; keys: string[] }> {
+  for (const { 0: phrase, index } of text.matchAll(IN_WORDS)) {
     let [total, part] = [0, 0];
     for (const word of phrase.toLowerCase().split(/[-\s]/)) {
       const power = POWERS[word];
@@ -54,6 +54,6 @@ export function spelledFigures(text: string): { text: string; keys: string[] }[]
       else if (power === 2) part = (part || 1) * 100;
       else [total, part] = [total + (part || 1) * 10 ** power, 0];
     }
-    return { text: phrase, keys: figureKeys(String(total + part), text, index + phrase.length).keys };
-  });
+    yield { text: phrase, keys: figureKeys(String(total + part), text, index + phrase.length).keys };
+  }
 }

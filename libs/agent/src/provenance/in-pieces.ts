@@ -17,9 +17,9 @@ export function isOneIdentifier(text: string): boolean {
 }
 
 /** Those in a source, where other numbers may stand beside them: "020 7946 0958 9am-5pm". */
-export function identifiersInPieces(text: string): Value[] {
-  return [...withPlainCharacters(text).matchAll(ANYWHERE)].flatMap(({ 1: phone = '', 2: other, index }) => {
+export function* identifiersInPieces(text: string): Generator<Value> {
+  for (const { 1: phone = '', 2: other, index } of withPlainCharacters(text).matchAll(ANYWHERE)) {
     const ends = [...phone.matchAll(/\d(?= |[-()]*$)/g)].map((last) => phone.slice(0, last.index + 1));
-    return (other ? [other] : ends.filter(isLongEnough)).map((whole) => identifier(whole, index));
-  });
+    for (const whole of other ? [other] : ends.filter(isLongEnough)) yield identifier(whole, index);
+  }
 }

@@ -1,12 +1,17 @@
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
+import { allAtOnce } from '#fairness';
+import type { Step } from '#runs';
+import type { Brief } from '../ports.js';
 import { valuesInArguments } from './argument-values.js';
+import { Provenance } from './provenance.js';
 import { receiptsFor } from './receipts.js';
 import { SourceIndex } from './source-index.js';
 
 function trace(text, args, echoOf?) {
-  const index = new SourceIndex().add(text, { kind: 'system' }, echoOf && JSON.stringify(echoOf));
-  return receiptsFor(valuesInArguments(args), (key) => index.find(key));
+  const index = new SourceIndex();
+  allAtOnce(index.add(text, { kind: 'system' }, echoOf && JSON.stringify(echoOf)));
+  return receiptsFor(allAtOnce(valuesInArguments(args)), (key) => index.find(key));
 }
 const unsourced = (...args: Parameters<typeof trace>) =>
   trace(...args).flatMap(({ value, source }) => (source ? [] : value));
@@ -208,5 +213,54 @@ describe('for any value', () => {
         for (const { value } of trace('', { text })) expect(text).toContain(value);
       }),
     );
+  });
+});
+
+describe('limits', () => {
+  it('a call with too many values to trace does not pass as sourced', () => {
+    expect(unsourced('Only 77.', { ids: [...Array(10_000).fill(77), 78] })).toEqual(['more than 10000 values']);
+  });
+
+  it('an index forgets its oldest mentions at its cap', () => {
+    const index = new SourceIndex(9_000_000);
+    for (let number = 100; number < 130; number++) allAtOnce(index.add(`${number}`.padEnd(1e6), { kind: 'system' }));
+    expect(['100', '125', '129'].map((key) => index.find(key)?.text)).toEqual([undefined, '125', '129']);
+    expect(index.bytes).toBeLessThan(9_000_000);
+  });
+
+  const briefFor = (turn: number, readTurns, user_message = 'Go.') =>
+    ({
+      run: { id: `run ${turn}`, user_id: 'ada', session_id: 'one', turn, user_message },
+      session: { cleared_turn: 0 },
+      beganAt: new Date(0),
+      memories: [],
+      readTurns,
+    }) as unknown as Brief;
+  const steps = [{ seq: 1, step_type: 'llm_call' }] as Step[];
+
+  it('a long text is indexed in slices, between which the run can be stopped', async () => {
+    const text = Array.from({ length: 500_000 }, (_, index) => index).join(' ');
+    const cancel = new AbortController();
+    const run = new Provenance().follow(briefFor(1, undefined, text), { steps, signal: cancel.signal });
+    setImmediate(() => cancel.abort('cancelled'));
+    await expect(run.trace({ id: 77 }, undefined)).rejects.toBe('cancelled');
+  });
+
+  it('a run reads only the turns since the last, however that ended, and the first turn is still a source', async () => {
+    const read: number[] = [];
+    const readTurns = async (first: number, last: number) =>
+      Array.from({ length: last - first + 1 }, (_, index) => {
+        const turn = first + index;
+        read.push(turn);
+        return { id: `run ${turn}`, turn, user_message: `Order A-${turn}.`, steps: [] };
+      });
+    const provenance = new Provenance();
+    const { signal } = new AbortController();
+    const cite = (turn: number) =>
+      provenance.follow(briefFor(turn, readTurns), { steps, signal }).trace({ id: 'A-1' }, undefined);
+    await cite(2001);
+    expect(read.splice(0)).toHaveLength(2000);
+    expect((await cite(2002))[0]!.source).toEqual({ kind: 'user', run_id: 'run 1' });
+    expect(read).toEqual([2001]);
   });
 });

@@ -1,31 +1,45 @@
+import type { SlicedWork } from '#fairness';
 import type { Step, Turn } from '#runs';
 import { SourceIndex } from './source-index.js';
 
 /** The results that somebody other than this server wrote. A denial holds a person's reason. */
 const WRITTEN_OUTSIDE = [null, 'failed', 'denied'];
 
-/** What a session's user and tools have said, read in order and each text once. */
+const MOST_MESSAGE_BYTES = 16_000_000;
+const MOST_RESULT_BYTES = 48_000_000;
+/** Of the results that one read finds in a run, only the latest are indexed. */
+const MOST_CHARACTERS_PER_READ = 12_000_000;
+
+/** What a session's user and tools have said, read in order. Apart, so that no result pushes a message out. */
 export class SessionSources {
-  readonly index = new SourceIndex();
-  private readonly openCalls = new Map<string, string>();
-  private stepsRead = 0;
+  readonly messages = new SourceIndex(MOST_MESSAGE_BYTES);
+  readonly results = new SourceIndex(MOST_RESULT_BYTES);
 
-  /** `turn` is the latest one that has been begun on. */
-  constructor(public turn: number) {}
+  get bytes(): number {
+    return this.messages.bytes + this.results.bytes;
+  }
 
-  /** Reads on in a turn, up to but not including the step at `end`. */
-  read({ id: run_id, turn, user_message }: Omit<Turn, 'steps'>, steps: readonly Step[], end: number): void {
-    if (turn > this.turn) {
-      [this.turn, this.stepsRead] = [turn, 0];
-      this.index.add(user_message, { kind: 'user', run_id });
-    }
-    for (; this.stepsRead < end; this.stepsRead++) {
-      const { step_type, payload, seq } = steps[this.stepsRead] as Step;
-      if (step_type === 'tool_call') this.openCalls.set(payload.call_id, JSON.stringify(payload.arguments));
+  *readTurn({ id, user_message, steps }: Turn): SlicedWork {
+    yield* this.messages.add(user_message, { kind: 'user', run_id: id });
+    yield* this.readResults(id, steps);
+  }
+
+  /** `steps` hold the call of each result among them. */
+  *readResults(run_id: string, steps: readonly Step[]): SlicedWork {
+    let unread = steps.reduce((total, step) => total + resultLengthOf(step), 0);
+    const calls = new Map<string, unknown>();
+    for (const step of steps) {
+      const { step_type, payload, seq } = step;
+      if (step_type === 'tool_call') calls.set(payload.call_id, payload.arguments);
       if (step_type !== 'tool_result') continue;
-      if (WRITTEN_OUTSIDE.includes(payload.error))
-        this.index.add(payload.result, { kind: 'tool_result', run_id, seq }, this.openCalls.get(payload.call_id));
-      this.openCalls.delete(payload.call_id);
+      unread -= resultLengthOf(step);
+      if (unread >= MOST_CHARACTERS_PER_READ || !WRITTEN_OUTSIDE.includes(payload.error)) continue;
+      const echoOf = JSON.stringify(calls.get(payload.call_id));
+      yield* this.results.add(payload.result, { kind: 'tool_result', run_id, seq }, echoOf);
     }
   }
+}
+
+export function resultLengthOf({ step_type, payload }: Step): number {
+  return step_type === 'tool_result' ? payload.result.length : 0;
 }

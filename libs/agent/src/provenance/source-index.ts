@@ -1,3 +1,4 @@
+import type { SlicedWork } from '#fairness';
 import type { Source } from '#runs';
 import { spelledFigures } from './figures.js';
 import { identifiersInPieces } from './in-pieces.js';
@@ -9,50 +10,87 @@ export interface Mention {
   text: string;
 }
 
+interface Generation {
+  mentions: Map<string, Mention>;
+  /** About how much memory it holds. A spelling may keep the whole text that it was cut from. */
+  bytes: number;
+}
+
 const BYTES_PER_KEY = 150;
+const GENERATION_BYTES = 4_000_000;
 const LOOKS_LIKE_JSON = /^\s*(?:\{\s*"|\[\s*(?:[{["]|[-\d.]+\s*,))/;
 const STRING_OR_COMMA = /"[^"\\]*(?:\\.[^"\\]*)*(?:"|\\?$)|,/g;
 
-/** Where each value was mentioned: by the user if they did, and otherwise most recently. */
+/** Where each value was last mentioned. Beyond `mostBytes` it forgets the oldest mentions, a generation at a time. */
 export class SourceIndex {
-  private readonly mentions = new Map<string, Mention>();
-  private characters = 0;
+  /** Newest first. */
+  private readonly generations: Generation[] = [];
 
-  /** About how much memory this holds. A spelling may keep the whole text that it was cut from. */
+  constructor(private readonly mostBytes: number = Infinity) {}
+
   get bytes(): number {
-    return this.characters + (this.mentions.size + 1) * BYTES_PER_KEY;
+    return this.generations.reduce((total, { bytes }) => total + bytes, BYTES_PER_KEY);
   }
 
   /** What is in `echoOf` came from the model, so this text is no source for it. */
-  add(text: string, source: Source, echoOf?: string): this {
-    const spellings = spellingsIn(text);
-    this.characters += text.length;
-    const echoed = new Set(echoOf && spellings.length ? spellingsIn(echoOf).flatMap(({ keys }) => keys) : []);
-    for (const spelling of spellings) {
-      if (spelling.keys.some((key) => echoed.has(key))) continue;
+  *add(text: string, source: Source, echoOf: string = ''): SlicedWork {
+    let echoed: Set<string> | undefined;
+    let generation: Generation | undefined;
+    for (const spelling of spellingsIn(text)) {
+      yield;
+      echoed ??= yield* keysIn(echoOf);
+      if (spelling.keys.some((key) => echoed?.has(key))) continue;
+      generation ??= this.makeRoomFor(text);
       const mention = { source, text: spelling.text };
-      for (const key of spelling.keys) {
-        if (source.kind === 'user' || this.mentions.get(key)?.source.kind !== 'user') this.mentions.set(key, mention);
-      }
+      const keysBefore = generation.mentions.size;
+      for (const key of spelling.keys) generation.mentions.set(key, mention);
+      generation.bytes += (generation.mentions.size - keysBefore) * BYTES_PER_KEY;
     }
-    return this;
+    yield;
   }
 
   find(key: string): Mention | undefined {
-    return this.mentions.get(key);
+    return this.generations.find(({ mentions }) => mentions.has(key))?.mentions.get(key);
+  }
+
+  private makeRoomFor(text: string): Generation {
+    let [newest] = this.generations;
+    if (!newest || newest.bytes >= GENERATION_BYTES) {
+      while (this.generations.length && this.bytes + GENERATION_BYTES > this.mostBytes) this.generations.pop();
+      newest = { mentions: new Map(), bytes: 0 };
+      this.generations.unshift(newest);
+    }
+    newest.bytes += text.length;
+    return newest;
   }
 }
 
+function* keysIn(text: string): SlicedWork<Set<string>> {
+  const keys = new Set<string>();
+  for (const spelling of spellingsIn(text)) {
+    for (const key of spelling.keys) keys.add(key);
+    yield;
+  }
+  return keys;
+}
+
 /** Every way to read the text's values. */
-function spellingsIn(raw: string): Spelling[] {
+function* spellingsIn(raw: string): Generator<Spelling> {
   const text = LOOKS_LIKE_JSON.test(raw) ? raw.replace(STRING_OR_COMMA, unescape) : raw;
-  const found = new Set<Spelling>([...spelledFigures(text), ...identifiersInPieces(text)]);
-  const collect = (value: Value): void => {
-    value.parts?.forEach(collect);
-    for (const spelling of [...(value.wholes ?? []), value]) found.add(spelling);
-  };
-  findValues(text).forEach(collect);
-  return [...found];
+  yield* spelledFigures(text);
+  yield* identifiersInPieces(text);
+  yield* withPartsAndWholes(findValues(text));
+}
+
+function* withPartsAndWholes(values: Iterable<Value>): Generator<Spelling> {
+  let lastWholes: Spelling[] | undefined;
+  for (const value of values) {
+    if (value.parts) yield* withPartsAndWholes(value.parts);
+    // The pieces of one identifier share their wholes.
+    if (value.wholes && value.wholes !== lastWholes) yield* value.wholes;
+    lastWholes = value.wholes;
+    yield value;
+  }
 }
 
 // Not JSON.parse: a result may be cut short, and its long numbers must keep every digit.

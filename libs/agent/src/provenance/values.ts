@@ -60,18 +60,22 @@ const GAP = /^(?:\)?[- \u00a0\u202f]?\(?|\/| [A-Z]{4} )$/;
 /** With fewer digits, "10-20" would be a source for 1020. */
 const SHORTEST_JOINED_NUMBER = 5;
 const LONGEST_WHOLE = 64;
+/** A token is read in one go, so a longer one is not searched for the values inside it. */
+const LONGEST_WITH_PARTS = 4000;
 
-export function findValues(original: string): Value[] {
+/** One at a time, so that the caller can pause. */
+export function findValues(original: string): Generator<Value> {
   const text = withPlainCharacters(original);
-  const values: Value[] = [];
+  return withWholes(readTokens(text, original), text);
+}
+
+function* readTokens(text: string, original: string): Generator<Value> {
   for (const match of /[\d@]|:\/\//.test(text) ? text.matchAll(TOKEN) : []) {
     const value = readToken(match, text, original);
     if (!value) continue;
     value.text = original.slice(value.at, value.at + value.text.length);
-    values.push(value);
+    yield value;
   }
-  linkWholes(values, text);
-  return values;
 }
 
 function readToken(
@@ -109,6 +113,7 @@ function readToken(
     return isGrouped ? { ...value, parts: [figure(token.replace('.', ''), token, at, text)] } : value;
   }
   const value = identifier(token, at);
+  if (token.length > LONGEST_WITH_PARTS) return value;
   if (SERIES.test(token)) return { ...value, form: 'series', parts: figuresIn(token, at, /[\d.]+/g) };
   const [, prefix = '', amount, suffix = ''] = WITH_UNIT.exec(token) ?? [];
   if (amount && isUnit(suffix, amount)) {
@@ -124,7 +129,8 @@ function readToken(
 function readUrl(url: string, at: number): Value {
   // An inner URL is taken apart here, so this goes only one level down.
   const rest = url.slice(url.indexOf('://') + 3).replace(/%[\da-f]{2}|:\/\//gi, ';;;');
-  return { form: 'address', text: url, at, keys: [url.toLowerCase()], parts: findValues(rest) };
+  const parts = url.length > LONGEST_WITH_PARTS ? [] : [...findValues(rest)];
+  return { form: 'address', text: url, at, keys: [url.toLowerCase()], parts };
 }
 
 function figure(plain: string, token: string, at: number, text: string): Value {
@@ -151,25 +157,40 @@ function identifierKey(written: string): string {
   return couldBeFigure ? text.replace(/\D/g, '-') : bare;
 }
 
-/** Joins neighbours that only a space, a slash or a bracket keeps apart, with and without a short word before them. */
-function linkWholes(values: Value[], text: string): void {
-  const joins = ({ form, text: own }: Value): boolean =>
-    form === 'identifier' || (form !== 'address' && form !== 'date' && !/[.,%]/.test(own));
-  const endOf = (value: Value): number => value.at + value.text.length;
+const endOf = (value: Value): number => value.at + value.text.length;
+const mayBePiece = ({ form, text }: Value): boolean =>
+  form === 'identifier' || (form !== 'address' && form !== 'date' && !/[.,%]/.test(text));
+
+/** Finds the rows of neighbours that only a space, a slash or a bracket keeps apart, and links each short one. */
+function* withWholes(values: Iterable<Value>, text: string): Generator<Value> {
   let row: Value[] = [];
-  for (const [index, value] of values.entries()) {
-    if (!joins(value)) continue;
+  let rowStart = 0;
+  let previousPiece: Value | undefined;
+  for (const value of values) {
+    const isPiece = mayBePiece(value);
+    if (!isPiece || !previousPiece || !GAP.test(text.slice(endOf(previousPiece), value.at))) {
+      yield* linkWholes(row, text);
+      row = [];
+      rowStart = value.at;
+    }
+    previousPiece = isPiece ? value : undefined;
     row.push(value);
-    const next = values[index + 1];
-    if (next && joins(next) && GAP.test(text.slice(endOf(value), next.at))) continue;
-    const { at } = row[0] as Value;
-    const before = text.slice(Math.max(0, at - 8), at);
-    const word = /(?<![\w-])[a-z]{1,5}(?: #?|[/#:])$/i.exec(before)?.[0];
-    const leads = [...(row.length > 1 ? [/\+?\(?$/.exec(before)?.[0] ?? ''] : []), ...(word ? [word] : [])];
-    const wholes = leads.map((lead) => identifier(text.slice(at - lead.length, endOf(value)), at - lead.length));
-    const country = /\+$/.test(before) && /^\d{1,3}[-. ]/.exec(text.slice(at, endOf(value)))?.[0];
-    if (country) wholes.push(identifier(text.slice(at + country.length, endOf(value)), at + country.length));
-    if (endOf(value) - at <= LONGEST_WHOLE) for (const piece of row) piece.wholes = wholes;
-    row = [];
+    if (!isPiece || endOf(value) - rowStart > LONGEST_WHOLE) yield* row.splice(0);
   }
+  yield* linkWholes(row, text);
+}
+
+/** Gives each piece of a row the identifiers that the row spells, with and without a short word before it. */
+function linkWholes(row: Value[], text: string): Value[] {
+  if (!row.length) return row;
+  const { at } = row[0] as Value;
+  const end = endOf(row.at(-1) as Value);
+  const before = text.slice(Math.max(0, at - 8), at);
+  const word = /(?<![\w-])[a-z]{1,5}(?: #?|[/#:])$/i.exec(before)?.[0];
+  const leads = [...(row.length > 1 ? [/\+?\(?$/.exec(before)?.[0] ?? ''] : []), ...(word ? [word] : [])];
+  const wholes = leads.map((lead) => identifier(text.slice(at - lead.length, end), at - lead.length));
+  const country = /\+$/.test(before) && /^\d{1,3}[-. ]/.exec(text.slice(at, end))?.[0];
+  if (country) wholes.push(identifier(text.slice(at + country.length, end), at + country.length));
+  for (const piece of row) piece.wholes = wholes;
+  return row;
 }
