@@ -1,5 +1,7 @@
-import { describe, expect, test } from '@jest/globals';
+import { describe, expect, jest, test } from '@jest/globals';
+import { SchemaChecker } from '#tools';
 import { callTool, callTools, say, toolCall } from '../support/model/index.js';
+import { until } from '../support/until.js';
 import { useServer } from '../support/use-server.js';
 
 const server = useServer();
@@ -127,5 +129,21 @@ describe('output_schema', () => {
       output_schema: { type: 'string', pattern: '^(a+)+$' },
     });
     expect(trace.run.output).toBe('aaa');
+  });
+
+  test("one user's endless checks hold up nobody else's, and are dropped with their runs", async () => {
+    const checks = jest.spyOn(server.get(SchemaChecker), 'findProblem');
+    model.otherwise = ({ prompt }) => say(prompt === 'Quick.' ? '7' : `"${'a'.repeat(60)}!"`);
+    const endless = { output_schema: { type: 'string', pattern: '^(\\w+\\s?)*$' } };
+    const [other, sessions] = [await server.newUser(), await Promise.all(Array.from({ length: 16 }, newSession))];
+    const runs = await Promise.all(sessions.map((session) => user.submit(session, 'Slow.', endless)));
+    await until('every check to be asked for', () => checks.mock.calls.length >= runs.length);
+    const outcomes = Promise.allSettled(checks.mock.results.map(({ value }) => value));
+    checks.mockRestore();
+
+    await other.run(await other.newSession(), 'Quick.', 'completed', { output_schema: { type: 'number' } });
+    await Promise.all(runs.map((id) => user.expect(204, 'delete', `/runs/${id}`)));
+    const dropped = (await outcomes).filter(({ status }) => status === 'rejected');
+    expect(dropped.length).toBeGreaterThan(runs.length / 2);
   });
 });

@@ -29,7 +29,7 @@ export class Agent {
   async run(brief: Brief, journal: Journal, thinking: AbortSignal): Promise<{ firstTurn: number }> {
     const trace = new Trace(journal.steps);
     const tools = await this.registry.enabled(brief.session.tools_enabled, thinking);
-    const provenance = this.provenance.follow(brief, journal.steps);
+    const provenance = this.provenance.follow(brief, journal);
     const dispatcher = new Dispatcher(brief, journal, tools, provenance, this.config);
     const transcript = new Transcript(brief, trace, {
       instructions: instructionsFor(brief),
@@ -45,7 +45,6 @@ export class Agent {
       if (approvals.length || ending) {
         journal.record(...(ending ? [ending] : approvals));
         await journal.commit();
-        if (ending) provenance.keep();
         return { firstTurn: transcript.firstTurn };
       }
       await this.think(brief, journal, transcript, trace.iterations.length, thinking);
@@ -78,7 +77,8 @@ export class Agent {
     const { model, content, calls, opaque, usage, isTruncated } = reply;
     const duration_ms = Math.round(performance.now() - startedAt);
     const schema = brief.run.options.output_schema;
-    const verdict = schema && !calls.length ? await judgeOutput(reply, schema, this.schemas) : undefined;
+    const asker = { userId: brief.run.user_id, signal: journal.signal };
+    const verdict = schema && !calls.length ? await judgeOutput(reply, schema, this.schemas, asker) : undefined;
     journal.record({
       step_type: 'llm_call',
       payload: {

@@ -2,7 +2,7 @@ import { messageOf } from '#errors';
 import type { JsonSchema, Reply } from '#llm';
 import type { ReplyDetail } from '#runs';
 import { cleanJson, isObject, shorten, withoutFence } from '#text';
-import type { SchemaChecker } from '#tools';
+import type { Asker, SchemaChecker } from '#tools';
 
 const OBJECTION_TOKENS = 300;
 
@@ -25,6 +25,7 @@ export async function judgeOutput(
   { content, isTruncated }: Reply,
   schema: JsonSchema,
   checker: SchemaChecker,
+  asker: Asker,
 ): Promise<Pick<ReplyDetail, 'output' | 'objection'>> {
   // Even if it parses: 12 may be the start of 125.
   if (isTruncated) return { objection: 'it was cut off before its end, so make it shorter' };
@@ -34,6 +35,6 @@ export async function judgeOutput(
   } catch (error) {
     return { objection: `it is not JSON (${messageOf(error)})` };
   }
-  const problem = await checker.findProblem(schema, output, 'the reply');
+  const problem = await checker.findProblem(asker, schema, output, 'the reply');
   return problem === undefined ? { output } : { objection: shorten(problem, OBJECTION_TOKENS) };
 }

@@ -1,7 +1,7 @@
 export { WebTools } from './builtin/web.tools.js';
 export { offerTool, type ReadCall, readCall } from './call-envelope.js';
 export { probeMcpServer } from './mcp/probe.js';
-export { MAX_SCHEMA_BYTES, SchemaChecker } from './schema-checker.js';
+export { type Asker, MAX_SCHEMA_BYTES, SchemaChecker } from './schema-checker.js';
 export { Tool, type ToolOptions } from './tool.decorator.js';
 export type { ToolContext, ToolDefinition } from './tool.types.js';
 export { ToolRegistry } from './tool-registry.js';

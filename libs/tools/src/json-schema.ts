@@ -2,13 +2,19 @@ import { Ajv, type ErrorObject, type Options } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import formats from 'ajv-formats';
 import type { JsonSchema } from '#llm';
+import { TOO_SLOW, withTimeLimit } from './time-limit.js';
 
 // Not strict: JSON Schema allows keywords and formats that a validator doesn't know.
 // But 1e999 is no number: it is read as Infinity, and would be written as null.
 const OPTIONS: Options = { strict: false, strictNumbers: true, logger: false, ownProperties: true };
 
 /** Gives a check that says what is wrong with a value, called `subject`. Throws if the schema itself is invalid. */
-export function compileSchema(
+export function compileSchema(schema: JsonSchema, subject: string): (value: unknown) => string | undefined {
+  return withTimeLimit(schema, compileUnlimited(schema, subject), TOO_SLOW);
+}
+
+/** The same, for a caller that has its own way to stop a slow check. */
+export function compileUnlimited(
   { $schema, ...schema }: JsonSchema,
   subject: string,
 ): (value: unknown) => string | undefined {

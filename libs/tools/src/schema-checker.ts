@@ -1,79 +1,49 @@
-import { once } from 'node:events';
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
-import { Worker } from 'node:worker_threads';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { Turns } from '#fairness';
 import type { JsonSchema } from '#llm';
+import { type Check, CheckThread } from './check-thread.js';
 
 export const MAX_SCHEMA_BYTES = 32_000;
-const PATIENCE_MS = 2000;
-const HEAP_MB = 256;
+const THREADS = 4;
 
-export interface Check {
-  schema: JsonSchema;
-  /** Absent when only the schema is to be judged. */
-  subject?: { name: string; value: unknown };
+/** Whom a check is for. If `signal` aborts, the check is dropped and throws its reason. */
+export interface Asker {
+  userId: string;
+  signal: AbortSignal;
 }
 
 /**
  * Checks with schemas that API callers wrote. A pattern or a web of references can take for ever, so the work is
- * done on a thread of its own, one check at a time, and the thread is ended if it overruns.
+ * done on threads that can be ended. A user has one of them at a time.
  */
 @Injectable()
 export class SchemaChecker implements OnApplicationShutdown {
-  private thread?: Promise<Worker>;
-  private lastInLine: Promise<unknown> = Promise.resolve();
+  private readonly turns = new Turns({ inAll: THREADS, forOneUser: 1 });
+  private readonly threads = Array.from({ length: THREADS }, () => new CheckThread());
+  /** The last one used is the next, so the others start only when several users check at once. */
+  private readonly idle = [...this.threads];
 
   /** What is wrong with the schema itself. */
-  findFault(schema: JsonSchema): Promise<string | undefined> {
+  findFault(asker: Asker, schema: JsonSchema): Promise<string | undefined> {
     if (Buffer.byteLength(JSON.stringify(schema)) > MAX_SCHEMA_BYTES)
       return Promise.resolve(`it is over ${MAX_SCHEMA_BYTES} bytes`);
-    return this.enqueue({ schema });
+    return this.run(asker, { schema });
   }
 
   /** What is wrong with a value, which the answer calls `name`. */
-  findProblem(schema: JsonSchema, value: unknown, name: string): Promise<string | undefined> {
-    return this.enqueue({ schema, subject: { name, value } });
+  findProblem(asker: Asker, schema: JsonSchema, value: unknown, name: string): Promise<string | undefined> {
+    return this.run(asker, { schema, subject: { name, value } });
   }
 
   async onApplicationShutdown(): Promise<void> {
-    await this.endThread();
+    await Promise.all(this.threads.map((thread) => thread.end()));
   }
 
-  private enqueue(check: Check): Promise<string | undefined> {
-    const result = this.lastInLine.then(() => this.run(check));
-    this.lastInLine = result.catch(() => (this.thread = undefined));
-    return result;
+  private run({ userId, signal }: Asker, check: Check): Promise<string | undefined> {
+    const onIdleThread = (): Promise<string | undefined> => {
+      const thread = this.idle.pop() as CheckThread;
+      return thread.run(check, signal).finally(() => this.idle.push(thread));
+    };
+    return this.turns.take(userId, onIdleThread, signal);
   }
-
-  private async run(check: Check): Promise<string | undefined> {
-    const thread = await (this.thread ??= startThread());
-    try {
-      thread.postMessage(check);
-      const [answer] = (await once(thread, 'message', { signal: AbortSignal.timeout(PATIENCE_MS) })) as [
-        string | undefined,
-      ];
-      return answer;
-    } catch {
-      await this.endThread();
-      return `checking it takes over ${PATIENCE_MS / 1000} s or ${HEAP_MB} MB`;
-    }
-  }
-
-  private async endThread(): Promise<void> {
-    const { thread } = this;
-    this.thread = undefined;
-    await (await thread)?.terminate();
-  }
-}
-
-async function startThread(): Promise<Worker> {
-  // A thread runs only built code, even when the rest is loaded from its source by a test.
-  const entry = join(
-    dirname(createRequire(import.meta.url).resolve('agentcore/package.json')),
-    'dist/libs/tools/src/schema-thread.js',
-  );
-  const thread = new Worker(entry, { execArgv: [], resourceLimits: { maxOldGenerationSizeMb: HEAP_MB } });
-  await once(thread, 'message');
-  return thread;
 }

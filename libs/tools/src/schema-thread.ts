@@ -1,12 +1,12 @@
-// The thread of SchemaChecker. It says when it is ready, and then answers each check with a problem or undefined.
+// What a CheckThread runs. It says when it is ready, and then answers each check with a problem or undefined.
 import { parentPort } from 'node:worker_threads';
 import { MissingRefError } from 'ajv';
-import { compileSchema } from './json-schema.js';
-import type { Check } from './schema-checker.js';
+import type { Check } from './check-thread.js';
+import { compileUnlimited } from './json-schema.js';
 
 function answer({ schema, subject }: Check): string | undefined {
   try {
-    const findProblem = compileSchema(schema, subject?.name ?? '');
+    const findProblem = compileUnlimited(schema, subject?.name ?? '');
     // Trying a value is what shows a schema that refers only to itself.
     const problem = findProblem(subject ? subject.value : {});
     return subject && problem;

@@ -1,8 +1,10 @@
 import { SetMetadata } from '@nestjs/common';
 import { z } from 'zod';
+import { TOO_SLOW, withTimeLimit } from './time-limit.js';
 import type { ToolContext, ToolDefinition } from './tool.types.js';
 
 export const TOOL_METADATA = Symbol('tool');
+const MOST_ISSUES_NAMED = 20;
 
 export interface ToolOptions<Schema extends z.ZodObject = z.ZodObject>
   extends
@@ -27,16 +29,18 @@ export function Tool<Schema extends z.ZodObject>(options: ToolOptions<Schema>): 
 export function defineTool({ parameters: schema, ...options }: ToolOptions, method: ToolMethod): ToolDefinition {
   const parameters = z.toJSONSchema(schema, { io: 'input' });
   delete parameters.$schema;
+  const findProblem = (args: unknown): string | undefined =>
+    schema
+      .safeParse(args)
+      .error?.issues.slice(0, MOST_ISSUES_NAMED)
+      .map(({ path, message }) => `${path.join('.') || 'arguments'}: ${message}`)
+      .join('; ');
   return {
     idempotent: false,
     approval: false,
     ...options,
     parameters,
-    findProblem: (args) =>
-      schema
-        .safeParse(args)
-        .error?.issues.map(({ path, message }) => `${path.join('.') || 'arguments'}: ${message}`)
-        .join('; '),
+    findProblem: withTimeLimit(parameters, findProblem, TOO_SLOW),
     async run(args, context): Promise<string> {
       const result = await method(schema.parse(args), context);
       return typeof result === 'string' ? result : JSON.stringify(result ?? null);

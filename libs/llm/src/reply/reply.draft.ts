@@ -132,7 +132,7 @@ export class ReplyDraft {
     const { held } = this.callHolder;
     const isInCodeBlock = this.content.text.split('```').length % 2 === 0;
     const mayBeCalls = held && !this.calls.length && !isInCodeBlock && this.ending !== 'filtered';
-    const written = mayBeCalls ? readWrittenCalls(held) : [];
+    const written = mayBeCalls ? readWrittenCalls(held, MAX_REPLY_CALLS) : [];
     // They were counted as text.
     if (written.length) this.size -= held.length;
     for (const call of written) this.addToCall(this.startCall(), call.name, call.arguments);

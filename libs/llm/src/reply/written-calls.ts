@@ -19,8 +19,11 @@ const OPENING_MARK = /<tool_call>|<function_call>|<\|python_tag\|>|\[TOOL_CALLS\
 const CLOSING_MARK = /<\/(?:tool_call|function_call|function)>/;
 const CALL_KEYS = ['name', 'arguments', 'parameters', 'type', 'id'];
 
-/** The calls that a text consists of. None if it holds anything else, as when it explains or quotes such a call. */
-export function readWrittenCalls(written: string): WrittenCall[] {
+/**
+ * The calls that a text consists of. None if it holds anything else, as when it explains or quotes such a call.
+ * Reading stops once there are more than `most`.
+ */
+export function readWrittenCalls(written: string, most: number): WrittenCall[] {
   const text = withoutFence(written.trim().replace(/^```xml/, '```')).trim();
   if (!CALL_MARKS.some((mark) => text.startsWith(mark))) return readJsonCalls(text) ?? [];
 
@@ -28,7 +31,7 @@ export function readWrittenCalls(written: string): WrittenCall[] {
   for (const block of text.split(OPENING_MARK)) {
     const [body = '', ...after] = block.split(CLOSING_MARK).map((part) => part.trim());
     if (after.some(Boolean)) return [];
-    if (body) calls.push(...(readJsonCalls(body) ?? [readNamedCall(body)]));
+    if (body && calls.length <= most) calls.push(...(readJsonCalls(body) ?? [readNamedCall(body)]).slice(0, most + 1));
   }
   return calls;
 }

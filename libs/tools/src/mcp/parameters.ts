@@ -1,9 +1,7 @@
-import { createContext, Script } from 'node:vm';
 import type { JsonSchema } from '#llm';
-import { compileSchema } from '../json-schema.js';
+import { compileUnlimited } from '../json-schema.js';
+import { withTimeLimit } from '../time-limit.js';
 import type { ToolDefinition } from '../tool.types.js';
-
-const CHECK_MS = 100;
 
 /**
  * Checks arguments against the schema as the server sent it, compiled on first use. The server checks them too, so
@@ -13,19 +11,11 @@ export function lenientCheck(schema: JsonSchema): ToolDefinition['findProblem'] 
   let check: ToolDefinition['findProblem'] | undefined;
   return (args) => {
     try {
-      const compiled = (check ??= compileSchema(schema, 'arguments'));
-      return withinTime(() => compiled(args));
+      check ??= withTimeLimit(schema, compileUnlimited(schema, 'arguments'), undefined);
+      return check(args);
     } catch {
       check ??= () => undefined;
       return undefined;
     }
   };
-}
-
-let runner: { script: Script; context: object } | undefined;
-
-/** A script's timeout is the one thing that interrupts a regular expression on this thread. */
-function withinTime<T>(work: () => T): T {
-  runner ??= { script: new Script('work()'), context: createContext() };
-  return runner.script.runInContext(Object.assign(runner.context, { work }), { timeout: CHECK_MS }) as T;
 }

@@ -4,30 +4,36 @@ import type { Arguments } from '#runs';
 import { cleanJson, findRoundedNumber } from '#text';
 import { resolve } from './references.js';
 
+/** Later values are left as they were written, and are checked all the same. */
+const MOST_VALUES = 5000;
+
 /** The arguments in their declared types, wherever there is just one way to read them. The rest is left as it is. */
 export function conform(args: Arguments, schema: JsonSchema): Arguments {
-  return conformValue(args, [schema], schema) as Arguments;
+  return conformValue(args, [schema], schema, { values: MOST_VALUES }) as Arguments;
 }
 
-function conformValue(given: unknown, schemas: unknown[], root: JsonSchema): unknown {
+function conformValue(given: unknown, schemas: unknown[], root: JsonSchema, budget: { values: number }): unknown {
+  budget.values -= 1;
   const branches = branchesOf(schemas, root);
   const value = inDeclaredType(given, typesIn(branches));
   if (Array.isArray(value)) {
-    return value.map((item, index) =>
-      conformValue(
-        item,
-        branches.map((branch) => itemSchema(branch, index)),
-        root,
-      ),
-    );
+    return value.map((item: unknown, index) => {
+      if (budget.values <= 0) return item;
+      const declared = branches.map((branch) => itemSchema(branch, index));
+      return conformValue(item, declared, root, budget);
+    });
   }
   if (!isObject(value)) return value;
 
   const entries: [string, unknown][] = [];
   for (const [name, field] of Object.entries(value)) {
+    if (budget.values <= 0) {
+      entries.push([name, field]);
+      continue;
+    }
     const declared = branches.map((branch) => propertySchema(branch, name));
     if (field === null && meansAbsent(name, branches, typesIn(branchesOf(declared, root)))) continue;
-    entries.push([name, conformValue(field, declared, root)]);
+    entries.push([name, conformValue(field, declared, root, budget)]);
   }
   return Object.fromEntries(entries);
 }

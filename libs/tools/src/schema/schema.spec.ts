@@ -1,5 +1,8 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
+import { z } from 'zod';
+import { compileSchema } from '../json-schema.js';
+import { defineTool } from '../tool.decorator.js';
 import { conform } from './conform.js';
 import { offerable } from './offerable.js';
 
@@ -110,5 +113,27 @@ describe('an argument', () => {
       expect(JSON.stringify(conform({ value }, schema))).toBe(JSON.stringify({ value }));
     });
     fc.assert(property, { seed: 1 });
+  });
+});
+
+describe("a model's arguments can't make a check take long", () => {
+  const endless = /^(\w+\s?)*$/;
+  const declared = compileSchema({ properties: { id: { type: 'string', pattern: endless.source } } }, 'arguments');
+  const parameters = z.object({ id: z.string().regex(endless) });
+  const { findProblem: inCode } = defineTool({ name: 'find', description: 'Find.', parameters }, () => '');
+
+  test.each([
+    ['an HTTP tool', declared],
+    ['a tool in code', inCode],
+  ])('by a pattern of %s', (_, findProblem) => {
+    expect(findProblem({ id: `${'a'.repeat(60)}!` })).toMatch(/takes over 100 ms/);
+    expect(findProblem({ id: '!' })).toMatch(/pattern/);
+    expect(findProblem({ id: 'two words' })).toBeUndefined();
+  });
+
+  test('by the number of values to convert', () => {
+    const schema = { properties: { ids: { type: 'array', items: { type: 'integer' } } } };
+    const ids = conform({ ids: Array(6000).fill('7') }, schema).ids as unknown[];
+    expect([ids.length, ids[4900], ids[5100]]).toEqual([6000, 7, '7']);
   });
 });
