@@ -58,6 +58,14 @@ describe('bad input', () => {
     expect([...new Set(details.map(({ field }) => field))].sort()).toEqual(['memory', 'name']);
   });
 
+  it('with 100,000 unknown fields names the first few, and cuts a long name', async () => {
+    const names = ['x'.repeat(5000), ...Array.from({ length: 99_999 }, (_, index) => `_${index.toString(36)}`)];
+    const body = Object.fromEntries(names.map((name) => [name, 0]));
+    const { error } = await guest.expect(422, 'post', '/auth/register', body);
+    expect(error.message).toMatch(/^x{100}… is not a known field; _0 .* _3 .* 99995 more/);
+    expect(JSON.stringify(error).length).toBeLessThan(2000);
+  });
+
   it.each(['0', '-1', '1.5', 'many', '1&limit=2', '1e30'])('with limit=%s names the parameter', (limit) =>
     assertRefused(user.request('get', `/sessions?limit=${limit}`), 422, 'limit'),
   );
