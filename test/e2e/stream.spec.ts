@@ -1,4 +1,9 @@
+import { once } from 'node:events';
+import { get, type IncomingMessage, type ServerResponse } from 'node:http';
+import { text } from 'node:stream/consumers';
 import { beforeAll, describe, expect, it } from '@jest/globals';
+import { HttpAdapterHost } from '@nestjs/core';
+import { Database } from '#database';
 import { RunStreams } from '#runs';
 import { Client } from '../support/client.js';
 import { EventStream, stepsOf, textOf } from '../support/event-stream.js';
@@ -181,5 +186,51 @@ describe('a quiet stream', () => {
     });
     gate.open();
     await expectWhole(id, await stream.toEnd());
+  });
+});
+
+describe('a long response', () => {
+  const LENGTH = 100_000;
+  /** More than the sockets' own buffers take. */
+  const COUNT = 150;
+  let [session, runId] = ['', ''];
+
+  beforeAll(async () => {
+    session = await user.newSession();
+    runId = (await user.run(session, model.on('a'.repeat(LENGTH), say('b'.repeat(LENGTH), { pieceLength: LENGTH }))))
+      .id;
+    const sql = (statement: string) => server.get(Database).query(statement, [runId]);
+    const columns = 'session_id, user_id, user_message, is_answer, options, request_id, status, ending, completed_at';
+    await sql(`INSERT INTO runs (turn, ${columns})
+      SELECT n, ${columns} FROM runs, generate_series(2, ${COUNT}) AS n WHERE id = $1`);
+    await sql(`UPDATE sessions SET last_turn = ${COUNT} WHERE id = (SELECT session_id FROM runs WHERE id = $1)`);
+    await sql(`UPDATE steps SET seq = ${COUNT} WHERE run_id = $1 AND seq = 2`);
+    await sql(`INSERT INTO steps (run_id, seq, size, occurred_at, step_type, payload)
+      SELECT run_id, n, size, occurred_at, step_type, payload FROM steps, generate_series(2, ${COUNT - 1}) AS n
+      WHERE run_id = $1 AND seq = 1`);
+    await sql(`UPDATE runs SET step_count = ${COUNT} WHERE id = $1`);
+  });
+
+  it.each([
+    ['steps', () => `/runs/${runId}/steps`, /"seq":/g, COUNT],
+    ['a stream', () => `/runs/${runId}/stream`, /"seq":/g, COUNT],
+    ['messages', () => `/sessions/${session}/messages`, /"role":/g, 2 * COUNT],
+  ])('of %s waits in the database while it is unread, and then comes whole', async (_, path, item, count) => {
+    const served = once(server.get(HttpAdapterHost).httpAdapter.getHttpServer(), 'request');
+    const request = get(server.url + path(), { headers: { authorization: `Bearer ${user.token}` } });
+    const [unread] = (await once(request, 'response')) as [IncomingMessage];
+    const response = (await served)[1] as ServerResponse;
+    await until('the server to wait for its client', () => response.listenerCount('drain') && response.writableLength);
+    // A whole run's worth of time, in which a server that did not wait would write on.
+    await user.run(await user.newSession(), model.on('Hi.', say('Hello.')));
+    expect(response.writableEnded).toBe(false);
+    expect(response.writableLength).toBeLessThan(4 * LENGTH);
+    expect((await text(unread)).match(item)).toHaveLength(count);
+  });
+
+  it('of messages is paged exactly, though a page takes many reads', async () => {
+    const pages = await user.pages(`/sessions/${session}/messages?limit=101`);
+    expect(pages.map(({ length }) => length)).toEqual([101, 101, 98]);
+    expect(pages.flatMap((page) => page.map(({ content }) => content[0])).join('')).toBe('ab'.repeat(COUNT));
   });
 });

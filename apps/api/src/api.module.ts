@@ -22,6 +22,7 @@ import { ModelsController } from './models.controller.js';
 import { OpenAiController } from './openai/openai.controller.js';
 import { RunsController } from './runs/runs.controller.js';
 import { StreamController } from './runs/stream.controller.js';
+import { MessageLists } from './sessions/message-lists.js';
 import { SessionsController } from './sessions/sessions.controller.js';
 import { ToolsController } from './tools/tools.controller.js';
 
@@ -43,6 +44,7 @@ import { ToolsController } from './tools/tools.controller.js';
   ],
   providers: [
     Drain,
+    MessageLists,
     Replies,
     { provide: APP_FILTER, useClass: ErrorFilter },
     { provide: APP_GUARD, useClass: AccessGuard },

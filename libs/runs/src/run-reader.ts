@@ -4,6 +4,7 @@ import { isUUID } from 'class-validator';
 import { MoreThan, Repository } from 'typeorm';
 import { Database } from '#database';
 import { notFound } from '#errors';
+import { Turns } from '#fairness';
 import type { Position } from './live/frame.js';
 import { Run } from './run.entity.js';
 import type { Step, StepType } from './step.types.js';
@@ -17,6 +18,7 @@ export interface RunScope {
 export type RunState = Pick<
   Run,
   | 'id'
+  | 'user_id'
   | 'session_id'
   | 'status'
   | 'fence'
@@ -43,12 +45,16 @@ export interface StepsRead {
 type StepRow = Omit<Step, 'occurred_at'> & { occurred_at: Date };
 
 const STEPS_PER_READ = 500;
+const TURNS_PER_READ = 200;
 const BYTES_PER_READ = 256_000;
+const READS_AT_ONCE_FOR_ONE_USER = 3;
 
 const toStep = (row: StepRow): Step => ({ ...row, occurred_at: row.occurred_at.toISOString() }) as Step;
 
 @Injectable()
 export class RunReader {
+  private readonly clientReads = new Turns({ inAll: Infinity, forOneUser: READS_AT_ONCE_FOR_ONE_USER });
+
   constructor(
     private readonly database: Database,
     @InjectRepository(Run) private readonly runs: Repository<Run>,
@@ -62,13 +68,41 @@ export class RunReader {
   ): Promise<RunState & Pick<Run, More>> {
     if (!isUUID(id, 'loose')) throw notFound('run');
     const [run] = await this.database.query<RunState & Pick<Run, More>>(
-      `SELECT id, session_id, status, fence, step_count, tokens_used, reasoning_tokens, ending, created_at,
+      `SELECT id, user_id, session_id, status, fence, step_count, tokens_used, reasoning_tokens, ending, created_at,
          ${['completed_at', ...more].join()}
        FROM runs WHERE id = $1 AND user_id = $2 AND session_id = coalesce($3, session_id)`,
       [id, userId, sessionId],
     );
     if (!run) throw notFound('run');
     return run;
+  }
+
+  /** For reads that a client can ask for in any number, so that one user's can't take every connection. */
+  inTurn<T>(userId: string, read: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+    return this.clientReads.take(userId, read, signal);
+  }
+
+  /** The steps after `seq` up to `lastSeq` as clients see them. A batch is read only when it is asked for. */
+  async *stepBatches(run: RunState, seq: number, lastSeq: number, signal: AbortSignal): AsyncGenerator<Step[]> {
+    while (seq < lastSeq) {
+      const { steps } = await this.inTurn(run.user_id, () => this.readSteps(run.id, seq), signal);
+      if (!steps.length) throw notFound('run');
+      yield steps.slice(0, lastSeq - seq);
+      seq += steps.length;
+    }
+  }
+
+  /** How many of a session's turns, from `first` on, have some 256 kB of messages and replies. */
+  async turnsInOneRead(sessionId: string, first: number): Promise<number> {
+    const [row] = await this.database.query<{ turns: number }>(
+      `SELECT count(*)::int AS turns FROM (
+         SELECT sum(octet_length(user_message) + coalesce(steps.size, 0)) OVER (ORDER BY turn) AS bytes
+         FROM runs LEFT JOIN steps ON steps.run_id = runs.id AND steps.seq = runs.step_count
+         WHERE session_id = $1 AND turn >= $2 AND turn < $2 + ${TURNS_PER_READ}
+       ) AS ahead WHERE bytes < ${BYTES_PER_READ}`,
+      [sessionId, first],
+    );
+    return row?.turns ?? 0;
   }
 
   /** Steps after `seq` as clients see them, some 256 kB at a time, and whether there are more. */

@@ -20,13 +20,18 @@ import { Accepts, ApiToken, CurrentCaller } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { errorBody } from '../http/error.filter.js';
 import { ApiEventStream, HEARTBEAT, PACED, paced } from '../http/event-stream.js';
-import { sendPage, WholeListQuery } from '../http/paging.js';
+import { sendList } from '../http/json-list.js';
+import { WholeListQuery } from '../http/paging.js';
 import { LimitedBy } from '../limits/rate-limit.guard.js';
+import { MessageLists } from '../sessions/message-lists.js';
+import type { MessageDto } from '../sessions/session.dto.js';
 import { ChatMessagesDto, ChatRequestDto, DoneDto } from './chat.dto.js';
 import { lastUserMessage } from './last-user-message.js';
 import { Replies, type ReplyEvent } from './replies.js';
 
 type SessionCaller = Caller & { sessionId: string };
+
+const MESSAGES_OPENING = '{"messages":[';
 
 @ApiTags('Chat API')
 @ApiToken()
@@ -38,6 +43,7 @@ export class ChatbotController {
     private readonly sessions: Sessions,
     private readonly conversation: Conversation,
     private readonly replies: Replies,
+    private readonly messageLists: MessageLists,
   ) {}
 
   @Post('chat')
@@ -52,16 +58,21 @@ export class ChatbotController {
   async chat(
     @CurrentCaller() caller: SessionCaller,
     @Body() { messages }: ChatRequestDto,
-    @Res({ passthrough: true }) response: Response,
-  ): Promise<ChatMessagesDto> {
+    @Res() response: Response,
+  ): Promise<void> {
     const content = lastUserMessage(messages);
     const run = await this.replies.submit(caller, caller.sessionId, content, response);
     const { reply, isTruncated } = await this.replies.whole(run, response);
-    const earlier = await this.conversation.messages(await this.sessions.get(caller, caller.sessionId), {}, run.turn);
-    return {
-      messages: [...earlier.items, { role: 'user', content }, { role: 'assistant', content: reply }],
-      truncated: isTruncated || undefined,
-    };
+    const session = await this.sessions.get(caller, caller.sessionId);
+    const { messageLists } = this;
+    async function* conversation(signal: AbortSignal): AsyncGenerator<MessageDto[]> {
+      yield* messageLists.batches(session, { beforeTurn: run.turn }, signal);
+      yield [
+        { role: 'user', content },
+        { role: 'assistant', content: reply },
+      ];
+    }
+    await sendList(response, conversation, [MESSAGES_OPENING, isTruncated ? '],"truncated":true}' : ']}']);
   }
 
   @Sse('chat/stream', { ...PACED, method: RequestMethod.POST })
@@ -88,14 +99,10 @@ export class ChatbotController {
   async messages(
     @CurrentCaller() caller: SessionCaller,
     @Query() page: WholeListQuery,
-    @Res({ passthrough: true }) response: Response,
-  ): Promise<ChatMessagesDto> {
-    return {
-      messages: sendPage(
-        response,
-        await this.conversation.messages(await this.sessions.get(caller, caller.sessionId), page),
-      ),
-    };
+    @Res() response: Response,
+  ): Promise<void> {
+    const session = await this.sessions.get(caller, caller.sessionId);
+    await this.messageLists.send(response, session, page, [MESSAGES_OPENING, ']}']);
   }
 
   @Delete('messages')

@@ -1,9 +1,8 @@
-import { once } from 'node:events';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { MessageEvent } from '@nestjs/common';
 import { ApiOkResponse } from '@nestjs/swagger';
 import type { Response } from 'express';
 import { Observable } from 'rxjs';
+import { untilRead } from './slow-readers.js';
 
 const BURST_CHARACTERS = 64_000;
 
@@ -35,8 +34,7 @@ export function paced(
         burst += typeof event.data === 'string' ? event.data.length : 0;
         if (burst < BURST_CHARACTERS) continue;
         burst = 0;
-        // After a turn of the event loop, all that Nest had queued is with the socket, or the socket is full.
-        for (await nextTurn(); response.writableNeedDrain; await nextTurn()) await once(response, 'drain', { signal });
+        await untilRead(response, signal);
       }
     };
     pump().then(

@@ -20,7 +20,10 @@ export class WholeListQuery extends CursorQuery {
 
 /** Links to the next page, if there is one, and gives the items. */
 export function sendPage<T>(response: Response, { items, next }: Page<T>): T[] {
-  if (next !== undefined)
-    response.links({ next: `${encodeURI(response.req.path)}?limit=${items.length}&cursor=${next}` });
+  if (next !== undefined) linkToNext(response, items.length, next);
   return items;
+}
+
+export function linkToNext(response: Response, limit: number, cursor: number): void {
+  response.links({ next: `${encodeURI(response.req.path)}?limit=${limit}&cursor=${cursor}` });
 }

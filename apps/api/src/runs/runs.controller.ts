@@ -2,15 +2,16 @@ import { Body, Controller, Delete, Get, Headers, HttpCode, Param, Post, Query, R
 import { ApiAcceptedResponse, ApiHeader, ApiOkResponse, ApiOperation, ApiParam, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
 import { type Caller, Tokens } from '#auth';
-import { pageOf } from '#database';
 import { invalidField } from '#errors';
 import { RunControl, RunReader, RunSubmitter } from '#runs';
 import { SchemaChecker } from '#tools';
 import { Accepts, ApiToken, CurrentCaller } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';
+import { sendList } from '../http/json-list.js';
 import { NoContent } from '../http/no-content.js';
-import { sendPage, WholeListQuery } from '../http/paging.js';
+import { linkToNext, WholeListQuery } from '../http/paging.js';
 import { requestIdOf } from '../http/request-tracking.js';
+import { whileConnected } from '../http/while-connected.js';
 import { LimitedBy } from '../limits/rate-limit.guard.js';
 import { AcceptedRunDto, DecisionDto, RunStatusDto, StepDto, SubmitRunDto, toStatusDto } from './run.dto.js';
 
@@ -49,12 +50,19 @@ export class RunsController {
     @Body() { message, on_busy = 'queue', max_iterations, max_tokens, output_schema }: SubmitRunDto,
     @Headers('idempotency-key') idempotencyKey: string | undefined,
     @Res({ passthrough: true }) response: Response,
-  ): Promise<AcceptedRunDto> {
+  ): Promise<AcceptedRunDto | undefined> {
     if (idempotencyKey !== undefined && !/^.{1,255}$/.test(idempotencyKey)) {
       throw invalidField('Idempotency-Key', 'Idempotency-Key must be 1 to 255 characters.');
     }
-    const fault = output_schema && (await this.schemas.findFault(output_schema));
-    if (fault) throw invalidField('output_schema', `output_schema can't be used: ${fault}.`);
+    if (output_schema) {
+      const { userId } = caller;
+      const fault = await whileConnected(response, (signal) =>
+        this.schemas.findFault({ userId, signal }, output_schema),
+      );
+      if (fault) throw invalidField('output_schema', `output_schema can't be used: ${fault}.`);
+      // The client has left, so the check may not have been made.
+      if (response.closed) return undefined;
+    }
     const { id, status } = await this.submitter.submit(caller, sessionId, {
       message,
       onBusy: on_busy,
@@ -79,14 +87,13 @@ export class RunsController {
     @CurrentCaller() caller: Caller,
     @Param('id') id: string,
     @Query() { cursor = 0, limit = Infinity }: WholeListQuery,
-    @Res({ passthrough: true }) response: Response,
-  ): Promise<StepDto[]> {
+    @Res() response: Response,
+  ): Promise<void> {
     const run = await this.reader.find(caller, id);
-    const steps = await this.reader.listSteps(run.id, Math.min(cursor, run.step_count), limit + 1);
-    return sendPage(
-      response,
-      pageOf(steps, limit, ({ seq }) => seq),
-    );
+    // Steps have no gaps, so a page is a range of them.
+    const lastSeq = Math.min(cursor + limit, run.step_count);
+    if (lastSeq < run.step_count) linkToNext(response, limit, lastSeq);
+    await sendList(response, (signal) => this.reader.stepBatches(run, cursor, lastSeq, signal));
   }
 
   @Delete('runs/:id')

@@ -8,6 +8,7 @@ import { TokenDto } from '../auth/auth.dto.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { NoContent } from '../http/no-content.js';
 import { PageQuery, sendPage, WholeListQuery } from '../http/paging.js';
+import { MessageLists } from './message-lists.js';
 import {
   MessageDto,
   RecentRunDto,
@@ -28,6 +29,7 @@ export class SessionsController {
     private readonly tokens: Tokens,
     private readonly sessions: Sessions,
     private readonly conversation: Conversation,
+    private readonly messageLists: MessageLists,
   ) {}
 
   @Post()
@@ -120,9 +122,9 @@ export class SessionsController {
     @CurrentCaller() caller: Caller,
     @Param('id') id: string,
     @Query() page: WholeListQuery,
-    @Res({ passthrough: true }) response: Response,
-  ): Promise<MessageDto[]> {
-    return sendPage(response, await this.conversation.messages(await this.sessions.get(caller, id), page));
+    @Res() response: Response,
+  ): Promise<void> {
+    await this.messageLists.send(response, await this.sessions.get(caller, id), page);
   }
 
   @Delete(':id/messages')

@@ -1,7 +1,7 @@
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { isOutage } from '#database';
 import { Channels } from '#redis';
-import { RunReader, type RunState } from '../run-reader.js';
+import { RunReader, type RunState, type StepsRead } from '../run-reader.js';
 import { endingStatus, type RunStatus } from '../step.types.js';
 import { DeltaLog } from './delta-log.js';
 import { follows, type Frame, frameId, isAfter, type Position } from './frame.js';
@@ -41,7 +41,7 @@ export class RunStreams implements OnModuleDestroy {
       // Listening before reading is why a late subscriber misses nothing: a frame is in the stores or yet to come.
       if (!run.completed_at) await this.channels.subscribe(channelOf(run.id), watch.hear);
       while (!signal.aborted && !this.isClosing) {
-        const frames = watch.isBehind ? await this.readStored(watch) : this.readHeard(watch);
+        const frames = watch.isBehind ? await this.readStored(run, watch, signal) : this.readHeard(watch);
         for (const frame of frames ?? []) {
           if (!follows(frame, watch.position)) continue;
           watch.position = frame;
@@ -83,12 +83,13 @@ export class RunStreams implements OnModuleDestroy {
     return [];
   }
 
-  private async readStored(watch: Watch): Promise<Frame[] | undefined> {
+  private async readStored(run: RunState, watch: Watch, signal: AbortSignal): Promise<Frame[] | undefined> {
     watch.isBehind = false;
     const { runId, position } = watch;
     // Steps first: a delta is sent before the step that follows it is stored.
-    const stored = await this.reader.readSteps(runId, position.seq).catch((error: unknown) => {
-      if (!isOutage(error)) throw error;
+    const read = (): Promise<StepsRead> => this.reader.readSteps(runId, position.seq);
+    const stored = await this.reader.inTurn(run.user_id, read, signal).catch((error: unknown) => {
+      if (!signal.aborted && !isOutage(error)) throw error;
     });
     // The tick finds the watch behind once PostgreSQL is back.
     if (!stored) return [];
