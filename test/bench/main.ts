@@ -1,21 +1,25 @@
 import { Argument, Command } from 'commander';
 import { needStores } from '../support/stores/index.js';
+import { FAIRNESS } from './fairness.js';
 import { history } from './history.js';
 import { soak, steps, waiting } from './load.js';
 import { memory } from './memory.js';
 import { start } from './start.js';
 import { describeMachine } from './timing.js';
 
-const BENCHMARKS: Record<string, () => Promise<void>> = { steps, waiting, soak, history, memory, start };
+const BENCHMARKS: Record<string, () => Promise<void>> = { steps, waiting, soak, history, memory, start, ...FAIRNESS };
 
 const command = new Command('npm run bench --')
   .description('Measures the built server against an instant model. A missed target is a failure.')
-  .addArgument(new Argument('[names...]', 'which ones (default: all)').choices(Object.keys(BENCHMARKS)))
+  .addArgument(
+    new Argument('[names...]', 'which ones (default: all)').choices([...Object.keys(BENCHMARKS), 'fairness']),
+  )
   .parse();
 needStores(command);
 
 console.log(describeMachine());
-for (const name of command.args.length ? command.args : Object.keys(BENCHMARKS)) {
+const chosen = command.args.flatMap((name) => (name === 'fairness' ? Object.keys(FAIRNESS) : name));
+for (const name of chosen.length ? chosen : Object.keys(BENCHMARKS)) {
   console.log(`\n== ${name}`);
   await BENCHMARKS[name]!().catch((error: unknown) => {
     console.error(error);

@@ -11,6 +11,9 @@ import { Sandbox, type Settings } from '../support/sandbox.js';
 import { Postgres, query } from '../support/stores/index.js';
 import { ANSWER, InstantModel, type Task } from './instant.model.js';
 
+/** Or a function that gives them, once the stores and the outside services have their addresses. */
+type OwnSettings = Settings | ((sandbox: Sandbox) => Promise<Settings>);
+
 /** One API process and one worker, on a PostgreSQL that syncs each commit, and a light client for them. */
 export class Rig {
   readonly model = new InstantModel();
@@ -20,7 +23,7 @@ export class Rig {
   private token = '';
   private runs = 0;
 
-  static async use(work: (rig: Rig) => Promise<void>, settings: Settings = {}): Promise<void> {
+  static async use(work: (rig: Rig) => Promise<void>, settings: OwnSettings = {}): Promise<void> {
     const rig = new Rig();
     try {
       await rig.start(settings);
@@ -29,6 +32,11 @@ export class Rig {
       await Promise.all(rig.apps.map((app) => app.stop('SIGKILL')));
       await Promise.all([rig.model.stop(), rig.sandbox.stop(), rig.postgres.remove()]);
     }
+  }
+
+  /** The API's. */
+  get url(): string {
+    return this.apps[0]!.url;
   }
 
   /** The resident memory of API and worker. */
@@ -43,7 +51,7 @@ export class Rig {
   /** A GET, or a POST if there is a body. Unlike supertest's, its connections are kept. */
   async send(path: string, body?: Json): Promise<string> {
     const options = { method: body ? 'POST' : 'GET', headers: { authorization: `Bearer ${this.token}` } };
-    const [response] = await once(request(this.apps[0]!.url + path, options).end(JSON.stringify(body)), 'response');
+    const [response] = await once(request(this.url + path, options).end(JSON.stringify(body)), 'response');
     const reply = await text(response);
     assert(response.statusCode < 300, reply);
     return reply;
@@ -79,7 +87,7 @@ export class Rig {
     return (performance.now() - start) / 1000;
   }
 
-  private async start(own: Settings): Promise<void> {
+  private async start(own: OwnSettings): Promise<void> {
     await this.model.start();
     await this.sandbox.start((await this.postgres.start()).url);
     const settings = {
@@ -89,7 +97,7 @@ export class Rig {
       OPENAI_BASE_URL: `${this.model.url}/v1`,
       MAX_ITERATIONS: '1001',
       LOG_LEVEL: 'warn',
-      ...own,
+      ...(typeof own === 'function' ? await own(this.sandbox) : own),
     };
     for (const app of ['api', 'worker'] as const) this.apps.push(await AppProcess.spawn(app, this.sandbox, settings));
     for (const app of this.apps) await app.healthy();
