@@ -38,7 +38,7 @@ test.each([
   expect(() => calculate(expression)).toThrow(message);
 });
 
-test.each(['7%(@)', '7 % -(@)', '7%abs(@)', '7%mod(@, 5)', '7%2^(@)', '7%[@]', '7%(@', '7%\n(@)', '(@)%'])(
+test.each(['7%(@)', '7 % -(@)', '7%abs(@)', '7%mod(@, 5)', '7%2^(@)', '7%[@]', '7%(@', '7%\n(@)', '(@)%', '7% % (@)'])(
   '%j, nested 60 deep, ends',
   (level) => {
     let expression = '4';

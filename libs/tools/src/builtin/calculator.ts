@@ -13,8 +13,9 @@ import {
 const SIGNIFICANT_DIGITS = 15;
 const LARGEST_FACTORIAL = 170;
 // To tell a remainder from a percentage, mathjs parses what follows a % twice, which doubles the work at each level of
-// nesting. So it is left only those that no operand can follow.
-const REMAINDER_SIGN = /%(?!\s*(?:[*/^%!),;]|$))/g;
+// nesting. So it is left only those
+// that no operand can follow, and the remainder in "5% % 2", which it reads once.
+const REMAINDER_SIGN = /(?<!%\s*)%(?!\s*(?:[*/^%!),;]|$))/g;
 
 // mathjs only parses. The tree is walked here, over plain numbers, so no expression can run code or take long.
 const math = create({ parseDependencies } as FactoryFunctionMap);
