@@ -20,8 +20,8 @@ export interface Asker {
 export class SchemaChecker implements OnApplicationShutdown {
   private readonly turns = new Turns({ inAll: THREADS, forOneUser: 1 });
   private readonly threads = Array.from({ length: THREADS }, () => new CheckThread());
-  /** The last one used is the next, so the others start only when several users check at once. */
-  private readonly idle = [...this.threads];
+  /** Each with its last user, the latest last. So the others start only when several users check at once. */
+  private readonly idle = this.threads.map((thread) => ({ thread, userId: '' }));
 
   /** What is wrong with the schema itself. */
   findFault(asker: Asker, schema: JsonSchema): Promise<string | undefined> {
@@ -41,9 +41,16 @@ export class SchemaChecker implements OnApplicationShutdown {
 
   private run({ userId, signal }: Asker, check: Check): Promise<string | undefined> {
     const onIdleThread = (): Promise<string | undefined> => {
-      const thread = this.idle.pop() as CheckThread;
-      return thread.run(check, signal).finally(() => this.idle.push(thread));
+      const thread = this.takeThread(userId);
+      return thread.run(check, signal).finally(() => this.idle.push({ thread, userId }));
     };
     return this.turns.take(userId, onIdleThread, signal);
+  }
+
+  /** The user's own if it is idle, so that one whose checks end threads also waits for their restarts. */
+  private takeThread(userId: string): CheckThread {
+    const own = this.idle.findLastIndex((entry) => entry.userId === userId);
+    const [taken] = this.idle.splice(own >= 0 ? own : this.idle.length - 1, 1);
+    return (taken as { thread: CheckThread }).thread;
   }
 }
