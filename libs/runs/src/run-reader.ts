@@ -46,7 +46,7 @@ type StepRow = Omit<Step, 'occurred_at'> & { occurred_at: Date };
 
 const STEPS_PER_READ = 500;
 const TURNS_PER_READ = 200;
-const BYTES_PER_READ = 256_000;
+const BYTES_PER_READ = 64_000;
 const READS_AT_ONCE_FOR_ONE_USER = 3;
 
 const toStep = (row: StepRow): Step => ({ ...row, occurred_at: row.occurred_at.toISOString() }) as Step;
@@ -92,7 +92,7 @@ export class RunReader {
     }
   }
 
-  /** How many of a session's turns, from `first` on, have some 256 kB of messages and replies. */
+  /** How many of a session's turns, from `first` on, have some 64 kB of messages and replies. */
   async turnsInOneRead(sessionId: string, first: number): Promise<number> {
     const [row] = await this.database.query<{ turns: number }>(
       `SELECT count(*)::int AS turns FROM (
@@ -105,7 +105,7 @@ export class RunReader {
     return row?.turns ?? 0;
   }
 
-  /** Steps after `seq` as clients see them, some 256 kB at a time, and whether there are more. */
+  /** Steps after `seq` as clients see them, some 64 kB at a time, and whether there are more. */
   async readSteps(runId: string, seq: number): Promise<StepsRead> {
     const rows = await this.database.query<StepRow & { last_seq: number; deltas: number | null }>(
       `SELECT seq, step_type, payload, occurred_at, last_seq,

@@ -2,7 +2,7 @@ import { type ArgumentMetadata, Injectable, type PipeTransform, type Type } from
 import { plainToInstance } from 'class-transformer';
 import { getMetadataStorage, validateSync } from 'class-validator';
 import { type FieldProblem, invalidField, messageOf, Refusal } from '#errors';
-import { cleanJson, isObject } from '#text';
+import { cleanJson, cleanText, isObject } from '#text';
 import { nestedDtoOf } from './fields.js';
 
 const MOST_PROBLEMS = 20;
@@ -19,7 +19,7 @@ export class InputPipe implements PipeTransform {
     if ((type !== 'body' && type !== 'query') || !metatype) return value;
     if (Array.isArray(value)) throw invalidField('body', 'The body must be a JSON object.');
     const reader = new DtoReader(type);
-    const input = reader.read(metatype as Type<object>, clean(value ?? {}), '');
+    const input = reader.read(metatype as Type<object>, (value ?? {}) as Fields, '');
     if (!reader.problems.length) return input;
     const problems = reader.problems.slice(0, MOST_PROBLEMS);
     throw new Refusal('invalid', 'invalid_request', `${problems.map(({ message }) => message).join('; ')}.`, problems);
@@ -39,7 +39,8 @@ class DtoReader {
     const declared = declaredFieldsOf(dto);
     if (this.refusesUnknownFields(dto)) this.nameUnknownFields(given, declared, path);
     const present = [...declared].filter((name) => Object.hasOwn(given, name));
-    const input = toInstance(dto, given, present);
+    const fields = clean(Object.fromEntries(present.map((name) => [name, given[name]])));
+    const input = toInstance(dto, fields);
 
     const errors = validateSync(input, { stopAtFirstError: true, forbidUnknownValues: false });
     for (const { property, constraints = {} } of errors) {
@@ -52,7 +53,7 @@ class DtoReader {
     for (const name of present) {
       const nested = nestedDtoOf(dto, name);
       const isSound = !errors.some(({ property }) => property === name);
-      if (nested && isSound) input[name] = this.readNested(nested, given[name], path + name);
+      if (nested && isSound) input[name] = this.readNested(nested, fields[name], path + name);
     }
     return input;
   }
@@ -73,7 +74,7 @@ class DtoReader {
     const unknown = Object.keys(given).filter((name) => !declared.has(name));
     const others = unknown.length - MOST_UNKNOWN_NAMED;
     for (const [index, name] of unknown.slice(0, MOST_UNKNOWN_NAMED).entries()) {
-      const field = path + (name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME).toWellFormed()}…` : name);
+      const field = path + cleanText(name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME)}…` : name);
       const rest = index === MOST_UNKNOWN_NAMED - 1 && others > 0 ? `, and there are ${others} more like it` : '';
       this.problems.push({ field, message: `${field} is not a known field${rest}` });
     }
@@ -86,17 +87,15 @@ function declaredFieldsOf(dto: Type<object>): Set<string> {
 }
 
 // class-transformer would take a nested "constructor" key for a class, so nested values go round it.
-function toInstance(dto: Type<object>, given: Fields, names: string[]): Fields {
+function toInstance(dto: Type<object>, fields: Fields): Fields {
   const part = (isNested: boolean): Fields =>
-    Object.fromEntries(
-      names.filter((name) => (typeof given[name] === 'object') === isNested).map((name) => [name, given[name]]),
-    );
+    Object.fromEntries(Object.entries(fields).filter(([, value]) => (typeof value === 'object') === isNested));
   return Object.assign(plainToInstance(dto, part(false)), part(true));
 }
 
-function clean(value: object): Fields {
+function clean(value: Fields): Fields {
   try {
-    return cleanJson(value) as Fields;
+    return cleanJson(value);
   } catch (error) {
     throw new Refusal('unreadable', 'unreadable_body', messageOf(error));
   }

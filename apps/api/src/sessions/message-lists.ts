@@ -24,7 +24,7 @@ export class MessageLists {
     return sendList(response, (signal) => this.page(response, session, query, signal), brackets);
   }
 
-  async *batches(session: Session, range: Range, signal: AbortSignal): AsyncGenerator<MessageDto[]> {
+  async *batches(session: Session, range: Range, signal: AbortSignal): AsyncGenerator<MessageDto[], void> {
     for await (const { items } of this.read(session, range, signal)) yield items;
   }
 
@@ -33,7 +33,7 @@ export class MessageLists {
     session: Session,
     { cursor, limit }: WholeListQuery,
     signal: AbortSignal,
-  ): AsyncGenerator<MessageDto[]> {
+  ): AsyncGenerator<MessageDto[], void> {
     // The link is a header, so the page's end must be found before any of it is sent.
     let end: number | undefined;
     if (limit) for await (const { next } of this.read(session, { cursor, limit }, signal)) end = next;
