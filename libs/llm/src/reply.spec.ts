@@ -1,5 +1,6 @@
 import { afterEach, describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
+import { readWrittenCalls } from './reply/written-calls.js';
 import { answer, chunk, DONE, finished, json, stream } from '../test/replies.js';
 import { closeRigs, startRig } from '../test/rig.js';
 
@@ -154,4 +155,9 @@ describe('a reply is truncated', () => {
     const summary = await rig.caller.complete({ instructions: '', input: 'Hi.', signal: new AbortController().signal });
     expect(summary).toBe('It owes\n[truncated]');
   });
+});
+
+test('written calls are read only until there are too many', () => {
+  expect(readWrittenCalls('<tool_call>a'.repeat(150_000), 128)).toHaveLength(129);
+  expect(readWrittenCalls(`<tool_call>[${Array(150_000).fill('{"name":"a"}').join()}]`, 128)).toHaveLength(129);
 });
