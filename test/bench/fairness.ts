@@ -1,10 +1,9 @@
-import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from '../support/client.js';
 import { callTool, say } from '../support/model/index.js';
 import type { Sandbox } from '../support/sandbox.js';
 import { DistantProxy } from './distant.proxy.js';
-import { HEAVY_USERS, type HeavyUser, type Scene } from './heavy-users.js';
+import { HEAVY_USERS, type HeavyUser, run, type Scene } from './heavy-users.js';
 import { Rig } from './rig.js';
 import { spread, timeEach } from './timing.js';
 
@@ -44,24 +43,19 @@ async function compare(rig: Rig, heavy: HeavyUser): Promise<void> {
   let session = '';
   const prepareRun = async () => (session = await light.newSession(['calculator']));
   // It has a tool call with figures and a checked output, so it needs all that a heavy user might hold.
-  const run = async () => {
-    const frames = await light.frames(
-      await light.submit(session, LIGHT_MESSAGE, { output_schema: { type: 'number' } }),
-    );
-    assert.equal(frames.at(-1)?.data.status, 'completed', JSON.stringify(frames.at(-2)));
-  };
+  const lightRun = () => run(light, session, LIGHT_MESSAGE, { output_schema: { type: 'number' } });
 
   console.log(heavy.description);
   const work = await heavy.prepare(scene);
   await prepareRun();
-  console.log(`Light user alone: ${spread(await timeEach(SAMPLES_ALONE, run, prepareRun))}`);
+  console.log(`Light user alone: ${spread(await timeEach(SAMPLES_ALONE, lightRun, prepareRun))}`);
 
   const startedAt = performance.now();
   let seconds: number | undefined;
   const outcome = work().finally(() => (seconds = (performance.now() - startedAt) / 1000));
   const beside: number[] = [];
   const keepRunning = async () => {
-    do beside.push(...(await timeEach(1, run, () => Promise.all([prepareRun(), sleep(PAUSE_MS)]))));
+    do beside.push(...(await timeEach(1, lightRun, () => Promise.all([prepareRun(), sleep(PAUSE_MS)]))));
     while (seconds === undefined);
   };
   const [report] = await Promise.all([outcome, keepRunning()]);

@@ -34,15 +34,12 @@ function tally(outcomes: unknown[]): string {
   return [...new Set(outcomes)].map((kind) => `${outcomes.filter((one) => one === kind).length} x ${kind}`).join(', ');
 }
 
-async function complete(user: Client, runId: string): Promise<void> {
-  const frames = await user.frames(runId);
-  assert.equal(frames.at(-1)?.data.status, 'completed', JSON.stringify(frames.at(-2)));
-}
-
-async function run(user: Client, session: string, message = 'Go.'): Promise<string> {
-  const id = await user.submit(session, message);
-  await complete(user, id);
-  return id;
+/** Submits a message, and follows the run until it has completed. */
+export async function run(user: Client, session: string, message = 'Go.', fields = {}): Promise<string> {
+  const { run_id, stream_url } = await user.expect(202, 'post', `/sessions/${session}/run`, { message, ...fields });
+  const { text } = await user.request('get', stream_url).buffer().expect(200);
+  assert(text.trimEnd().endsWith('{"status":"completed"}'), text.slice(-500));
+  return run_id;
 }
 
 /** Makes the heavy user's model ask for `count` reports of 80 kB, all of distinct figures, and then say `after`. */
@@ -56,6 +53,7 @@ function askForReports(scene: Scene, count: number, ...after: Reply[]): void {
   scene.reply = () => replies.shift() ?? say('Done.');
 }
 
+/** Each copy's call gets an id of its own, since providers refuse one that is used twice. */
 const COPY_TURN = `
   WITH copied AS (
     INSERT INTO runs (session_id, user_id, turn, user_message, is_answer, options, request_id, status, step_count, ending, completed_at)
@@ -65,7 +63,10 @@ const COPY_TURN = `
     UPDATE sessions SET last_turn = $2 FROM runs WHERE runs.id = $1 AND sessions.id = runs.session_id
   )
   INSERT INTO steps (run_id, seq, size, occurred_at, step_type, payload, detail)
-  SELECT copied.id, seq, size, occurred_at, step_type, payload, detail FROM copied, steps WHERE run_id = $1`;
+  SELECT copied.id, seq, size, occurred_at, step_type,
+    replace(payload::text, $3, left(md5(copied.id::text), 9))::json,
+    replace(detail::text, $3, left(md5(copied.id::text), 9))::json
+  FROM copied, steps WHERE run_id = $1`;
 
 export const HEAVY_USERS: Record<string, HeavyUser> = {
   calculator: {
@@ -201,7 +202,8 @@ export const HEAVY_USERS: Record<string, HeavyUser> = {
       const user = await scene.newUser();
       const session = await user.newSession(['calculator']);
       const ask = () => run(user, session, 'What is 17 * 23?');
-      await scene.rig.sql(COPY_TURN, [await ask(), 2000]);
+      const first = await user.ended(await ask());
+      await scene.rig.sql(COPY_TURN, [first.id, 2000, first.calls[0].call_id]);
       return async () => `p50 ${percentile(await timeEach(100, ask), 0.5).toFixed(2)} ms a run`;
     },
   },
