@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { Config } from '#config';
 import { Database } from '#database';
-import { FairQueue } from '#platform';
+import { Turns } from '#fairness';
 import { Cache } from '#redis';
 import { Embeddings } from './embeddings.js';
 import { KEYWORDS_VERSION } from './keywords/keywords.js';
@@ -33,7 +33,7 @@ interface Entry {
 
 @Injectable()
 export class MemorySearch {
-  private readonly queue = new FairQueue(SEARCHES_AT_ONCE);
+  private readonly turns = new Turns({ inAll: SEARCHES_AT_ONCE, forOneUser: 2 });
 
   constructor(
     private readonly database: Database,
@@ -48,7 +48,7 @@ export class MemorySearch {
     const best = (await this.ranking(userId, query, signal)).slice(0, limit);
     if (!best.length) return [];
     const values = [userId, best.map(({ position }) => position), best.map(({ score }) => score)];
-    return this.queue.run(userId, () => this.database.query<FoundMemory>(FETCH, values), signal);
+    return this.turns.take(userId, () => this.database.query<FoundMemory>(FETCH, values), signal);
   }
 
   private async ranking(userId: string, query: string, signal?: AbortSignal): Promise<Ranked[]> {
@@ -65,7 +65,7 @@ export class MemorySearch {
     if (isFresh) return entry.ranked;
 
     const embedding = await this.embeddings.tryEmbedQuery(query);
-    const compared = await this.queue.run(userId, () => this.scan.compare(userId, query, embedding), signal);
+    const compared = await this.turns.take(userId, () => this.scan.compare(userId, query, embedding), signal);
     const ranked = rank(compared).slice(0, MAX_SEARCH_RESULTS);
     if (ranked.length && (embedding || !model)) {
       const fresh: Entry = { version: user.version, keywordsVersion: KEYWORDS_VERSION, model, ranked };

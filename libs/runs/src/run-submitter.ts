@@ -4,7 +4,7 @@ import { isUUID } from 'class-validator';
 import { Config } from '#config';
 import { Database, isUniqueViolation } from '#database';
 import { limitReached, notFound, Refusal } from '#errors';
-import { FairQueue } from '#platform';
+import { Turns } from '#fairness';
 import type { Run, RunOptions } from './run.entity.js';
 import { RunControl } from './run-control.js';
 import { RunQueue } from './run-queue.js';
@@ -61,7 +61,7 @@ const RETRY_AFTER_SECONDS = 5;
 /** Accepts runs. The stored row is the promise; the job only wakes a worker. */
 @Injectable()
 export class RunSubmitter {
-  private readonly turns = new FairQueue(Infinity);
+  private readonly turns = new Turns({ inAll: Infinity, forOneUser: 1 });
 
   constructor(
     private readonly database: Database,
@@ -89,7 +89,7 @@ export class RunSubmitter {
     if (!RATE_LIMIT_ENABLED) return this.insert(userId, sessionId, submission, null);
     // They would only wait for the user's row, each holding a connection that others need.
     const insert = (): Promise<Accepted | Refusal> => this.insert(userId, sessionId, submission, MAX_ACTIVE_RUNS_PER_USER);
-    return this.turns.run(userId, insert);
+    return this.turns.take(userId, insert);
   }
 
   private async insert(userId: string, sessionId: string, submission: Submission, cap: number | null): Promise<Accepted | Refusal> {
