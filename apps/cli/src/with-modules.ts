@@ -27,7 +27,7 @@ export async function withModules<T>(
 export async function withDatabase<T>(config: Config, { imports = [], providers }: Parts, work: Work<T>): Promise<T> {
   const database = await joinDatabase(config);
   try {
-    return await withModules(config, { imports: [DatabaseModule.at(database.url), ...imports], providers }, work);
+    return await withModules(config, { imports: [DatabaseModule.at(database.access), ...imports], providers }, work);
   } finally {
     await database.close();
   }

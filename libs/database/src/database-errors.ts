@@ -7,7 +7,7 @@ const SOCKET_CODE = /^E(CONN|PIPE|TIMEDOUT|HOST|NET|NOTFOUND|AI_AGAIN)/;
 const DRIVER_MESSAGE =
   /^(Connection terminated|Query read timeout|timeout exceeded when trying|timeout expired|Client has encountered a connection error|Query runner already released)/;
 
-function codeOf(error: unknown): string {
+export function codeOf(error: unknown): string {
   return String((Object(error) as { code?: unknown }).code);
 }
 

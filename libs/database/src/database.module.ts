@@ -1,16 +1,17 @@
 import { type DynamicModule, Module } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
+import type { ClientBase } from 'pg';
 import { Database, STATEMENT_TIMEOUT_MS } from './database.js';
-
-/** Where the database is: `DATABASE_URL`, or the embedded one's address. */
-export class DatabaseUrl {
-  constructor(readonly value: string) {}
-}
+import { DatabaseAccess } from './database-access.js';
 
 @Module({})
 export class DatabaseModule {
-  /** `url` is that of a database that `openDatabase` has migrated. */
-  static at(url: string): DynamicModule {
+  /** `access` is that of a database that `openDatabase` has migrated. */
+  static at(access: DatabaseAccess): DynamicModule {
+    const { url, isPooled, searchPath } = access;
+    const onConnect = async (client: ClientBase): Promise<void> => {
+      if (searchPath && !isPooled) await client.query(`SET search_path = ${searchPath}`);
+    };
     return {
       module: DatabaseModule,
       global: true,
@@ -25,11 +26,11 @@ export class DatabaseModule {
           toRetry: () => false,
           poolSize: 10,
           connectTimeoutMS: 4000,
-          extra: { keepAlive: true, idleTimeoutMillis: 300_000, query_timeout: STATEMENT_TIMEOUT_MS },
+          extra: { keepAlive: true, idleTimeoutMillis: 300_000, query_timeout: STATEMENT_TIMEOUT_MS, onConnect },
         }),
       ],
-      providers: [Database, { provide: DatabaseUrl, useValue: new DatabaseUrl(url) }],
-      exports: [Database, DatabaseUrl],
+      providers: [Database, { provide: DatabaseAccess, useValue: access }],
+      exports: [Database, DatabaseAccess],
     };
   }
 }

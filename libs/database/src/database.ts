@@ -3,6 +3,7 @@ import { Injectable } from '@nestjs/common';
 import type { Pool, PoolClient, QueryConfig } from 'pg';
 import { DataSource } from 'typeorm';
 import type { PostgresDriver } from 'typeorm/driver/postgres/PostgresDriver.js';
+import { DatabaseAccess } from './database-access.js';
 
 // Kept by the client, so that it also ends a wait on a server that is frozen or cut off.
 export const STATEMENT_TIMEOUT_MS = 4000;
@@ -11,17 +12,26 @@ export interface Queryable {
   query<Row>(sql: string, values?: unknown[]): Promise<Row[]>;
 }
 
-/** Hand-written SQL on TypeORM's pool. Each text is prepared once on a connection, so values must be parameters. */
+/**
+ * Hand-written SQL on TypeORM's pool. Each text is prepared once on a connection, unless a pooler is in between, so
+ * values must be parameters.
+ */
 @Injectable()
 export class Database implements Queryable {
   private readonly pool: Pool;
   private readonly statementNames = new Map<string, string>();
+  private readonly isPooled: boolean;
+  /** The search path, where only a transaction can keep one. */
+  private readonly localSearchPath?: string;
 
-  constructor(dataSource: DataSource) {
+  constructor(dataSource: DataSource, { isPooled, searchPath }: DatabaseAccess) {
+    this.isPooled = isPooled;
+    this.localSearchPath = isPooled ? searchPath : undefined;
     this.pool = (dataSource.driver as PostgresDriver).master as Pool;
   }
 
   query<Row>(sql: string, values: unknown[] = []): Promise<Row[]> {
+    if (this.localSearchPath) return this.transaction((connection) => connection.query<Row>(sql, values));
     return this.send(this.pool, sql, values);
   }
 
@@ -33,9 +43,7 @@ export class Database implements Queryable {
     const ignore = (): void => undefined;
     client.on('error', ignore);
     try {
-      await connection.query('BEGIN');
-      // So that a frozen process can't keep its locks.
-      await connection.query(`SET LOCAL idle_in_transaction_session_timeout = ${STATEMENT_TIMEOUT_MS}`);
+      await this.begin(client);
       const result = await work(connection);
       await connection.query('COMMIT');
       client.off('error', ignore).release();
@@ -47,10 +55,22 @@ export class Database implements Queryable {
     }
   }
 
+  private async begin(client: PoolClient): Promise<void> {
+    // The timeout is there so that a frozen process can't keep its locks.
+    const statements = ['BEGIN', `SET LOCAL idle_in_transaction_session_timeout = ${STATEMENT_TIMEOUT_MS}`];
+    if (this.localSearchPath) statements.push(`SET LOCAL search_path = ${this.localSearchPath}`);
+    await client.query(statements.join('; '));
+  }
+
   private async send<Row>(target: Pool | PoolClient, text: string, values: unknown[]): Promise<Row[]> {
-    let name = this.statementNames.get(text);
-    if (!name) this.statementNames.set(text, (name = createHash('sha256').update(text).digest('hex').slice(0, 24)));
+    const name = this.isPooled ? undefined : this.nameOf(text);
     const { rows } = await target.query({ name, text, values, query_timeout: STATEMENT_TIMEOUT_MS } as QueryConfig);
     return rows as Row[];
+  }
+
+  private nameOf(text: string): string {
+    const name = this.statementNames.get(text) ?? createHash('sha256').update(text).digest('hex').slice(0, 24);
+    this.statementNames.set(text, name);
+    return name;
   }
 }

@@ -1,5 +1,6 @@
 export { Database, type Queryable } from './database.js';
-export { DatabaseModule, DatabaseUrl } from './database.module.js';
+export { DatabaseModule } from './database.module.js';
+export { DatabaseAccess } from './database-access.js';
 export { isOutage, isUniqueViolation } from './database-errors.js';
 export { checkDataFolder } from './embedded/data-folder.js';
 export { inspectDatabase } from './migrate.js';

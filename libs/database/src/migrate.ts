@@ -1,78 +1,89 @@
 import { DataSource, MigrationExecutor, type QueryRunner } from 'typeorm';
 import { messageOf, StartError } from '#errors';
+import { connectionError } from './connection-error.js';
+import { DatabaseAccess } from './database-access.js';
+import { codeOf } from './database-errors.js';
 import { InitialSchema1798156800000 } from './migrations/1798156800000-initial-schema.js';
 import { KeywordsVersion1798243200000 } from './migrations/1798243200000-keywords-version.js';
+import {
+  isBehindPooler,
+  isInstalled,
+  requirePgvector,
+  requireUsableServer,
+  sharedSchemaError,
+} from './server-checks.js';
 
 const MIGRATIONS = [InitialSchema1798156800000, KeywordsVersion1798243200000];
 
+const DUPLICATE_NAME = ['42P07', '42710'];
+const INSUFFICIENT_PRIVILEGE = '42501';
+
+/** A database that has passed the checks, with a transaction open and the migrations' lock held. */
+interface Checked {
+  runner: QueryRunner;
+  migrations: MigrationExecutor;
+  access: DatabaseAccess;
+  isNew: boolean;
+}
+
 /** Brings the schema up to date in one transaction, under a lock, so that many processes can start at once. */
-export function migrate(url: string): Promise<void> {
-  return inTransaction(url, async (runner, migrations) => {
-    await runner.query(`SELECT pg_advisory_xact_lock(hashtext('agentcore migrations'))`);
-    await requireServerFeatures(runner);
+export function migrate(url: string): Promise<DatabaseAccess> {
+  return afterChecks(url, async ({ runner, migrations, access }) => {
     await migrations.executePendingMigrations();
     await runner.commitTransaction();
+    return access;
   });
 }
 
-/** Makes the checks of a start, and changes nothing. Gives the number of migrations that a start would run. */
-export function inspectDatabase(url: string): Promise<number> {
-  return inTransaction(url, async (runner, migrations) => {
-    await requireServerFeatures(runner);
-    return (await migrations.getPendingMigrations()).length;
+/** Makes the checks of a start, and changes nothing. `pending` is the number of migrations that a start would run. */
+export function inspectDatabase(url: string): Promise<{ access: DatabaseAccess; pending: number }> {
+  return afterChecks(url, async ({ migrations, access, isNew }) => {
+    const pending = await migrations.getPendingMigrations();
+    // A rehearsal finds names that are taken and rights that are missing. On tables in use it would hold locks.
+    if (isNew) await migrations.executePendingMigrations();
+    return { access, pending: pending.length };
   });
 }
 
 /** Whatever `work` does not commit is undone when the connection closes. */
-async function inTransaction<T>(
-  url: string,
-  work: (runner: QueryRunner, migrations: MigrationExecutor) => Promise<T>,
-): Promise<T> {
+async function afterChecks<T>(url: string, work: (database: Checked) => Promise<T>): Promise<T> {
   const dataSource = new DataSource({
     type: 'postgres',
     url,
     migrations: MIGRATIONS,
     installExtensions: false,
     connectTimeoutMS: 10_000,
+    // The default one prints a failed migration, which we report ourselves.
+    logger: 'debug',
   });
   await dataSource.initialize().catch((error: unknown) => {
-    throw new StartError(
-      `Can't connect to PostgreSQL (${reasonOf(error)}). Check DATABASE_URL, and that the server is running.`,
-    );
+    throw connectionError(error);
   });
   const runner = dataSource.createQueryRunner();
   try {
     await runner.startTransaction();
-    return await work(runner, new MigrationExecutor(dataSource, runner));
+    await requireUsableServer(runner);
+    await runner.query(`SELECT pg_advisory_xact_lock(hashtext('agentcore migrations'))`);
+    const isNew = !(await isInstalled(runner, InitialSchema1798156800000.name));
+    const searchPath = await requirePgvector(runner);
+    if (searchPath) await runner.query(`SET LOCAL search_path = ${searchPath}`);
+    const access = new DatabaseAccess(url, await isBehindPooler(runner), searchPath);
+    return await work({ runner, migrations: new MigrationExecutor(dataSource, runner), access, isNew });
   } catch (error) {
-    if (error instanceof StartError) throw error;
-    throw new StartError(`Can't migrate the database of DATABASE_URL, so nothing was changed: ${messageOf(error)}.`);
+    throw error instanceof StartError ? error : migrationError(error);
   } finally {
     await runner.release();
     await dataSource.destroy();
   }
 }
 
-async function requireServerFeatures(runner: QueryRunner): Promise<void> {
-  const [server] = (await runner.query(`SELECT current_setting('server_encoding') AS encoding`)) as {
-    encoding: string;
-  }[];
-  if (server?.encoding !== 'UTF8')
-    throw new StartError("The database of DATABASE_URL is not UTF-8. Create one with ENCODING 'UTF8'.");
-  await runner.query('CREATE EXTENSION IF NOT EXISTS vector').catch(() => {
-    throw new StartError(
-      'The database of DATABASE_URL lacks pgvector. Install it on the server, and run CREATE EXTENSION vector as a superuser.',
-    );
-  });
-}
-
-// The driver's own messages quote parts of the URL.
-function reasonOf(error: unknown): string {
-  const { code = messageOf(error) } = error as { code?: string };
-  const known: Record<string, string> = {
-    '28P01': 'wrong user or password',
-    '28000': 'this user may not connect',
-    '3D000': 'no such database',
-  };
-  return known[code] ?? code;
+function migrationError(error: unknown): StartError {
+  const reason = messageOf(error);
+  if (DUPLICATE_NAME.includes(codeOf(error))) return sharedSchemaError(reason);
+  const failure = `Can't migrate the database of DATABASE_URL, so nothing was changed: ${reason}.`;
+  if (codeOf(error) === INSUFFICIENT_PRIVILEGE)
+    return new StartError(`${failure} Its user must own AgentCore's tables, and needs GRANT CREATE ON SCHEMA.`);
+  if (reason.includes('statement pooling'))
+    return new StartError(`${failure} Set the pooler's pool_mode to transaction or session.`);
+  return new StartError(failure);
 }

@@ -1,6 +1,6 @@
 import { type DynamicModule, Module } from '@nestjs/common';
 import { type Config, ConfigModule } from '#config';
-import { DatabaseModule } from '#database';
+import { type DatabaseAccess, DatabaseModule } from '#database';
 import { QueueModule } from '#queue';
 import { RedisModule } from '#redis';
 import { TelemetryModule } from '#telemetry';
@@ -10,11 +10,11 @@ import { StopBudget } from './stop-budget.js';
 /** What every process stands on: settings, telemetry and the stores. */
 @Module({})
 export class PlatformModule {
-  static with(config: Config, databaseUrl: string): DynamicModule {
+  static with(config: Config, database: DatabaseAccess): DynamicModule {
     return {
       module: PlatformModule,
       global: true,
-      imports: [ConfigModule.with(config), TelemetryModule, DatabaseModule.at(databaseUrl), RedisModule, QueueModule],
+      imports: [ConfigModule.with(config), TelemetryModule, DatabaseModule.at(database), RedisModule, QueueModule],
       providers: [Health, StopBudget],
       exports: [Health, StopBudget],
     };

@@ -32,7 +32,7 @@ export async function startService<Url extends string | undefined>(
     await database.close();
   };
   try {
-    const root = { module: class RootModule {}, imports: [PlatformModule.with(config, database.url), ...modules] };
+    const root = { module: class RootModule {}, imports: [PlatformModule.with(config, database.access), ...modules] };
     const url = await boot(root, (created) => (app = created));
     return { url, stop, get: (token) => (app as INestApplicationContext).get(token) };
   } catch (error) {

@@ -2,15 +2,17 @@ import { BullModule, type BullRootModuleOptions } from '@nestjs/bullmq';
 import { type DynamicModule, Global, Module } from '@nestjs/common';
 import { createPostgresBackend, setDefaultBackendFactory } from 'bullmq';
 import { Config } from '#config';
-import { DatabaseUrl } from '#database';
-import { reconnectDelay, RedisConnection } from '#redis';
+import { DatabaseAccess } from '#database';
+import { CLIENT_OPTIONS, RedisConnection } from '#redis';
 import { JobSender } from './job-sender.js';
+import { createRedisBackend } from './redis-backend.js';
 
-function queueOptions({ env }: Config, database: DatabaseUrl): BullRootModuleOptions {
-  setDefaultBackendFactory(env.REDIS_URL ? undefined : createPostgresBackend);
+function queueOptions({ env }: Config, database: DatabaseAccess): BullRootModuleOptions {
+  setDefaultBackendFactory(env.REDIS_URL ? createRedisBackend : createPostgresBackend);
+  // The version check sends INFO. `RedisConnection` has tried the commands themselves.
   const connection = env.REDIS_URL
-    ? { url: env.REDIS_URL, retryStrategy: reconnectDelay }
-    : { connectionString: database.value, migrate: true, max: 2 };
+    ? { ...CLIENT_OPTIONS, url: env.REDIS_URL, skipVersionCheck: true }
+    : { connectionString: database.url, migrate: true, max: 2 };
   return {
     connection,
     defaultJobOptions: { removeOnComplete: true, removeOnFail: true },
@@ -31,7 +33,7 @@ export class QueueModule {
    */
   static named(...names: string[]): DynamicModule {
     // Waiting for RedisConnection lets it report an unreachable server before BullMQ starts to retry.
-    const inject = [Config, DatabaseUrl, RedisConnection];
+    const inject = [Config, DatabaseAccess, RedisConnection];
     return BullModule.registerQueueAsync(...names.map((name) => ({ name, inject, useFactory: queueOptions })));
   }
 }

@@ -1,13 +1,17 @@
 import type { OnApplicationShutdown } from '@nestjs/common';
-import { Redis } from 'ioredis';
+import { Redis, ReplyError } from 'ioredis';
 import { messageOf, StartError } from '#errors';
 import type { Log } from '#telemetry';
+import { refusalBy, requireFeatures } from './require-features.js';
 
 const TIMEOUT_MS = 2000;
 
-export function reconnectDelay(attempt: number): number {
-  return Math.min(attempt * 100, 1000);
-}
+/** For every connection to Redis, BullMQ's too. */
+export const CLIENT_OPTIONS = {
+  retryStrategy: (attempt: number): number => Math.min(attempt * 100, 1000),
+  // The check sends INFO, which managed servers often forbid.
+  enableReadyCheck: false,
+};
 
 /** This process's two connections. Commands fail at once while Redis is away: nothing may wait for it. */
 export class RedisConnection implements OnApplicationShutdown {
@@ -18,6 +22,7 @@ export class RedisConnection implements OnApplicationShutdown {
 
   static async open(url: string, log: Log): Promise<RedisConnection> {
     const commands = new Redis(url, {
+      ...CLIENT_OPTIONS,
       lazyConnect: true,
       enableOfflineQueue: false,
       autoResendUnfulfilledCommands: false,
@@ -28,19 +33,13 @@ export class RedisConnection implements OnApplicationShutdown {
       socketTimeout: TIMEOUT_MS,
       connectTimeout: 5000,
       keepAlive: 10_000,
-      retryStrategy: reconnectDelay,
     });
     const connection = new RedisConnection(commands, commands.duplicate());
-    let lastError: unknown;
-    const clients = [commands, connection.subscriber].map((client) =>
-      client.on('error', (error) => (lastError = error)),
-    );
     try {
-      await Promise.all(clients.map((client) => client.connect()));
+      await connection.connect();
     } catch (error) {
       connection.onApplicationShutdown();
-      const { code = messageOf(lastError ?? error) } = Object(lastError) as { code?: string };
-      throw new StartError(`Can't connect to Redis (${code}). Check REDIS_URL, and that the server is running.`);
+      throw error;
     }
     const reportLoss = (): void => {
       log.warn('Redis is unreachable; carrying on without it');
@@ -74,4 +73,33 @@ export class RedisConnection implements OnApplicationShutdown {
     this.commands.disconnect();
     this.subscriber.disconnect();
   }
+
+  private async connect(): Promise<void> {
+    // ioredis would take anything else for database 0.
+    if (!Number.isInteger(this.commands.options.db))
+      throw new StartError('What follows the host in REDIS_URL must be a database number, such as /0.');
+    let lastError: Error | undefined;
+    // One at a time: a client that is disconnected in its TLS handshake raises an error that can't be caught.
+    for (const client of [this.commands, this.subscriber]) {
+      client.on('error', (error) => (lastError = error));
+      await client.connect().catch((error: unknown) => {
+        throw connectionError(lastError ?? error);
+      });
+    }
+    try {
+      // When SELECT is refused, ioredis only emits the error, and goes on in database 0.
+      if (lastError) throw lastError;
+      await requireFeatures(this.commands, this.subscriber);
+    } catch (error) {
+      throw error instanceof ReplyError ? refusalBy(error) : connectionError(error);
+    }
+  }
+}
+
+function connectionError(error: unknown): StartError {
+  const { code = messageOf(error) } = error as { code?: string };
+  const cure = /CERT|SIGNATURE/.test(code)
+    ? "Its certificate must be valid for the host in REDIS_URL. If a private CA signed it, name the CA's file in NODE_EXTRA_CA_CERTS, in the environment."
+    : 'Check REDIS_URL, which starts with rediss:// for TLS, and that the server is running.';
+  return new StartError(`Can't connect to Redis (${code}). ${cure}`);
 }

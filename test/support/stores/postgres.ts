@@ -1,6 +1,4 @@
 import { randomBytes } from 'node:crypto';
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import pg from 'pg';
 import type { Child } from '../child.js';
 import type { Json } from '../json.js';
@@ -57,7 +55,7 @@ export class Postgres {
   }
 
   private async initialise(): Promise<void> {
-    writeFileSync(join(this.folder.path, 'password'), this.password);
+    this.folder.write('password', this.password);
     const flags = '-D data -U postgres --pwfile=password -A scram-sha-256 -E UTF8 --no-locale --no-sync'.split(' ');
     const initdb = this.folder.spawn(storeProgram('initdb'), flags);
     if ((await initdb.exited()).code !== 0) throw new Error(`initdb failed:\n${initdb.output}`);

@@ -10,6 +10,8 @@ export class Redis {
   private port?: number;
   private server?: Child;
 
+  constructor(private readonly flags: string[] = []) {}
+
   get pid(): number {
     return this.server!.pid;
   }
@@ -21,7 +23,10 @@ export class Redis {
   async start(): Promise<this> {
     this.port ??= await freePort();
     const flags = ['--bind', '127.0.0.1', '--port', String(this.port), '--requirepass', this.password, '--save', ''];
-    const server = (this.server = this.folder.spawn(storeProgram('redis-server', 'valkey-server'), flags));
+    const server = (this.server = this.folder.spawn(storeProgram('redis-server', 'valkey-server'), [
+      ...flags,
+      ...this.flags,
+    ]));
     await server.until('Redis to be ready', () => server.output.includes('Ready to accept connections'));
     return this;
   }

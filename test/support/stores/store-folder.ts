@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { chownSync, existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { chownSync, existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { Child } from '../child.js';
@@ -26,6 +26,14 @@ export class StoreFolder {
 
   spawn(program: string, args: string[]): Child {
     return new Child(program, args, { cwd: this.path, env: { LC_ALL: 'C' }, ...this.owner });
+  }
+
+  /** Writes a file that only the store may read, and gives its path. */
+  write(name: string, text: string): string {
+    const path = join(this.path, name);
+    writeFileSync(path, text, { mode: 0o600 });
+    if (this.owner) chownSync(path, this.owner.uid, this.owner.gid);
+    return path;
   }
 
   remove(): void {

@@ -22,8 +22,11 @@ async function checkEmbedded(folder: string): Promise<string> {
 }
 
 async function checkPostgres(url: string): Promise<string> {
-  const pending = await inspectDatabase(url);
-  return pending ? `connected. Migrations that the next start will run: ${pending}.` : 'connected, and up to date.';
+  const { access, pending } = await inspectDatabase(url);
+  const connected = access.isPooled ? 'connected through a pooler' : 'connected';
+  return pending
+    ? `${connected}. Migrations that the next start will run: ${pending}.`
+    : `${connected}, and up to date.`;
 }
 
 async function checkRedis(url: string, log: Log): Promise<string> {

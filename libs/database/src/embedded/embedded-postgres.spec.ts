@@ -4,11 +4,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import pg from 'pg';
-import type { OpenDatabase } from '../open-database.js';
-import { startEmbeddedPostgres } from './embedded-postgres.js';
+import { type EmbeddedPostgres, startEmbeddedPostgres } from './embedded-postgres.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'agentcore-embedded-'));
-let database: OpenDatabase;
+let database: EmbeddedPostgres;
 let pool: pg.Pool;
 
 beforeAll(async () => {

@@ -7,12 +7,16 @@ import { join, resolve } from 'node:path';
 import { PGlite } from '@electric-sql/pglite';
 import { vector } from '@electric-sql/pglite-pgvector';
 import { messageOf, StartError } from '#errors';
-import type { OpenDatabase } from '../open-database.js';
 import { Bridge } from './bridge.js';
 import { claimFolder } from './data-folder.js';
 
+export interface EmbeddedPostgres {
+  url: string;
+  close(): Promise<void>;
+}
+
 /** PGlite behind a loopback port and a password made for this start, so the rest sees an ordinary PostgreSQL. */
-export async function startEmbeddedPostgres(dataDir: string): Promise<OpenDatabase> {
+export async function startEmbeddedPostgres(dataDir: string): Promise<EmbeddedPostgres> {
   const password = randomBytes(24).toString('hex');
   const sockets = new Set<Socket>();
   const server = createServer({ noDelay: true }, (socket) => {

@@ -1,0 +1,79 @@
+import type { QueryRunner } from 'typeorm';
+import { StartError } from '#errors';
+
+async function firstRow<Row>(runner: QueryRunner, sql: string, values: unknown[] = []): Promise<Row | undefined> {
+  const rows = (await runner.query(sql, values)) as Row[];
+  return rows[0];
+}
+
+export async function requireUsableServer(runner: QueryRunner): Promise<void> {
+  const server = await firstRow<{ encoding: string; readOnly: string; schema: string | null }>(
+    runner,
+    `SELECT current_setting('server_encoding') AS encoding, current_setting('transaction_read_only') AS "readOnly",
+       current_schema() AS schema`,
+  );
+  if (server?.encoding !== 'UTF8')
+    throw new StartError("The database of DATABASE_URL is not UTF-8. Create one with ENCODING 'UTF8'.");
+  if (server.readOnly === 'on')
+    throw new StartError('The database of DATABASE_URL is read-only. Set it to the primary, not to a replica.');
+  if (!server.schema)
+    throw new StartError(
+      'The search_path of the user of DATABASE_URL has no schema that it may use. Run CREATE SCHEMA … AUTHORIZATION for it.',
+    );
+}
+
+/** A pooler greets a client with a process id of its own making. The embedded database greets with none. */
+export async function isBehindPooler(runner: QueryRunner): Promise<boolean> {
+  const { processID } = (await runner.connect()) as { processID: number | null };
+  const backend = await firstRow<{ pid: number }>(runner, 'SELECT pg_backend_pid() AS pid');
+  return processID !== null && processID !== backend?.pid;
+}
+
+const FIND_PGVECTOR = `
+  SELECT quote_ident(nspname) AS schema, has_schema_privilege(pg_namespace.oid, 'USAGE') AS "mayUse",
+    ARRAY(SELECT quote_ident(name) FROM unnest(current_schemas(false)) AS name) AS path
+  FROM pg_extension JOIN pg_namespace ON pg_namespace.oid = extnamespace
+  WHERE extname = 'vector'`;
+
+/** Installs pgvector if it is missing. Gives a search path that reaches it, unless the user's own does. */
+export async function requirePgvector(runner: QueryRunner): Promise<string | undefined> {
+  const found = await firstRow<{ schema: string; mayUse: boolean; path: string[] }>(runner, FIND_PGVECTOR);
+  if (!found) {
+    await runner.query('CREATE EXTENSION vector').catch(() => {
+      throw new StartError(
+        'The database of DATABASE_URL lacks pgvector. Install it on the server, and run CREATE EXTENSION vector as a superuser.',
+      );
+    });
+    return undefined;
+  }
+  const { schema, mayUse, path } = found;
+  if (!mayUse)
+    throw new StartError(
+      `pgvector is in a schema that the user of DATABASE_URL may not use. Run GRANT USAGE ON SCHEMA ${schema} for it.`,
+    );
+  // Last, so that our tables are neither made in that schema nor hidden by its own.
+  return path.includes(schema) ? undefined : [...path, schema].join(', ');
+}
+
+export function sharedSchemaError(evidence: string): StartError {
+  return new StartError(
+    `The database of DATABASE_URL holds another application's tables (${evidence}). AgentCore needs a database or schema of its own. Create a database, or a schema that comes first in its user's search_path.`,
+  );
+}
+
+const FIND_MIGRATIONS_TABLE = `
+  SELECT has_table_privilege(oid, 'SELECT') AS "mayRead" FROM pg_class
+  WHERE relname = 'migrations' AND relnamespace = quote_ident(current_schema())::regnamespace`;
+
+/** Whether the schema has been migrated before. Throws if its `migrations` table lacks our first migration. */
+export async function isInstalled(runner: QueryRunner, firstMigration: string): Promise<boolean> {
+  const table = await firstRow<{ mayRead: boolean }>(runner, FIND_MIGRATIONS_TABLE);
+  if (!table) return false;
+  if (!table.mayRead) throw sharedSchemaError('"migrations", which this user may not read');
+  // As JSON, since another application's table may have any columns.
+  const ours = await firstRow(runner, `SELECT 1 FROM migrations WHERE to_jsonb(migrations.*) ->> 'name' = $1`, [
+    firstMigration,
+  ]);
+  if (!ours) throw sharedSchemaError('"migrations"');
+  return true;
+}
