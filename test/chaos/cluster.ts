@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { DatabaseProxy } from '../recovery/database-proxy.js';
 import { AppProcess } from '../support/app-process.js';
 import type { Sandbox } from '../support/sandbox.js';
 
@@ -17,6 +18,8 @@ export class Cluster {
   readonly workers: Slot[] = [];
   /** Processes that ended without being told to, or that SIGTERM did not end cleanly. */
   readonly badExits: string[] = [];
+  /** The processes reach the stores through these. */
+  readonly proxies = { postgres: new DatabaseProxy(), redis: new DatabaseProxy() };
   private readonly secret = randomBytes(24).toString('hex');
 
   constructor(private readonly sandbox: Sandbox) {}
@@ -26,6 +29,8 @@ export class Cluster {
   }
 
   async start(): Promise<void> {
+    await this.proxies.postgres.start(this.sandbox.databaseUrl!);
+    await this.proxies.redis.start(this.sandbox.redis!.url);
     for (const [index, app] of (['api', 'api', 'worker', 'worker', 'worker'] as const).entries()) {
       const name = `${app}-${index}`;
       (app === 'api' ? this.apis : this.workers).push({ app, name, process: await this.spawn(app, name) });
@@ -54,6 +59,7 @@ export class Cluster {
 
   async stop(): Promise<void> {
     await Promise.all(this.slots.map(({ process }) => process.stop('SIGKILL')));
+    for (const proxy of Object.values(this.proxies)) proxy.stop();
   }
 
   private async refill(slot: Slot): Promise<void> {
@@ -63,6 +69,7 @@ export class Cluster {
 
   private spawn(app: Slot['app'], name: string): Promise<AppProcess> {
     const settings = { JWT_SECRET: this.secret, RUN_LEASE: String(LEASE_SECONDS), LOG_LEVEL: 'warn' };
-    return AppProcess.spawn(app, this.sandbox, { ...settings, WORKER_NAME: name });
+    const stores = { DATABASE_URL: this.proxies.postgres.url, REDIS_URL: this.proxies.redis.url };
+    return AppProcess.spawn(app, this.sandbox, { ...settings, ...stores, WORKER_NAME: name });
   }
 }

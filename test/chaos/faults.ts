@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { DatabaseProxy } from '../recovery/database-proxy.js';
 import type { Sandbox } from '../support/sandbox.js';
 import { until } from '../support/until.js';
 import { type Cluster, LEASE_SECONDS, type Slot } from './cluster.js';
@@ -8,7 +9,7 @@ import type { Shop } from './shop.js';
 
 export interface Fault {
   target: 'worker' | 'api' | 'redis' | 'postgres';
-  kind: 'kill' | 'freeze' | 'stop';
+  kind: 'kill' | 'freeze' | 'stop' | 'slow';
 }
 
 const kindsFor = (target: Fault['target']): Fault[] =>
@@ -17,6 +18,8 @@ const kindsFor = (target: Fault['target']): Fault[] =>
 /** Every fault once, and a worker's death and freeze twice. */
 export const ROUND: Fault[] = [
   ...(['worker', 'api', 'redis', 'postgres'] as const).flatMap(kindsFor),
+  { target: 'redis', kind: 'slow' },
+  { target: 'postgres', kind: 'slow' },
   { target: 'worker', kind: 'kill' },
   { target: 'worker', kind: 'freeze' },
 ];
@@ -24,6 +27,14 @@ export const ROUND: Fault[] = [
 export const nameOf = ({ target, kind }: Fault): string => `${kind} ${target}`;
 
 const AIM_SECONDS = 10;
+
+/** Latency each way. The last makes a round trip outlast the lease and both stores' timeouts. */
+const SLOWDOWN = [
+  { latencyMs: 20, forMs: 500 },
+  { latencyMs: 150, forMs: 1000 },
+  { latencyMs: 600, forMs: 1500 },
+  { latencyMs: 2500, forMs: 4000 },
+];
 
 /** Brings a fault down on something that is at work, and then repairs it. */
 export class Faults {
@@ -40,7 +51,8 @@ export class Faults {
     if (!slot) return false;
     if (target === 'redis' || target === 'postgres') {
       const store = this.sandbox[target]!;
-      if (kind === 'freeze') await freeze(store.pid, () => sleep(outageMs));
+      if (kind === 'slow') await slowDown(this.cluster.proxies[target]);
+      else if (kind === 'freeze') await freeze(store.pid, () => sleep(outageMs));
       else {
         await (kind === 'kill' ? store.crash() : store.stop());
         await sleep(outageMs);
@@ -70,6 +82,14 @@ export class Faults {
     // A run that was in its last call makes no other.
     await until('a takeover', isTaken, 3 * LEASE_SECONDS).catch(() => undefined);
   }
+}
+
+async function slowDown(proxy: DatabaseProxy): Promise<void> {
+  for (const { latencyMs, forMs } of SLOWDOWN) {
+    proxy.latencyMs = latencyMs;
+    await sleep(forMs);
+  }
+  proxy.latencyMs = 0;
 }
 
 /** Stops a process and its children for a while. PostgreSQL's are each in a group of their own. */

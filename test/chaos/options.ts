@@ -12,7 +12,9 @@ function whole(min: number, max: number): (text: string) => number {
 /** Reads the flags, and exits with the reason if they or the surroundings won't do. */
 export function readOptions(): { runs: number; seed: number } {
   const command = new Command('npm run chaos --')
-    .description('Drives runs with side effects while it kills, freezes and stops processes and stores.')
+    .description(
+      'Drives runs with side effects while it kills, freezes and stops processes and stores, and slows the stores.',
+    )
     .option('--runs <count>', 'how many runs', whole(100, 10_000), 1000)
     .option('--seed <number>', 'fixes the order of faults and the delays (default: random)', whole(0, 2 ** 32))
     .parse();

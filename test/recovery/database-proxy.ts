@@ -1,11 +1,14 @@
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
 
 type Fault = 'hang up' | 'stall';
 
-/** Stands between one process and the test's PostgreSQL, to lose or delay the answer to a chosen statement. */
+/** Stands between processes and a store, to slow all traffic, or to lose or hold the answer to a chosen statement. */
 export class DatabaseProxy {
   url = '';
+  /** Added to all that is sent from now on, in each direction. */
+  latencyMs = 0;
   private target!: URL;
   private trap?: { text: string; fault: Fault; sprung: () => void };
   private stalled?: (() => void)[];
@@ -42,20 +45,35 @@ export class DatabaseProxy {
   private relay(client: Socket): void {
     const server = connect(Number(this.target.port), this.target.hostname);
     const hangUp = () => [client, server].forEach((socket) => socket.destroy());
-    for (const socket of [client, server])
-      this.sockets.add(socket.setNoDelay().on('error', hangUp).on('close', hangUp));
+    const [toServer, toClient] = [this.delayLine(), this.delayLine()];
+    for (const socket of [client, server]) {
+      // An error is followed by `close`.
+      socket.setNoDelay().on('error', () => undefined);
+      this.sockets.add(socket.on('close', () => this.sockets.delete(socket)));
+    }
+    // A close travels behind the data, so a statement may still arrive after its sender has given up.
+    client.on('close', () => toServer(() => server.destroySoon()));
+    server.on('close', () => toClient(() => client.destroySoon()));
     let caught: typeof this.trap;
     client.on('data', (chunk) => {
       if (this.trap && chunk.includes(this.trap.text)) [caught, this.trap] = [this.trap, undefined];
-      this.forward(server, chunk);
+      toServer(() => this.forward(server, chunk));
     });
     server.on('data', (chunk) => {
       caught?.sprung();
       if (caught?.fault === 'hang up') return hangUp();
       if (caught) this.stalled = [];
       caught = undefined;
-      this.forward(client, chunk);
+      toClient(() => this.forward(client, chunk));
     });
+  }
+
+  /** One direction of a connection. Each delivery waits for the latency, and never overtakes the one before. */
+  private delayLine(): (deliver: () => void) => void {
+    let last: Promise<unknown> = Promise.resolve();
+    return (deliver) => {
+      last = Promise.all([last, this.latencyMs && sleep(this.latencyMs)]).then(deliver);
+    };
   }
 
   private forward(to: Socket, chunk: Buffer | string): void {
