@@ -8,7 +8,8 @@ import { JobSender } from './job-sender.js';
 import { createRedisBackend } from './redis-backend.js';
 
 function queueOptions({ env }: Config, database: DatabaseAccess): BullRootModuleOptions {
-  setDefaultBackendFactory(env.REDIS_URL ? createRedisBackend : createPostgresBackend);
+  if (env.REDIS_URL) setDefaultBackendFactory(createRedisBackend);
+  else setDefaultBackendFactory(createPostgresBackend);
   // The version check sends INFO. `RedisConnection` has tried the commands themselves.
   const connection = env.REDIS_URL
     ? { ...CLIENT_OPTIONS, url: env.REDIS_URL, skipVersionCheck: true }
