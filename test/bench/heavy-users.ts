@@ -56,8 +56,8 @@ function askForReports(scene: Scene, count: number, ...after: Reply[]): void {
 /** Each copy's call gets an id of its own, since providers refuse one that is used twice. */
 const COPY_TURN = `
   WITH copied AS (
-    INSERT INTO runs (session_id, user_id, turn, user_message, is_answer, options, request_id, status, step_count, ending, completed_at)
-    SELECT session_id, user_id, n, user_message, is_answer, options, request_id, status, step_count, ending, completed_at
+    INSERT INTO runs (session_id, user_id, turn, user_message, is_answer, options, request_id, status, fence, step_count, ending, completed_at)
+    SELECT session_id, user_id, n, user_message, is_answer, options, request_id, status, fence, step_count, ending, completed_at
     FROM runs, generate_series(2, $2::int) AS n WHERE id = $1 RETURNING id
   ), counted AS (
     UPDATE sessions SET last_turn = $2 FROM runs WHERE runs.id = $1 AND sessions.id = runs.session_id
@@ -195,7 +195,7 @@ export const HEAVY_USERS: Record<string, HeavyUser> = {
     },
   },
   session: {
-    description: 'A session that has 2,000 earlier runs gets 100 more, each with a call that holds a figure',
+    description: 'Sessions that have 2,000 and 8,000 earlier runs get 50 more, each with a call that holds a figure',
     async prepare(scene) {
       scene.reply = ({ turns }) =>
         turns.at(-1)?.role === 'tool' ? say('It is 391.') : callTool('calculator', { expression: '17 * 23' });
@@ -204,7 +204,15 @@ export const HEAVY_USERS: Record<string, HeavyUser> = {
       const ask = () => run(user, session, 'What is 17 * 23?');
       const first = await user.ended(await ask());
       await scene.rig.sql(COPY_TURN, [first.id, 2000, first.calls[0].call_id]);
-      return async () => `p50 ${percentile(await timeEach(100, ask), 0.5).toFixed(2)} ms a run`;
+      const longer = await user.newSession(['calculator']);
+      const askLonger = () => run(user, longer, 'What is 17 * 23?');
+      const opening = await user.ended(await askLonger());
+      await scene.rig.sql(COPY_TURN, [opening.id, 8000, opening.calls[0].call_id]);
+      return async () => {
+        const medians: string[] = [];
+        for (const each of [ask, askLonger]) medians.push(percentile(await timeEach(50, each), 0.5).toFixed(2));
+        return `p50 ${medians.join(' and ')} ms a run`;
+      };
     },
   },
 };

@@ -36,7 +36,8 @@ export async function judgeOutput(
     return { objection: `it is not JSON (${messageOf(error)})` };
   }
   const rounded = findRoundedNumber(withoutFence(content));
-  if (rounded) return { objection: `${rounded.slice(0, 40)} has too many digits for a JSON number, so give it as a string` };
+  if (rounded)
+    return { objection: `${rounded.slice(0, 40)} has too many digits for a JSON number, so give it as a string` };
   const problem = await checker.findProblem(asker, schema, output, 'the reply');
   return problem === undefined ? { output } : { objection: shorten(problem, OBJECTION_TOKENS) };
 }

@@ -1,7 +1,7 @@
 import { messageOf } from '#errors';
 
-// SQLSTATE classes: connection, rollback (a deadlock), resources, operator intervention, system; and a standby.
-const PASSING_STATE = /^(08|40|53|57|58|25006|25P03)/;
+// SQLSTATE classes: connection, rollback (a deadlock), resources, operator intervention, system; a standby; a lock.
+const PASSING_STATE = /^(08|40|53|57|58|25006|25P03|55P03)/;
 const SOCKET_CODE = /^E(CONN|PIPE|TIMEDOUT|HOST|NET|NOTFOUND|AI_AGAIN)/;
 // pg gives these no code.
 const DRIVER_MESSAGE =

@@ -10,7 +10,10 @@ export class DatabaseModule {
   static at(access: DatabaseAccess): DynamicModule {
     const { url, isPooled, searchPath } = access;
     const onConnect = async (client: ClientBase): Promise<void> => {
-      if (searchPath && !isPooled) await client.query(`SET search_path = ${searchPath}`);
+      if (isPooled) return;
+      // Or a statement that we have given up on would keep its server connection until the lock is free.
+      await client.query(`SET lock_timeout = ${STATEMENT_TIMEOUT_MS}`);
+      if (searchPath) await client.query(`SET search_path = ${searchPath}`);
     };
     return {
       module: DatabaseModule,

@@ -75,7 +75,8 @@ describe('the ring', () => {
     const rig = await startRig({ LLM_MAX_ATTEMPTS: '2' });
     rig.play(...Array(5).fill(refuse(429, {}, { 'retry-after': '0.05' })), answer());
     const others: Promise<unknown>[] = [];
-    const onFailedAttempt = () => queueMicrotask(() => others.length || others.push(...Array.from({ length: 20 }, () => rig.ask())));
+    const onFailedAttempt = () =>
+      queueMicrotask(() => others.length || others.push(...Array.from({ length: 20 }, () => rig.ask())));
     await rig.ask({ onFailedAttempt });
     await Promise.all(others);
     const refusedAt = rig.requests.slice(0, 6).map(({ at }) => at);

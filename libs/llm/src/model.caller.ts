@@ -122,7 +122,7 @@ export class ModelCaller {
     const { LLM_MAX_ATTEMPTS } = this.config.env;
     const pause = this.pauseOf(name);
     const isInTime = (ms: number): boolean => performance.now() + ms < trip.deadline;
-    for (let spent = 0, failed = 0; ; ) {
+    for (let spent = 0, failed = 0; ;) {
       const held = pause.admit();
       if (held) {
         // Sitting out a pause counts as an attempt only if there is another model to go to.

@@ -88,11 +88,17 @@ export class RunSubmitter {
     const { RATE_LIMIT_ENABLED, MAX_ACTIVE_RUNS_PER_USER } = this.config.env;
     if (!RATE_LIMIT_ENABLED) return this.insert(userId, sessionId, submission, null);
     // They would only wait for the user's row, each holding a connection that others need.
-    const insert = (): Promise<Accepted | Refusal> => this.insert(userId, sessionId, submission, MAX_ACTIVE_RUNS_PER_USER);
+    const insert = (): Promise<Accepted | Refusal> =>
+      this.insert(userId, sessionId, submission, MAX_ACTIVE_RUNS_PER_USER);
     return this.turns.take(userId, insert);
   }
 
-  private async insert(userId: string, sessionId: string, submission: Submission, cap: number | null): Promise<Accepted | Refusal> {
+  private async insert(
+    userId: string,
+    sessionId: string,
+    submission: Submission,
+    cap: number | null,
+  ): Promise<Accepted | Refusal> {
     const { message, onBusy, options, requestId, idempotencyKey: key } = submission;
     const hash = key && hashOf(submission);
     const values = [userId, sessionId, onBusy, message, JSON.stringify(options), requestId, key, hash, cap];

@@ -61,7 +61,11 @@ export class RecentTurns {
   ): Promise<void> {
     if (uncached + 1 < turns.length * UNCACHED_SHARE) return;
     const kept = steps.filter(({ step_type }) => step_type !== 'tool_call');
-    await this.cache.set(keyOf(sessionId), [...turns, { id, turn, user_message, is_answer, steps: kept }], KEEP_SECONDS);
+    await this.cache.set(
+      keyOf(sessionId),
+      [...turns, { id, turn, user_message, is_answer, steps: kept }],
+      KEEP_SECONDS,
+    );
   }
 
   forget(sessionId: string): Promise<void> {

@@ -131,7 +131,8 @@ export class SessionsController {
   @NoContent()
   @ApiOperation({
     summary: 'Clear messages',
-    description: "Empties the list and the model's context, and cancels unfinished runs. The runs and their steps stay.",
+    description:
+      "Empties the list and the model's context, and cancels unfinished runs. The runs and their steps stay.",
   })
   @ApiErrors(404)
   async clear(@CurrentCaller() caller: Caller, @Param('id') id: string): Promise<void> {

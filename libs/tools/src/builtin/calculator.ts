@@ -54,7 +54,7 @@ const OPERATIONS = new Map<string, Operation>([
     subtract: two((x, y) => x - y),
     multiply: two((x, y) => x * y),
     divide: two((x, y) => x / y),
-    mod: two((x, y) => ((x % y) + y) % y),
+    mod: two(remainder),
     pow: two(Math.pow),
     unaryMinus: one((x) => -x),
     unaryPlus: one((x) => x),
@@ -104,6 +104,12 @@ function apply(name: string, args: MathNode[]): number {
   const [fewest, most, compute] = operation;
   if (args.length < fewest || args.length > most) throw new Error(`${name} has the wrong number of arguments`);
   return compute(...args.map(evaluate));
+}
+
+function remainder(x: number, y: number): number {
+  // A fraction such as 0.08 is not exact in binary, so its multiples would leave nearly all of it over.
+  const isMultiple = !Number.isInteger(y) && Number.isInteger(tidy(x / y));
+  return isMultiple ? 0 : ((x % y) + y) % y;
 }
 
 function factorial(n: number): number {

@@ -19,7 +19,10 @@ export function explainFailure(error: unknown, endedBecause: string | undefined)
   if (error instanceof ProtocolError) {
     // Only our HTTP transport can put an Error there.
     if (error.data instanceof Error) return new McpFailure('lost', error.data.message);
-    return new McpFailure(FAILED_UNDER_WAY.includes(error.code) ? 'lost' : 'answered', `MCP error ${error.code}: ${error.message}`);
+    return new McpFailure(
+      FAILED_UNDER_WAY.includes(error.code) ? 'lost' : 'answered',
+      `MCP error ${error.code}: ${error.message}`,
+    );
   }
   const status = statusOf(error);
   if (status && status >= 300)
