@@ -23,6 +23,7 @@ const LAYERS = [
   'tools',
   'sessions',
   'agent',
+  'engine',
   'evals',
 ];
 

@@ -1,7 +1,7 @@
 import { beforeEach, expect, it } from '@jest/globals';
 import { Database } from '#database';
 import { PendingExtractions } from '#memory';
-import { ExtractionQueue } from '../../apps/worker/src/memory/extraction.queue.js';
+import { ExtractionQueue } from '../../libs/engine/src/memory/extraction.queue.js';
 import type { Client } from '../support/client.js';
 import { Gate } from '../support/gate.js';
 import { callTool, httpError, say } from '../support/model/index.js';

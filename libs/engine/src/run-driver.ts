@@ -7,7 +7,7 @@ import { Instruments, Log } from '#telemetry';
 import { Briefing } from './briefing.js';
 import { FollowUps } from './follow-ups.js';
 import { Leases } from './leases.js';
-import { ObservedJournal } from './telemetry/observed-journal.js';
+import { ObservedJournal } from './observed-journal.js';
 
 class HandOver extends Error {}
 
