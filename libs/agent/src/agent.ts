@@ -28,20 +28,20 @@ export class Agent {
    */
   async run(brief: Brief, journal: Journal, thinking: AbortSignal): Promise<{ firstTurn: number }> {
     const trace = new Trace(journal.steps);
-    const tools = await this.registry.enabled(brief.session.tools_enabled, thinking);
+    const tools = await this.registry.enabled(brief.spec.tools, thinking);
     const provenance = this.provenance.follow(brief, journal);
     const dispatcher = new Dispatcher(brief, journal, tools, provenance, this.config);
     const transcript = new Transcript(brief, trace, {
       instructions: instructionsFor(brief),
       background: backgroundOf(brief),
       context: contextOf(brief, this.config.env.CONTEXT_TOKENS),
-      tools: [...tools.map((tool) => offerTool(tool, brief.session.grounding)), offerTool(ASK_USER, 'off')],
+      tools: [...tools.map((tool) => offerTool(tool, brief.spec.grounding)), offerTool(ASK_USER, 'off')],
       budget: this.config.env.CONTEXT_TOKENS,
     });
 
     for (;;) {
       const approvals = await dispatcher.settle(trace.openCalls);
-      const ending = approvals.length ? undefined : findEnding(trace, brief, this.config.env);
+      const ending = approvals.length ? undefined : findEnding(trace, brief);
       if (approvals.length || ending) {
         journal.record(...(ending ? [ending] : approvals));
         await journal.commit();
@@ -64,7 +64,7 @@ export class Agent {
     void journal.commit();
     const startedAt = performance.now();
     const reply = await this.models.reply({
-      model: brief.session.model,
+      model: brief.spec.model,
       signal,
       request: () => transcript.request(),
       shrink: () => transcript.shrink(),
@@ -76,7 +76,7 @@ export class Agent {
     });
     const { model, content, calls, opaque, usage, isTruncated } = reply;
     const duration_ms = Math.round(performance.now() - startedAt);
-    const schema = brief.run.options.output_schema;
+    const schema = brief.spec.outputSchema;
     const asker = { userId: brief.run.user_id, signal: journal.signal };
     const verdict = schema && !calls.length ? await judgeOutput(reply, schema, this.schemas, asker) : undefined;
     journal.record({

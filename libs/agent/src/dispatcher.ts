@@ -49,7 +49,7 @@ export class Dispatcher {
   /** Records the call, and its result too if it is not to run. */
   private async prepare(call: CallState): Promise<Start | NewStep<'needs_approval'> | undefined> {
     const { id: call_id, name, decision } = call;
-    const { grounding } = this.brief.session;
+    const { grounding } = this.brief.spec;
     const tool = this.tools.find((allowed) => allowed.name === name);
     const { shown, refusal } = readCall(call.arguments, name === ASK_USER.name ? ASK_USER : tool, grounding);
     const start = tool && shown.arguments && !refusal ? { call, tool, args: shown.arguments } : undefined;

@@ -1,4 +1,3 @@
-import type { Env } from '#config';
 import { isObject } from '#llm';
 import type { Ending } from '#runs';
 import { asksInsteadOfAnswering } from './plain-questions.js';
@@ -11,8 +10,8 @@ const OUTPUT_CORRECTIONS = 2;
 const failure = (code: string, message: string): Ending => ({ step_type: 'run_failed', payload: { code, message } });
 
 /** How the run ends, or undefined if the model is to be asked. Every call of the latest reply is settled. */
-export function findEnding(trace: Trace, brief: Brief, env: Pick<Env, 'MAX_ITERATIONS'>): Ending | undefined {
-  const { options } = brief.run;
+export function findEnding(trace: Trace, brief: Brief): Ending | undefined {
+  const { maxIterations, maxTokens } = brief.spec;
   const { iterations, tokensUsed } = trace;
   const latest = iterations.at(-1);
   if (!latest) return undefined;
@@ -28,18 +27,17 @@ export function findEnding(trace: Trace, brief: Brief, env: Pick<Env, 'MAX_ITERA
       'loop_detected',
       `The model made the same calls, with the same results, ${LOOP_ITERATIONS} times running.`,
     );
-  if (tokensUsed >= (options.max_tokens ?? Infinity))
-    return failure('max_tokens', `The run used ${tokensUsed} tokens of its ${options.max_tokens} without an answer.`);
-  const limit = Math.min(env.MAX_ITERATIONS, options.max_iterations ?? Infinity);
-  return iterations.length < limit
+  if (tokensUsed >= maxTokens)
+    return failure('max_tokens', `The run used ${tokensUsed} tokens of its ${maxTokens} without an answer.`);
+  return iterations.length < maxIterations
     ? undefined
-    : failure('max_iterations', `The model gave no answer in ${limit} iterations.`);
+    : failure('max_iterations', `The model gave no answer in ${maxIterations} iterations.`);
 }
 
-function conclude({ content, output, isTruncated }: Iteration, { run, session }: Brief): Ending {
-  if (run.options.output_schema) return { step_type: 'final_answer', payload: { content, output } };
+function conclude({ content, output, isTruncated }: Iteration, { run, spec }: Brief): Ending {
+  if (spec.outputSchema) return { step_type: 'final_answer', payload: { content, output } };
   if (isTruncated) return { step_type: 'final_answer', payload: { content, truncated: true } };
-  return asksInsteadOfAnswering(content, run.user_message, session.system_prompt ?? '')
+  return asksInsteadOfAnswering(content, run.user_message, spec.prompt ?? '')
     ? { step_type: 'needs_input', payload: { question: content } }
     : { step_type: 'final_answer', payload: { content } };
 }

@@ -1,5 +1,5 @@
 import type { Piece } from '#llm';
-import type { GroundingMode, NewStep, RunOptions, Step, Turn } from '#runs';
+import type { NewStep, RunSpec, Step, Turn } from '#runs';
 
 /** The run's state. The loop keeps none of its own, so any worker can pick it up from here. */
 export interface Journal {
@@ -23,15 +23,11 @@ export interface Brief {
     turn: number;
     user_message: string;
     is_answer: boolean;
-    options: RunOptions;
   };
+  spec: RunSpec;
+  user: { name: string | null };
   beganAt: Date;
   session: {
-    username: string | null;
-    system_prompt: string | null;
-    tools_enabled: string[];
-    model: string | null;
-    grounding: GroundingMode;
     /** Of the turns before `history`. */
     summary: string | null;
     /** The messages of this turn and those before it were deleted. */

@@ -9,8 +9,8 @@ const MEMORY_SHARE = 1 / 25;
 const WEEKDAYS = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday'];
 
 /** The system message: only what stays the same from run to run, so that providers can cache it and the history. */
-export function instructionsFor({ session: { system_prompt, username } }: Brief): string {
-  return [BASE_PROMPT, system_prompt, username && `The user's name is ${JSON.stringify(username)}.`]
+export function instructionsFor({ spec, user }: Brief): string {
+  return [BASE_PROMPT, spec.prompt, user.name && `The user's name is ${JSON.stringify(user.name)}.`]
     .filter(Boolean)
     .join('\n\n');
 }
@@ -20,10 +20,10 @@ export function backgroundOf({ session: { summary } }: Brief): string | undefine
 }
 
 /** What changes with each run. It goes with the latest message, after all that can be cached. */
-export function contextOf({ run, beganAt, memories }: Brief, budget: number): string {
+export function contextOf({ spec, beganAt, memories }: Brief, budget: number): string {
   const now = `The date and time: ${beganAt.toISOString().slice(0, 19)}Z (${WEEKDAYS[beganAt.getUTCDay()]}, UTC).`;
   const recalled = memories.map(({ content }) => `- ${shorten(content, budget * MEMORY_SHARE)}`);
-  const schema = run.options.output_schema;
+  const schema = spec.outputSchema;
   return [
     now,
     ...(recalled.length ? ['What you remember about the user:', ...recalled] : []),

@@ -1,8 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import type { Brief } from '#agent';
+import { Config } from '#config';
 import { Memories, type MemoryRecord, MemorySearch } from '#memory';
 import { unlessAborted } from '#platform';
-import { type OwnedRun, RunReader } from '#runs';
+import { type OwnedRun, RunReader, withOptions } from '#runs';
 import { RecentTurns, type TurnWindow } from '#sessions';
 import { Log } from '#telemetry';
 
@@ -17,6 +18,7 @@ export class Briefing {
     private readonly reader: RunReader,
     private readonly memories: Memories,
     private readonly memorySearch: MemorySearch,
+    private readonly config: Config,
     private readonly log: Log,
   ) {}
 
@@ -32,12 +34,14 @@ export class Briefing {
     const beganAt = claim.step_count && steps[0] ? new Date(steps[0].occurred_at) : claim.claimed_at;
     const readTurns: Brief['readTurns'] = (first, last) =>
       run.read(() => this.reader.turns(claim.session_id, first, last, 'llm_call'));
-    return { brief: { run: claim, session: claim, beganAt, history: window.turns, readTurns, memories }, window };
+    const spec = withOptions(claim.spec, claim.options, this.config.env.MAX_ITERATIONS);
+    const user = { name: claim.username };
+    return { brief: { run: claim, spec, user, session: claim, beganAt, history: window.turns, readTurns, memories }, window };
   }
 
   /** Memories are a help, so a run does without them sooner than wait or fail. */
   private async recall(run: OwnedRun): Promise<MemoryRecord[]> {
-    if (!run.claim.memory || !run.claim.has_memories) return [];
+    if (!run.claim.spec.memory || !run.claim.has_memories) return [];
     const patience = AbortSignal.timeout(RECALL_PATIENCE_MS);
     try {
       return await run.read(() => this.find(run, patience), patience);

@@ -34,7 +34,7 @@ export class FollowUps {
     const status = endingStatus(steps.at(-1)?.step_type ?? '');
     if (!status) return;
     void this.recentTurns.save(sessionId, window, claim, steps);
-    if (claim.memory && status !== 'failed') this.extraction.afterRun(claim);
+    if (claim.spec.memory && status !== 'failed') this.extraction.afterRun(claim);
     if (firstTurn - 1 > claim.summary_turn && !this.config.isOffline) {
       this.summarise({ userId, sessionId, through: firstTurn - 1 }, { jobId: `${sessionId}-${firstTurn}` });
     }

@@ -89,7 +89,7 @@ export class ObservedJournal implements Journal {
   ): void {
     const { metrics, tracing } = this.instruments;
     // A model can make up any name.
-    const tool = name === 'ask_user' || this.run.claim.tools_enabled.includes(name) ? name : 'unknown';
+    const tool = name === 'ask_user' || this.run.claim.spec.tools.includes(name) ? name : 'unknown';
     const call = this.openCalls.get(call_id)?.payload;
     this.openCalls.delete(call_id);
     metrics.toolCalls.inc({ tool, outcome: error ?? 'ok' });

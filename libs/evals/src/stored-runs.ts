@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '#database';
-import { type Ending, type NewStep, replyOf } from '#runs';
+import { type Ending, type NewStep, replyOf, SESSION_SPEC } from '#runs';
 import type { Exchange, Sample, Selection, ToolUse } from './sample.types.js';
 
 const EARLIER_TURNS = 5;
@@ -29,12 +29,13 @@ export class StoredRuns {
 
   async recent({ since, limit }: Selection): Promise<Sample[]> {
     const runs = await this.database.query<RunRow>(
-      `SELECT run.*, cleared_turn, system_prompt, username
+      `SELECT run.*, cleared_turn, users.username, coalesce(body, ${SESSION_SPEC})->>'prompt' AS system_prompt
        FROM (
-         SELECT id, user_id, session_id, turn, created_at, completed_at FROM runs
+         SELECT id, user_id, session_id, turn, spec_id, created_at, completed_at FROM runs
          WHERE status IN ('completed', 'needs_input') AND completed_at >= $1
          ORDER BY completed_at DESC LIMIT $2
-       ) run JOIN sessions ON sessions.id = run.session_id
+       ) run JOIN sessions ON sessions.id = run.session_id JOIN users ON users.id = run.user_id
+       LEFT JOIN specs ON specs.id = spec_id
        ORDER BY completed_at DESC`,
       [since, limit],
     );

@@ -12,3 +12,4 @@ export { RunReader, type RunScope, type RunState, type Turn } from './run-reader
 export { ON_BUSY, type OnBusy, RunSubmitter, type Submission } from './run-submitter.js';
 export { RunsModule } from './runs.module.js';
 export * from './step.types.js';
+export { type RunSpec, SESSION_SPEC, type Spec, withOptions } from './spec.js';

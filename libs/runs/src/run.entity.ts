@@ -20,6 +20,8 @@ export class Run {
   /** Whether the run before it had already ended with a question when this one was submitted. */
   @Column('boolean') is_answer!: boolean;
   @Column('json') options!: RunOptions;
+  /** Null until a plain session's run begins. */
+  @Column('text', { nullable: true }) spec_id!: string | null;
   @Column('text') request_id!: string;
   @Column('text', { nullable: true }) idempotency_key!: string | null;
   @Column('text', { nullable: true }) request_hash!: string | null;

@@ -48,7 +48,7 @@ export class Sessions {
     return session;
   }
 
-  /** A run that is under way keeps the settings that it started with, until it parks or is taken over. */
+  /** A run that has begun keeps the settings that it began with. */
   async update(scope: RunScope, id: string, asked: Partial<SessionSettings>): Promise<Session> {
     const session = await this.get(scope, id);
     const changes = this.rules.accept(session, asked);

@@ -62,9 +62,9 @@ function firstMention(indexes: SourceIndex[], key: string): Mention | undefined 
   return indexes.reduce<Mention | undefined>((found, index) => found ?? index.find(key), undefined);
 }
 
-function* standingSources({ session: { system_prompt, username }, beganAt, memories }: Brief): SlicedWork<SourceIndex> {
+function* standingSources({ spec, user, beganAt, memories }: Brief): SlicedWork<SourceIndex> {
   const index = new SourceIndex();
-  for (const text of [beganAt.toISOString().slice(0, 10), username, system_prompt])
+  for (const text of [beganAt.toISOString().slice(0, 10), user.name, spec.prompt])
     yield* index.add(text ?? '', { kind: 'system' });
   for (const { id, content } of memories) yield* index.add(content, { kind: 'memory', memory_id: id });
   return index;

@@ -231,6 +231,8 @@ describe('limits', () => {
   const briefFor = (turn: number, readTurns, user_message = 'Go.') =>
     ({
       run: { id: `run ${turn}`, user_id: 'ada', session_id: 'one', turn, user_message },
+      spec: {},
+      user: {},
       session: { cleared_turn: 0 },
       beganAt: new Date(0),
       memories: [],

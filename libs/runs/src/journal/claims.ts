@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Config } from '#config';
 import { Database } from '#database';
 import type { Run } from '../run.entity.js';
-import type { GroundingMode } from '../step.types.js';
+import { SESSION_SPEC, type Spec } from '../spec.js';
 
 /** A run that this worker now owns, with its session as it stands. */
 export interface Claim extends Pick<
@@ -25,11 +25,7 @@ export interface Claim extends Pick<
   is_takeover: boolean;
   claimed_at: Date;
   username: string | null;
-  system_prompt: string | null;
-  tools_enabled: string[];
-  model: string | null;
-  grounding: GroundingMode;
-  memory: boolean;
+  spec: Spec;
   needs_title: boolean;
   summary: string | null;
   summary_turn: number;
@@ -61,19 +57,26 @@ const DUE = `
   ORDER BY lease_until IS NULL, stalls, held + place, unfinished, created_at LIMIT $2`;
 
 // A lease that is set but over means that a worker stopped in mid-run, so the claim is a takeover.
+// A run with no spec yet is pinned to its session's settings as they are now.
 const CLAIM = `
   WITH due AS (
-    SELECT id, (lease_until IS NOT NULL)::int AS takeovers FROM runs
+    SELECT session_id AS id, spec_id AS pinned_id, (lease_until IS NOT NULL)::int AS takeovers FROM runs
     WHERE id = $1 AND ${IS_DUE} AND (lease_until IS NULL OR $3::int IS NULL OR stalls < $3) FOR NO KEY UPDATE
+  ), present AS (
+    SELECT encode(sha256(convert_to(id || body::text, 'UTF8')), 'base64') AS id, id AS session_id, body FROM (
+      SELECT id, ${SESSION_SPEC} AS body FROM due JOIN sessions USING (id) WHERE pinned_id IS NULL
+    ) AS settings
+  ), kept AS (
+    INSERT INTO specs (id, session_id, body) TABLE present ON CONFLICT DO NOTHING
   )
   UPDATE runs SET status = 'running', fence = fence + 1, lease_until = now() + make_interval(secs => $2),
-    attempt = attempt + takeovers, stalls = stalls + takeovers
+    attempt = attempt + takeovers, stalls = stalls + takeovers, spec_id = coalesce(spec_id, (SELECT id FROM present))
   FROM due, sessions, users
   WHERE runs.id = $1 AND sessions.id = runs.session_id AND users.id = runs.user_id
   RETURNING runs.id, runs.user_id, session_id, turn, user_message, is_answer, options, request_id, fence, attempt, stalls,
     active_ms, step_count, runs.created_at, takeovers > 0 AS is_takeover, now() AS claimed_at,
-    sessions.username, system_prompt, tools_enabled, model, grounding, memory, summary, summary_turn, cleared_turn,
-    name IS NULL AS needs_title, memory_version > 0 AS has_memories`;
+    coalesce((SELECT body FROM present), (SELECT body FROM specs WHERE id = pinned_id)) AS spec,
+    users.username, summary, summary_turn, cleared_turn, name IS NULL AS needs_title, memory_version > 0 AS has_memories`;
 
 // A row that is locked is being appended to or cancelled. Waiting for it could deadlock with a grouped append.
 const RENEW = `

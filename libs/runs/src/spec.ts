@@ -1,0 +1,34 @@
+import type { JsonSchema } from '#llm';
+import type { RunOptions } from './run.entity.js';
+import type { GroundingMode } from './step.types.js';
+
+/** How a run behaves. It is stored once under its hash, and never changes. Tools' addresses and policies are not in it. */
+export interface Spec {
+  prompt: string | null;
+  tools: string[];
+  /** Null means `CHAT_MODEL`. */
+  model: string | null;
+  grounding: GroundingMode;
+  memory: boolean;
+  maxIterations?: number;
+  maxTokens?: number;
+  outputSchema?: JsonSchema;
+}
+
+/** A spec with every limit filled in. */
+export type RunSpec = Spec & { maxIterations: number; maxTokens: number };
+
+/** The SQL for the spec of a plain session, from its row in `sessions`. */
+export const SESSION_SPEC = `json_build_object(
+  'prompt', system_prompt, 'tools', tools_enabled, 'model', model, 'grounding', grounding, 'memory', memory
+)`;
+
+/** A run's own options can only lower a limit. */
+export function withOptions(spec: Spec, options: RunOptions, serverIterations: number): RunSpec {
+  return {
+    ...spec,
+    maxIterations: Math.min(spec.maxIterations ?? serverIterations, options.max_iterations ?? Infinity),
+    maxTokens: Math.min(spec.maxTokens ?? Infinity, options.max_tokens ?? Infinity),
+    outputSchema: options.output_schema ?? spec.outputSchema,
+  };
+}
