@@ -41,9 +41,8 @@ export class ApiKeys {
   }
 
   async authenticate(key: string): Promise<Caller> {
-    const [caller] = await this.database.query<Caller>('SELECT user_id AS "userId" FROM api_keys WHERE key_hash = $1', [
-      hashOf(key),
-    ]);
+    const sql = `SELECT user_id AS "userId", 'member' AS kind FROM api_keys WHERE key_hash = $1`;
+    const [caller] = await this.database.query<Caller>(sql, [hashOf(key)]);
     if (!caller) throw new Refusal('unauthenticated', 'invalid_token', 'This API key is unknown, or has been deleted.');
     return caller;
   }

@@ -1,12 +1,14 @@
 import { Module } from '@nestjs/common';
 import { JwtModule, type JwtModuleOptions } from '@nestjs/jwt';
-import { PassportModule } from '@nestjs/passport';
 import { TypeOrmModule } from '@nestjs/typeorm';
 import { Accounts } from './accounts.js';
 import { ApiKey } from './api-key.entity.js';
 import { ApiKeys } from './api-keys.js';
-import { JwtStrategy } from './jwt.strategy.js';
+import { Authenticator } from './authenticator.js';
 import { SigningKey } from './signing-key.js';
+import { ApiKeyStrategy } from './strategies/api-key.strategy.js';
+import { JwtStrategy } from './strategies/jwt.strategy.js';
+import { TicketStrategy } from './strategies/ticket.strategy.js';
 import { Tokens } from './tokens.js';
 import { User } from './user.entity.js';
 
@@ -16,7 +18,6 @@ class SigningKeyModule {}
 @Module({
   imports: [
     TypeOrmModule.forFeature([ApiKey, User]),
-    PassportModule,
     SigningKeyModule,
     JwtModule.registerAsync({
       imports: [SigningKeyModule],
@@ -28,7 +29,7 @@ class SigningKeyModule {}
       }),
     }),
   ],
-  providers: [Accounts, ApiKeys, Tokens, JwtStrategy],
-  exports: [Accounts, ApiKeys, Tokens],
+  providers: [Accounts, ApiKeys, Authenticator, Tokens, ApiKeyStrategy, JwtStrategy, TicketStrategy],
+  exports: [Accounts, ApiKeys, Authenticator, Tokens],
 })
 export class AuthModule {}

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { JwtService } from '@nestjs/jwt';
 import { Config } from '#config';
+import { Database } from '#database';
 import { Refusal } from '#errors';
 import type { Caller } from './caller.js';
 
@@ -11,8 +12,9 @@ const DAY_SECONDS = 24 * 60 * 60;
 
 export interface TokenClaims {
   sub: string;
+  /** A session token's session. */
   sid?: string;
-  exp: number;
+  exp?: number;
 }
 
 export interface IssuedToken {
@@ -25,26 +27,43 @@ export interface IssuedToken {
 export class Tokens {
   constructor(
     private readonly jwt: JwtService,
+    private readonly database: Database,
     private readonly config: Config,
   ) {}
 
-  /** A token for this caller. One that is given `expiresAt` keeps it, so that no token can renew itself. */
-  issue({ userId, sessionId, expiresAt }: Caller): IssuedToken {
-    const exp = expiresAt ?? Math.ceil(Date.now() / 1000 + this.config.env.JWT_ACCESS_TOKEN_EXPIRE_DAYS * DAY_SECONDS);
-    const access_token = this.jwt.sign({ sub: userId, sid: sessionId, aud: API_AUDIENCE, exp });
+  /** A token for this caller. One that has `expiresAt` keeps it, so that no token can renew itself. */
+  issue(caller: Caller): IssuedToken {
+    const lifetime = this.config.env.JWT_ACCESS_TOKEN_EXPIRE_DAYS * DAY_SECONDS;
+    const exp = caller.expiresAt ?? Math.ceil(Date.now() / 1000 + lifetime);
+    const access_token = this.jwt.sign({ ...claimsOf(caller), aud: API_AUDIENCE, exp });
     return { access_token, token_type: 'bearer', expires_at: new Date(exp * 1000) };
   }
 
-  /** Opens one run's stream for an hour, for a browser's EventSource, which can't send headers. */
-  issueTicket({ userId }: Caller, runId: string): string {
-    return this.jwt.sign({ sub: userId, aud: `stream:${runId}` }, { expiresIn: TICKET_SECONDS });
+  /** A token for one of the caller's sessions. */
+  issueForSession({ userId }: Caller, session: { id: string }, expiresAt?: number): IssuedToken {
+    return this.issue({ userId, kind: 'plain_session', sessionId: session.id, expiresAt });
   }
 
-  readTicket(ticket: string, runId: string): Caller {
-    try {
-      return { userId: this.jwt.verify<TokenClaims>(ticket, { audience: `stream:${runId}` }).sub };
-    } catch {
-      throw new Refusal('unauthenticated', 'invalid_ticket', 'The ticket has expired, or is not for this run.');
-    }
+  /** Opens one run's stream to this caller for an hour, for a browser's EventSource, which can't send headers. */
+  issueTicket(caller: Caller, runId: string): string {
+    return this.jwt.sign({ ...claimsOf(caller), aud: `stream:${runId}` }, { expiresIn: TICKET_SECONDS });
   }
+
+  async readTicket(ticket: string, runId: string): Promise<Caller> {
+    const claims = await this.jwt.verifyAsync<TokenClaims>(ticket, { audience: `stream:${runId}` }).catch(() => {
+      throw new Refusal('unauthenticated', 'invalid_ticket', 'The ticket has expired, or is not for this run.');
+    });
+    return this.callerOf(claims);
+  }
+
+  /** Who verified claims speak for. A token that outlives its account is refused here. */
+  async callerOf({ sub, sid, exp }: TokenClaims): Promise<Caller> {
+    const [user] = await this.database.query('SELECT FROM users WHERE id = $1', [sub]);
+    if (!user) throw new Refusal('unauthenticated', 'invalid_token', "The token's account does not exist.");
+    return { userId: sub, kind: sid ? 'plain_session' : 'member', sessionId: sid, expiresAt: exp };
+  }
+}
+
+function claimsOf({ userId, sessionId }: Caller): TokenClaims {
+  return { sub: userId, sid: sessionId };
 }

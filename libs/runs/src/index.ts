@@ -8,7 +8,7 @@ export { closeOpenCalls } from './open-calls.js';
 export { Run, type RunOptions } from './run.entity.js';
 export { RunControl } from './run-control.js';
 export { RUN_QUEUE, type RunJob, RunQueue } from './run-queue.js';
-export { RunReader, type RunScope, type RunState, type Turn } from './run-reader.js';
+export { RunReader, type RunState, type Turn } from './run-reader.js';
 export { ON_BUSY, type OnBusy, RunSubmitter, type Submission } from './run-submitter.js';
 export { RunsModule } from './runs.module.js';
 export * from './step.types.js';

@@ -1,11 +1,12 @@
 import { Injectable } from '@nestjs/common';
+import { asOwner, type Caller } from '#auth';
 import { notFound, Refusal } from '#errors';
 import { type EndedRun, RunEndings } from '#telemetry';
 import { JournalWriter, numberSteps } from './journal/journal-writer.js';
 import { LiveFeed } from './live/live-feed.js';
 import { closeOpenCalls } from './open-calls.js';
 import { RunQueue } from './run-queue.js';
-import { RunReader, type RunScope } from './run-reader.js';
+import { RunReader } from './run-reader.js';
 import type { NewStep, RunStatus, Step, StepPayloads } from './step.types.js';
 
 interface Amendment {
@@ -24,8 +25,8 @@ export class RunControl {
     private readonly endings: RunEndings,
   ) {}
 
-  async cancel(scope: RunScope, runId: string): Promise<void> {
-    const run = await this.amend(scope, runId, (steps) => ({
+  async cancel(caller: Caller, runId: string): Promise<void> {
+    const run = await this.amend(caller, runId, (steps) => ({
       steps: [...closeOpenCalls(steps, 'cancelled'), { step_type: 'run_cancelled', payload: {} }],
       status: 'cancelled',
     }));
@@ -37,15 +38,15 @@ export class RunControl {
   async cancelSession(userId: string, sessionId: string, beforeTurn?: number): Promise<void> {
     // Newest first, so that ending one never lets the next start.
     for (const id of (await this.reader.unfinished(sessionId, beforeTurn)).reverse()) {
-      await this.cancel({ userId }, id).catch((error: unknown) => {
+      await this.cancel(asOwner(userId), id).catch((error: unknown) => {
         if (!(error instanceof Refusal)) throw error;
       });
     }
   }
 
   /** Stores a decision. The run goes on once every call that it parked for has one. */
-  async decide(scope: RunScope, runId: string, decision: StepPayloads['approval']): Promise<void> {
-    await this.amend(scope, runId, (steps) => {
+  async decide(caller: Caller, runId: string, decision: StepPayloads['approval']): Promise<void> {
+    await this.amend(caller, runId, (steps) => {
       const isDecided = new Map<string, boolean>();
       for (const { step_type, payload } of steps) {
         if (step_type === 'needs_approval' || step_type === 'approval')
@@ -60,10 +61,10 @@ export class RunControl {
   }
 
   /** Appends what `plan` makes of the journal, and plans again if a worker got there first. It holds no lock. */
-  private async amend(scope: RunScope, runId: string, plan: (steps: Step[]) => Amendment): Promise<EndedRun> {
+  private async amend(caller: Caller, runId: string, plan: (steps: Step[]) => Amendment): Promise<EndedRun> {
     const known: Step[] = [];
     for (;;) {
-      const run = await this.reader.find(scope, runId, 'user_id', 'request_id', 'user_message');
+      const run = await this.reader.find(caller, runId, 'user_id', 'request_id', 'user_message');
       if (run.completed_at) throw new Refusal('conflict', 'run_ended', `The run has already ended as ${run.status}.`);
       if (known.length < run.step_count) known.push(...(await this.reader.listSteps(run.id, known.length)));
       const planned = plan(known);

@@ -2,18 +2,13 @@ import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { isUUID } from 'class-validator';
 import { MoreThan, Repository } from 'typeorm';
+import { type Caller, mayReach } from '#auth';
 import { Database } from '#database';
 import { notFound } from '#errors';
 import { Turns } from '#fairness';
 import type { Position } from './live/frame.js';
 import { Run } from './run.entity.js';
 import type { Step, StepType } from './step.types.js';
-
-/** Whose runs a caller may see: a user's, and perhaps only one session's. */
-export interface RunScope {
-  userId: string;
-  sessionId?: string;
-}
 
 export type RunState = Pick<
   Run,
@@ -65,7 +60,7 @@ export class RunReader {
 
   /** `more` names further columns to read. */
   async find<More extends keyof Run = never>(
-    { userId, sessionId }: RunScope,
+    caller: Caller,
     id: string,
     ...more: More[]
   ): Promise<RunState & Pick<Run, More>> {
@@ -73,10 +68,10 @@ export class RunReader {
     const [run] = await this.database.query<RunState & Pick<Run, More>>(
       `SELECT id, user_id, session_id, status, fence, step_count, tokens_used, reasoning_tokens, ending, created_at,
          ${['completed_at', ...more].join()}
-       FROM runs WHERE id = $1 AND user_id = $2 AND session_id = coalesce($3, session_id)`,
-      [id, userId, sessionId],
+       FROM runs WHERE id = $1`,
+      [id],
     );
-    if (!run) throw notFound('run');
+    if (!run || !mayReach(caller, run)) throw notFound('run');
     return run;
   }
 

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { isUUID } from 'class-validator';
+import type { Caller } from '#auth';
 import { Config } from '#config';
 import { Database, isUniqueViolation } from '#database';
 import { limitReached, notFound, Refusal } from '#errors';
@@ -8,7 +9,6 @@ import { Turns } from '#fairness';
 import type { Run, RunOptions } from './run.entity.js';
 import { RunControl } from './run-control.js';
 import { RunQueue } from './run-queue.js';
-import type { RunScope } from './run-reader.js';
 
 export const ON_BUSY = ['queue', 'reject', 'interrupt'] as const;
 export type OnBusy = (typeof ON_BUSY)[number];
@@ -70,16 +70,16 @@ export class RunSubmitter {
     private readonly config: Config,
   ) {}
 
-  async submit(scope: RunScope, sessionId: string, submission: Submission): Promise<Accepted> {
-    if (!isUUID(sessionId, 'loose') || (scope.sessionId ?? sessionId) !== sessionId) throw notFound('session');
-    const outcome = await this.insertWithinCap(scope.userId, sessionId, submission).catch((error: unknown) => {
+  async submit(caller: Caller, sessionId: string, submission: Submission): Promise<Accepted> {
+    if (!isUUID(sessionId, 'loose') || (caller.sessionId ?? sessionId) !== sessionId) throw notFound('session');
+    const outcome = await this.insertWithinCap(caller.userId, sessionId, submission).catch((error: unknown) => {
       if (isUniqueViolation(error)) return busy();
       throw error;
     });
     const run =
-      outcome instanceof Refusal ? await this.findRepeated(scope.userId, sessionId, submission, outcome) : outcome;
+      outcome instanceof Refusal ? await this.findRepeated(caller.userId, sessionId, submission, outcome) : outcome;
     // Also for a repeat, whose first try may have stopped between the insert and this.
-    if (submission.onBusy === 'interrupt') await this.control.cancelSession(scope.userId, sessionId, run.turn);
+    if (submission.onBusy === 'interrupt') await this.control.cancelSession(caller.userId, sessionId, run.turn);
     this.queue.wake(run.id);
     return run;
   }

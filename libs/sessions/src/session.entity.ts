@@ -6,8 +6,6 @@ export class Session {
   @PrimaryGeneratedColumn('uuid') id!: string;
   @Column({ type: 'bigint', generated: 'increment' }) position!: string;
   @Column('uuid') user_id!: string;
-  /** Copied from the owner, so that a run needs no account. */
-  @Column('text', { nullable: true }) username!: string | null;
   @Column('text', { nullable: true }) name!: string | null;
   @Column('text', { nullable: true }) system_prompt!: string | null;
   @Column('text', { array: true }) tools_enabled!: string[];

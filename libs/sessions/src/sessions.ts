@@ -2,9 +2,10 @@ import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { isUUID } from 'class-validator';
 import { Repository } from 'typeorm';
+import { type Caller, mayReach } from '#auth';
 import { newestFirst, type Page, type PageRequest } from '#database';
 import { notFound } from '#errors';
-import { RunControl, type RunScope } from '#runs';
+import { RunControl } from '#runs';
 import { RecentTurns } from './recent-turns.js';
 import { Session, type SessionSettings } from './session.entity.js';
 import { SessionRules } from './session-rules.js';
@@ -27,12 +28,11 @@ export class Sessions {
     private readonly recentTurns: RecentTurns,
   ) {}
 
-  async create(owner: { id: string; username: string | null }, settings: Partial<SessionSettings>): Promise<Session> {
+  async create({ userId }: Caller, settings: Partial<SessionSettings>): Promise<Session> {
     const session = this.sessions.create({
       ...DEFAULTS,
       ...this.rules.accept(DEFAULTS, settings),
-      user_id: owner.id,
-      username: owner.username,
+      user_id: userId,
     });
     await this.sessions.insert(session);
     return session;
@@ -42,22 +42,22 @@ export class Sessions {
     return newestFirst(this.sessions, userId, page);
   }
 
-  async get({ userId, sessionId }: RunScope, id: string): Promise<Session> {
-    const session = isUUID(id, 'loose') && (await this.sessions.findOneBy({ user_id: userId, id }));
-    if (!session || (sessionId ?? session.id) !== session.id) throw notFound('session');
+  async get(caller: Caller, id: string): Promise<Session> {
+    const session = isUUID(id, 'loose') && (await this.sessions.findOneBy({ id }));
+    if (!session || !mayReach(caller, { ...session, session_id: session.id })) throw notFound('session');
     return session;
   }
 
   /** A run that has begun keeps the settings that it began with. */
-  async update(scope: RunScope, id: string, asked: Partial<SessionSettings>): Promise<Session> {
-    const session = await this.get(scope, id);
+  async update(caller: Caller, id: string, asked: Partial<SessionSettings>): Promise<Session> {
+    const session = await this.get(caller, id);
     const changes = this.rules.accept(session, asked);
-    if (Object.keys(changes).length) await this.sessions.update({ user_id: scope.userId, id }, changes);
+    if (Object.keys(changes).length) await this.sessions.update({ user_id: caller.userId, id }, changes);
     return Object.assign(session, changes);
   }
 
-  async delete(scope: RunScope, id: string): Promise<void> {
-    await this.remove(await this.get(scope, id));
+  async delete(caller: Caller, id: string): Promise<void> {
+    await this.remove(await this.get(caller, id));
   }
 
   /** One at a time, so that each one's runs are stopped and no statement is long. */

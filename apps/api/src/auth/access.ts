@@ -1,19 +1,23 @@
 import { applyDecorators, createParamDecorator, type ExecutionContext, SetMetadata } from '@nestjs/common';
 import { ApiBearerAuth, ApiOAuth2 } from '@nestjs/swagger';
 import type { Request } from 'express';
-import type { Caller } from '#auth';
+import type { Caller, CallerKind } from '#auth';
 import { ApiErrors } from '../http/error.dto.js';
 
 export const ACCESS = Symbol('access');
 
-/** `user` is a login token or an API key. A `ticket` is that of the run in the path. */
-export type Credential = 'none' | 'user' | 'session' | 'ticket';
+/** With `ticket`, a caller may also come with the ticket of the run in the path. */
+export type Admitted = CallerKind | 'anybody' | 'ticket';
 
-/** What opens a route. One that declares nothing needs a user. */
-export const Accepts = (...credentials: Credential[]): MethodDecorator & ClassDecorator =>
-  SetMetadata(ACCESS, credentials);
+export const ACCOUNTS: Admitted[] = ['member'];
+export const SESSION_TOKENS: Admitted[] = ['plain_session'];
+export const EVERY_CALLER: Admitted[] = [...ACCOUNTS, ...SESSION_TOKENS];
 
-export const Public = (): MethodDecorator => Accepts('none');
+/** Who may call a route. One that declares nothing is for accounts. */
+export const Admits = (...admitted: (Admitted | Admitted[])[]): MethodDecorator & ClassDecorator =>
+  SetMetadata(ACCESS, admitted.flat());
+
+export const Public = (): MethodDecorator => Admits('anybody');
 
 /** Documents that a route takes a token. */
 export const ApiToken = (): MethodDecorator & ClassDecorator =>

@@ -1,6 +1,6 @@
 import { Body, Controller, Delete, Get, HttpCode, Post } from '@nestjs/common';
 import { ApiConsumes, ApiCreatedResponse, ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
-import { Accounts, type Caller, Tokens } from '#auth';
+import { Accounts, asOwner, type Caller, Tokens } from '#auth';
 import { Sessions } from '#sessions';
 import { ApiErrors } from '../http/error.dto.js';
 import { NoContent } from '../http/no-content.js';
@@ -25,7 +25,7 @@ export class AuthController {
   @ApiErrors(403, 409, 422, 429)
   async register(@Body() { email, password, username }: RegisterDto): Promise<TokenDto> {
     const { id } = await this.accounts.signUp(email, password, username);
-    return this.tokens.issue({ userId: id });
+    return this.tokens.issue(asOwner(id));
   }
 
   @Post('token')
@@ -38,7 +38,7 @@ export class AuthController {
   @ApiErrors(401, 422, 429)
   async logIn(@Body() { username, password }: TokenForm): Promise<TokenDto> {
     const { id } = await this.accounts.logIn(username, password);
-    return this.tokens.issue({ userId: id });
+    return this.tokens.issue(asOwner(id));
   }
 
   @Get('me')

@@ -1,11 +1,11 @@
 import { Body, Controller, Delete, Get, HttpCode, Param, Patch, Post, Query, Res } from '@nestjs/common';
 import { ApiConsumes, ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
-import { Accounts, type Caller, Tokens } from '#auth';
+import { Accounts, asOwner, type Caller, Tokens } from '#auth';
 import { invalidField } from '#errors';
 import { type Session, Sessions } from '#sessions';
 import { BUILT_IN_TOOLS } from '#tools';
-import { Accepts, ApiToken, CurrentCaller, Public } from '../auth/access.js';
+import { Admits, EVERY_CALLER, ApiToken, CurrentCaller, Public } from '../auth/access.js';
 import { RegisterDto, TokenDto } from '../auth/auth.dto.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { PageQuery, sendPage } from '../http/paging.js';
@@ -30,7 +30,7 @@ export class ChatAuthController {
   @ApiErrors(403, 409, 422, 429)
   async register(@Body() { email, password, username }: RegisterDto): Promise<ChatAccountDto> {
     const account = await this.accounts.signUp(email, password, username);
-    return { ...account, token: this.tokens.issue({ userId: account.id }) };
+    return { ...account, token: this.tokens.issue(asOwner(account.id)) };
   }
 
   @Post('login')
@@ -43,7 +43,7 @@ export class ChatAuthController {
   @ApiErrors(401, 422, 429)
   async logIn(@Body() { username, email = username, password }: ChatLoginForm): Promise<TokenDto> {
     if (email === undefined) throw invalidField('email', 'email is missing.');
-    return this.tokens.issue({ userId: (await this.accounts.logIn(email, password)).id });
+    return this.tokens.issue(asOwner((await this.accounts.logIn(email, password)).id));
   }
 
   @Post('session')
@@ -51,10 +51,8 @@ export class ChatAuthController {
   @ApiToken()
   @ApiOperation({ summary: 'Make a session with the built-in tools' })
   @ApiOkResponse({ type: ChatSessionDto })
-  async createSession(@CurrentCaller() { userId }: Caller): Promise<ChatSessionDto> {
-    return this.withToken(
-      await this.sessions.create(await this.accounts.get(userId), { tools_enabled: BUILT_IN_TOOLS }),
-    );
+  async createSession(@CurrentCaller() caller: Caller): Promise<ChatSessionDto> {
+    return this.withToken(caller, await this.sessions.create(caller, { tools_enabled: BUILT_IN_TOOLS }));
   }
 
   @Get('sessions')
@@ -62,15 +60,15 @@ export class ChatAuthController {
   @ApiOperation({ summary: 'List sessions, each with a token' })
   @ApiOkResponse({ type: [ChatSessionDto] })
   async listSessions(
-    @CurrentCaller() { userId }: Caller,
+    @CurrentCaller() caller: Caller,
     @Query() page: PageQuery,
     @Res({ passthrough: true }) response: Response,
   ): Promise<ChatSessionDto[]> {
-    return sendPage(response, await this.sessions.list(userId, page)).map((session) => this.withToken(session));
+    return sendPage(response, await this.sessions.list(caller.userId, page)).map((session) => this.withToken(caller, session));
   }
 
   @Patch('session/:id/name')
-  @Accepts('user', 'session')
+  @Admits(EVERY_CALLER)
   @ApiToken()
   @ApiOperation({ summary: 'Rename a session' })
   @ApiConsumes('application/x-www-form-urlencoded')
@@ -81,11 +79,11 @@ export class ChatAuthController {
     @Param('id') id: string,
     @Body() { name }: NameForm,
   ): Promise<ChatSessionDto> {
-    return this.withToken(await this.sessions.update(caller, id, { name }), caller.expiresAt);
+    return this.withToken(caller, await this.sessions.update(caller, id, { name }), caller.expiresAt);
   }
 
   @Delete('session/:id')
-  @Accepts('user', 'session')
+  @Admits(EVERY_CALLER)
   @ApiToken()
   @ApiOperation({ summary: 'Delete a session' })
   @ApiOkResponse({ type: DoneDto })
@@ -95,11 +93,8 @@ export class ChatAuthController {
     return { message: 'Deleted.' };
   }
 
-  private withToken({ id, user_id, name }: Session, expiresAt?: number): ChatSessionDto {
-    return {
-      session_id: id,
-      name: name ?? '',
-      token: this.tokens.issue({ userId: user_id, sessionId: id, expiresAt }),
-    };
+  private withToken(caller: Caller, session: Session, expiresAt?: number): ChatSessionDto {
+    const token = this.tokens.issueForSession(caller, session, expiresAt);
+    return { session_id: session.id, name: session.name ?? '', token };
   }
 }

@@ -16,7 +16,7 @@ import type { Response } from 'express';
 import type { Observable } from 'rxjs';
 import type { Caller } from '#auth';
 import { Conversation, Sessions } from '#sessions';
-import { Accepts, ApiToken, CurrentCaller } from '../auth/access.js';
+import { Admits, SESSION_TOKENS, ApiToken, CurrentCaller } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { errorBody } from '../http/error.filter.js';
 import { ApiEventStream, HEARTBEAT, PACED, paced } from '../http/event-stream.js';
@@ -36,7 +36,7 @@ const MESSAGES_OPENING = '{"messages":[';
 @ApiTags('Chat API')
 @ApiToken()
 @ApiErrors(404)
-@Accepts('session')
+@Admits(SESSION_TOKENS)
 @Controller('api/v1/chatbot')
 export class ChatbotController {
   constructor(

@@ -65,8 +65,8 @@ export class OpenAiController {
   @ApiOperation({ summary: 'Get a session as a model' })
   @ApiOkResponse({ type: ModelDto })
   @ApiErrors(404)
-  async model(@CurrentCaller() { userId }: Caller, @Param('id') id: string): Promise<ModelDto> {
-    return toModel(await this.sessions.get({ userId }, id));
+  async model(@CurrentCaller() caller: Caller, @Param('id') id: string): Promise<ModelDto> {
+    return toModel(await this.sessions.get(caller, id));
   }
 
   @Post('chat/completions')

@@ -5,7 +5,7 @@ import { type Caller, Tokens } from '#auth';
 import { invalidField } from '#errors';
 import { RunControl, RunReader, RunSubmitter } from '#runs';
 import { SchemaChecker } from '#tools';
-import { Accepts, ApiToken, CurrentCaller } from '../auth/access.js';
+import { ACCOUNTS, Admits, EVERY_CALLER, ApiToken, CurrentCaller } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { sendList } from '../http/json-list.js';
 import { NoContent } from '../http/no-content.js';
@@ -18,7 +18,7 @@ import { AcceptedRunDto, DecisionDto, RunStatusDto, StepDto, SubmitRunDto, toSta
 @ApiTags('Runs')
 @ApiToken()
 @ApiErrors(404)
-@Accepts('user', 'session')
+@Admits(EVERY_CALLER)
 @Controller()
 export class RunsController {
   constructor(
@@ -105,7 +105,7 @@ export class RunsController {
   }
 
   @Post('runs/:id/approvals/:call_id')
-  @Accepts('user')
+  @Admits(ACCOUNTS)
   @NoContent()
   @ApiOperation({
     summary: 'Approve or deny a call',

@@ -5,7 +5,7 @@ import { EMPTY, type Observable } from 'rxjs';
 import type { Caller } from '#auth';
 import { Refusal } from '#errors';
 import { DONE_ID, parseFrameId, RunReader, RunStreams, START, type StreamEvent } from '#runs';
-import { Accepts, ApiToken, CurrentCaller } from '../auth/access.js';
+import { Admits, EVERY_CALLER, ApiToken, CurrentCaller } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { ApiEventStream, HEARTBEAT, PACED, paced } from '../http/event-stream.js';
 
@@ -29,7 +29,7 @@ export class StreamController {
 
   // The statuses below are real only while the app has no global interceptor, which would make each of them a 200.
   @Sse(':id/stream', PACED)
-  @Accepts('user', 'session', 'ticket')
+  @Admits(EVERY_CALLER, 'ticket')
   @ApiOperation({
     summary: 'Stream a run',
     description: 'Every step and delta from the start, then live, then `done`.',

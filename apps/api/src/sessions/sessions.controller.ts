@@ -1,9 +1,9 @@
 import { Body, Controller, Delete, Get, Param, Patch, Post, Query, Res } from '@nestjs/common';
 import { ApiCreatedResponse, ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
-import { Accounts, type Caller, Tokens } from '#auth';
+import { type Caller, Tokens } from '#auth';
 import { Conversation, Sessions } from '#sessions';
-import { Accepts, ApiToken, CurrentCaller } from '../auth/access.js';
+import { Admits, EVERY_CALLER, ApiToken, CurrentCaller } from '../auth/access.js';
 import { TokenDto } from '../auth/auth.dto.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { NoContent } from '../http/no-content.js';
@@ -25,7 +25,6 @@ const RECENT_RUNS = 20;
 @Controller('sessions')
 export class SessionsController {
   constructor(
-    private readonly accounts: Accounts,
     private readonly tokens: Tokens,
     private readonly sessions: Sessions,
     private readonly conversation: Conversation,
@@ -36,8 +35,8 @@ export class SessionsController {
   @ApiOperation({ summary: 'Make a session' })
   @ApiCreatedResponse({ type: SessionDto })
   @ApiErrors(422)
-  async create(@CurrentCaller() { userId }: Caller, @Body() settings: SessionSettingsDto): Promise<SessionDto> {
-    return toSessionDto(await this.sessions.create(await this.accounts.get(userId), settings));
+  async create(@CurrentCaller() caller: Caller, @Body() settings: SessionSettingsDto): Promise<SessionDto> {
+    return toSessionDto(await this.sessions.create(caller, settings));
   }
 
   @Get()
@@ -52,7 +51,7 @@ export class SessionsController {
   }
 
   @Get(':id')
-  @Accepts('user', 'session')
+  @Admits(EVERY_CALLER)
   @ApiOperation({ summary: 'Get a session' })
   @ApiOkResponse({ type: SessionDetailDto })
   @ApiErrors(404)
@@ -93,11 +92,11 @@ export class SessionsController {
   @ApiCreatedResponse({ type: TokenDto })
   @ApiErrors(404)
   async issueToken(@CurrentCaller() caller: Caller, @Param('id') id: string): Promise<TokenDto> {
-    return this.tokens.issue({ userId: caller.userId, sessionId: (await this.sessions.get(caller, id)).id });
+    return this.tokens.issueForSession(caller, await this.sessions.get(caller, id));
   }
 
   @Get(':id/runs')
-  @Accepts('user', 'session')
+  @Admits(EVERY_CALLER)
   @ApiOperation({
     summary: "List a session's runs",
     description: 'Newest first, since its messages were last cleared.',
@@ -114,7 +113,7 @@ export class SessionsController {
   }
 
   @Get(':id/messages')
-  @Accepts('user', 'session')
+  @Admits(EVERY_CALLER)
   @ApiOperation({ summary: 'List messages', description: 'What user and agent said, oldest first.' })
   @ApiOkResponse({ type: [MessageDto] })
   @ApiErrors(404)
