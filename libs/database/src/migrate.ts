@@ -15,7 +15,12 @@ import {
 } from './server-checks.js';
 import { Specs1798416000000 } from './migrations/1798416000000-specs.js';
 
-const MIGRATIONS = [InitialSchema1798156800000, KeywordsVersion1798243200000, SubmissionsAndDeletions1798329600000, Specs1798416000000];
+const MIGRATIONS = [
+  InitialSchema1798156800000,
+  KeywordsVersion1798243200000,
+  SubmissionsAndDeletions1798329600000,
+  Specs1798416000000,
+];
 
 const DUPLICATE_NAME = ['42P07', '42710'];
 const INSUFFICIENT_PRIVILEGE = '42501';

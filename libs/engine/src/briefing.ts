@@ -36,7 +36,10 @@ export class Briefing {
       run.read(() => this.reader.turns(claim.session_id, first, last, 'llm_call'));
     const spec = withOptions(claim.spec, claim.options, this.config.env.MAX_ITERATIONS);
     const user = { name: claim.username };
-    return { brief: { run: claim, spec, user, session: claim, beganAt, history: window.turns, readTurns, memories }, window };
+    return {
+      brief: { run: claim, spec, user, session: claim, beganAt, history: window.turns, readTurns, memories },
+      window,
+    };
   }
 
   /** Memories are a help, so a run does without them sooner than wait or fail. */

@@ -25,16 +25,6 @@ import { TITLE_QUEUE, TitleProcessor } from './title.processor.js';
     MemoryWorkerModule,
     QueueModule.named(SUMMARY_QUEUE, TITLE_QUEUE),
   ],
-  providers: [
-    Briefing,
-    FollowUps,
-    Leases,
-    RunDriver,
-    RunPool,
-    RunProcessor,
-    SummaryProcessor,
-    Sweep,
-    TitleProcessor,
-  ],
+  providers: [Briefing, FollowUps, Leases, RunDriver, RunPool, RunProcessor, SummaryProcessor, Sweep, TitleProcessor],
 })
 export class EngineModule {}

@@ -2,7 +2,7 @@ export { type Claim, Claims } from './journal/claims.js';
 export { OwnedRun, RunLost } from './journal/owned-run.js';
 export { OwnedRuns } from './journal/owned-runs.js';
 export { type Frame, parseFrameId, type Position, START } from './live/frame.js';
-export { DONE_ID, RunStreams, type StreamEvent } from './live/run-streams.js';
+export { DONE_ID, RunStreams } from './live/run-streams.js';
 export { MAY_HAVE_ACTED } from './may-have-acted.js';
 export { closeOpenCalls } from './open-calls.js';
 export { Run, type RunOptions } from './run.entity.js';
@@ -13,3 +13,7 @@ export { ON_BUSY, type OnBusy, RunSubmitter, type Submission } from './run-submi
 export { RunsModule } from './runs.module.js';
 export * from './step.types.js';
 export { type RunSpec, SESSION_SPEC, type Spec, withOptions } from './spec.js';
+export type { ReplyEvent, WholeReply } from './view/reply-events.js';
+export { RunViews } from './view/run-views.js';
+export type { StatusBody } from './view/status-body.js';
+export type { ShownFrame, ShownStatus, ShownStep } from './view/view.js';

@@ -13,8 +13,9 @@ import { RunControl } from './run-control.js';
 import { RUN_QUEUE, RunQueue } from './run-queue.js';
 import { RunReader } from './run-reader.js';
 import { RunSubmitter } from './run-submitter.js';
+import { RunViews } from './view/run-views.js';
 
-const services = [Claims, OwnedRuns, RunControl, RunQueue, RunReader, RunStreams, RunSubmitter];
+const services = [Claims, OwnedRuns, RunControl, RunQueue, RunReader, RunSubmitter, RunViews];
 
 @Module({
   imports: [TypeOrmModule.forFeature([Run]), QueueModule.named(RUN_QUEUE)],
@@ -22,6 +23,7 @@ const services = [Claims, OwnedRuns, RunControl, RunQueue, RunReader, RunStreams
     ...services,
     JournalWriter,
     LiveFeed,
+    RunStreams,
     {
       provide: DeltaLog,
       inject: [RedisConnection],

@@ -64,7 +64,9 @@ export class ChatAuthController {
     @Query() page: PageQuery,
     @Res({ passthrough: true }) response: Response,
   ): Promise<ChatSessionDto[]> {
-    return sendPage(response, await this.sessions.list(caller.userId, page)).map((session) => this.withToken(caller, session));
+    return sendPage(response, await this.sessions.list(caller.userId, page)).map((session) =>
+      this.withToken(caller, session),
+    );
   }
 
   @Patch('session/:id/name')

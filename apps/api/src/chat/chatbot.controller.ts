@@ -15,6 +15,7 @@ import { ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
 import type { Observable } from 'rxjs';
 import type { Caller } from '#auth';
+import type { ReplyEvent } from '#runs';
 import { Conversation, Sessions } from '#sessions';
 import { Admits, SESSION_TOKENS, ApiToken, CurrentCaller } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';
@@ -27,7 +28,7 @@ import { MessageLists } from '../sessions/message-lists.js';
 import type { MessageDto } from '../sessions/session.dto.js';
 import { ChatMessagesDto, ChatRequestDto, DoneDto } from './chat.dto.js';
 import { lastUserMessage } from './last-user-message.js';
-import { Replies, type ReplyEvent } from './replies.js';
+import { Replies } from './replies.js';
 
 type SessionCaller = Caller & { sessionId: string };
 
@@ -90,7 +91,7 @@ export class ChatbotController {
     @Res({ passthrough: true }) response: Response,
   ): Promise<Observable<MessageEvent>> {
     const run = await this.replies.submit(caller, caller.sessionId, lastUserMessage(messages), response);
-    return paced(response, (signal) => toMessages(this.replies.follow(run, signal), response));
+    return paced(response, (signal) => toMessages(run.follow(signal), response));
   }
 
   @Get('messages')

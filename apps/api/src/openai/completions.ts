@@ -1,8 +1,7 @@
 // A run's reply, spelled as OpenAI's Chat Completions would.
 import type { MessageEvent } from '@nestjs/common';
 import type { Response } from 'express';
-import type { RunState } from '#runs';
-import type { ReplyEvent, WholeReply } from '../chat/replies.js';
+import type { ReplyEvent, RunState, WholeReply } from '#runs';
 import { errorBody } from '../http/error.filter.js';
 import { HEARTBEAT } from '../http/event-stream.js';
 import type { CompletionDto } from './openai.dto.js';

@@ -99,6 +99,6 @@ export class OpenAiController {
     @Res({ passthrough: true }) response: Response,
   ): Promise<Observable<MessageEvent>> {
     const run = await this.replies.submit(caller, model, lastUserMessage(messages), response);
-    return paced(response, (signal) => toChunks(run, this.replies.follow(run, signal), response));
+    return paced(response, (signal) => toChunks(run, run.follow(signal), response));
   }
 }

@@ -1,6 +1,6 @@
 import { ApiProperty } from '@nestjs/swagger';
 import { IsObject } from 'class-validator';
-import { ON_BUSY, type OnBusy, RUN_STATUSES, type RunState, type RunStatus, STEP_TYPES, type StepType } from '#runs';
+import { ON_BUSY, type OnBusy, RUN_STATUSES, type RunStatus, type StatusBody, STEP_TYPES, type StepType } from '#runs';
 import { MAX_SCHEMA_BYTES } from '#tools';
 import { Choice, Field, Flag, Id, Text, Time, Whole } from '../http/fields.js';
 
@@ -65,7 +65,7 @@ export class RunErrorDto {
   @ApiProperty({ example: 'The model gave no answer in 25 iterations.' }) message!: string;
 }
 
-export class RunStatusDto {
+export class RunStatusDto implements StatusBody {
   @Id() run_id!: string;
   @Id() session_id!: string;
   @ApiProperty({ enum: RUN_STATUSES, example: 'completed' }) status!: RunStatus;
@@ -92,32 +92,4 @@ export class StepDto {
   })
   payload!: object;
   @Time() occurred_at!: string;
-}
-
-export function toStatusDto({
-  id,
-  session_id,
-  status,
-  tokens_used,
-  reasoning_tokens,
-  step_count,
-  ending,
-  created_at,
-  completed_at,
-}: RunState): RunStatusDto {
-  return {
-    run_id: id,
-    session_id,
-    status,
-    tokens_used,
-    reasoning_tokens,
-    step_count,
-    final_answer: ending?.step_type === 'final_answer' ? ending.payload.content : null,
-    truncated: ending?.step_type === 'final_answer' && ending.payload.truncated === true,
-    question: ending?.step_type === 'needs_input' ? ending.payload.question : null,
-    output: (ending?.step_type === 'final_answer' ? ending.payload.output : null) ?? null,
-    error: ending?.step_type === 'run_failed' ? ending.payload : null,
-    created_at,
-    completed_at,
-  };
 }

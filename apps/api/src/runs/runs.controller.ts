@@ -3,7 +3,7 @@ import { ApiAcceptedResponse, ApiHeader, ApiOkResponse, ApiOperation, ApiParam, 
 import type { Response } from 'express';
 import { type Caller, Tokens } from '#auth';
 import { invalidField } from '#errors';
-import { RunControl, RunReader, RunSubmitter } from '#runs';
+import { RunControl, RunReader, RunSubmitter, RunViews, type ShownStatus } from '#runs';
 import { SchemaChecker } from '#tools';
 import { ACCOUNTS, Admits, EVERY_CALLER, ApiToken, CurrentCaller } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';
@@ -13,7 +13,7 @@ import { linkToNext, WholeListQuery } from '../http/paging.js';
 import { requestIdOf } from '../http/request-tracking.js';
 import { whileConnected } from '../http/while-connected.js';
 import { LimitedBy } from '../limits/rate-limit.guard.js';
-import { AcceptedRunDto, DecisionDto, RunStatusDto, StepDto, SubmitRunDto, toStatusDto } from './run.dto.js';
+import { AcceptedRunDto, DecisionDto, RunStatusDto, StepDto, SubmitRunDto } from './run.dto.js';
 
 @ApiTags('Runs')
 @ApiToken()
@@ -24,6 +24,7 @@ export class RunsController {
   constructor(
     private readonly submitter: RunSubmitter,
     private readonly reader: RunReader,
+    private readonly views: RunViews,
     private readonly control: RunControl,
     private readonly tokens: Tokens,
     private readonly schemas: SchemaChecker,
@@ -76,8 +77,8 @@ export class RunsController {
   @Get('runs/:id/status')
   @ApiOperation({ summary: "Get a run's status" })
   @ApiOkResponse({ type: RunStatusDto })
-  async status(@CurrentCaller() caller: Caller, @Param('id') id: string): Promise<RunStatusDto> {
-    return toStatusDto(await this.reader.find(caller, id));
+  async status(@CurrentCaller() caller: Caller, @Param('id') id: string): Promise<ShownStatus> {
+    return this.views.status(caller, await this.reader.find(caller, id));
   }
 
   @Get('runs/:id/steps')
@@ -93,7 +94,7 @@ export class RunsController {
     // Steps have no gaps, so a page is a range of them.
     const lastSeq = Math.min(cursor + limit, run.step_count);
     if (lastSeq < run.step_count) linkToNext(response, limit, lastSeq);
-    await sendList(response, (signal) => this.reader.stepBatches(run, cursor, lastSeq, signal));
+    await sendList(response, (signal) => this.views.steps(caller, run, cursor, lastSeq, signal));
   }
 
   @Delete('runs/:id')

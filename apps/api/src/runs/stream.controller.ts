@@ -4,7 +4,7 @@ import type { Response } from 'express';
 import { EMPTY, type Observable } from 'rxjs';
 import type { Caller } from '#auth';
 import { Refusal } from '#errors';
-import { DONE_ID, parseFrameId, RunReader, RunStreams, START, type StreamEvent } from '#runs';
+import { DONE_ID, parseFrameId, RunReader, RunViews, START, type ShownFrame } from '#runs';
 import { Admits, EVERY_CALLER, ApiToken, CurrentCaller } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { ApiEventStream, HEARTBEAT, PACED, paced } from '../http/event-stream.js';
@@ -24,7 +24,7 @@ data: {"status":"completed"}
 export class StreamController {
   constructor(
     private readonly reader: RunReader,
-    private readonly streams: RunStreams,
+    private readonly views: RunViews,
   ) {}
 
   // The statuses below are real only while the app has no global interceptor, which would make each of them a 200.
@@ -53,11 +53,11 @@ export class StreamController {
     const from = lastEventId ? parseFrameId(lastEventId) : START;
     if (!from || from.seq > run.step_count)
       throw new Refusal('unreadable', 'bad_last_event_id', 'Last-Event-ID is not the id of a frame of this run.');
-    return paced(response, (signal) => toMessages(this.streams.follow(run, from, signal)));
+    return paced(response, (signal) => toMessages(this.views.frames(caller, run, from, signal)));
   }
 }
 
-async function* toMessages(events: AsyncIterable<StreamEvent>): AsyncGenerator<MessageEvent> {
+async function* toMessages(events: AsyncIterable<ShownFrame>): AsyncGenerator<MessageEvent> {
   for await (const frame of events)
     yield frame.event === 'heartbeat'
       ? HEARTBEAT

@@ -1,0 +1,49 @@
+import { Injectable } from '@nestjs/common';
+import type { Caller } from '#auth';
+import { type Position, START } from '../live/frame.js';
+import { RunStreams } from '../live/run-streams.js';
+import { RunReader, type RunState } from '../run-reader.js';
+import { type ReplyEvent, replyEvents } from './reply-events.js';
+import { type ShownFrame, type ShownStatus, type ShownStep, viewFor } from './view.js';
+
+/** The one way from a stored run to a client. Each protocol only encodes what it is given here. */
+@Injectable()
+export class RunViews {
+  constructor(
+    private readonly reader: RunReader,
+    private readonly streams: RunStreams,
+  ) {}
+
+  status(caller: Caller, run: RunState): ShownStatus {
+    return viewFor(caller).status(run);
+  }
+
+  /** The steps after `seq` up to `lastSeq`, in batches. */
+  async *steps(
+    caller: Caller,
+    run: RunState,
+    seq: number,
+    lastSeq: number,
+    signal: AbortSignal,
+  ): AsyncGenerator<ShownStep[]> {
+    const view = viewFor(caller);
+    for await (const steps of this.reader.stepBatches(run, seq, lastSeq, signal))
+      yield steps.map((step) => view.step(step));
+  }
+
+  /** What follows `from`, stored and then live. */
+  async *frames(caller: Caller, run: RunState, from: Position, signal: AbortSignal): AsyncGenerator<ShownFrame> {
+    const view = viewFor(caller);
+    for await (const frame of this.streams.follow(run, from, signal)) {
+      if (frame.event === 'heartbeat' || frame.event === 'done') yield frame;
+      else if (frame.event === 'content_delta' || frame.event === 'tool_call_delta')
+        yield { ...view.delta(frame), id: frame.id };
+      else yield { event: frame.event, data: view.step(frame.data), id: frame.id };
+    }
+  }
+
+  /** For the protocols that know nothing of steps. */
+  reply(caller: Caller, run: RunState, signal: AbortSignal): AsyncGenerator<ReplyEvent, void, void> {
+    return replyEvents(run.id, this.frames(caller, run, START, signal));
+  }
+}

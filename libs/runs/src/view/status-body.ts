@@ -1,0 +1,39 @@
+import type { RunState } from '../run-reader.js';
+import type { RunStatus, StepPayloads } from '../step.types.js';
+
+/** A run as staff and its own account see it. */
+export interface StatusBody {
+  run_id: string;
+  session_id: string;
+  status: RunStatus;
+  tokens_used: number;
+  reasoning_tokens: number;
+  step_count: number;
+  final_answer: string | null;
+  truncated: boolean;
+  question: string | null;
+  output: unknown;
+  error: StepPayloads['run_failed'] | null;
+  created_at: Date;
+  completed_at: Date | null;
+}
+
+export function statusBodyOf(run: RunState): StatusBody {
+  const { ending } = run;
+  const answer = ending?.step_type === 'final_answer' ? ending.payload : undefined;
+  return {
+    run_id: run.id,
+    session_id: run.session_id,
+    status: run.status,
+    tokens_used: run.tokens_used,
+    reasoning_tokens: run.reasoning_tokens,
+    step_count: run.step_count,
+    final_answer: answer?.content ?? null,
+    truncated: answer?.truncated ?? false,
+    question: ending?.step_type === 'needs_input' ? ending.payload.question : null,
+    output: answer?.output ?? null,
+    error: ending?.step_type === 'run_failed' ? ending.payload : null,
+    created_at: run.created_at,
+    completed_at: run.completed_at,
+  };
+}
