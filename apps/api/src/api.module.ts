@@ -6,6 +6,7 @@ import { MemoryModule } from '#memory';
 import { RunsModule } from '#runs';
 import { SessionsModule } from '#sessions';
 import { ToolsModule } from '#tools';
+import { AgentsController } from './agents/agents.controller.js';
 import { AccessGuard } from './auth/access.guard.js';
 import { ApiKeysController } from './auth/api-keys.controller.js';
 import { AuthController } from './auth/auth.controller.js';
@@ -20,6 +21,9 @@ import { RateLimitGuard } from './limits/rate-limit.guard.js';
 import { MemoryController } from './memory/memory.controller.js';
 import { ModelsController } from './models.controller.js';
 import { OpenAiController } from './openai/openai.controller.js';
+import { OversightController } from './oversight/oversight.controller.js';
+import { EndUsersController } from './people/end-users.controller.js';
+import { UsersController } from './people/users.controller.js';
 import { RunsController } from './runs/runs.controller.js';
 import { StreamController } from './runs/stream.controller.js';
 import { MessageLists } from './sessions/message-lists.js';
@@ -31,9 +35,13 @@ import { ToolsController } from './tools/tools.controller.js';
   controllers: [
     AuthController,
     ApiKeysController,
+    UsersController,
+    EndUsersController,
+    AgentsController,
     SessionsController,
     RunsController,
     StreamController,
+    OversightController,
     ModelsController,
     ToolsController,
     MemoryController,

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
-import { Command, Option } from 'commander';
+import { Argument, Command, Option } from 'commander';
+import type { AccountRole } from '#auth';
 import { exitOnError } from '#errors';
 import type { ChatOptions } from './chat/chat.command.js';
 import type { EvalOptions } from './eval.command.js';
@@ -8,6 +9,8 @@ import { ago, fraction, wholeUpTo } from './option-parsers.js';
 
 // Not from #config, which loads Nest.
 const { version } = createRequire(import.meta.url)('agentcore/package.json') as { version: string };
+
+const ROLES: AccountRole[] = ['member', 'staff', 'admin'];
 
 // Each command is loaded when it is called, so that a client does not wait for the whole server to load.
 const program = new Command('agentcore').description('A self-hosted backend for tool-using agents.').version(version);
@@ -58,9 +61,9 @@ program
   .option('--concurrency <calls>', 'calls to the judge at a time', wholeUpTo(100), 4)
   .action(async (options: EvalOptions) => (await import('./eval.command.js')).evaluate(options));
 
-program
-  .command('user')
-  .description('Manage accounts')
+const user = program.command('user').description('Manage accounts');
+
+user
   .command('create')
   .summary('Make an account, even while registration is closed')
   .description(
@@ -68,8 +71,27 @@ program
   )
   .argument('<email>', 'what the user logs in with')
   .option('--username <name>', 'what the agent calls the user')
-  .action(async (email: string, { username }: { username?: string }) =>
-    (await import('./user.command.js')).createUser(email, username),
+  .addOption(
+    new Option('--role <role>', 'by default member, or admin for the first account outside production').choices(ROLES),
+  )
+  .action(async (email: string, options: { username?: string; role?: AccountRole }) =>
+    (await import('./user.command.js')).createUser(email, options),
   );
+
+user
+  .command('role')
+  .description("Change an account's role")
+  .argument('<email>')
+  .addArgument(new Argument('<role>').choices(ROLES))
+  .action(async (email: string, role: AccountRole) => (await import('./user.command.js')).setRole(email, role));
+
+user
+  .command('password')
+  .summary("Set an account's password, and end its tokens")
+  .description(
+    "Set an account's password, and end its tokens. It is asked for at a hidden prompt, or read from the first line of stdin.",
+  )
+  .argument('<email>')
+  .action(async (email: string) => (await import('./user.command.js')).setPassword(email));
 
 await program.parseAsync().catch(exitOnError);

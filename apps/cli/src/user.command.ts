@@ -1,32 +1,53 @@
 import { TypeOrmModule } from '@nestjs/typeorm';
 import { plainToInstance } from 'class-transformer';
 import { validateSync } from 'class-validator';
-import { Accounts, User } from '#auth';
-import { loadConfig } from '#config';
+import { type AccountRole, Accounts, User } from '#auth';
+import { type Config, loadConfig } from '#config';
 import { Refusal, StartError } from '#errors';
 import { cleanJson } from '#text';
 import { RegisterDto } from '../../api/src/auth/auth.dto.js';
 import { readPassword } from './read-password.js';
 import { withDatabase } from './with-modules.js';
 
-export async function createUser(email: string, username: string | undefined): Promise<void> {
+export async function createUser(
+  email: string,
+  { username, role }: { username?: string; role?: AccountRole },
+): Promise<void> {
   const config = loadConfig();
-  const fields = plainToInstance(RegisterDto, cleanJson({ email, username }));
-  check(fields, { skipUndefinedProperties: true });
-  fields.password = cleanJson(await readPassword({ isNew: true }));
-  check(fields);
-
-  const parts = { imports: [TypeOrmModule.forFeature([User])], providers: [Accounts] };
-  const account = await withDatabase(config, parts, (app) =>
-    app.get(Accounts).register(fields.email, fields.password, fields.username),
-  ).catch((error: unknown) => {
-    throw error instanceof Refusal ? new StartError(error.message) : error;
-  });
-  console.log(`Created the account ${account.email}, with the id ${account.id}.`);
+  const fields = checked({ email, username });
+  const { password } = checked({ password: await readPassword({ isNew: true }) });
+  const account = await withAccounts(config, (accounts) => accounts.register({ ...fields, password, role }));
+  console.log(`Created the account ${account.email}, with the id ${account.id} and the role ${account.role}.`);
 }
 
-/** By the rules of `POST /auth/register`. */
-function check(fields: RegisterDto, options?: { skipUndefinedProperties: boolean }): void {
-  const problems = validateSync(fields, options).map(({ constraints = {} }) => Object.values(constraints)[0]);
+export async function setRole(email: string, role: AccountRole): Promise<void> {
+  const account = await withAccounts(loadConfig(), async (accounts) =>
+    accounts.update(await accounts.idOf(email), { role }),
+  );
+  console.log(`The account ${account.email} now has the role ${account.role}.`);
+}
+
+export async function setPassword(email: string): Promise<void> {
+  const config = loadConfig();
+  const { password } = checked({ password: await readPassword({ isNew: true }) });
+  const account = await withAccounts(config, async (accounts) =>
+    accounts.update(await accounts.idOf(email), { password }),
+  );
+  console.log(`The account ${account.email} has its new password, and its tokens have ended.`);
+}
+
+function withAccounts<T>(config: Config, work: (accounts: Accounts) => Promise<T>): Promise<T> {
+  const parts = { imports: [TypeOrmModule.forFeature([User])], providers: [Accounts] };
+  return withDatabase(config, parts, (app) => work(app.get(Accounts))).catch((error: unknown) => {
+    throw error instanceof Refusal ? new StartError(error.message) : error;
+  });
+}
+
+/** The given fields, by the rules of `POST /auth/register`. */
+function checked<Fields extends Partial<RegisterDto>>(given: Fields): Fields {
+  const fields = plainToInstance(RegisterDto, cleanJson(given));
+  const errors = validateSync(fields, { skipUndefinedProperties: true });
+  const problems = errors.map(({ constraints = {} }) => Object.values(constraints)[0]);
   if (problems.length) throw new StartError(`${problems.join('; ')}.`);
+  return { ...given, ...fields };
 }

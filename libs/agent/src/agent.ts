@@ -74,7 +74,7 @@ export class Agent {
         void journal.commit();
       },
     });
-    const { model, content, calls, opaque, usage, isTruncated } = reply;
+    const { model, content, calls, opaque, usage, costUsd, isTruncated } = reply;
     const duration_ms = Math.round(performance.now() - startedAt);
     const schema = brief.spec.outputSchema;
     const asker = { userId: brief.run.user_id, signal: journal.signal };
@@ -89,6 +89,8 @@ export class Agent {
         tokens_used: usage.input + usage.output,
         input_tokens: usage.input,
         reasoning_tokens: usage.reasoning,
+        ...(usage.cached > 0 && { cached_tokens: usage.cached }),
+        ...(costUsd !== undefined && { cost_usd: costUsd }),
         duration_ms,
         ...(isTruncated && { truncated: true }),
       },

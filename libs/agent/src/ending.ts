@@ -37,7 +37,7 @@ export function findEnding(trace: Trace, brief: Brief): Ending | undefined {
 function conclude({ content, output, isTruncated }: Iteration, { run, spec }: Brief): Ending {
   if (spec.outputSchema) return { step_type: 'final_answer', payload: { content, output } };
   if (isTruncated) return { step_type: 'final_answer', payload: { content, truncated: true } };
-  return asksInsteadOfAnswering(content, run.user_message, spec.prompt ?? '')
+  return run.agent === null && asksInsteadOfAnswering(content, run.user_message, spec.prompt ?? '')
     ? { step_type: 'needs_input', payload: { question: content } }
     : { step_type: 'final_answer', payload: { content } };
 }

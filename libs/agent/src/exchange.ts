@@ -1,4 +1,4 @@
-import type { Message } from '#llm';
+import { asMereText, type Message } from '#llm';
 import type { Turn } from '#runs';
 import { estimateTokens } from '#text';
 import { correctionFor } from './output.js';
@@ -55,9 +55,9 @@ export function replayIteration(
     ...calls.map(({ id, result, question }): Message => ({
       role: 'tool',
       callId: id,
-      content: result?.result ?? (question === undefined ? NOT_RUN : answer),
+      content: asMereText(result?.result ?? (question === undefined ? NOT_RUN : answer)),
     })),
-    ...(objection ? [{ role: 'user', content: correctionFor(objection) } as const] : []),
+    ...(objection ? [{ role: 'user', content: asMereText(correctionFor(objection)) } as const] : []),
   ]);
 }
 
@@ -66,7 +66,7 @@ type Opening = Pick<Turn, 'turn' | 'user_message' | 'is_answer'>;
 // Some providers refuse a message that is only white space.
 const begin = ({ turn, user_message }: Opening): Exchange => ({
   turn,
-  opening: user_message.trim() ? user_message : '(blank)',
+  opening: user_message.trim() ? asMereText(user_message) : '(blank)',
   rounds: [],
 });
 

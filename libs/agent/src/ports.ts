@@ -1,3 +1,4 @@
+import type { EndUser } from '#auth';
 import type { Piece } from '#llm';
 import type { NewStep, RunSpec, Step, Turn } from '#runs';
 
@@ -23,9 +24,11 @@ export interface Brief {
     turn: number;
     user_message: string;
     is_answer: boolean;
+    /** Null in a plain session. */
+    agent: string | null;
   };
   spec: RunSpec;
-  user: { name: string | null };
+  user: { name: string | null; endUser?: EndUser };
   beganAt: Date;
   session: {
     /** Of the turns before `history`. */

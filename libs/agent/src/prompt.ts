@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { asMereText } from '#llm';
 import { shorten } from '#text';
 import { outputInstructions } from './output.js';
 import type { Brief } from './ports.js';
@@ -10,9 +11,12 @@ const WEEKDAYS = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Frida
 
 /** The system message: only what stays the same from run to run, so that providers can cache it and the history. */
 export function instructionsFor({ spec, user }: Brief): string {
-  return [BASE_PROMPT, spec.prompt, user.name && `The user's name is ${JSON.stringify(user.name)}.`]
-    .filter(Boolean)
-    .join('\n\n');
+  const attributes = user.endUser?.attributes ?? {};
+  const aboutUser = [
+    user.name && `The user's name is ${JSON.stringify(user.name)}.`,
+    Object.keys(attributes).length && `What is on record about the user: ${JSON.stringify(attributes)}`,
+  ];
+  return [BASE_PROMPT, spec.prompt, asMereText(aboutUser.filter(Boolean).join('\n'))].filter(Boolean).join('\n\n');
 }
 
 export function backgroundOf({ session: { summary } }: Brief): string | undefined {

@@ -5,6 +5,7 @@ import { questionIn } from './questions.js';
 export interface CallState extends ToolCall {
   /** Set for a well-formed `ask_user`, which leaves no steps and is answered by the session's next message. */
   question?: string;
+  asked?: StepPayloads['needs_approval'];
   decision?: StepPayloads['approval'];
   /** Once this is in the journal, the tool may have started. */
   recorded?: StepPayloads['tool_call'];
@@ -52,6 +53,7 @@ export class Trace {
     }
     const call = 'call_id' in step.payload ? this.calls.get(step.payload.call_id) : undefined;
     if (!call) return;
+    if (step.step_type === 'needs_approval') call.asked = step.payload;
     if (step.step_type === 'approval') call.decision = step.payload;
     if (step.step_type === 'tool_call') call.recorded = step.payload;
     if (step.step_type === 'tool_result') call.result = step.payload;

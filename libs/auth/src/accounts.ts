@@ -1,10 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import bcrypt from 'bcrypt';
-import { Repository } from 'typeorm';
+import { isUUID } from 'class-validator';
+import { In, Repository } from 'typeorm';
 import { Config } from '#config';
-import { Database, isUniqueViolation } from '#database';
-import { Refusal } from '#errors';
+import { Database, isUniqueViolation, newestFirst, type Page, type PageRequest, type Queryable } from '#database';
+import { notFound, Refusal } from '#errors';
+import { ACCOUNT_ROLES, type AccountRole, type Caller } from './caller.js';
 import { User } from './user.entity.js';
 
 export const MIN_PASSWORD_LENGTH = 8;
@@ -12,13 +14,39 @@ export const MIN_PASSWORD_LENGTH = 8;
 export const MAX_PASSWORD_BYTES = 72;
 const BCRYPT_COST = 11;
 
-export type Account = Pick<User, 'id' | 'email' | 'username'>;
+/** An end user's own has no email, and says which end user they are. */
+export type Account = Pick<User, 'id' | 'email' | 'username' | 'role' | 'created_at'> & { end_user?: string };
+
+export interface NewAccount {
+  email: string;
+  password: string;
+  username?: string | null;
+  role?: AccountRole;
+}
+
+const COLUMNS = 'id, email, username, role, created_at, external_id';
+const FIND = `SELECT ${COLUMNS} FROM users WHERE id = $1`;
+
+const INSERT = `
+  INSERT INTO users (email, username, password_hash, role)
+  VALUES ($1, $2, $3, coalesce($4, CASE WHEN EXISTS (SELECT FROM users) THEN 'member' ELSE $5 END)) RETURNING ${COLUMNS}`;
+
+const UPDATE = `
+  UPDATE users SET email = coalesce($2, email), role = coalesce($3, role),
+    password_hash = coalesce($4, password_hash), token_version = token_version + ($4 IS NOT NULL)::int
+  WHERE id = $1 AND role <> 'end_user' RETURNING ${COLUMNS}`;
+
+const IS_LAST_ADMIN = `
+  SELECT FROM users WHERE id = $1 AND role = 'admin'
+    AND NOT EXISTS (SELECT FROM users WHERE role = 'admin' AND id <> $1) AND EXISTS (SELECT FROM users WHERE id <> $1)`;
 
 function normalizeEmail(email: string): string {
   return email.trim().toLowerCase();
 }
 
-const toAccount = ({ id, email, username }: User): Account => ({ id, email, username });
+function toAccount({ id, email, username, role, created_at, external_id }: User): Account {
+  return { id, email, username, role, created_at, end_user: external_id ?? undefined };
+}
 
 @Injectable()
 export class Accounts {
@@ -32,47 +60,92 @@ export class Accounts {
   ) {}
 
   /** Registering by oneself, which the operator may have closed. */
-  signUp(email: string, password: string, username?: string | null): Promise<Account> {
-    if (this.config.env.ALLOW_REGISTRATION ?? !this.config.isProduction)
-      return this.register(email, password, username);
-    throw new Refusal(
-      'forbidden',
-      'registration_closed',
-      'Registration is closed. The operator can open it with ALLOW_REGISTRATION=true.',
-    );
+  signUp(account: Omit<NewAccount, 'role'>): Promise<Account> {
+    if (this.config.env.ALLOW_REGISTRATION ?? !this.config.isProduction) return this.register(account);
+    const message = 'Registration is closed. The operator can open it with ALLOW_REGISTRATION=true.';
+    throw new Refusal('forbidden', 'registration_closed', message);
   }
 
-  async register(email: string, password: string, username?: string | null): Promise<Account> {
-    const password_hash = await bcrypt.hash(password, BCRYPT_COST);
-    const user = this.users.create({ email: normalizeEmail(email), username: username ?? null, password_hash });
+  /** In production a stranger may be the first to register, so there the first account is no admin by default. */
+  async register({ email, password, username, role }: NewAccount): Promise<Account> {
+    const hash = await bcrypt.hash(password, BCRYPT_COST);
+    const values = [normalizeEmail(email), username, hash, role, this.config.isProduction ? 'member' : 'admin'];
+    const [user] = await this.oneAtATime((connection) => connection.query<User>(INSERT, values));
+    return toAccount(user as User);
+  }
+
+  async logIn(email: string, password: string): Promise<Caller> {
+    const user = await this.users.findOneBy({ email: normalizeEmail(email) });
+    const matches = await this.matches(password, user);
+    if (user && matches) return { userId: user.id, kind: user.role, tokenVersion: user.token_version };
+    throw new Refusal('unauthenticated', 'invalid_credentials', 'Wrong email or password.');
+  }
+
+  async changePassword(userId: string, oldPassword: string, password: string): Promise<void> {
+    if (!(await this.matches(oldPassword, await this.users.findOneBy({ id: userId })))) {
+      throw new Refusal('forbidden', 'invalid_credentials', 'old_password is wrong.');
+    }
+    await this.update(userId, { password });
+  }
+
+  /** A new password ends the account's tokens. */
+  async update(id: string, { email, password, role }: Partial<NewAccount>): Promise<Account> {
+    if (!isUUID(id, 'loose')) throw notFound('account');
+    const values = [id, email && normalizeEmail(email), role, password && (await bcrypt.hash(password, BCRYPT_COST))];
+    const [user] = await this.oneAtATime(async (connection) => {
+      if (role && role !== 'admin') await this.refuseIfLastAdmin(id, connection);
+      return connection.query<User>(UPDATE, values);
+    });
+    if (!user) throw notFound('account');
+    return toAccount(user);
+  }
+
+  /** Takes with it all that the user owns. */
+  async delete(userId: string): Promise<void> {
+    await this.oneAtATime(async (connection) => {
+      await this.refuseIfLastAdmin(userId, connection);
+      await connection.query('DELETE FROM users WHERE id = $1', [userId]);
+    });
+  }
+
+  async refuseIfLastAdmin(userId: string, connection: Queryable = this.database): Promise<void> {
+    if (!(await connection.query(IS_LAST_ADMIN, [userId])).length) return;
+    throw new Refusal('conflict', 'last_admin', 'This is the last admin. Make another account an admin first.');
+  }
+
+  async get(id: string): Promise<Account> {
+    const [user] = isUUID(id, 'loose') ? await this.database.query<User>(FIND, [id]) : [];
+    if (!user) throw notFound('account');
+    return toAccount(user);
+  }
+
+  async idOf(email: string): Promise<string> {
+    const user = await this.users.findOneBy({ email: normalizeEmail(email) });
+    if (!user) throw notFound('account');
+    return user.id;
+  }
+
+  async list(page: PageRequest): Promise<Page<Account>> {
+    const { items, next } = await newestFirst(this.users, { role: In([...ACCOUNT_ROLES]) }, page);
+    return { items: items.map(toAccount), next };
+  }
+
+  private async matches(password: string, user: User | null): Promise<boolean> {
+    const isEqual = await bcrypt.compare(password, user?.password_hash ?? this.decoyHash);
+    return isEqual && Buffer.byteLength(password) <= MAX_PASSWORD_BYTES;
+  }
+
+  /** Or two first accounts could both become admins, and two admins could demote each other. */
+  private async oneAtATime<T>(change: (connection: Queryable) => Promise<T>): Promise<T> {
     try {
-      await this.users.insert(user);
+      return await this.database.transaction(async (connection) => {
+        await connection.query(`SELECT pg_advisory_xact_lock(hashtext('agentcore accounts'))`);
+        return change(connection);
+      });
     } catch (error) {
       throw isUniqueViolation(error)
         ? new Refusal('conflict', 'email_taken', 'This email is already registered.')
         : error;
     }
-    return toAccount(user);
-  }
-
-  async logIn(email: string, password: string): Promise<Account> {
-    const user = await this.users.findOneBy({ email: normalizeEmail(email) });
-    const matches = await bcrypt.compare(password, user?.password_hash ?? this.decoyHash);
-    if (user && matches && Buffer.byteLength(password) <= MAX_PASSWORD_BYTES) return toAccount(user);
-    throw new Refusal('unauthenticated', 'invalid_credentials', 'Wrong email or password.');
-  }
-
-  /** Takes with it all that the user owns. */
-  async delete(userId: string): Promise<void> {
-    await this.users.delete({ id: userId });
-  }
-
-  /** The account of a token's subject. A token that outlives its account is refused here. */
-  async get(userId: string): Promise<Account> {
-    const [account] = await this.database.query<Account>('SELECT id, email, username FROM users WHERE id = $1', [
-      userId,
-    ]);
-    if (!account) throw new Refusal('unauthenticated', 'invalid_token', "The token's account does not exist.");
-    return account;
   }
 }

@@ -32,7 +32,7 @@ export class ApiKeys {
   }
 
   async list(userId: string, page: PageRequest): Promise<Page<ListedKey>> {
-    const { items, next } = await newestFirst(this.keys, userId, page);
+    const { items, next } = await newestFirst(this.keys, { user_id: userId }, page);
     return { items: items.map(toListed), next };
   }
 
@@ -41,7 +41,8 @@ export class ApiKeys {
   }
 
   async authenticate(key: string): Promise<Caller> {
-    const sql = `SELECT user_id AS "userId", 'member' AS kind FROM api_keys WHERE key_hash = $1`;
+    const sql = `SELECT user_id AS "userId", role AS kind, token_version AS "tokenVersion"
+                 FROM api_keys JOIN users ON users.id = user_id WHERE key_hash = $1`;
     const [caller] = await this.database.query<Caller>(sql, [hashOf(key)]);
     if (!caller) throw new Refusal('unauthenticated', 'invalid_token', 'This API key is unknown, or has been deleted.');
     return caller;

@@ -5,8 +5,10 @@ import { Accounts } from './accounts.js';
 import { ApiKey } from './api-key.entity.js';
 import { ApiKeys } from './api-keys.js';
 import { Authenticator } from './authenticator.js';
+import { EndUsers } from './end-users.js';
 import { SigningKey } from './signing-key.js';
 import { ApiKeyStrategy } from './strategies/api-key.strategy.js';
+import { JwksStrategy } from './strategies/jwks.strategy.js';
 import { JwtStrategy } from './strategies/jwt.strategy.js';
 import { TicketStrategy } from './strategies/ticket.strategy.js';
 import { Tokens } from './tokens.js';
@@ -29,7 +31,17 @@ class SigningKeyModule {}
       }),
     }),
   ],
-  providers: [Accounts, ApiKeys, Authenticator, Tokens, ApiKeyStrategy, JwtStrategy, TicketStrategy],
-  exports: [Accounts, ApiKeys, Authenticator, Tokens],
+  providers: [
+    Accounts,
+    ApiKeys,
+    Authenticator,
+    EndUsers,
+    Tokens,
+    ApiKeyStrategy,
+    JwksStrategy,
+    JwtStrategy,
+    TicketStrategy,
+  ],
+  exports: [Accounts, ApiKeys, Authenticator, EndUsers, Tokens],
 })
 export class AuthModule {}

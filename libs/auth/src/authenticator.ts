@@ -4,12 +4,13 @@ import passport from 'passport';
 import { Refusal } from '#errors';
 import type { Caller } from './caller.js';
 import { ApiKeyStrategy } from './strategies/api-key.strategy.js';
+import { JwksStrategy } from './strategies/jwks.strategy.js';
 import { JwtStrategy } from './strategies/jwt.strategy.js';
 import { TicketStrategy } from './strategies/ticket.strategy.js';
 
 const HOW_TO_SIGN_IN = 'Send a valid token that has not expired, as "Authorization: Bearer <token>".';
 
-const BEARERS = ['api-key', 'jwt'];
+const BEARERS = ['api-key', 'jwt', 'jwks'];
 
 /** Tries each credential's strategy. */
 @Injectable()
@@ -17,9 +18,9 @@ export class Authenticator {
   /** Not the process's, on which a host may have a "jwt" of its own. */
   private readonly passport = new passport.Authenticator();
 
-  constructor(ticket: TicketStrategy, apiKey: ApiKeyStrategy, jwt: JwtStrategy) {
+  constructor(ticket: TicketStrategy, apiKey: ApiKeyStrategy, jwt: JwtStrategy, jwks: JwksStrategy) {
     // By name, since only then does Passport give each request its own copy of a strategy.
-    this.passport.use('ticket', ticket).use('api-key', apiKey).use('jwt', jwt);
+    this.passport.use('ticket', ticket).use('api-key', apiKey).use('jwt', jwt).use('jwks', jwks);
   }
 
   identify(request: Request, response: Response, takesTicket: boolean): Promise<Caller> {

@@ -1,4 +1,9 @@
-export type CallerKind = 'member' | 'plain_session';
+export const ACCOUNT_ROLES = ['member', 'staff', 'admin'] as const;
+export type AccountRole = (typeof ACCOUNT_ROLES)[number];
+export type Role = AccountRole | 'end_user';
+
+/** A session token has the rights of its kind of session, whatever the role of the account that made it. */
+export type CallerKind = Role | 'plain_session' | 'agent_session';
 
 /** Who a request speaks for. */
 export interface Caller {
@@ -6,6 +11,8 @@ export interface Caller {
   kind: CallerKind;
   /** Set for a session token, which reaches only this session. */
   sessionId?: string;
+  /** The user's `token_version`, which a token that this caller asks for must carry. */
+  tokenVersion?: number;
   /** When its token expires, in seconds since 1970. */
   expiresAt?: number;
 }
@@ -14,11 +21,28 @@ export interface Caller {
 export interface Belonging {
   user_id: string;
   session_id: string;
+  agent: string | null;
+  /** Whether its customer has deleted the session. */
+  is_hidden: boolean;
 }
 
+/** To `use` a session is to speak in it or change it. To `oversee` it is to read, cancel, decide and rate. */
+export type Purpose = 'use' | 'oversee';
+
 /** The one rule for what a caller may reach. Anything else does not exist for them. */
-export function mayReach(caller: Caller, thing: Belonging): boolean {
+export function mayReach(caller: Caller, thing: Belonging, purpose: Purpose): boolean {
+  if (purpose === 'oversee' && isStaff(caller) && thing.agent !== null) return true;
+  if (isCustomer(caller) && thing.is_hidden) return false;
   return thing.user_id === caller.userId && (caller.sessionId ?? thing.session_id) === thing.session_id;
+}
+
+export function isStaff({ kind }: Caller): boolean {
+  return kind === 'staff' || kind === 'admin';
+}
+
+/** Whether the caller has the end user's view and rights. */
+export function isCustomer({ kind }: Caller): boolean {
+  return kind === 'end_user' || kind === 'agent_session';
 }
 
 /** For the server's own work on a user's behalf. */

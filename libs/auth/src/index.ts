@@ -3,5 +3,13 @@ export { ApiKeys } from './api-keys.js';
 export { AuthModule } from './auth.module.js';
 export { Authenticator } from './authenticator.js';
 export * from './caller.js';
+export {
+  type EndUser,
+  EndUsers,
+  isAttribute,
+  isEndUserId,
+  MAX_END_USER_ID_LENGTH,
+  type StoredEndUser,
+} from './end-users.js';
 export { type IssuedToken, Tokens } from './tokens.js';
-export { User } from './user.entity.js';
+export { type Attributes, User } from './user.entity.js';

@@ -4,6 +4,7 @@ import { Config } from '#config';
 import { Database } from '#database';
 import { Refusal } from '#errors';
 import type { Caller } from './caller.js';
+import type { User } from './user.entity.js';
 
 /** A bearer token's audience. A ticket has its run's instead, so neither passes for the other. */
 export const API_AUDIENCE = 'api';
@@ -14,6 +15,10 @@ export interface TokenClaims {
   sub: string;
   /** A session token's session. */
   sid?: string;
+  /** Whether that session has an agent. */
+  agt?: true;
+  /** The user's `token_version` when it was issued, unless that was 0. */
+  ver?: number;
   exp?: number;
 }
 
@@ -40,8 +45,9 @@ export class Tokens {
   }
 
   /** A token for one of the caller's sessions. */
-  issueForSession({ userId }: Caller, session: { id: string }, expiresAt?: number): IssuedToken {
-    return this.issue({ userId, kind: 'plain_session', sessionId: session.id, expiresAt });
+  issueForSession(caller: Caller, session: { id: string; agent: string | null }, expiresAt?: number): IssuedToken {
+    const kind = session.agent === null ? 'plain_session' : 'agent_session';
+    return this.issue({ ...caller, kind, sessionId: session.id, expiresAt });
   }
 
   /** Opens one run's stream to this caller for an hour, for a browser's EventSource, which can't send headers. */
@@ -56,14 +62,18 @@ export class Tokens {
     return this.callerOf(claims);
   }
 
-  /** Who verified claims speak for. A token that outlives its account is refused here. */
-  async callerOf({ sub, sid, exp }: TokenClaims): Promise<Caller> {
-    const [user] = await this.database.query('SELECT FROM users WHERE id = $1', [sub]);
+  /** Who verified claims speak for, in their present role. A token that outlives its user or password is refused. */
+  async callerOf({ sub, sid, agt, ver = 0, exp }: TokenClaims): Promise<Caller> {
+    const sql = 'SELECT role, token_version FROM users WHERE id = $1';
+    const [user] = await this.database.query<Pick<User, 'role' | 'token_version'>>(sql, [sub]);
     if (!user) throw new Refusal('unauthenticated', 'invalid_token', "The token's account does not exist.");
-    return { userId: sub, kind: sid ? 'plain_session' : 'member', sessionId: sid, expiresAt: exp };
+    if (user.token_version !== ver)
+      throw new Refusal('unauthenticated', 'invalid_token', 'The token has been ended. Sign in again.');
+    const sessionKind = agt ? 'agent_session' : 'plain_session';
+    return { userId: sub, kind: sid ? sessionKind : user.role, sessionId: sid, tokenVersion: ver, expiresAt: exp };
   }
 }
 
-function claimsOf({ userId, sessionId }: Caller): TokenClaims {
-  return { sub: userId, sid: sessionId };
+function claimsOf({ userId, kind, sessionId, tokenVersion }: Caller): TokenClaims {
+  return { sub: userId, sid: sessionId, agt: kind === 'agent_session' || undefined, ver: tokenVersion || undefined };
 }

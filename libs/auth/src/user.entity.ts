@@ -1,11 +1,21 @@
 import { Column, Entity, PrimaryGeneratedColumn } from 'typeorm';
+import type { Role } from './caller.js';
 
+export type Attributes = Record<string, string | number | boolean>;
+
+/** An account, which has an email and a password, or an end user, who has an `external_id`. */
 @Entity('users')
 export class User {
   @PrimaryGeneratedColumn('uuid') id!: string;
-  @Column('text', { unique: true }) email!: string;
+  @Column({ type: 'bigint', generated: 'increment' }) position!: string;
+  @Column('text') role!: Role;
+  @Column('text', { unique: true, nullable: true }) email!: string | null;
   @Column('text', { nullable: true }) username!: string | null;
-  @Column('text') password_hash!: string;
+  @Column('text', { nullable: true }) password_hash!: string | null;
+  @Column('text', { unique: true, nullable: true }) external_id!: string | null;
+  @Column('jsonb') attributes!: Attributes;
+  /** Raising it ends every token that this server has signed for the user. */
+  @Column('integer', { default: 0 }) token_version!: number;
   /** Raised by every change to the user's memories. */
   @Column('integer', { default: 0 }) memory_version!: number;
   @Column('timestamptz', { default: () => 'now()' }) created_at!: Date;

@@ -1,6 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import type { z } from 'zod';
 import { StartError } from '#errors';
+import { type AgentDefinition, defineAgents } from './agents.js';
 import { type ConfigFile, fileSchema } from './config-schema.js';
 import type { Variables } from './env.js';
 import { type EnvFile, parseEnvFile } from './env-file.js';
@@ -16,6 +17,7 @@ const EDITOR_FOLDER = /[/\\]\.(vscode|cursor|roo|gemini|kiro[/\\]settings)$/;
 
 export interface LoadedConfigFile {
   file: ConfigFile;
+  agents: Map<string, AgentDefinition>;
   /** Keys, header values and whatever a placeholder brought into them. */
   secrets: string[];
   /** The file and line of a key, for a mistake that is found later. */
@@ -52,8 +54,9 @@ export function loadConfigFile(givenPath: string | undefined, { variables, probl
   if (!file) throw refusal();
 
   const secrets = [...placeholders.secrets, ...addEnvFiles(file, workspaceFolder, variables, report)];
+  const agents = defineAgents(file.agents, dirname(resolve(path)), report);
   if (mistakes.length) throw refusal();
-  return { file, secrets, placeOf: (keys) => `${path}, line ${document.lineOf(respelling.asWritten(keys))}` };
+  return { file, agents, secrets, placeOf: (keys) => `${path}, line ${document.lineOf(respelling.asWritten(keys))}` };
 }
 
 /** Adds each server's `envFile` to its `env`, and returns the secrets that came with them. */

@@ -1,12 +1,26 @@
 import { z } from 'zod';
+import { agentName, agentSchema } from './agents.js';
 import { headerValue, httpUrl } from './env.js';
 import { httpToolSchema, mcpServerName, mcpServerSchema } from './outside-tools.js';
+import { toolPolicySchema } from './tool-policy.js';
+
+const dollars = z.number().nonnegative();
 
 const modelSchema = z.strictObject({
   model: z.string().min(1).optional(),
   baseUrl: httpUrl.optional(),
   apiKey: headerValue.optional(),
   style: z.enum(['responses', 'chat']).optional(),
+  /** For a million tokens. */
+  price: z.strictObject({ input: dollars, output: dollars, cachedInput: dollars.optional() }).optional(),
+});
+
+const endUsersSchema = z.strictObject({
+  jwksUrl: httpUrl,
+  issuer: z.string().min(1),
+  audience: z.string().min(1),
+  idClaim: z.string().min(1).default('sub'),
+  attributeClaims: z.array(z.string().min(1)).default([]),
 });
 
 const toolName = z.string().regex(/^[\w-]{1,64}$/, 'a name is 1 to 64 letters, digits, "_" or "-"');
@@ -15,8 +29,9 @@ export const fileSchema = z.strictObject({
   models: z.record(z.string().min(1), modelSchema).default({}),
   httpTools: z.record(toolName, httpToolSchema).default({}),
   mcpServers: z.record(mcpServerName, mcpServerSchema).default({}),
-  /** Overrides for tools that are written in code, the built-in ones included. */
-  tools: z.record(toolName, z.strictObject({ approval: z.boolean() })).default({}),
+  tools: z.record(toolName, toolPolicySchema).default({}),
+  agents: z.record(agentName, agentSchema).default({}),
+  endUsers: endUsersSchema.optional(),
 });
 
 export type ModelConfig = z.output<typeof modelSchema>;

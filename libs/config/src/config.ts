@@ -1,5 +1,6 @@
 import { type DynamicModule, Module } from '@nestjs/common';
 import { Outbound, type Proxies } from '#outbound';
+import type { AgentDefinition } from './agents.js';
 import type { ConfigFile } from './config-schema.js';
 import type { Env } from './env.js';
 import type { KeyPath } from './json-document.js';
@@ -18,6 +19,7 @@ export class Config {
     secrets: (string | undefined)[],
     /** Where a key of the config file stands, as the start of an error message. */
     readonly placeOf: (keys: KeyPath) => string = () => 'CONFIG_FILE',
+    readonly agents: ReadonlyMap<string, AgentDefinition> = new Map(),
   ) {
     const spellings = secrets
       .filter((secret): secret is string => secret !== undefined && secret.length >= MIN_SECRET_LENGTH)

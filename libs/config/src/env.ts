@@ -38,6 +38,7 @@ export const headerValue = text.regex(/^[\x20-\x7e]*$/, 'must hold only printabl
 
 const seconds = number(`must be a number of seconds above 0, at most ${MAX_SECONDS}`, (n) => n > 0 && n <= MAX_SECONDS);
 const secondsOrZero = number(`must be a number of seconds, at most ${MAX_SECONDS}`, (n) => n <= MAX_SECONDS);
+const days = number('must be a number of days above 0, at most 36500', (n) => n > 0 && n <= 36_500);
 const flag = z.stringbool({ error: 'must be true or false' });
 // We send spans and no events, so EVENT_ONLY captures nothing.
 const contentInSpans = z.union(
@@ -81,14 +82,12 @@ const envSchema = z.object({
   DATABASE_URL: url(/^postgres(ql)?:\/\//, 'postgres://user:password@host:5432/name').optional(),
   REDIS_URL: url(/^rediss?:\/\//, 'redis://host:6379').optional(),
   DATA_DIR: text.default('.data'),
+  RETENTION_DAYS: days.optional(),
   CONFIG_FILE: text.optional(),
   LOG_LEVEL: oneOf('trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent').default('info'),
 
   JWT_SECRET: text.min(32, 'must be at least 32 characters long').optional(),
-  JWT_ACCESS_TOKEN_EXPIRE_DAYS: number(
-    'must be a number of days above 0, at most 36500',
-    (n) => n > 0 && n <= 36_500,
-  ).default(7),
+  JWT_ACCESS_TOKEN_EXPIRE_DAYS: days.default(7),
   ALLOW_REGISTRATION: flag.optional(),
   ALLOWED_ORIGINS: list.pipe(z.array(origin)).default([]),
   TRUST_PROXY: proxies.default(false),

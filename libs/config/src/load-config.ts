@@ -11,7 +11,7 @@ export function loadConfig(environment: Variables = process.env): Config {
   const envFile = readEnvFile(given.ENV_FILE ?? '.env', given);
   const variables = { ...withoutEmpty(envFile.variables), ...given };
   const env = parseEnv(variables);
-  const { file, secrets, placeOf } = loadConfigFile(env.CONFIG_FILE, { ...envFile, variables });
+  const { file, agents, secrets, placeOf } = loadConfigFile(env.CONFIG_FILE, { ...envFile, variables });
   const proxies = proxiesIn(variables);
   const passwords = [env.DATABASE_URL, env.REDIS_URL, proxies.http, proxies.https].map((url) => url && passwordOf(url));
   const allSecrets = [
@@ -22,7 +22,7 @@ export function loadConfig(environment: Variables = process.env): Config {
     ...passwords,
     ...secrets,
   ];
-  const config = new Config(env, file, proxies, allSecrets, placeOf);
+  const config = new Config(env, file, proxies, allSecrets, placeOf, agents);
   const problem = findConflict(config);
   if (problem) throw new StartError(problem);
   return config;

@@ -1,6 +1,7 @@
 // The config file's entries for tools that run elsewhere: HTTP tools and MCP servers.
 import { z } from 'zod';
 import { headerValue, httpUrl } from './env.js';
+import { toolPolicySchema } from './tool-policy.js';
 
 // Node's fetch gives up on a server that is silent for this long.
 const MAX_HTTP_TOOL_SECONDS = 300;
@@ -27,7 +28,7 @@ export const httpToolSchema = z.strictObject({
   headers,
   parameters: z.looseObject({ type: z.literal('object') }).default({ type: 'object', properties: {} }),
   idempotent: z.boolean().default(false),
-  approval: z.boolean().default(false),
+  ...toolPolicySchema.shape,
   timeout: httpTimeout,
 });
 

@@ -17,6 +17,8 @@ const IN_SCRIPTS = anyOf(PLAIN, OF_EDITORS);
 const IN_SETTINGS = anyOf(OF_EDITORS, BRACED);
 const IN_CREDENTIALS = anyOf(OF_EDITORS, BRACED, BARE);
 
+const PROSE_FIELDS = ['description', 'parameters', 'prompt', 'outputSchema', 'approval'];
+
 const VARIABLE = /^(?:\$\{(?:env:)?|\{env:)(\w+)(?::-([^{]*))?\}$/;
 /** The start of a placeholder that is safe to show: a name, and no default. */
 const SHOWN = /^\$?\{+ ?(?:(?:input|config|command|env|file):[\w.-]*|\w+\.\w+|\w+(?=[:-]))/;
@@ -94,6 +96,6 @@ export class Placeholders {
 }
 
 function formsAt([, , field]: KeyPath): RegExp {
-  if (field === 'description' || field === 'parameters') return IN_PROSE;
+  if (PROSE_FIELDS.includes(String(field))) return IN_PROSE;
   return field === 'headers' || field === 'env' || field === 'apiKey' ? IN_CREDENTIALS : IN_SETTINGS;
 }

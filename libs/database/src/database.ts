@@ -35,6 +35,11 @@ export class Database implements Queryable {
     return this.send(this.pool, sql, values);
   }
 
+  /** For a statement whose best plan depends on its values, such as a list with filters. */
+  queryUnprepared<Row>(sql: string, values: unknown[]): Promise<Row[]> {
+    return this.isPooled ? this.query(sql, values) : this.send(this.pool, sql, values, false);
+  }
+
   /** `work` must use only the connection that it is given: the embedded database has no second one. */
   async transaction<T>(work: (connection: Queryable) => Promise<T>): Promise<T> {
     const client = await this.pool.connect();
@@ -62,8 +67,13 @@ export class Database implements Queryable {
     await client.query(statements.join('; '));
   }
 
-  private async send<Row>(target: Pool | PoolClient, text: string, values: unknown[]): Promise<Row[]> {
-    const name = this.isPooled ? undefined : this.nameOf(text);
+  private async send<Row>(
+    target: Pool | PoolClient,
+    text: string,
+    values: unknown[],
+    isPrepared = !this.isPooled,
+  ): Promise<Row[]> {
+    const name = isPrepared ? this.nameOf(text) : undefined;
     const { rows } = await target.query({ name, text, values, query_timeout: STATEMENT_TIMEOUT_MS } as QueryConfig);
     return rows as Row[];
   }

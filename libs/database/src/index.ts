@@ -6,3 +6,4 @@ export { checkDataFolder } from './embedded/data-folder.js';
 export { inspectDatabase } from './migrate.js';
 export { joinDatabase, type OpenDatabase, openDatabase } from './open-database.js';
 export { newestFirst, type Page, pageOf, type PageRequest } from './page.js';
+export { Parameters } from './parameters.js';

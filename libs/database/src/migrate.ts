@@ -6,6 +6,8 @@ import { codeOf } from './database-errors.js';
 import { InitialSchema1798156800000 } from './migrations/1798156800000-initial-schema.js';
 import { KeywordsVersion1798243200000 } from './migrations/1798243200000-keywords-version.js';
 import { SubmissionsAndDeletions1798329600000 } from './migrations/1798329600000-submissions-and-deletions.js';
+import { Specs1798416000000 } from './migrations/1798416000000-specs.js';
+import { AgentsAndCallers1798502400000 } from './migrations/1798502400000-agents-and-callers.js';
 import {
   isBehindPooler,
   isInstalled,
@@ -13,13 +15,13 @@ import {
   requireUsableServer,
   sharedSchemaError,
 } from './server-checks.js';
-import { Specs1798416000000 } from './migrations/1798416000000-specs.js';
 
 const MIGRATIONS = [
   InitialSchema1798156800000,
   KeywordsVersion1798243200000,
   SubmissionsAndDeletions1798329600000,
   Specs1798416000000,
+  AgentsAndCallers1798502400000,
 ];
 
 const DUPLICATE_NAME = ['42P07', '42710'];

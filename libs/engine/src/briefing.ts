@@ -35,7 +35,7 @@ export class Briefing {
     const readTurns: Brief['readTurns'] = (first, last) =>
       run.read(() => this.reader.turns(claim.session_id, first, last, 'llm_call'));
     const spec = withOptions(claim.spec, claim.options, this.config.env.MAX_ITERATIONS);
-    const user = { name: claim.username };
+    const user = { name: claim.username, endUser: claim.end_user ?? undefined };
     return {
       brief: { run: claim, spec, user, session: claim, beganAt, history: window.turns, readTurns, memories },
       window,

@@ -8,6 +8,7 @@ import { Briefing } from './briefing.js';
 import { FollowUps } from './follow-ups.js';
 import { Leases } from './leases.js';
 import { MemoryWorkerModule } from './memory/memory-worker.module.js';
+import { RetentionScheduler } from './retention.scheduler.js';
 import { RunDriver } from './run-driver.js';
 import { RunPool } from './run-pool.js';
 import { RunProcessor } from './run.processor.js';
@@ -25,6 +26,17 @@ import { TITLE_QUEUE, TitleProcessor } from './title.processor.js';
     MemoryWorkerModule,
     QueueModule.named(SUMMARY_QUEUE, TITLE_QUEUE),
   ],
-  providers: [Briefing, FollowUps, Leases, RunDriver, RunPool, RunProcessor, SummaryProcessor, Sweep, TitleProcessor],
+  providers: [
+    Briefing,
+    FollowUps,
+    Leases,
+    RetentionScheduler,
+    RunDriver,
+    RunPool,
+    RunProcessor,
+    SummaryProcessor,
+    Sweep,
+    TitleProcessor,
+  ],
 })
 export class EngineModule {}

@@ -1,9 +1,17 @@
 const OPEN = '<context>\n';
 const CLOSE = '\n</context>\n\n';
 
-/** Puts what changes from run to run before a user's message. Nothing in `context` can end the block early. */
+/** The start of a tag that a model could take for ours, however it is spaced, cased or padded with invisibles. */
+const LIKE_OUR_TAG = new RegExp(`[<＜﹤](?=[\\s\\p{Cf}/\\\\]*${[...'context'].join('\\p{Cf}*')}(?![\\w-]))`, 'giu');
+
+/** Text from a user, a tool or a schema, in which nothing opens or closes a block. */
+export function asMereText(text: string): string {
+  return text.replace(LIKE_OUR_TAG, '&lt;');
+}
+
+/** Puts what changes from run to run before a user's message, which has been through `asMereText`. */
 export function withContext(context: string, message: string): string {
-  return OPEN + context.replace(/<(?=\/context)/gi, '&lt;') + CLOSE + message;
+  return OPEN + asMereText(context) + CLOSE + message;
 }
 
 /** The message that was given to `withContext`. Text with no block is returned as it is. */

@@ -1,4 +1,4 @@
-export { withContext, withoutContext } from './context-block.js';
+export { asMereText, withContext, withoutContext } from './context-block.js';
 export { Embedder } from './embedder.js';
 export { LlmModule } from './llm.module.js';
 export { type Completion, ModelCaller } from './model.caller.js';
@@ -18,3 +18,4 @@ export type {
   ToolSpec,
 } from './model.types.js';
 export { isObject, itemsOf } from './loose-json.js';
+export { Prices } from './prices.js';

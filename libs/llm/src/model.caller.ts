@@ -16,6 +16,7 @@ import {
   type Reply,
 } from './model.types.js';
 import { HOW_TO_CONFIGURE } from './offline/offline.model.js';
+import { Prices } from './prices.js';
 import { type DraftViewer, ReplyDraft } from './reply/reply.draft.js';
 import { SharedPause } from './shared-pause.js';
 
@@ -55,6 +56,7 @@ export class ModelCaller {
     private readonly config: Config,
     private readonly catalog: ModelCatalog,
     private readonly directory: ModelDirectory,
+    private readonly prices: Prices,
     private readonly log: Log,
     private readonly metrics: Metrics,
     private readonly tracing: Tracing,
@@ -175,7 +177,7 @@ export class ModelCaller {
       if (needsText && draft.isRefusal) throw new AttemptError('rejected', reply.content);
       if (needsText && isBlank(reply.content)) throw new AttemptError('empty_reply', 'The reply has no text.');
       this.report(name, startedAt, request, { reply });
-      return reply;
+      return { ...reply, costUsd: await this.prices.costOf(name, reply.usage) };
     } catch (error) {
       const code = error instanceof AttemptError ? error.code : 'internal_error';
       this.report(name, startedAt, request, { error: signal.aborted ? 'aborted' : code });

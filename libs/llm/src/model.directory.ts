@@ -13,6 +13,7 @@ const OPENAI_URL = 'https://api.openai.com/v1';
 export interface Address {
   /** The name that the provider knows the model by. */
   name: string;
+  baseUrl: string;
   endpoint: Endpoint;
   style: 'chat' | 'responses';
   isOpenAi: boolean;
@@ -55,6 +56,7 @@ export class ModelDirectory {
     const isOpenAi = /(^|\.)api\.openai\.com$/.test(new URL(baseUrl).hostname);
     return {
       name: own.model ?? name,
+      baseUrl,
       endpoint: this.endpoint(baseUrl, own.apiKey ?? inherited?.OPENAI_API_KEY),
       style: own.style ?? inherited?.OPENAI_API_STYLE ?? (isOpenAi ? 'responses' : 'chat'),
       isOpenAi,

@@ -52,6 +52,8 @@ export interface Reply {
   isTruncated: boolean;
   /** Estimated from the text when the provider reports none. `input` includes `cached`, and `output` `reasoning`. */
   usage: { input: number; cached: number; output: number; reasoning: number };
+  /** Unset if the model's price is unknown. */
+  costUsd?: number;
 }
 
 export interface FailedAttempt {

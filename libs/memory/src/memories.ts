@@ -86,7 +86,7 @@ export class Memories {
   }
 
   async list(userId: string, page: PageRequest): Promise<Page<MemoryRecord>> {
-    const { items, next } = await newestFirst(this.memories, userId, page);
+    const { items, next } = await newestFirst(this.memories, { user_id: userId }, page);
     return { items: items.map(toRecord), next };
   }
 

@@ -1,3 +1,4 @@
+export { type Approval, APPROVAL_STATUSES, Approvals, type ApprovalStatus } from './approvals.js';
 export { type Claim, Claims } from './journal/claims.js';
 export { OwnedRun, RunLost } from './journal/owned-run.js';
 export { OwnedRuns } from './journal/owned-runs.js';
@@ -5,14 +6,17 @@ export { type Frame, parseFrameId, type Position, START } from './live/frame.js'
 export { DONE_ID, RunStreams } from './live/run-streams.js';
 export { MAY_HAVE_ACTED } from './may-have-acted.js';
 export { closeOpenCalls } from './open-calls.js';
-export { Run, type RunOptions } from './run.entity.js';
+export { type Feedback, RATINGS, Run, type RunOptions } from './run.entity.js';
 export { RunControl } from './run-control.js';
+export { RUN_CURSOR, type RunFilter, RunLists } from './run-lists.js';
 export { RUN_QUEUE, type RunJob, RunQueue } from './run-queue.js';
 export { RunReader, type RunState, type Turn } from './run-reader.js';
 export { ON_BUSY, type OnBusy, RunSubmitter, type Submission } from './run-submitter.js';
 export { RunsModule } from './runs.module.js';
 export * from './step.types.js';
 export { type RunSpec, SESSION_SPEC, type Spec, withOptions } from './spec.js';
+export { type Period, Usage, USAGE_GROUPS, type UsageGroup, type UsageRow } from './usage/usage.js';
+export { SHOWN_TO_END_USERS } from './view/end-user.view.js';
 export type { ReplyEvent, WholeReply } from './view/reply-events.js';
 export { RunViews } from './view/run-views.js';
 export type { StatusBody } from './view/status-body.js';

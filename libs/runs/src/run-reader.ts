@@ -10,20 +10,32 @@ import type { Position } from './live/frame.js';
 import { Run } from './run.entity.js';
 import type { Step, StepType } from './step.types.js';
 
-export type RunState = Pick<
-  Run,
-  | 'id'
-  | 'user_id'
-  | 'session_id'
-  | 'status'
-  | 'fence'
-  | 'step_count'
-  | 'tokens_used'
-  | 'reasoning_tokens'
-  | 'ending'
-  | 'created_at'
-  | 'completed_at'
->;
+const STATE_FIELDS = [
+  'id',
+  'user_id',
+  'session_id',
+  'agent',
+  'spec_id',
+  'status',
+  'fence',
+  'step_count',
+  'tokens_used',
+  'reasoning_tokens',
+  'cached_tokens',
+  'cost_usd',
+  'feedback',
+  'feedback_by',
+  'ending',
+  'created_at',
+  'completed_at',
+] as const;
+
+export type RunState = Pick<Run, (typeof STATE_FIELDS)[number]> & { end_user: string | null; is_hidden: boolean };
+
+/** Selects a `RunState` from `runs`. Only an agent's run needs the other tables. */
+export const STATE_COLUMNS = `${STATE_FIELDS.join()},
+  CASE WHEN agent IS NOT NULL THEN (SELECT external_id FROM users WHERE id = user_id) END AS end_user,
+  agent IS NOT NULL AND (SELECT is_hidden FROM sessions WHERE id = session_id) AS is_hidden`;
 
 /** A run as its session's later runs see it. Once the run has ended this never changes. */
 export interface Turn extends Pick<Run, 'id' | 'turn' | 'user_message' | 'is_answer'> {
@@ -66,12 +78,10 @@ export class RunReader {
   ): Promise<RunState & Pick<Run, More>> {
     if (!isUUID(id, 'loose')) throw notFound('run');
     const [run] = await this.database.query<RunState & Pick<Run, More>>(
-      `SELECT id, user_id, session_id, status, fence, step_count, tokens_used, reasoning_tokens, ending, created_at,
-         ${['completed_at', ...more].join()}
-       FROM runs WHERE id = $1`,
+      `SELECT ${[STATE_COLUMNS, ...more].join()} FROM runs WHERE id = $1`,
       [id],
     );
-    if (!run || !mayReach(caller, run)) throw notFound('run');
+    if (!run || !mayReach(caller, run, 'oversee')) throw notFound('run');
     return run;
   }
 
@@ -170,6 +180,15 @@ export class RunReader {
     const rows = await this.database.query<{ id: string }>(
       'SELECT id FROM runs WHERE session_id = $1 AND completed_at IS NULL AND turn < coalesce($2, turn + 1) ORDER BY turn',
       [sessionId, beforeTurn],
+    );
+    return rows.map(({ id }) => id);
+  }
+
+  /** The ids of a session's runs that were under way in the last `seconds`. */
+  async recent(sessionId: string, seconds: number): Promise<string[]> {
+    const rows = await this.database.query<{ id: string }>(
+      'SELECT id FROM runs WHERE session_id = $1 AND coalesce(completed_at, now()) > now() - make_interval(secs => $2)',
+      [sessionId, seconds],
     );
     return rows.map(({ id }) => id);
   }

@@ -8,19 +8,27 @@ export interface RunOptions {
   output_schema?: Record<string, unknown>;
 }
 
-/** Read through TypeORM, and changed only by the statements of `RunSubmitter`, `Claims` and `JournalWriter`. */
+export const RATINGS = ['up', 'down'] as const;
+
+export interface Feedback {
+  rating: (typeof RATINGS)[number];
+  comment: string | null;
+}
+
+/** Read through TypeORM, and changed only by the statements of `RunSubmitter`, `RunControl`, `Claims` and `JournalWriter`. */
 @Entity('runs')
 export class Run {
   @PrimaryGeneratedColumn('uuid') id!: string;
   @Column('uuid') session_id!: string;
   @Column('uuid') user_id!: string;
+  @Column('text', { nullable: true }) agent!: string | null;
   /** Its place in the session, from 1 without gaps. */
   @Column('integer') turn!: number;
   @Column('text') user_message!: string;
   /** Whether the run before it had already ended with a question when this one was submitted. */
   @Column('boolean') is_answer!: boolean;
   @Column('json') options!: RunOptions;
-  /** Null until a plain session's run begins. */
+  /** An agent's version. In a plain session it is null until the run begins. */
   @Column('text', { nullable: true }) spec_id!: string | null;
   @Column('text') request_id!: string;
   @Column('text', { nullable: true }) idempotency_key!: string | null;
@@ -39,6 +47,11 @@ export class Run {
   @Column('integer') step_count!: number;
   @Column('integer') tokens_used!: number;
   @Column('integer') reasoning_tokens!: number;
+  @Column('integer') cached_tokens!: number;
+  /** Null if the price of any of its replies is unknown. */
+  @Column('double precision', { nullable: true }) cost_usd!: number | null;
+  @Column('json', { nullable: true }) feedback!: Feedback | null;
+  @Column('uuid', { nullable: true }) feedback_by!: string | null;
   /** A copy of the last step, so that statuses and messages need no join. */
   @Column('json', { nullable: true }) ending!: Ending | null;
   @Column('timestamptz') created_at!: Date;

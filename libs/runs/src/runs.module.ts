@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
 import { QueueModule } from '#queue';
 import { RedisConnection } from '#redis';
+import { Approvals } from './approvals.js';
 import { Claims } from './journal/claims.js';
 import { JournalWriter } from './journal/journal-writer.js';
 import { OwnedRuns } from './journal/owned-runs.js';
@@ -10,12 +11,25 @@ import { LiveFeed } from './live/live-feed.js';
 import { RunStreams } from './live/run-streams.js';
 import { Run } from './run.entity.js';
 import { RunControl } from './run-control.js';
+import { RunLists } from './run-lists.js';
 import { RUN_QUEUE, RunQueue } from './run-queue.js';
 import { RunReader } from './run-reader.js';
 import { RunSubmitter } from './run-submitter.js';
+import { Usage } from './usage/usage.js';
 import { RunViews } from './view/run-views.js';
 
-const services = [Claims, OwnedRuns, RunControl, RunQueue, RunReader, RunSubmitter, RunViews];
+const services = [
+  Approvals,
+  Claims,
+  OwnedRuns,
+  RunControl,
+  RunLists,
+  RunQueue,
+  RunReader,
+  RunSubmitter,
+  RunViews,
+  Usage,
+];
 
 @Module({
   imports: [TypeOrmModule.forFeature([Run]), QueueModule.named(RUN_QUEUE)],

@@ -14,16 +14,18 @@ export type RunStatus = (typeof RUN_STATUSES)[number];
 export const GROUNDING_MODES = ['off', 'declared', 'verified'] as const;
 export type GroundingMode = (typeof GROUNDING_MODES)[number];
 
-export type ToolErrorCode =
-  | 'unknown_tool'
-  | 'invalid_arguments'
-  | 'assumed'
-  | 'ungrounded'
-  | 'timeout'
-  | 'failed'
-  | 'denied'
-  | 'cancelled'
-  | 'outcome_unknown';
+export const TOOL_ERROR_CODES = [
+  'unknown_tool',
+  'invalid_arguments',
+  'assumed',
+  'ungrounded',
+  'timeout',
+  'failed',
+  'denied',
+  'cancelled',
+  'outcome_unknown',
+] as const;
+export type ToolErrorCode = (typeof TOOL_ERROR_CODES)[number];
 
 export type Arguments = Record<string, unknown>;
 
@@ -42,6 +44,16 @@ export interface Receipt {
   source: Source | null;
 }
 
+/** A tool's policy as it applied to one call. It is stored, so that a replay shows what the live stream did. */
+interface CallPolicy {
+  /** Who decides. Only for a call that asks, in an agent's session. */
+  approver?: 'staff' | 'user';
+  /** The end user may see the arguments and the result. */
+  visible?: true;
+  /** The arguments that the server filled in. */
+  bound?: string[];
+}
+
 export interface StepPayloads {
   memory_recall: { memory_ids: string[] };
   llm_call: {
@@ -52,13 +64,17 @@ export interface StepPayloads {
     tokens_used: number;
     input_tokens: number;
     reasoning_tokens: number;
+    /** Part of `input_tokens`. Unset if there were none. */
+    cached_tokens?: number;
+    /** Unset if the model's price is unknown. */
+    cost_usd?: number;
     duration_ms: number;
     /** The model was cut off before it had finished. */
     truncated?: true;
   };
   llm_retry: { iteration: number; model: string; code: string; message: string };
-  needs_approval: { call_id: string; name: string; arguments: Arguments; provenance: Receipt[] };
-  approval: { call_id: string; approved: boolean; reason: string | null };
+  needs_approval: { call_id: string; name: string; arguments: Arguments; provenance: Receipt[] } & CallPolicy;
+  approval: { call_id: string; approved: boolean; reason: string | null; decided_by?: string };
   tool_call: {
     call_id: string;
     name: string;
@@ -67,8 +83,14 @@ export interface StepPayloads {
     thought: string | null;
     grounding: string | null;
     provenance: Receipt[];
-  };
-  tool_result: { call_id: string; name: string; result: string; error: ToolErrorCode | null; duration_ms: number };
+  } & CallPolicy;
+  tool_result: {
+    call_id: string;
+    name: string;
+    result: string;
+    error: ToolErrorCode | null;
+    duration_ms: number;
+  } & Pick<CallPolicy, 'visible'>;
   run_resumed: { attempt: number };
   final_answer: { content: string; output?: unknown; truncated?: true };
   needs_input: { question: string };

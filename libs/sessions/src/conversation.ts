@@ -7,6 +7,7 @@ import type { Session } from './session.entity.js';
 export interface SaidMessage {
   role: 'user' | 'assistant';
   content: string;
+  run_id: string;
 }
 
 export type ListedRun = Pick<Run, 'id' | 'status' | 'user_message' | 'created_at'>;
@@ -34,10 +35,10 @@ export class Conversation {
     });
     const placed = runs
       .filter(({ turn }) => turn < beforeTurn)
-      .flatMap(({ turn, user_message, ending }): [number, SaidMessage][] => {
+      .flatMap(({ id: run_id, turn, user_message, ending }): [number, SaidMessage][] => {
         const reply = replyOf(ending);
-        const asked: [number, SaidMessage] = [2 * turn, { role: 'user', content: user_message }];
-        return reply === undefined ? [asked] : [asked, [2 * turn + 1, { role: 'assistant', content: reply }]];
+        const asked: [number, SaidMessage] = [2 * turn, { role: 'user', content: user_message, run_id }];
+        return reply === undefined ? [asked] : [asked, [2 * turn + 1, { role: 'assistant', content: reply, run_id }]];
       });
     const { items, next } = pageOf(
       placed.filter(([position]) => position > cursor),

@@ -5,3 +5,7 @@ export { Sessions } from './sessions.js';
 export { Summaries } from './summaries.js';
 export { SessionsModule } from './sessions.module.js';
 export { Titles } from './titles.js';
+export { Agents } from './agents.js';
+export { Erasure } from './erasure.js';
+export { Exporter } from './exporter.js';
+export { Retention } from './retention.js';

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { invalidField } from '#errors';
 import { ModelCatalog } from '#llm';
 import { ToolRegistry } from '#tools';
-import type { SessionSettings } from './session.entity.js';
+import type { Session, SessionSettings } from './session.entity.js';
 
 /** What a session's settings must agree with: this server's tools and models, and each other. */
 @Injectable()
@@ -13,7 +13,13 @@ export class SessionRules {
   ) {}
 
   /** Judges only what changes, so that a session can still be edited after the operator removes a tool. */
-  accept(current: SessionSettings, changes: Partial<SessionSettings>): Partial<SessionSettings> {
+  accept(
+    current: SessionSettings & Pick<Session, 'agent'>,
+    changes: Partial<SessionSettings>,
+  ): Partial<SessionSettings> {
+    const setting = Object.keys(changes).find((key) => key !== 'name');
+    if (current.agent !== null && setting)
+      throw invalidField(setting, `${setting} can't be set in an agent's session.`);
     const unknown = changes.tools_enabled?.find(
       (name) => !this.tools.find(name) && !current.tools_enabled.includes(name),
     );

@@ -1,19 +1,27 @@
 import { Module } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
+import { AuthModule } from '#auth';
 import { LlmModule } from '#llm';
+import { MemoryModule } from '#memory';
 import { RunsModule } from '#runs';
 import { ToolsModule } from '#tools';
+import { Agents } from './agents.js';
 import { Conversation } from './conversation.js';
+import { Erasure } from './erasure.js';
+import { Exporter } from './exporter.js';
 import { RecentTurns } from './recent-turns.js';
+import { Retention } from './retention.js';
 import { Session } from './session.entity.js';
 import { SessionRules } from './session-rules.js';
 import { Sessions } from './sessions.js';
 import { Summaries } from './summaries.js';
 import { Titles } from './titles.js';
 
+const services = [Agents, Conversation, Erasure, Exporter, RecentTurns, Retention, Sessions, Summaries, Titles];
+
 @Module({
-  imports: [TypeOrmModule.forFeature([Session]), LlmModule, RunsModule, ToolsModule],
-  providers: [Conversation, RecentTurns, SessionRules, Sessions, Summaries, Titles],
-  exports: [Conversation, RecentTurns, Sessions, Summaries, Titles],
+  imports: [TypeOrmModule.forFeature([Session]), AuthModule, LlmModule, MemoryModule, RunsModule, ToolsModule],
+  providers: [...services, SessionRules],
+  exports: services,
 })
 export class SessionsModule {}

@@ -1,13 +1,16 @@
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { isUUID } from 'class-validator';
-import { Repository } from 'typeorm';
-import { type Caller, mayReach } from '#auth';
+import { And, Equal, type FindOperator, Raw, Repository } from 'typeorm';
+import { type Caller, isCustomer, isStaff, mayReach, type Purpose } from '#auth';
+import { Config } from '#config';
 import { newestFirst, type Page, type PageRequest } from '#database';
-import { notFound } from '#errors';
+import { notFound, Refusal } from '#errors';
 import { RunControl } from '#runs';
+import { Agents } from './agents.js';
 import { RecentTurns } from './recent-turns.js';
 import { Session, type SessionSettings } from './session.entity.js';
+import { type ShownSession, showSession } from './session.view.js';
 import { SessionRules } from './session-rules.js';
 
 const DEFAULTS: SessionSettings = {
@@ -19,33 +22,64 @@ const DEFAULTS: SessionSettings = {
   memory: true,
 };
 
+export interface NewSession extends Partial<SessionSettings> {
+  agent?: string | null;
+  metadata?: object | null;
+}
+
+export interface SessionFilter {
+  agent?: string;
+  end_user?: string;
+}
+
 @Injectable()
 export class Sessions {
   constructor(
     @InjectRepository(Session) private readonly sessions: Repository<Session>,
+    private readonly agents: Agents,
     private readonly rules: SessionRules,
     private readonly control: RunControl,
     private readonly recentTurns: RecentTurns,
+    private readonly config: Config,
   ) {}
 
-  async create({ userId }: Caller, settings: Partial<SessionSettings>): Promise<Session> {
-    const session = this.sessions.create({
-      ...DEFAULTS,
-      ...this.rules.accept(DEFAULTS, settings),
-      user_id: userId,
-    });
+  async create(caller: Caller, { agent = null, metadata = null, ...asked }: NewSession): Promise<Session> {
+    if (agent !== null) this.agents.get(caller, agent);
+    else if (isCustomer(caller))
+      throw new Refusal('forbidden', 'agent_required', "An end user's session needs an agent.");
+    const settings = { ...DEFAULTS, ...this.rules.accept({ ...DEFAULTS, agent }, asked) };
+    const session = this.sessions.create({ ...settings, user_id: caller.userId, agent, metadata });
     await this.sessions.insert(session);
-    return session;
+    return caller.kind === 'end_user' ? this.get(caller, session.id) : Object.assign(session, { end_user: null });
   }
 
-  list(userId: string, page: PageRequest): Promise<Page<Session>> {
-    return newestFirst(this.sessions, userId, page);
+  /** The caller's own. Staff who give a filter get everybody's. */
+  list(caller: Caller, page: PageRequest, { agent, end_user }: SessionFilter = {}): Promise<Page<Session>> {
+    const owners: FindOperator<string>[] = [];
+    if (!isStaff(caller) || (agent ?? end_user) === undefined) owners.push(Equal(caller.userId));
+    if (end_user !== undefined) {
+      owners.push(
+        Raw((owner) => `${owner} = (SELECT id FROM users WHERE external_id = :end_user)`, {
+          end_user,
+        }) as FindOperator<string>,
+      );
+    }
+    const where = {
+      ...(owners.length > 0 && { user_id: And(...owners) }),
+      ...(agent !== undefined && { agent }),
+      ...(isCustomer(caller) && { is_hidden: false }),
+    };
+    return newestFirst(this.sessions, where, page);
   }
 
-  async get(caller: Caller, id: string): Promise<Session> {
+  async get(caller: Caller, id: string, purpose: Purpose = 'use'): Promise<Session> {
     const session = isUUID(id, 'loose') && (await this.sessions.findOneBy({ id }));
-    if (!session || !mayReach(caller, { ...session, session_id: session.id })) throw notFound('session');
+    if (!session || !mayReach(caller, { ...session, session_id: session.id }, purpose)) throw notFound('session');
     return session;
+  }
+
+  show(caller: Caller, session: Session): ShownSession {
+    return showSession(caller, session, this.config.agents);
   }
 
   /** A run that has begun keeps the settings that it began with. */
@@ -56,8 +90,14 @@ export class Sessions {
     return Object.assign(session, changes);
   }
 
+  /** A customer only hides it, since it is the team's record too. */
   async delete(caller: Caller, id: string): Promise<void> {
-    await this.remove(await this.get(caller, id));
+    const session = await this.get(caller, id);
+    if (!isCustomer(caller)) return this.remove(session);
+    // Once before, so that a failure can be tried again, and once after, for a message that came in between.
+    await this.control.cancelSession(session.user_id, session.id);
+    await this.sessions.update({ id: session.id }, { is_hidden: true });
+    await this.control.cancelSession(session.user_id, session.id);
   }
 
   /** One at a time, so that each one's runs are stopped and no statement is long. */
@@ -68,6 +108,7 @@ export class Sessions {
 
   private async remove({ id, user_id }: Session): Promise<void> {
     await this.control.cancelSession(user_id, id);
+    await this.control.discardDeltas(id);
     await this.sessions.delete({ user_id, id });
     await this.recentTurns.forget(id);
   }

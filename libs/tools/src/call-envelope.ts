@@ -34,8 +34,23 @@ function asksGrounding(schema: JsonSchema, mode: GroundingMode): boolean {
   return mode !== 'off' && (takesAnyName || Object.keys(propertiesOf(schema)).length > 0);
 }
 
-export function offerTool({ name, description, parameters: declared }: ToolSpec, mode: GroundingMode): ToolSpec {
-  const parameters = offerable(declared);
+type Offered = Pick<ToolDefinition, 'parameters' | 'bind'>;
+
+/** A tool's parameters, less those that the server fills in. */
+function modelsParameters({ parameters, bind }: Offered): JsonSchema {
+  const schema = offerable(parameters);
+  if (!bind) return schema;
+  const isFree = (name: string): boolean => !Object.hasOwn(bind, name);
+  return {
+    ...schema,
+    properties: Object.fromEntries(Object.entries(propertiesOf(schema)).filter(([name]) => isFree(name))),
+    required: ((schema.required ?? []) as string[]).filter(isFree),
+  };
+}
+
+export function offerTool(tool: ToolSpec & Offered, mode: GroundingMode): ToolSpec {
+  const { name, description } = tool;
+  const parameters = modelsParameters(tool);
   const thought = { [keyFor('thought', parameters)]: THOUGHT };
   const grounding = asksGrounding(parameters, mode) ? { [keyFor('grounding', parameters)]: GROUNDING } : {};
   const required = [...Object.keys(thought), ...((parameters.required ?? []) as string[]), ...Object.keys(grounding)];
@@ -46,13 +61,27 @@ export function offerTool({ name, description, parameters: declared }: ToolSpec,
   };
 }
 
-type Callable = Pick<ToolDefinition, 'parameters' | 'findProblem'>;
+type Callable = Offered & Pick<ToolDefinition, 'findProblem'>;
 
 /** Unwraps and judges a call's arguments. `tool` is undefined if it is unknown or not enabled. */
-export function readCall(text: string, tool: Callable | undefined, mode: GroundingMode): ReadCall {
-  const shown = unwrap(text, tool && offerable(tool.parameters));
-  if (tool && shown.arguments) shown.arguments = conform(shown.arguments, tool.parameters);
-  return { shown, refusal: findRefusal(text, shown, tool, mode) };
+export function readCall(
+  text: string,
+  tool: Callable | undefined,
+  mode: GroundingMode,
+  bound: Arguments = {},
+): ReadCall {
+  const shown = unwrap(text, tool && modelsParameters(tool));
+  if (tool && shown.arguments) shown.arguments = conform(withBound(shown.arguments, bound), tool.parameters);
+  return { shown, refusal: findRefusal(text, shown, tool, mode, bound) };
+}
+
+function withBound(args: Arguments, bound: Arguments): Arguments {
+  // Some servers read a JSON key in any case.
+  const names = Object.keys(bound).map((name) => name.toLowerCase());
+  return Object.fromEntries([
+    ...Object.entries(args).filter(([name]) => !names.includes(name.toLowerCase())),
+    ...Object.entries(bound).filter(([, value]) => value !== undefined),
+  ]);
 }
 
 function unwrap(text: string, schema: JsonSchema | undefined): ReadCall['shown'] {
@@ -80,6 +109,7 @@ function findRefusal(
   { arguments: args, grounding }: ReadCall['shown'],
   tool: Callable | undefined,
   mode: GroundingMode,
+  bound: Arguments,
 ): ReadCall['refusal'] {
   const invalid = (problem: string): ReadCall['refusal'] => ({
     error: 'invalid_arguments',
@@ -90,6 +120,13 @@ function findRefusal(
       error: 'unknown_tool',
       result: 'There is no such tool in this session. Use only the tools that you were offered.',
     };
+  if (Object.values(bound).includes(undefined)) {
+    return {
+      error: 'failed',
+      result:
+        'The tool did not run: it needs a detail of a signed-in customer that this user lacks. Do not try it again.',
+    };
+  }
   if (!args) return invalid('They are not one whole JSON object');
   if (mode !== 'off' && grounding === 'assumed') {
     return {
@@ -98,8 +135,9 @@ function findRefusal(
         'Refused: this call uses assumed values, so it did not run. Look them up with a tool, or ask the user with ask_user.',
     };
   }
-  const offered = offerable(tool.parameters);
-  if (asksGrounding(offered, mode) && Object.keys(args).length && !LABELS.includes(grounding ?? '')) {
+  const offered = modelsParameters(tool);
+  const hasOwnValues = Object.keys(args).length > Object.keys(bound).length;
+  if (asksGrounding(offered, mode) && hasOwnValues && !LABELS.includes(grounding ?? '')) {
     return invalid(`${keyFor('grounding', offered)} must be one of ${LABELS.join(', ')}`);
   }
   const rounded = findRoundedNumber(text);

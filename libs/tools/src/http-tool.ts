@@ -20,15 +20,21 @@ export function defineHttpTool(
     name,
     ...declared,
     findProblem: compileParameters(name, declared.parameters, place),
-    async run(args, { userId, runId, idempotencyKey, signal }): Promise<string> {
+    async run(args, { userId, sessionId, runId, agent, endUser, idempotencyKey, signal }): Promise<string> {
       const sent = new Headers(headers);
       const ours = {
         'Content-Type': 'application/json',
         'Idempotency-Key': idempotencyKey,
         'X-AgentCore-User-Id': userId,
         'X-AgentCore-Run-Id': runId,
+        'X-AgentCore-Session-Id': sessionId,
+        'X-AgentCore-Agent': agent,
+        'X-AgentCore-End-User': endUser && encodeURIComponent(endUser.id),
       };
-      for (const [header, value] of Object.entries(ours)) sent.set(header, value);
+      for (const [header, value] of Object.entries(ours)) {
+        if (value === undefined) sent.delete(header);
+        else sent.set(header, value);
+      }
       const request = { method: 'POST', headers: sent, body: JSON.stringify(args), signal };
       const { status, isOk, text, isCut } = await fetchText(outbound, url, request).catch((error: unknown) => {
         if (declared.idempotent) throw error;

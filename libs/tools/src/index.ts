@@ -6,3 +6,5 @@ export { Tool, type ToolOptions } from './tool.decorator.js';
 export type { ToolContext, ToolDefinition } from './tool.types.js';
 export { ToolRegistry } from './tool-registry.js';
 export { BUILT_IN_TOOLS, ToolsModule } from './tools.module.js';
+export { boundValues, needsApproval } from './tool-policy.js';
+export { compileSchema } from './json-schema.js';

@@ -8,12 +8,14 @@ import { Log } from '#telemetry';
 import { defineHttpTool } from './http-tool.js';
 import { McpTools } from './mcp/mcp-tools.js';
 import { defineTool, TOOL_METADATA, type ToolMethod, type ToolOptions } from './tool.decorator.js';
+import { findPolicyProblem } from './tool-policy.js';
 import type { ToolDefinition } from './tool.types.js';
 
 /** Every tool that this server has: those in code and in the config file, which are fixed, and MCP servers'. */
 @Injectable()
 export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
   private readonly fixed = new Map<string, ToolDefinition>();
+  private readonly governed = new WeakMap<ToolDefinition, ToolDefinition>();
   private mcp: McpTools[] = [];
   private sorted: readonly ToolDefinition[] = [];
   private byName = new Map<string, ToolDefinition>();
@@ -28,7 +30,7 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
   ) {}
 
   async onModuleInit(): Promise<void> {
-    const { httpTools, mcpServers, tools: overrides } = this.config.file;
+    const { httpTools, mcpServers } = this.config.file;
     for (const tool of this.discover()) this.add(tool);
     for (const [name, declared] of Object.entries(httpTools)) {
       if (this.isTaken(name))
@@ -41,9 +43,9 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
     this.mcp = Object.entries(mcpServers).map(
       ([name, declared]) => new McpTools(name, declared, registry, this.config, this.outbound, this.log),
     );
-    for (const [name, override] of Object.entries(overrides)) this.override(name, override);
     this.index();
     await Promise.all(this.mcp.map(({ server }) => server.start()));
+    this.checkPolicies();
   }
 
   /** After the worker's runs have finished their calls. */
@@ -81,22 +83,38 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
   }
 
   private index(): void {
-    const all = [...this.mcp.flatMap(({ tools }) => tools), ...this.fixed.values()];
+    const all = this.declared().filter((tool) => {
+      const problem = findPolicyProblem(tool);
+      if (problem) this.log.warn('A tool is left out for its policy', { tool: tool.name, problem });
+      return !problem;
+    });
     this.byName = new Map(all.map((tool) => [tool.name, tool]));
     this.sorted = [...this.byName.values()].sort((a, b) => a.name.localeCompare(b.name, 'en'));
     for (const { timeout } of all) this.stopBudget.allow(timeout ?? this.config.env.TOOL_TIMEOUT);
   }
 
-  private override(name: string, settings: Pick<ToolDefinition, 'approval'>): void {
-    const tool = this.fixed.get(name);
-    if (tool) return void this.fixed.set(name, { ...tool, ...settings });
-    const server = this.awaitedServerOf(name);
-    const place = this.config.placeOf(['tools', name]);
-    throw new StartError(
-      server
-        ? `${place}: tools.${name} belongs in mcpServers.${server}.tools, under the server's own name for it.`
-        : `${place}: tools.${name} is not the name of a tool.`,
-    );
+  /** Each tool with what the config's `tools` rules about it. */
+  private declared(): ToolDefinition[] {
+    const policies = this.config.file.tools;
+    return [...this.mcp.flatMap(({ tools }) => tools), ...this.fixed.values()].map((tool) => {
+      if (!Object.hasOwn(policies, tool.name)) return tool;
+      const governed = this.governed.get(tool) ?? { ...tool, ...policies[tool.name] };
+      this.governed.set(tool, governed);
+      return governed;
+    });
+  }
+
+  private checkPolicies(): void {
+    const { tools: policies } = this.config.file;
+    for (const tool of this.declared()) {
+      const problem = findPolicyProblem(tool);
+      if (!problem) continue;
+      const place = this.config.placeOf([Object.hasOwn(policies, tool.name) ? 'tools' : 'httpTools', tool.name]);
+      throw new StartError(`${place}: for the tool ${tool.name}, ${problem}.`);
+    }
+    const stray = Object.keys(policies).find((name) => !this.find(name) && !this.awaited(name));
+    if (stray)
+      throw new StartError(`${this.config.placeOf(['tools', stray])}: tools.${stray} is not the name of a tool.`);
   }
 
   private isTaken(name: string): boolean {

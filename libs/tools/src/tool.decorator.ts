@@ -1,5 +1,6 @@
 import { SetMetadata } from '@nestjs/common';
 import { z } from 'zod';
+import type { ToolPolicy } from '#config';
 import { TOO_SLOW, withTimeLimit } from './time-limit.js';
 import type { ToolContext, ToolDefinition } from './tool.types.js';
 
@@ -9,7 +10,8 @@ const MOST_ISSUES_NAMED = 20;
 export interface ToolOptions<Schema extends z.ZodObject = z.ZodObject>
   extends
     Pick<ToolDefinition, 'name' | 'description'>,
-    Partial<Pick<ToolDefinition, 'idempotent' | 'approval' | 'timeout' | 'usesMemory'>> {
+    Partial<Pick<ToolDefinition, 'idempotent' | 'timeout' | 'usesMemory'>>,
+    ToolPolicy {
   parameters: Schema;
 }
 
@@ -37,7 +39,6 @@ export function defineTool({ parameters: schema, ...options }: ToolOptions, meth
       .join('; ');
   return {
     idempotent: false,
-    approval: false,
     ...options,
     parameters,
     findProblem: withTimeLimit(parameters, findProblem, TOO_SLOW),

@@ -1,3 +1,5 @@
+import type { EndUser } from '#auth';
+import type { ToolPolicy } from '#config';
 import type { JsonSchema } from '#llm';
 import type { Arguments } from '#runs';
 
@@ -5,6 +7,10 @@ export interface ToolContext {
   userId: string;
   sessionId: string;
   runId: string;
+  /** Unset in a plain session. */
+  agent?: string;
+  /** Unset in an account's run. */
+  endUser?: EndUser;
   /** Aborts on a timeout or a cancel. */
   signal: AbortSignal;
   /** The same for every start of one call. */
@@ -12,13 +18,12 @@ export interface ToolContext {
 }
 
 /** A tool, whether it is written in code or declared in the config file. */
-export interface ToolDefinition {
+export interface ToolDefinition extends ToolPolicy {
   name: string;
   description: string;
   parameters: JsonSchema;
   /** Whether a call that was cut off may be started again. */
   idempotent: boolean;
-  approval: boolean;
   /** Seconds. Unset means `TOOL_TIMEOUT`. */
   timeout?: number;
   /** Such a tool can't be enabled in a session whose `memory` is false. */

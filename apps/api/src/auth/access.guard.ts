@@ -22,10 +22,13 @@ export class AccessGuard implements CanActivate {
     const caller = await this.authenticator.identify(request, http.getResponse(), admitted.includes('ticket'));
     request.user = caller;
     if (admitted.includes(caller.kind)) return true;
-    throw new Refusal('forbidden', 'wrong_scope', explain(caller.kind));
+    throw new Refusal('forbidden', 'wrong_scope', explain(caller.kind, admitted));
   }
 }
 
-function explain(kind: CallerKind): string {
-  return SESSION_TOKENS.includes(kind) ? "A session token can't do this." : "This route needs a session's token.";
+function explain(kind: CallerKind, admitted: Admitted[]): string {
+  if (SESSION_TOKENS.includes(kind)) return "A session token can't do this.";
+  if (kind === 'end_user') return "An end user can't do this.";
+  if (!admitted.includes('admin')) return "This route needs a session's token.";
+  return `This route needs the role ${admitted.includes('staff') ? 'staff or admin' : 'admin'}.`;
 }

@@ -9,9 +9,12 @@ export const ACCESS = Symbol('access');
 /** With `ticket`, a caller may also come with the ticket of the run in the path. */
 export type Admitted = CallerKind | 'anybody' | 'ticket';
 
-export const ACCOUNTS: Admitted[] = ['member'];
-export const SESSION_TOKENS: Admitted[] = ['plain_session'];
-export const EVERY_CALLER: Admitted[] = [...ACCOUNTS, ...SESSION_TOKENS];
+export const STAFF: Admitted[] = ['staff', 'admin'];
+export const ACCOUNTS: Admitted[] = ['member', ...STAFF];
+/** Those who have the end user's view and rights. */
+export const CUSTOMERS: Admitted[] = ['end_user', 'agent_session'];
+export const SESSION_TOKENS: Admitted[] = ['plain_session', 'agent_session'];
+export const EVERY_CALLER: Admitted[] = [...ACCOUNTS, 'end_user', ...SESSION_TOKENS];
 
 /** Who may call a route. One that declares nothing is for accounts. */
 export const Admits = (...admitted: (Admitted | Admitted[])[]): MethodDecorator & ClassDecorator =>

@@ -1,12 +1,12 @@
 import { Body, Controller, Delete, Get, HttpCode, Post } from '@nestjs/common';
 import { ApiConsumes, ApiCreatedResponse, ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
 import { Accounts, asOwner, type Caller, Tokens } from '#auth';
-import { Sessions } from '#sessions';
+import { Erasure } from '#sessions';
 import { ApiErrors } from '../http/error.dto.js';
 import { NoContent } from '../http/no-content.js';
 import { LimitedBy } from '../limits/rate-limit.guard.js';
-import { ApiToken, CurrentCaller, Public } from './access.js';
-import { AccountDto, RegisterDto, TokenDto, TokenForm } from './auth.dto.js';
+import { ACCOUNTS, Admits, ApiToken, CurrentCaller, Public } from './access.js';
+import { AccountDto, PasswordChangeDto, RegisterDto, TokenDto, TokenForm } from './auth.dto.js';
 
 @ApiTags('Auth')
 @Controller('auth')
@@ -14,7 +14,7 @@ export class AuthController {
   constructor(
     private readonly accounts: Accounts,
     private readonly tokens: Tokens,
-    private readonly sessions: Sessions,
+    private readonly erasure: Erasure,
   ) {}
 
   @Post('register')
@@ -23,8 +23,8 @@ export class AuthController {
   @ApiOperation({ summary: 'Make an account' })
   @ApiCreatedResponse({ type: TokenDto })
   @ApiErrors(403, 409, 422, 429)
-  async register(@Body() { email, password, username }: RegisterDto): Promise<TokenDto> {
-    const { id } = await this.accounts.signUp(email, password, username);
+  async register(@Body() account: RegisterDto): Promise<TokenDto> {
+    const { id } = await this.accounts.signUp(account);
     return this.tokens.issue(asOwner(id));
   }
 
@@ -37,11 +37,21 @@ export class AuthController {
   @ApiOkResponse({ type: TokenDto })
   @ApiErrors(401, 422, 429)
   async logIn(@Body() { username, password }: TokenForm): Promise<TokenDto> {
-    const { id } = await this.accounts.logIn(username, password);
-    return this.tokens.issue(asOwner(id));
+    return this.tokens.issue(await this.accounts.logIn(username, password));
+  }
+
+  @Post('password')
+  @NoContent()
+  @LimitedBy('RATE_LIMIT_AUTH')
+  @ApiToken()
+  @ApiOperation({ summary: 'Change your password', description: "The account's tokens end. Its API keys stay." })
+  @ApiErrors(422)
+  changePassword(@CurrentCaller() { userId }: Caller, @Body() change: PasswordChangeDto): Promise<void> {
+    return this.accounts.changePassword(userId, change.old_password, change.new_password);
   }
 
   @Get('me')
+  @Admits(ACCOUNTS, 'end_user')
   @ApiToken()
   @ApiOperation({ summary: 'Get your account' })
   @ApiOkResponse({ type: AccountDto })
@@ -56,8 +66,8 @@ export class AuthController {
     summary: 'Delete your account',
     description: 'With its sessions, runs, memories and keys. Its tokens stop working.',
   })
-  async deleteMe(@CurrentCaller() { userId }: Caller): Promise<void> {
-    await this.sessions.deleteAll(userId);
-    await this.accounts.delete(userId);
+  @ApiErrors(409)
+  deleteMe(@CurrentCaller() { userId }: Caller): Promise<void> {
+    return this.erasure.eraseAccount(userId);
   }
 }

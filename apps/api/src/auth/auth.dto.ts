@@ -1,28 +1,31 @@
+import { applyDecorators } from '@nestjs/common';
 import { ApiProperty } from '@nestjs/swagger';
 import { Allow, IsEmail } from 'class-validator';
-import { MAX_PASSWORD_BYTES, MIN_PASSWORD_LENGTH } from '#auth';
-import { Choice, Id, Satisfies, Text, Time } from '../http/fields.js';
+import { type Account, ACCOUNT_ROLES, MAX_PASSWORD_BYTES, MIN_PASSWORD_LENGTH, type Role } from '#auth';
+import { Choice, Id, NullableText, Satisfies, Text, Time } from '../http/fields.js';
 
 const EMAIL = 'ada@example.com';
 const PASSWORD = 'correct horse battery';
 
-export class RegisterDto {
-  @IsEmail({ require_tld: false }, { message: 'email must be an email address' })
-  @Text({ max: 254, trim: true, example: EMAIL, description: 'Case and outer spaces are ignored.' })
-  email!: string;
+export function Email(optional = false): PropertyDecorator {
+  return applyDecorators(
+    Text({ max: 254, trim: true, optional, example: EMAIL, description: 'Case and outer spaces are ignored.' }),
+    IsEmail({ require_tld: false }, { message: 'email must be an email address' }),
+  );
+}
 
-  @Satisfies(
-    'bytes',
-    (value) => Buffer.byteLength(String(value)) <= MAX_PASSWORD_BYTES,
-    `password must be at most ${MAX_PASSWORD_BYTES} bytes`,
-  )
-  @Text({
-    min: MIN_PASSWORD_LENGTH,
-    max: MAX_PASSWORD_BYTES,
-    example: PASSWORD,
-    description: `At most ${MAX_PASSWORD_BYTES} bytes of UTF-8.`,
-  })
-  password!: string;
+export function NewPassword(optional = false): PropertyDecorator {
+  const description = `At most ${MAX_PASSWORD_BYTES} bytes of UTF-8.`;
+  const fits = (value: unknown): boolean => Buffer.byteLength(String(value)) <= MAX_PASSWORD_BYTES;
+  return applyDecorators(
+    Text({ min: MIN_PASSWORD_LENGTH, max: MAX_PASSWORD_BYTES, optional, example: PASSWORD, description }),
+    Satisfies('bytes', fits, `$property must be at most ${MAX_PASSWORD_BYTES} bytes`),
+  );
+}
+
+export class RegisterDto {
+  @Email() email!: string;
+  @NewPassword() password!: string;
 
   @Text({
     max: 100,
@@ -54,8 +57,17 @@ export class TokenDto {
   @Time() expires_at!: Date;
 }
 
-export class AccountDto {
+export class PasswordChangeDto {
+  @Text({ max: 1000, example: PASSWORD }) old_password!: string;
+  @NewPassword() new_password!: string;
+}
+
+export class AccountDto implements Account {
   @Id() id!: string;
-  @ApiProperty({ example: EMAIL }) email!: string;
-  @ApiProperty({ type: String, nullable: true, example: 'Ada' }) username!: string | null;
+  @NullableText(EMAIL, 'Null for an end user.') email!: string | null;
+  @NullableText('Ada') username!: string | null;
+  @ApiProperty({ enum: [...ACCOUNT_ROLES, 'end_user'] }) role!: Role;
+  @ApiProperty({ required: false, example: 'customer-17', description: "Only for an end user: the team's id of them." })
+  end_user?: string;
+  @Time() created_at!: Date;
 }

@@ -5,7 +5,7 @@ import { Accounts, asOwner, type Caller, Tokens } from '#auth';
 import { invalidField } from '#errors';
 import { type Session, Sessions } from '#sessions';
 import { BUILT_IN_TOOLS } from '#tools';
-import { Admits, EVERY_CALLER, ApiToken, CurrentCaller, Public } from '../auth/access.js';
+import { ACCOUNTS, Admits, SESSION_TOKENS, ApiToken, CurrentCaller, Public } from '../auth/access.js';
 import { RegisterDto, TokenDto } from '../auth/auth.dto.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { PageQuery, sendPage } from '../http/paging.js';
@@ -28,8 +28,8 @@ export class ChatAuthController {
   @ApiOperation({ summary: 'Make an account' })
   @ApiOkResponse({ type: ChatAccountDto })
   @ApiErrors(403, 409, 422, 429)
-  async register(@Body() { email, password, username }: RegisterDto): Promise<ChatAccountDto> {
-    const account = await this.accounts.signUp(email, password, username);
+  async register(@Body() fields: RegisterDto): Promise<ChatAccountDto> {
+    const account = await this.accounts.signUp(fields);
     return { ...account, token: this.tokens.issue(asOwner(account.id)) };
   }
 
@@ -43,7 +43,7 @@ export class ChatAuthController {
   @ApiErrors(401, 422, 429)
   async logIn(@Body() { username, email = username, password }: ChatLoginForm): Promise<TokenDto> {
     if (email === undefined) throw invalidField('email', 'email is missing.');
-    return this.tokens.issue(asOwner((await this.accounts.logIn(email, password)).id));
+    return this.tokens.issue(await this.accounts.logIn(email, password));
   }
 
   @Post('session')
@@ -64,13 +64,11 @@ export class ChatAuthController {
     @Query() page: PageQuery,
     @Res({ passthrough: true }) response: Response,
   ): Promise<ChatSessionDto[]> {
-    return sendPage(response, await this.sessions.list(caller.userId, page)).map((session) =>
-      this.withToken(caller, session),
-    );
+    return sendPage(response, await this.sessions.list(caller, page)).map((session) => this.withToken(caller, session));
   }
 
   @Patch('session/:id/name')
-  @Admits(EVERY_CALLER)
+  @Admits(ACCOUNTS, SESSION_TOKENS)
   @ApiToken()
   @ApiOperation({ summary: 'Rename a session' })
   @ApiConsumes('application/x-www-form-urlencoded')
@@ -85,7 +83,7 @@ export class ChatAuthController {
   }
 
   @Delete('session/:id')
-  @Admits(EVERY_CALLER)
+  @Admits(ACCOUNTS, SESSION_TOKENS)
   @ApiToken()
   @ApiOperation({ summary: 'Delete a session' })
   @ApiOkResponse({ type: DoneDto })

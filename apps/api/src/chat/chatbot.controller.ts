@@ -21,8 +21,8 @@ import { Admits, SESSION_TOKENS, ApiToken, CurrentCaller } from '../auth/access.
 import { ApiErrors } from '../http/error.dto.js';
 import { errorBody } from '../http/error.filter.js';
 import { ApiEventStream, HEARTBEAT, PACED, paced } from '../http/event-stream.js';
-import { sendList } from '../http/json-list.js';
 import { WholeListQuery } from '../http/paging.js';
+import { sendJson } from '../http/send-json.js';
 import { LimitedBy } from '../limits/rate-limit.guard.js';
 import { MessageLists } from '../sessions/message-lists.js';
 import type { MessageDto } from '../sessions/session.dto.js';
@@ -31,8 +31,6 @@ import { lastUserMessage } from './last-user-message.js';
 import { Replies } from './replies.js';
 
 type SessionCaller = Caller & { sessionId: string };
-
-const MESSAGES_OPENING = '{"messages":[';
 
 @ApiTags('Chat API')
 @ApiToken()
@@ -66,14 +64,12 @@ export class ChatbotController {
     const { reply, isTruncated } = await this.replies.whole(run, response);
     const session = await this.sessions.get(caller, caller.sessionId);
     const { messageLists } = this;
-    async function* conversation(signal: AbortSignal): AsyncGenerator<MessageDto[]> {
-      yield* messageLists.batches(session, { beforeTurn: run.turn }, signal);
-      yield [
-        { role: 'user', content },
-        { role: 'assistant', content: reply },
-      ];
+    async function* conversation(signal: AbortSignal): AsyncGenerator<MessageDto> {
+      yield* messageLists.all(session, { beforeTurn: run.turn }, signal);
+      yield { role: 'user', content, run_id: run.id };
+      yield { role: 'assistant', content: reply, run_id: run.id };
     }
-    await sendList(response, conversation, [MESSAGES_OPENING, isTruncated ? '],"truncated":true}' : ']}']);
+    await sendJson(response, (signal) => ({ messages: conversation(signal), truncated: isTruncated || undefined }));
   }
 
   @Sse('chat/stream', { ...PACED, method: RequestMethod.POST })
@@ -103,10 +99,11 @@ export class ChatbotController {
     @Res() response: Response,
   ): Promise<void> {
     const session = await this.sessions.get(caller, caller.sessionId);
-    await this.messageLists.send(response, session, page, [MESSAGES_OPENING, ']}']);
+    await sendJson(response, (signal) => ({ messages: this.messageLists.page(response, session, page, signal) }));
   }
 
   @Delete('messages')
+  @Admits('plain_session')
   @ApiOperation({ summary: 'Clear messages' })
   @ApiOkResponse({ type: DoneDto })
   async clear(@CurrentCaller() caller: SessionCaller): Promise<DoneDto> {

@@ -3,6 +3,7 @@ import { applyDecorators, type Type } from '@nestjs/common';
 import { ApiProperty } from '@nestjs/swagger';
 import { Transform } from 'class-transformer';
 import { IsBoolean, IsIn, ValidateBy, ValidateIf } from 'class-validator';
+import { z } from 'zod';
 import { isObject } from '#text';
 
 const NESTED_DTO = Symbol('nested DTO');
@@ -21,13 +22,17 @@ export function Satisfies(name: string, test: (value: unknown) => boolean, messa
 }
 
 export function Field(
-  { optional, ...options }: FieldOptions,
+  { optional, default: fallback, ...options }: FieldOptions,
   schema: object,
   ...checks: PropertyDecorator[]
 ): PropertyDecorator {
   const isChecked = (_: unknown, value: unknown): boolean =>
     !(optional && value === undefined) && !(options.nullable && value === null);
-  return applyDecorators(ApiProperty({ ...schema, ...options, required: !optional }), ValidateIf(isChecked), ...checks);
+  // In words, since generators of types take a field with a `default` for one that is required.
+  const usual = fallback !== undefined && `The default is \`${JSON.stringify(fallback)}\`.`;
+  const description = [options.description, usual].filter(Boolean).join(' ') || undefined;
+  const property = ApiProperty({ ...schema, ...options, description, required: !optional });
+  return applyDecorators(property, ValidateIf(isChecked), ...checks);
 }
 
 export function Text({
@@ -71,6 +76,30 @@ export function QueryWhole(options: Parameters<typeof Whole>[0]): PropertyDecora
   return applyDecorators(parse, Whole({ optional: true, ...options }));
 }
 
+const ISO_TIME = z.union([z.iso.date(), z.iso.datetime({ offset: true, local: true })]);
+
+/** A date or a time in a query string, read as UTC unless it has an offset. */
+export function QueryTime(description: string): PropertyDecorator {
+  const isTime = (value: unknown): value is string => ISO_TIME.safeParse(value).success && /^[1-8]/.test(String(value));
+  const inUtc = (time: string): string => new Date(/T[\d:.]+$/.test(time) ? `${time}Z` : time).toISOString();
+  return Field(
+    { optional: true, description, example: '2026-03-01T00:00:00Z' },
+    { type: String },
+    Transform(({ value }: { value: unknown }) => (isTime(value) ? inUtc(value) : value)),
+    Satisfies('time', isTime, '$property must be an ISO 8601 date or time, such as 2026-03-01 or 2026-03-01T12:30:00Z'),
+  );
+}
+
+/** A JSON object of the caller's own. */
+export function FreeObject({ maxBytes, ...options }: FieldOptions & { maxBytes: number }): PropertyDecorator {
+  const fits = (value: unknown): boolean => isObject(value) && Buffer.byteLength(JSON.stringify(value)) <= maxBytes;
+  return Field(
+    options,
+    { type: Object },
+    Satisfies('object', fits, `$property must be an object of at most ${maxBytes} bytes`),
+  );
+}
+
 export function Flag(options: FieldOptions): PropertyDecorator {
   return Field(options, { type: Boolean }, IsBoolean());
 }
@@ -110,6 +139,10 @@ export function nestedDtoOf(dto: Type<object>, field: string): Type<object> | un
 
 export function Id(description?: string): PropertyDecorator {
   return ApiProperty({ type: String, format: 'uuid', description, example: '3f0c1c0e-8a55-4c7b-9d0a-6b1f0d5f2a41' });
+}
+
+export function NullableText(example: string | null, description?: string): PropertyDecorator {
+  return ApiProperty({ type: String, nullable: true, example, description });
 }
 
 export function Time(options: Pick<FieldOptions, 'description' | 'nullable'> = {}): PropertyDecorator {

@@ -13,17 +13,38 @@ export class PageQuery extends CursorQuery {
   @QueryWhole({ max: MAX_LIMIT, default: 100 }) limit: number = 100;
 }
 
+/** For routes that no release had. A misspelt filter would otherwise give the whole list. */
+export class StrictLimitQuery {
+  static readonly refusesUnknownFields = true;
+
+  @QueryWhole({ max: MAX_LIMIT, default: 100 }) limit: number = 100;
+}
+
+export class StrictPageQuery extends PageQuery {
+  static readonly refusesUnknownFields = true;
+}
+
 /** For the lists that come whole unless a limit is given. */
 export class WholeListQuery extends CursorQuery {
   @QueryWhole({ max: MAX_LIMIT, description: 'Without it the list is whole.' }) limit?: number;
 }
 
+/** A page of a list that is in memory. */
+export function sliceOf<T>(all: readonly T[], { cursor = 0, limit = Infinity }: WholeListQuery): Page<T> {
+  const end = cursor + limit;
+  return { items: all.slice(cursor, end), next: end < all.length ? end : undefined };
+}
+
 /** Links to the next page, if there is one, and gives the items. */
-export function sendPage<T>(response: Response, { items, next }: Page<T>): T[] {
+export function sendPage<T>(response: Response, { items, next }: Page<T, number | string>): T[] {
   if (next !== undefined) linkToNext(response, items.length, next);
   return items;
 }
 
-export function linkToNext(response: Response, limit: number, cursor: number): void {
-  response.links({ next: `${encodeURI(response.req.path)}?limit=${limit}&cursor=${cursor}` });
+/** The link keeps the request's filters. */
+export function linkToNext(response: Response, limit: number, cursor: number | string): void {
+  const { searchParams } = new URL(response.req.url, 'http://localhost');
+  searchParams.set('limit', String(limit));
+  searchParams.set('cursor', String(cursor));
+  response.links({ next: `${encodeURI(response.req.path)}?${searchParams.toString()}` });
 }

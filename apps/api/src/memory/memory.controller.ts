@@ -3,7 +3,7 @@ import { ApiCreatedResponse, ApiOkResponse, ApiOperation, ApiTags } from '@nestj
 import type { Response } from 'express';
 import type { Caller } from '#auth';
 import { Memories, MemorySearch } from '#memory';
-import { ApiToken, CurrentCaller } from '../auth/access.js';
+import { ACCOUNTS, Admits, ApiToken, CurrentCaller } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { NoContent } from '../http/no-content.js';
 import { PageQuery, sendPage } from '../http/paging.js';
@@ -11,6 +11,7 @@ import { FoundMemoryDto, MemoryDto, NewMemoryDto, SearchQuery } from './memory.d
 
 @ApiTags('Memory')
 @ApiToken()
+@Admits(ACCOUNTS, 'end_user')
 @Controller('memory')
 export class MemoryController {
   constructor(

@@ -54,11 +54,11 @@ export class OpenAiController {
   @ApiOperation({ summary: 'List sessions as models', description: 'Newest first.' })
   @ApiOkResponse({ type: ModelListDto })
   async models(
-    @CurrentCaller() { userId }: Caller,
+    @CurrentCaller() caller: Caller,
     @Query() page: PageQuery,
     @Res({ passthrough: true }) response: Response,
   ): Promise<ModelListDto> {
-    return { object: 'list', data: sendPage(response, await this.sessions.list(userId, page)).map(toModel) };
+    return { object: 'list', data: sendPage(response, await this.sessions.list(caller, page)).map(toModel) };
   }
 
   @Get('models/:id')

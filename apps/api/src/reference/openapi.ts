@@ -1,20 +1,25 @@
 import type { INestApplication } from '@nestjs/common';
 import { DocumentBuilder, type OpenAPIObject, SwaggerModule } from '@nestjs/swagger';
 import { VERSION } from '#config';
+import { isObject } from '#text';
 import { ToolRegistry } from '#tools';
+import { stepSchemas } from './step-schemas.js';
 
 const INTRODUCTION = `A self-hosted backend for tool-using agents.
 
 1. Make an account with \`POST /auth/register\`, and enter its \`access_token\` as the bearer token.
-2. Make a session with \`POST /sessions\`, naming the tools that it may use.
+2. Make a session with \`POST /sessions\`, naming an agent, or the tools that it may use.
 3. Send it a message with \`POST /sessions/{id}/run\`, and open the \`stream_url\` that comes back.
 
 Lists are paged by \`limit\` and a \`Link: rel="next"\` header. Every response has an \`X-Request-ID\`.`;
 
 const TAGS = {
   Auth: 'Accounts and tokens.',
-  Sessions: 'A session is one conversation, with its own prompt and tools.',
+  People: 'Accounts and their roles, and the customers of your product.',
+  Agents: 'The agents of the config file.',
+  Sessions: 'A session is one conversation: with an agent, or with its own prompt and tools.',
   Runs: 'A run answers one message. Each of its steps is stored, and streams live.',
+  Oversight: 'Runs, approvals and usage across sessions.',
   Tools: 'What an agent can call.',
   Memory: "A user's long-term memory, shared by their sessions.",
   'Chat API': 'A simpler layer over the same users, sessions and runs.',
@@ -37,8 +42,10 @@ export function describeApi(app: INestApplication): () => OpenAPIObject {
   for (const [name, description] of Object.entries(TAGS)) builder.addTag(name, description);
 
   let document: OpenAPIObject | undefined;
+  let steps: Record<string, object> | undefined;
   return () => {
-    document ??= SwaggerModule.createDocument(app, builder.build());
+    steps ??= stepSchemas();
+    document ??= openFreeObjects(SwaggerModule.createDocument(app, builder.build()));
     const ToolName = {
       type: 'string',
       enum: app
@@ -48,7 +55,14 @@ export function describeApi(app: INestApplication): () => OpenAPIObject {
     };
     return {
       ...document,
-      components: { ...document.components, schemas: { ...document.components?.schemas, ToolName } },
+      components: { ...document.components, schemas: { ...document.components?.schemas, ...steps, ToolName } },
     };
   };
+}
+
+/** Generators of types read an object with no declared properties as one that must be empty. */
+function openFreeObjects(document: OpenAPIObject): OpenAPIObject {
+  const open = (_: string, value: unknown): unknown =>
+    isObject(value) && value.type === 'object' && !value.properties ? { additionalProperties: true, ...value } : value;
+  return JSON.parse(JSON.stringify(document), open) as OpenAPIObject;
 }

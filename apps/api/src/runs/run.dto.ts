@@ -1,8 +1,8 @@
 import { ApiProperty } from '@nestjs/swagger';
 import { IsObject } from 'class-validator';
-import { ON_BUSY, type OnBusy, RUN_STATUSES, type RunStatus, type StatusBody, STEP_TYPES, type StepType } from '#runs';
+import { type Feedback, ON_BUSY, type OnBusy, RATINGS, RUN_STATUSES, type RunStatus, type StatusBody } from '#runs';
 import { MAX_SCHEMA_BYTES } from '#tools';
-import { Choice, Field, Flag, Id, Text, Time, Whole } from '../http/fields.js';
+import { Choice, Field, Flag, Id, NullableText, Text, Time, Whole } from '../http/fields.js';
 
 export const MAX_MESSAGE_LENGTH = 100_000;
 
@@ -50,6 +50,11 @@ export class DecisionDto {
   reason?: string | null;
 }
 
+export class FeedbackDto {
+  @Choice(RATINGS, {}) rating!: Feedback['rating'];
+  @Text({ min: 0, max: 2000, optional: true, nullable: true, example: null }) comment?: string | null;
+}
+
 export class AcceptedRunDto {
   @Id() run_id!: string;
   @ApiProperty({ enum: RUN_STATUSES, example: 'queued' }) status!: RunStatus;
@@ -65,6 +70,7 @@ export class RunErrorDto {
   @ApiProperty({ example: 'The model gave no answer in 25 iterations.' }) message!: string;
 }
 
+/** End users get no tokens and no cost. */
 export class RunStatusDto implements StatusBody {
   @Id() run_id!: string;
   @Id() session_id!: string;
@@ -77,19 +83,18 @@ export class RunStatusDto implements StatusBody {
   truncated!: boolean;
   @ApiProperty({ type: String, nullable: true, example: null, description: 'Set when the status is `needs_input`.' })
   question!: string | null;
-  @ApiProperty({ type: Object, nullable: true, example: null }) output!: unknown;
+  @ApiProperty({ allOf: [{}], nullable: true, example: null, description: 'Any JSON.' }) output!: unknown;
   @ApiProperty({ type: RunErrorDto, nullable: true, example: null }) error!: RunErrorDto | null;
   @Time() created_at!: Date;
   @Time({ nullable: true }) completed_at!: Date | null;
-}
-
-export class StepDto {
-  @ApiProperty({ example: 3, description: 'From 1, without gaps.' }) seq!: number;
-  @ApiProperty({ enum: STEP_TYPES, example: 'tool_result' }) step_type!: StepType;
-  @ApiProperty({
-    type: Object,
-    example: { call_id: 'a1B2c3D4e', name: 'calculator', result: '391', error: null, duration_ms: 1 },
-  })
-  payload!: object;
-  @Time() occurred_at!: string;
+  @NullableText(null) agent!: string | null;
+  @NullableText(null, 'The version that the run was submitted under.') agent_version!: string | null;
+  @NullableText(null) end_user!: string | null;
+  @ApiProperty({ enum: ['message'] }) trigger!: 'message';
+  @NullableText(null) parent_run_id!: string | null;
+  @ApiProperty({ example: false }) replaced!: boolean;
+  @ApiProperty({ type: FeedbackDto, nullable: true, example: null }) feedback!: Feedback | null;
+  @ApiProperty({ example: 0, description: 'Part of `tokens_used`.' }) cached_tokens!: number;
+  @ApiProperty({ type: Number, nullable: true, example: 0.0004, description: "Null if a model's price is unknown." })
+  cost_usd!: number | null;
 }

@@ -1,19 +1,19 @@
-import { Body, Controller, Delete, Get, Headers, HttpCode, Param, Post, Query, Res } from '@nestjs/common';
+import { Body, Controller, Delete, Get, Headers, HttpCode, Param, Post, Put, Query, Res } from '@nestjs/common';
 import { ApiAcceptedResponse, ApiHeader, ApiOkResponse, ApiOperation, ApiParam, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
-import { type Caller, Tokens } from '#auth';
-import { invalidField } from '#errors';
+import { type Caller, isCustomer, Tokens } from '#auth';
+import { invalidField, Refusal } from '#errors';
 import { RunControl, RunReader, RunSubmitter, RunViews, type ShownStatus } from '#runs';
 import { SchemaChecker } from '#tools';
-import { ACCOUNTS, Admits, EVERY_CALLER, ApiToken, CurrentCaller } from '../auth/access.js';
+import { ACCOUNTS, Admits, ApiToken, CurrentCaller, CUSTOMERS, EVERY_CALLER } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';
-import { sendList } from '../http/json-list.js';
 import { NoContent } from '../http/no-content.js';
 import { linkToNext, WholeListQuery } from '../http/paging.js';
 import { requestIdOf } from '../http/request-tracking.js';
+import { sendJson } from '../http/send-json.js';
 import { whileConnected } from '../http/while-connected.js';
 import { LimitedBy } from '../limits/rate-limit.guard.js';
-import { AcceptedRunDto, DecisionDto, RunStatusDto, StepDto, SubmitRunDto } from './run.dto.js';
+import { AcceptedRunDto, DecisionDto, FeedbackDto, RunStatusDto, SubmitRunDto } from './run.dto.js';
 
 @ApiTags('Runs')
 @ApiToken()
@@ -55,6 +55,13 @@ export class RunsController {
     if (idempotencyKey !== undefined && !/^.{1,255}$/.test(idempotencyKey)) {
       throw invalidField('Idempotency-Key', 'Idempotency-Key must be 1 to 255 characters.');
     }
+    if (isCustomer(caller) && (max_iterations ?? max_tokens ?? output_schema)) {
+      throw new Refusal(
+        'forbidden',
+        'wrong_scope',
+        "An end user can't set max_iterations, max_tokens or output_schema.",
+      );
+    }
     if (output_schema) {
       const { userId } = caller;
       const fault = await whileConnected(response, (signal) =>
@@ -82,8 +89,8 @@ export class RunsController {
   }
 
   @Get('runs/:id/steps')
-  @ApiOperation({ summary: "List a run's steps", description: 'Oldest first.' })
-  @ApiOkResponse({ type: [StepDto] })
+  @ApiOperation({ summary: "List a run's steps", description: 'Oldest first. End users get each as an `EndUserStep`.' })
+  @ApiOkResponse({ schema: { type: 'array', items: { $ref: '#/components/schemas/StepDto' } } })
   async steps(
     @CurrentCaller() caller: Caller,
     @Param('id') id: string,
@@ -94,7 +101,7 @@ export class RunsController {
     // Steps have no gaps, so a page is a range of them.
     const lastSeq = Math.min(cursor + limit, run.step_count);
     if (lastSeq < run.step_count) linkToNext(response, limit, lastSeq);
-    await sendList(response, (signal) => this.views.steps(caller, run, cursor, lastSeq, signal));
+    await sendJson(response, (signal) => this.views.steps(caller, run, cursor, lastSeq, signal));
   }
 
   @Delete('runs/:id')
@@ -106,7 +113,7 @@ export class RunsController {
   }
 
   @Post('runs/:id/approvals/:call_id')
-  @Admits(ACCOUNTS)
+  @Admits(ACCOUNTS, CUSTOMERS)
   @NoContent()
   @ApiOperation({
     summary: 'Approve or deny a call',
@@ -120,5 +127,18 @@ export class RunsController {
     @Body() { approved, reason = null }: DecisionDto,
   ): Promise<void> {
     return this.control.decide(caller, id, { call_id, approved, reason });
+  }
+
+  @Put('runs/:id/feedback')
+  @Admits(ACCOUNTS, CUSTOMERS)
+  @NoContent()
+  @ApiOperation({ summary: 'Rate a run', description: 'It replaces any earlier rating.' })
+  @ApiErrors(422)
+  rate(
+    @CurrentCaller() caller: Caller,
+    @Param('id') id: string,
+    @Body() { rating, comment = null }: FeedbackDto,
+  ): Promise<void> {
+    return this.control.rate(caller, id, { rating, comment });
   }
 }

@@ -3,7 +3,6 @@ import type { Response } from 'express';
 import type { Page } from '#database';
 import { RunReader } from '#runs';
 import { Conversation, type Session } from '#sessions';
-import { type Brackets, sendList } from '../http/json-list.js';
 import { linkToNext, type WholeListQuery } from '../http/paging.js';
 import type { MessageDto } from './session.dto.js';
 
@@ -12,7 +11,7 @@ interface Range extends WholeListQuery {
   beforeTurn?: number;
 }
 
-/** Sends a session's messages, of which only a few are in memory at a time. */
+/** Reads a session's messages, of which only a few are in memory at a time. */
 @Injectable()
 export class MessageLists {
   constructor(
@@ -20,31 +19,28 @@ export class MessageLists {
     private readonly reader: RunReader,
   ) {}
 
-  send(response: Response, session: Session, query: WholeListQuery, brackets?: Brackets): Promise<void> {
-    return sendList(response, (signal) => this.page(response, session, query, signal), brackets);
+  async *all(session: Session, range: Range, signal: AbortSignal): AsyncGenerator<MessageDto> {
+    for await (const { items } of this.read(session, range, signal)) yield* items;
   }
 
-  async *batches(session: Session, range: Range, signal: AbortSignal): AsyncGenerator<MessageDto[], void> {
-    for await (const { items } of this.read(session, range, signal)) yield items;
-  }
-
-  private async *page(
+  /** It links to the next page before it gives its first message. */
+  async *page(
     response: Response,
     session: Session,
     { cursor, limit }: WholeListQuery,
     signal: AbortSignal,
-  ): AsyncGenerator<MessageDto[], void> {
+  ): AsyncGenerator<MessageDto, void> {
     // The link is a header, so the page's end must be found before any of it is sent.
     let end: number | undefined;
     if (limit) for await (const { next } of this.read(session, { cursor, limit }, signal)) end = next;
-    if (!limit || end === undefined) return yield* this.batches(session, { cursor }, signal);
+    if (!limit || end === undefined) return yield* this.all(session, { cursor }, signal);
 
     linkToNext(response, limit, end);
     // By position and not by count, so that a reply which has arrived meanwhile pushes nothing out.
     const range = { cursor, beforeTurn: Math.floor(end / 2) + 1 };
     for await (const { items, next } of this.read(session, range, signal)) {
       const isPastEnd = next === undefined && end % 2 === 0 && items.at(-1)?.role === 'assistant';
-      yield isPastEnd ? items.slice(0, -1) : items;
+      yield* isPastEnd ? items.slice(0, -1) : items;
     }
   }
 

@@ -1,7 +1,10 @@
 import { ApiProperty } from '@nestjs/swagger';
+import { MAX_END_USER_ID_LENGTH } from '#auth';
 import { GROUNDING_MODES, type GroundingMode, RUN_STATUSES, type RunStatus } from '#runs';
-import type { Session } from '#sessions';
-import { Choice, Field, Flag, Id, Satisfies, Text, Time } from '../http/fields.js';
+import { Choice, Field, Flag, FreeObject, Id, NullableText, Satisfies, Text, Time } from '../http/fields.js';
+import { PageQuery } from '../http/paging.js';
+
+const MAX_METADATA_BYTES = 16_000;
 
 const isNames = (value: unknown): boolean => Array.isArray(value) && value.every((name) => typeof name === 'string');
 
@@ -51,8 +54,38 @@ export class SessionSettingsDto {
   memory?: boolean;
 }
 
+export class NewSessionDto extends SessionSettingsDto {
+  @Text({
+    max: 200,
+    optional: true,
+    nullable: true,
+    example: null,
+    description: 'With an agent, only `name` and `metadata` may be set.',
+  })
+  agent?: string | null;
+
+  @FreeObject({
+    maxBytes: MAX_METADATA_BYTES,
+    optional: true,
+    nullable: true,
+    example: null,
+    description: 'Your own. The model never sees it.',
+  })
+  metadata?: object | null;
+}
+
+export class SessionsQuery extends PageQuery {
+  @Text({ max: 200, optional: true, description: "For staff, either filter lists everybody's sessions." })
+  agent?: string;
+  @Text({ max: MAX_END_USER_ID_LENGTH, optional: true }) end_user?: string;
+}
+
+/** End users get no settings but `name`. */
 export class SessionDto extends SessionSettingsDto {
   @Id() id!: string;
+  @NullableText(null) agent!: string | null;
+  @NullableText(null) end_user!: string | null;
+  @ApiProperty({ type: Object, nullable: true, example: null }) metadata!: object | null;
   @Time() created_at!: Date;
 }
 
@@ -70,17 +103,5 @@ export class SessionDetailDto extends SessionDto {
 export class MessageDto {
   @ApiProperty({ enum: ['user', 'assistant'] }) role!: 'user' | 'assistant';
   @ApiProperty({ example: 'What is 17 * 23?' }) content!: string;
-}
-
-export function toSessionDto({
-  id,
-  name,
-  system_prompt,
-  tools_enabled,
-  model,
-  grounding,
-  memory,
-  created_at,
-}: Session): SessionDto {
-  return { id, name, system_prompt, tools_enabled, model, grounding, memory, created_at };
+  @Id() run_id!: string;
 }

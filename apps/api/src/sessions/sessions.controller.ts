@@ -3,19 +3,21 @@ import { ApiCreatedResponse, ApiOkResponse, ApiOperation, ApiTags } from '@nestj
 import type { Response } from 'express';
 import { type Caller, Tokens } from '#auth';
 import { Conversation, Sessions } from '#sessions';
-import { Admits, EVERY_CALLER, ApiToken, CurrentCaller } from '../auth/access.js';
+import { ACCOUNTS, Admits, ApiToken, CurrentCaller, CUSTOMERS, EVERY_CALLER } from '../auth/access.js';
 import { TokenDto } from '../auth/auth.dto.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { NoContent } from '../http/no-content.js';
 import { PageQuery, sendPage, WholeListQuery } from '../http/paging.js';
+import { sendJson } from '../http/send-json.js';
 import { MessageLists } from './message-lists.js';
 import {
   MessageDto,
+  NewSessionDto,
   RecentRunDto,
   SessionDetailDto,
   SessionDto,
   SessionSettingsDto,
-  toSessionDto,
+  SessionsQuery,
 } from './session.dto.js';
 
 const RECENT_RUNS = 20;
@@ -32,22 +34,25 @@ export class SessionsController {
   ) {}
 
   @Post()
-  @ApiOperation({ summary: 'Make a session' })
+  @Admits(ACCOUNTS, 'end_user')
+  @ApiOperation({ summary: 'Make a session', description: "An end user's needs a public `agent`." })
   @ApiCreatedResponse({ type: SessionDto })
-  @ApiErrors(422)
-  async create(@CurrentCaller() caller: Caller, @Body() settings: SessionSettingsDto): Promise<SessionDto> {
-    return toSessionDto(await this.sessions.create(caller, settings));
+  @ApiErrors(404, 422)
+  async create(@CurrentCaller() caller: Caller, @Body() fields: NewSessionDto): Promise<SessionDto> {
+    return this.sessions.show(caller, await this.sessions.create(caller, fields));
   }
 
   @Get()
+  @Admits(ACCOUNTS, 'end_user')
   @ApiOperation({ summary: 'List sessions', description: 'Newest first.' })
   @ApiOkResponse({ type: [SessionDto] })
   async list(
-    @CurrentCaller() { userId }: Caller,
-    @Query() page: PageQuery,
+    @CurrentCaller() caller: Caller,
+    @Query() { agent, end_user, ...page }: SessionsQuery,
     @Res({ passthrough: true }) response: Response,
   ): Promise<SessionDto[]> {
-    return sendPage(response, await this.sessions.list(userId, page)).map(toSessionDto);
+    const sessions = sendPage(response, await this.sessions.list(caller, page, { agent, end_user }));
+    return sessions.map((session) => this.sessions.show(caller, session));
   }
 
   @Get(':id')
@@ -56,15 +61,16 @@ export class SessionsController {
   @ApiOkResponse({ type: SessionDetailDto })
   @ApiErrors(404)
   async get(@CurrentCaller() caller: Caller, @Param('id') sessionId: string): Promise<SessionDetailDto> {
-    const session = await this.sessions.get(caller, sessionId);
+    const session = await this.sessions.get(caller, sessionId, 'oversee');
     const { items } = await this.conversation.runs(session, { limit: RECENT_RUNS }, 0);
-    return { ...toSessionDto(session), runs: items };
+    return { ...this.sessions.show(caller, session), runs: items };
   }
 
   @Patch(':id')
+  @Admits(ACCOUNTS, CUSTOMERS)
   @ApiOperation({
     summary: 'Change a session',
-    description: 'Only the fields that are given change, from the next run on.',
+    description: 'Only the fields that are given change, from the next run on. With an agent, only `name` can.',
   })
   @ApiOkResponse({ type: SessionDto })
   @ApiErrors(404, 422)
@@ -73,12 +79,16 @@ export class SessionsController {
     @Param('id') id: string,
     @Body() changes: SessionSettingsDto,
   ): Promise<SessionDto> {
-    return toSessionDto(await this.sessions.update(caller, id, changes));
+    return this.sessions.show(caller, await this.sessions.update(caller, id, changes));
   }
 
   @Delete(':id')
+  @Admits(ACCOUNTS, CUSTOMERS)
   @NoContent()
-  @ApiOperation({ summary: 'Delete a session', description: 'Stops its runs, and deletes them with their steps.' })
+  @ApiOperation({
+    summary: 'Delete a session',
+    description: 'Stops its runs, and deletes them with their steps. For an end user it only stops and hides them.',
+  })
   @ApiErrors(404)
   delete(@CurrentCaller() caller: Caller, @Param('id') id: string): Promise<void> {
     return this.sessions.delete(caller, id);
@@ -109,7 +119,7 @@ export class SessionsController {
     @Query() page: PageQuery,
     @Res({ passthrough: true }) response: Response,
   ): Promise<RecentRunDto[]> {
-    return sendPage(response, await this.conversation.runs(await this.sessions.get(caller, id), page));
+    return sendPage(response, await this.conversation.runs(await this.sessions.get(caller, id, 'oversee'), page));
   }
 
   @Get(':id/messages')
@@ -123,7 +133,8 @@ export class SessionsController {
     @Query() page: WholeListQuery,
     @Res() response: Response,
   ): Promise<void> {
-    await this.messageLists.send(response, await this.sessions.get(caller, id), page);
+    const session = await this.sessions.get(caller, id, 'oversee');
+    await sendJson(response, (signal) => this.messageLists.page(response, session, page, signal));
   }
 
   @Delete(':id/messages')

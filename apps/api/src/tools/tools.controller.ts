@@ -3,7 +3,7 @@ import { ApiOkResponse, ApiOperation, ApiProperty, ApiTags } from '@nestjs/swagg
 import type { Response } from 'express';
 import { ToolRegistry } from '#tools';
 import { ApiToken } from '../auth/access.js';
-import { sendPage, WholeListQuery } from '../http/paging.js';
+import { sendPage, sliceOf, WholeListQuery } from '../http/paging.js';
 
 class ToolDto {
   @ApiProperty({ example: 'calculator' }) name!: string;
@@ -15,7 +15,7 @@ class ToolDto {
   })
   parameters!: object;
   @ApiProperty({ description: 'Whether a call that was cut off is started again.' }) idempotent!: boolean;
-  @ApiProperty({ description: 'Whether each call waits for a decision.', example: false }) approval!: boolean;
+  @ApiProperty({ description: 'Whether a call may wait for a decision.', example: false }) approval!: boolean;
 }
 
 @ApiTags('Tools')
@@ -27,19 +27,14 @@ export class ToolsController {
   @Get()
   @ApiOperation({ summary: 'List tools', description: 'What a session can enable, by name.' })
   @ApiOkResponse({ type: [ToolDto] })
-  list(
-    @Query() { cursor = 0, limit = Infinity }: WholeListQuery,
-    @Res({ passthrough: true }) response: Response,
-  ): ToolDto[] {
-    const tools = this.registry.all();
-    const end = cursor + limit;
-    const page = sendPage(response, { items: tools.slice(cursor, end), next: end < tools.length ? end : undefined });
-    return page.map(({ name, description, parameters, idempotent, approval }) => ({
+  list(@Query() page: WholeListQuery, @Res({ passthrough: true }) response: Response): ToolDto[] {
+    const tools = sendPage(response, sliceOf(this.registry.all(), page));
+    return tools.map(({ name, description, parameters, idempotent, approval }) => ({
       name,
       description,
       parameters,
       idempotent,
-      approval,
+      approval: Boolean(approval),
     }));
   }
 }

@@ -64,7 +64,12 @@ function firstMention(indexes: SourceIndex[], key: string): Mention | undefined 
 
 function* standingSources({ spec, user, beganAt, memories }: Brief): SlicedWork<SourceIndex> {
   const index = new SourceIndex();
-  for (const text of [beganAt.toISOString().slice(0, 10), user.name, spec.prompt])
+  for (const text of [
+    beganAt.toISOString().slice(0, 10),
+    user.name,
+    spec.prompt,
+    JSON.stringify(user.endUser?.attributes),
+  ])
     yield* index.add(text ?? '', { kind: 'system' });
   for (const { id, content } of memories) yield* index.add(content, { kind: 'memory', memory_id: id });
   return index;

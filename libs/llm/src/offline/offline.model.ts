@@ -3,13 +3,14 @@ import { fieldsOf } from '../loose-json.js';
 import type { Attempt, Model } from '../model.port.js';
 import type { Message, ModelRequest } from '../model.types.js';
 import type { ReplyDraft } from '../reply/reply.draft.js';
+import { routeByName } from './named-tool.js';
 import { route } from './offline.rules.js';
 
 export const OFFLINE = 'offline';
 export const HOW_TO_CONFIGURE =
   'To use a real model, set OPENAI_API_KEY in .env (or OPENAI_BASE_URL and CHAT_MODEL for a local server) and restart.';
 
-const ABOUT = `I am the offline model. I only pass arithmetic, the time, "remember …" and recall to the tools. ${HOW_TO_CONFIGURE}`;
+const ABOUT = `I am the offline model. I only pass arithmetic, the time, "remember …" and recall to the tools, or call a tool whose name you spell out. ${HOW_TO_CONFIGURE}`;
 
 /** Answers when no model is configured. It knows no facts: it calls a tool by rule and reports the result. */
 export class OfflineModel implements Model {
@@ -26,7 +27,8 @@ export class OfflineModel implements Model {
 }
 
 function answer({ messages, tools }: ModelRequest, draft: ReplyDraft): void {
-  const found = route(withoutContext(messages.findLast(({ role }) => role === 'user')?.content ?? ''));
+  const message = withoutContext(messages.findLast(({ role }) => role === 'user')?.content ?? '');
+  const found = route(message) ?? routeByName(message, tools);
   if (!found) return say(ABOUT, draft);
   const tool = tools.find(({ name }) => name === found.tool);
   if (!tool) return say(`That needs the tool ${found.tool}. Add it to this session's tools_enabled.`, draft);

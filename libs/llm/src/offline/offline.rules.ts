@@ -1,7 +1,7 @@
 export interface Route {
   tool: string;
   thought: string;
-  input: Record<string, string>;
+  input: Record<string, string | number>;
 }
 
 // Longer messages are no simple question, and the patterns below stay quick.

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import type { EndUser } from '#auth';
 import { Config } from '#config';
 import { Database } from '#database';
 import type { Run } from '../run.entity.js';
@@ -10,6 +11,7 @@ export interface Claim extends Pick<
   | 'id'
   | 'user_id'
   | 'session_id'
+  | 'agent'
   | 'turn'
   | 'user_message'
   | 'is_answer'
@@ -25,6 +27,7 @@ export interface Claim extends Pick<
   is_takeover: boolean;
   claimed_at: Date;
   username: string | null;
+  end_user: EndUser | null;
   spec: Spec;
   needs_title: boolean;
   summary: string | null;
@@ -73,9 +76,12 @@ const CLAIM = `
     attempt = attempt + takeovers, stalls = stalls + takeovers, spec_id = coalesce(spec_id, (SELECT id FROM present))
   FROM due, sessions, users
   WHERE runs.id = $1 AND sessions.id = runs.session_id AND users.id = runs.user_id
-  RETURNING runs.id, runs.user_id, session_id, turn, user_message, is_answer, options, request_id, fence, attempt, stalls,
+  RETURNING runs.id, runs.user_id, session_id, runs.agent, turn, user_message, is_answer, options, request_id, fence, attempt, stalls,
     active_ms, step_count, runs.created_at, takeovers > 0 AS is_takeover, now() AS claimed_at,
     coalesce((SELECT body FROM present), (SELECT body FROM specs WHERE id = pinned_id)) AS spec,
+    CASE WHEN external_id IS NOT NULL THEN
+      json_build_object('id', external_id, 'name', users.username, 'attributes', attributes)
+    END AS end_user,
     users.username, summary, summary_turn, cleared_turn, name IS NULL AS needs_title, memory_version > 0 AS has_memories`;
 
 // A row that is locked is being appended to or cancelled. Waiting for it could deadlock with a grouped append.

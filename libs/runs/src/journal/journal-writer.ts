@@ -2,10 +2,13 @@ import { Injectable } from '@nestjs/common';
 import { Config } from '#config';
 import { Database, isOutage } from '#database';
 import { endingStatus, type NewStep, type RunStatus, type Step } from '../step.types.js';
+import { appendSql } from './append.sql.js';
 
 /** Steps to add to a run. Nothing happens unless `fence` is still the run's and the first step is its next. */
 export interface Append {
   runId: string;
+  /** Only an agent's run is counted in the usage. */
+  agent: string | null;
   fence: number;
   steps: Step[];
   status: RunStatus;
@@ -29,39 +32,7 @@ interface Waiting {
 const MAX_WRITES_IN_FLIGHT = 2;
 const MAX_RUNS_PER_WRITE = 100;
 
-const APPEND = `
-  WITH changed AS (
-    UPDATE runs SET
-      status = change.status,
-      step_count = runs.step_count + change.added,
-      tokens_used = runs.tokens_used + change.tokens,
-      reasoning_tokens = runs.reasoning_tokens + change.reasoning,
-      active_ms = coalesce(change.active_ms, runs.active_ms),
-      stalls = CASE WHEN change.is_progress THEN 0 ELSE stalls END,
-      lease_until = CASE WHEN change.status = 'running' AND change.active_ms IS NOT NULL THEN now() + make_interval(secs => $3) END,
-      ending = change.ending,
-      completed_at = CASE WHEN change.ending IS NOT NULL THEN now() END
-    FROM json_to_recordset($2) AS change(
-      id uuid, fence int, step_count int, added int, status text, tokens int, reasoning int,
-      active_ms int, is_progress bool, ending json, steps json
-    )
-    WHERE runs.id = ANY($1) AND runs.id = change.id
-      AND runs.fence = change.fence AND runs.step_count = change.step_count AND completed_at IS NULL
-    RETURNING runs.id, session_id, turn, runs.status, lease_until, completed_at, change.steps
-  ), stored AS (
-    INSERT INTO steps (run_id, seq, size, occurred_at, step_type, payload, detail, deltas)
-    SELECT id, seq, octet_length(payload::text), occurred_at, step_type, payload, detail, deltas
-    FROM changed, json_to_recordset(steps) AS step(
-      seq int, occurred_at timestamptz, step_type text, payload json, detail json, deltas int
-    )
-  )
-  SELECT id, CASE
-    WHEN completed_at IS NOT NULL THEN (
-      SELECT id FROM runs WHERE session_id = changed.session_id AND turn > changed.turn AND completed_at IS NULL ORDER BY turn LIMIT 1
-    )
-    WHEN status = 'running' AND lease_until IS NULL THEN id
-  END AS due
-  FROM changed`;
+const STEPS_THAT_CHANGE_WAITS = ['needs_approval', 'approval', 'run_cancelled', 'run_failed'];
 
 /** Gives steps their places after the `count` that a run has, and their time. */
 export function numberSteps(steps: NewStep[], count: number): Step[] {
@@ -135,7 +106,13 @@ export class JournalWriter {
     try {
       const changes = batch.map(({ append }) => toChange(append));
       const values = [batch.map(({ append }) => append.runId), JSON.stringify(changes), this.config.env.RUN_LEASE];
-      const rows = await this.database.query<Appended & { id: string }>(APPEND, values);
+      const sql = appendSql({
+        waits: batch.some(({ append }) =>
+          append.steps.some(({ step_type }) => STEPS_THAT_CHANGE_WAITS.includes(step_type)),
+        ),
+        usage: batch.some(({ append }) => append.agent !== null),
+      });
+      const rows = await this.database.query<Appended & { id: string }>(sql, values);
       const written = new Map(rows.map((row) => [row.id, row]));
       for (const { append, resolve } of batch) resolve(written.get(append.runId));
     } catch (error) {
@@ -159,6 +136,9 @@ function toChange({ runId, fence, steps, status, activeMs, deltas }: Append): ob
     status,
     tokens: replies.reduce((sum, reply) => sum + reply.tokens_used, 0),
     reasoning: replies.reduce((sum, reply) => sum + reply.reasoning_tokens, 0),
+    cached: replies.reduce((sum, reply) => sum + (reply.cached_tokens ?? 0), 0),
+    // An unknown price is NaN here and null in JSON, which makes the run's cost null.
+    cost: replies.reduce((sum, reply) => sum + (reply.cost_usd ?? NaN), 0),
     active_ms: activeMs,
     is_progress: steps.some(isProgress),
     ending: endingStatus(last.step_type) && { step_type: last.step_type, payload: last.payload },

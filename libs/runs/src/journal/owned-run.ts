@@ -156,6 +156,7 @@ export class OwnedRun {
     const { writer, queue } = this.services;
     const append: Append = {
       runId: this.claim.id,
+      agent: this.claim.agent,
       fence: this.claim.fence,
       steps,
       status: statusAfter(steps),

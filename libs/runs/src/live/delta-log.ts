@@ -3,7 +3,7 @@ import type { RedisConnection } from '#redis';
 import { type Frame, frameId, isAfter, type Position } from './frame.js';
 
 export const DELTAS_PER_READ = 200;
-const KEEP_UNFINISHED_SECONDS = 24 * 60 * 60;
+export const KEEP_UNFINISHED_SECONDS = 24 * 60 * 60;
 const KEEP_ENDED_SECONDS = 11 * 60;
 
 /** Keeps deltas for replay. Nothing here fails: during an outage deltas are lost, and their steps are not. */
@@ -13,6 +13,8 @@ export abstract class DeltaLog {
   abstract read(runId: string, after: Position): Promise<Frame[] | undefined>;
   /** The run has ended, so its deltas may go soon. */
   abstract retire(runId: string): void;
+  /** Removes the runs' deltas now, and refuses any that a worker has yet to send. */
+  abstract discard(runIds: string[]): Promise<void>;
 }
 
 const keyOf = (runId: string): string => `run:${runId}:deltas`;
@@ -38,20 +40,28 @@ export class RedisDeltaLog implements DeltaLog {
   retire(runId: string): void {
     this.redis.batch.expire(keyOf(runId), KEEP_ENDED_SECONDS).catch(lost);
   }
+
+  /** An empty string takes the stream's place, and nothing can be appended to that. */
+  async discard(runIds: string[]): Promise<void> {
+    await Promise.all(
+      runIds.map((runId) => this.redis.batch.set(keyOf(runId), '', 'EX', KEEP_ENDED_SECONDS).catch(lost)),
+    );
+  }
 }
 
 const LOCAL_BYTES = 128_000_000;
 const BYTES_PER_FRAME = 200;
 
 export class LocalDeltaLog implements DeltaLog {
-  private readonly runs = new LRUCache<string, { frames: Frame[]; size: number }>({
+  private readonly runs = new LRUCache<string, { frames: Frame[]; size: number; isDiscarded?: true }>({
     maxSize: LOCAL_BYTES,
     sizeCalculation: ({ size }) => size,
     ttl: KEEP_UNFINISHED_SECONDS * 1000,
   });
 
   append(runId: string, added: Frame[]): void {
-    const { frames, size } = this.runs.get(runId) ?? { frames: [], size: 0 };
+    const { frames, size, isDiscarded } = this.runs.get(runId) ?? { frames: [], size: 0 };
+    if (isDiscarded) return;
     frames.push(...added);
     this.runs.set(runId, { frames, size: size + added.length * BYTES_PER_FRAME + JSON.stringify(added).length });
   }
@@ -65,5 +75,10 @@ export class LocalDeltaLog implements DeltaLog {
   retire(runId: string): void {
     const kept = this.runs.get(runId);
     if (kept) this.runs.set(runId, kept, { ttl: KEEP_ENDED_SECONDS * 1000 });
+  }
+
+  discard(runIds: string[]): Promise<void> {
+    for (const runId of runIds) this.runs.set(runId, { frames: [], size: BYTES_PER_FRAME, isDiscarded: true });
+    return Promise.resolve();
   }
 }

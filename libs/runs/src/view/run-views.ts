@@ -18,17 +18,17 @@ export class RunViews {
     return viewFor(caller).status(run);
   }
 
-  /** The steps after `seq` up to `lastSeq`, in batches. */
+  /** The steps after `seq` up to `lastSeq`. They are read as they are asked for. */
   async *steps(
     caller: Caller,
     run: RunState,
     seq: number,
     lastSeq: number,
     signal: AbortSignal,
-  ): AsyncGenerator<ShownStep[]> {
+  ): AsyncGenerator<ShownStep> {
     const view = viewFor(caller);
     for await (const steps of this.reader.stepBatches(run, seq, lastSeq, signal))
-      yield steps.map((step) => view.step(step));
+      yield* steps.map((step) => view.step(step));
   }
 
   /** What follows `from`, stored and then live. */

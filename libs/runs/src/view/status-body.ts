@@ -1,3 +1,4 @@
+import type { Feedback } from '../run.entity.js';
 import type { RunState } from '../run-reader.js';
 import type { RunStatus, StepPayloads } from '../step.types.js';
 
@@ -16,6 +17,15 @@ export interface StatusBody {
   error: StepPayloads['run_failed'] | null;
   created_at: Date;
   completed_at: Date | null;
+  agent: string | null;
+  agent_version: string | null;
+  end_user: string | null;
+  trigger: 'message';
+  parent_run_id: string | null;
+  replaced: boolean;
+  feedback: Feedback | null;
+  cached_tokens: number;
+  cost_usd: number | null;
 }
 
 export function statusBodyOf(run: RunState): StatusBody {
@@ -35,5 +45,15 @@ export function statusBodyOf(run: RunState): StatusBody {
     error: ending?.step_type === 'run_failed' ? ending.payload : null,
     created_at: run.created_at,
     completed_at: run.completed_at,
+    agent: run.agent,
+    agent_version: run.agent === null ? null : run.spec_id,
+    end_user: run.end_user,
+    // A message is the only thing that starts a run, and nothing replaces one.
+    trigger: 'message',
+    parent_run_id: null,
+    replaced: false,
+    feedback: run.feedback,
+    cached_tokens: run.cached_tokens,
+    cost_usd: run.cost_usd,
   };
 }

@@ -1,11 +1,12 @@
-import type { Caller } from '#auth';
+import { type Caller, isCustomer } from '#auth';
 import type { Delta } from '../live/frame.js';
 import type { RunState } from '../run-reader.js';
 import type { RunStatus, Step, StepType } from '../step.types.js';
+import { type CustomerStatus, type CustomerStep, END_USER_VIEW } from './end-user.view.js';
 import { type StatusBody, statusBodyOf } from './status-body.js';
 
-export type ShownStep = Step;
-export type ShownStatus = StatusBody;
+export type ShownStep = Step | CustomerStep;
+export type ShownStatus = StatusBody | CustomerStatus;
 
 export type ShownFrame =
   | ({ id: string } & (Delta | { event: StepType; data: ShownStep } | { event: 'done'; data: { status: RunStatus } }))
@@ -20,8 +21,6 @@ export interface View {
 
 const WHOLE_VIEW: View = { status: statusBodyOf, step: (step) => step, delta: (delta) => delta };
 
-const VIEWS: Record<Caller['kind'], View> = { member: WHOLE_VIEW, plain_session: WHOLE_VIEW };
-
 export function viewFor(caller: Caller): View {
-  return VIEWS[caller.kind];
+  return isCustomer(caller) ? END_USER_VIEW : WHOLE_VIEW;
 }

@@ -75,6 +75,9 @@ export class Connection {
       'agentcore/idempotency-key': context.idempotencyKey,
       'agentcore/user-id': context.userId,
       'agentcore/run-id': context.runId,
+      'agentcore/session-id': context.sessionId,
+      'agentcore/agent': context.agent,
+      'agentcore/end-user': context.endUser?.id,
     };
     this.callsInFlight += 1;
     try {

@@ -1,0 +1,62 @@
+import { Controller, Get, Query, Res } from '@nestjs/common';
+import { ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
+import type { Response } from 'express';
+import type { Caller } from '#auth';
+import { Approvals, RunLists, RunViews, type ShownStatus, Usage } from '#runs';
+import { ACCOUNTS, Admits, ApiToken, CurrentCaller, CUSTOMERS, STAFF } from '../auth/access.js';
+import { ApiErrors } from '../http/error.dto.js';
+import { sendPage } from '../http/paging.js';
+import { RunStatusDto } from '../runs/run.dto.js';
+import { ApprovalDto, ApprovalsQuery, RunsQuery, UsageDto, UsageQuery } from './oversight.dto.js';
+
+/** The lists that reach across sessions. */
+@ApiTags('Oversight')
+@ApiToken()
+@ApiErrors(422)
+@Controller()
+export class OversightController {
+  constructor(
+    private readonly runLists: RunLists,
+    private readonly views: RunViews,
+    private readonly approvals: Approvals,
+    private readonly usage: Usage,
+  ) {}
+
+  @Get('runs')
+  @ApiOperation({ summary: 'List runs', description: "Newest first: your own and, for staff, every agent's." })
+  @ApiOkResponse({ type: [RunStatusDto] })
+  async listRuns(
+    @CurrentCaller() caller: Caller,
+    @Query() { limit, cursor, ...filter }: RunsQuery,
+    @Res({ passthrough: true }) response: Response,
+  ): Promise<ShownStatus[]> {
+    const runs = sendPage(response, await this.runLists.list(caller, filter, { limit, cursor }));
+    return runs.map((run) => this.views.status(caller, run));
+  }
+
+  @Get('approvals')
+  @Admits(ACCOUNTS, CUSTOMERS)
+  @ApiOperation({ summary: 'List approvals', description: 'Newest first: the calls that you may decide.' })
+  @ApiOkResponse({ type: [ApprovalDto] })
+  async listApprovals(
+    @CurrentCaller() caller: Caller,
+    @Query() { status, ...page }: ApprovalsQuery,
+    @Res({ passthrough: true }) response: Response,
+  ): Promise<ApprovalDto[]> {
+    return sendPage(response, await this.approvals.list(caller, status, page));
+  }
+
+  @Get('usage')
+  @Admits(STAFF)
+  @ApiOperation({
+    summary: "Sum up agents' usage",
+    description: 'By whole UTC days. Days come newest first, and other keys in order.',
+  })
+  @ApiOkResponse({ type: [UsageDto] })
+  async listUsage(
+    @Query() { group_by, since, until, ...page }: UsageQuery,
+    @Res({ passthrough: true }) response: Response,
+  ): Promise<UsageDto[]> {
+    return sendPage(response, await this.usage.list(group_by, { since, until }, page));
+  }
+}

@@ -1,0 +1,74 @@
+import { ApiProperty, ApiPropertyOptional } from '@nestjs/swagger';
+import { Matches } from 'class-validator';
+import { MAX_END_USER_ID_LENGTH } from '#auth';
+import {
+  type Approval,
+  APPROVAL_STATUSES,
+  type ApprovalStatus,
+  type Arguments,
+  type Feedback,
+  RATINGS,
+  type Receipt,
+  RUN_CURSOR,
+  RUN_STATUSES,
+  type RunStatus,
+  USAGE_GROUPS,
+  type UsageGroup,
+  type UsageRow,
+} from '#runs';
+import { Choice, Id, NullableText, QueryTime, Text, Time } from '../http/fields.js';
+import { StrictLimitQuery, StrictPageQuery } from '../http/paging.js';
+
+const CURSOR = { max: 1000, optional: true, description: 'From the `Link` header of the page before.' };
+
+export class RunsQuery extends StrictLimitQuery {
+  @Choice(RUN_STATUSES, { optional: true }) status?: RunStatus;
+  @Text({ max: 200, optional: true }) agent?: string;
+  @Text({ max: MAX_END_USER_ID_LENGTH, optional: true }) end_user?: string;
+  @Choice(RATINGS, { optional: true }) feedback?: Feedback['rating'];
+  @QueryTime('Runs submitted from this time on.') since?: string;
+  @QueryTime('Runs submitted before this time.') until?: string;
+  @Matches(RUN_CURSOR, { message: 'cursor must be one from a Link header' }) @Text(CURSOR) cursor?: string;
+}
+
+export class ApprovalsQuery extends StrictPageQuery {
+  @Choice(APPROVAL_STATUSES, { optional: true, default: 'pending' }) status: ApprovalStatus = 'pending';
+}
+
+export class UsageQuery extends StrictLimitQuery {
+  @Choice(USAGE_GROUPS, { optional: true, default: 'agent' }) group_by: UsageGroup = 'agent';
+  @QueryTime('From the start of this UTC day.') since?: string;
+  @QueryTime('UTC days that begin before this time.') until?: string;
+  @Text(CURSOR) cursor?: string;
+}
+
+export class ApprovalDto implements Approval {
+  @Id() run_id!: string;
+  @ApiProperty({ type: String, example: 'a1B2c3D4e' }) call_id?: string;
+  @Id() session_id!: string;
+  @NullableText('support') agent!: string | null;
+  @NullableText('customer-17') end_user!: string | null;
+  @ApiProperty({ type: String, example: 'refund' }) name?: string;
+  @ApiProperty({ type: Object, example: { order_id: 'A-1001' } }) arguments?: Arguments;
+  @ApiPropertyOptional({
+    type: 'array',
+    items: { $ref: '#/components/schemas/Receipt' },
+    description: 'Not for end users.',
+  })
+  provenance?: Receipt[];
+  @Time() created_at!: Date;
+  @ApiPropertyOptional({ description: 'Once it is decided.' }) approved?: boolean;
+  @ApiPropertyOptional({ type: String, nullable: true, description: 'Not for end users.' }) reason?: string | null;
+  @ApiPropertyOptional({ format: 'uuid', description: 'Not for end users.' }) decided_by?: string;
+}
+
+export class UsageDto implements UsageRow {
+  @ApiProperty({ example: 'support' }) key!: string;
+  @ApiProperty({ example: 120 }) runs!: number;
+  @ApiProperty({ example: 2 }) failures!: number;
+  @ApiProperty({ example: 310_000 }) input_tokens!: number;
+  @ApiProperty({ example: 24_000 }) output_tokens!: number;
+  @ApiProperty({ example: 190_000, description: 'Part of `input_tokens`.' }) cached_tokens!: number;
+  @ApiProperty({ type: Number, nullable: true, example: 0.06, description: 'Of the replies whose price is known.' })
+  cost_usd!: number | null;
+}

@@ -1,0 +1,84 @@
+import { Body, Controller, Delete, Get, Param, Post, Query, Res } from '@nestjs/common';
+import { ApiCreatedResponse, ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
+import type { Response } from 'express';
+import { EndUsers, isEndUserId, MAX_END_USER_ID_LENGTH, Tokens } from '#auth';
+import { invalidField } from '#errors';
+import { Erasure, Exporter } from '#sessions';
+import { Admits, ApiToken, STAFF } from '../auth/access.js';
+import { TokenDto } from '../auth/auth.dto.js';
+import { ApiErrors } from '../http/error.dto.js';
+import { NoContent } from '../http/no-content.js';
+import { sendPage, StrictPageQuery } from '../http/paging.js';
+import { sendJson } from '../http/send-json.js';
+import { EndUserDto, EndUserTokenRequestDto } from './end-user.dto.js';
+
+@ApiTags('People')
+@ApiToken()
+@Admits('admin')
+@Controller('end-users')
+export class EndUsersController {
+  constructor(
+    private readonly endUsers: EndUsers,
+    private readonly tokens: Tokens,
+    private readonly exporter: Exporter,
+    private readonly erasure: Erasure,
+  ) {}
+
+  @Post(':id/token')
+  @ApiOperation({
+    summary: "Make an end user's token",
+    description: 'It makes or updates the end user. The id is your own.',
+  })
+  @ApiCreatedResponse({ type: TokenDto })
+  @ApiErrors(422)
+  async issueToken(
+    @Param('id') id: string,
+    @Body() { expires_in, ...details }: EndUserTokenRequestDto,
+  ): Promise<TokenDto> {
+    if (!isEndUserId(id))
+      throw invalidField('id', `id must be 1 to ${MAX_END_USER_ID_LENGTH} characters, without U+0000.`);
+    const caller = await this.endUsers.save(id, details);
+    return this.tokens.issue({ ...caller, expiresAt: Math.ceil(Date.now() / 1000) + expires_in });
+  }
+
+  @Get()
+  @Admits(STAFF)
+  @ApiOperation({ summary: 'List end users', description: 'Newest first.' })
+  @ApiOkResponse({ type: [EndUserDto] })
+  @ApiErrors(422)
+  async list(@Query() page: StrictPageQuery, @Res({ passthrough: true }) response: Response): Promise<EndUserDto[]> {
+    return sendPage(response, await this.endUsers.list(page));
+  }
+
+  @Get(':id')
+  @Admits(STAFF)
+  @ApiOperation({ summary: 'Get an end user' })
+  @ApiOkResponse({ type: EndUserDto })
+  @ApiErrors(404)
+  async get(@Param('id') id: string): Promise<EndUserDto> {
+    return (await this.endUsers.find(id)).endUser;
+  }
+
+  @Get(':id/export')
+  @ApiOperation({
+    summary: 'Export an end user',
+    description: 'Their details, usage, memories, and sessions with every run and step.',
+  })
+  @ApiOkResponse({ description: 'One JSON document.', schema: { type: 'object' } })
+  @ApiErrors(404)
+  async export(@Param('id') id: string, @Res() response: Response): Promise<void> {
+    const document = await this.exporter.exportEndUser(id);
+    await sendJson(response, () => document);
+  }
+
+  @Delete(':id')
+  @NoContent()
+  @ApiOperation({
+    summary: 'Erase an end user',
+    description: "Stops their runs, ends this server's tokens for them, and deletes their text.",
+  })
+  @ApiErrors(404, 503)
+  erase(@Param('id') id: string): Promise<void> {
+    return this.erasure.eraseEndUser(id);
+  }
+}

@@ -1,0 +1,94 @@
+import { Injectable } from '@nestjs/common';
+import { InjectRepository } from '@nestjs/typeorm';
+import { Repository } from 'typeorm';
+import { Database, newestFirst, type Page, type PageRequest } from '#database';
+import { notFound } from '#errors';
+import { cleanText } from '#text';
+import type { Caller } from './caller.js';
+import { type Attributes, User } from './user.entity.js';
+
+export const MAX_END_USER_ID_LENGTH = 255;
+
+/** A customer of the team's product. `id` is the team's own. */
+export interface EndUser {
+  id: string;
+  name: string | null;
+  attributes: Attributes;
+}
+
+export type StoredEndUser = EndUser & { created_at: Date };
+
+type Identity = Pick<User, 'id' | 'token_version' | 'attributes'>;
+
+const FIND = 'SELECT id, token_version, attributes FROM users WHERE external_id = $1';
+
+// $4 names attributes to remove before the new ones are added. Null removes them all.
+const SAVE = `
+  INSERT INTO users (role, external_id, username, attributes) VALUES ('end_user', $1, $2, $3)
+  ON CONFLICT (external_id) DO UPDATE SET
+    username = CASE WHEN $5 THEN $2 ELSE users.username END,
+    attributes = coalesce(users.attributes - $4::text[], '{}') || $3
+  RETURNING id, token_version, attributes`;
+
+/** An id is refused and not cleaned, since cleaning could make two people one. */
+export function isEndUserId(id: string): boolean {
+  return id !== '' && [...id].length <= MAX_END_USER_ID_LENGTH && cleanText(id) === id;
+}
+
+export function isAttribute(value: unknown): value is Attributes[string] {
+  return typeof value === 'string' || typeof value === 'boolean' || Number.isFinite(value);
+}
+
+const toCaller = ({ id, token_version }: Identity): Caller => ({
+  userId: id,
+  kind: 'end_user',
+  tokenVersion: token_version,
+});
+
+function toEndUser({ external_id, username, attributes, created_at }: User): StoredEndUser {
+  return { id: external_id as string, name: username, attributes, created_at };
+}
+
+@Injectable()
+export class EndUsers {
+  constructor(
+    @InjectRepository(User) private readonly users: Repository<User>,
+    private readonly database: Database,
+  ) {}
+
+  /** Makes or updates an end user. What is not given stays as it is. */
+  async save(id: string, { name, attributes }: Partial<EndUser>): Promise<Caller> {
+    const values = [id, name, JSON.stringify(attributes ?? {}), attributes ? null : [], name !== undefined];
+    const [user] = await this.database.query<Identity>(SAVE, values);
+    return toCaller(user as Identity);
+  }
+
+  /** For a token from the team's sign-in, which rules the attributes of these `names`. It writes only on a change. */
+  async meet(id: string, names: string[], claimed: Attributes): Promise<Caller> {
+    const [known] = await this.database.query<Identity>(FIND, [id]);
+    if (known && names.every((name) => known.attributes[name] === claimed[name])) return toCaller(known);
+    const [user] = await this.database.query<Identity>(SAVE, [id, null, JSON.stringify(claimed), names, false]);
+    return toCaller(user as Identity);
+  }
+
+  /** `userId` is that of their row in `users`. */
+  async find(id: string): Promise<{ userId: string; endUser: StoredEndUser }> {
+    const user = isEndUserId(id) && (await this.users.findOneBy({ external_id: id }));
+    if (!user) throw notFound('end user');
+    return { userId: user.id, endUser: toEndUser(user) };
+  }
+
+  async list(page: PageRequest): Promise<Page<StoredEndUser>> {
+    const { items, next } = await newestFirst(this.users, { role: 'end_user' }, page);
+    return { items: items.map(toEndUser), next };
+  }
+
+  async endTokens(userId: string): Promise<void> {
+    await this.users.increment({ id: userId }, 'token_version', 1);
+  }
+
+  /** Takes with it all that they own. */
+  async delete(userId: string): Promise<void> {
+    await this.users.delete({ id: userId, role: 'end_user' });
+  }
+}

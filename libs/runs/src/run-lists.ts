@@ -1,0 +1,79 @@
+import { Injectable } from '@nestjs/common';
+import { type Caller, isStaff } from '#auth';
+import { Database, type Page, pageOf, type PageRequest, Parameters } from '#database';
+import type { Feedback } from './run.entity.js';
+import { type RunState, STATE_COLUMNS } from './run-reader.js';
+import { ENDINGS, type RunStatus } from './step.types.js';
+import type { Period } from './usage/usage.js';
+
+export interface RunFilter extends Period {
+  status?: RunStatus;
+  agent?: string;
+  end_user?: string;
+  feedback?: Feedback['rating'];
+}
+
+/** A run's time in microseconds, and its id. */
+export const RUN_CURSOR = /^\d{1,16}_[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
+
+const NEWEST_FIRST = 'ORDER BY created_at DESC, id DESC';
+
+/** Lists runs across sessions. Each filter has an index in the list's order, so a page costs the same at any size. */
+@Injectable()
+export class RunLists {
+  constructor(private readonly database: Database) {}
+
+  /** The caller's own runs and, for staff, every agent's. */
+  async list(
+    caller: Caller,
+    filter: RunFilter,
+    { limit, cursor }: PageRequest<string>,
+  ): Promise<Page<RunState, string>> {
+    const parameters = new Parameters();
+    const conditions = conditionsOf(filter, cursor, parameters).join(' AND ');
+    const firstFew = `${NEWEST_FIRST} LIMIT ${parameters.add(limit + 1)}`;
+    const pages = reachOf(caller, filter, parameters).map(
+      (reach) => `(SELECT id FROM runs WHERE ${reach} AND ${conditions} ${firstFew})`,
+    );
+    const rows = await this.database.queryUnprepared<RunState & { position: string }>(
+      `SELECT ${STATE_COLUMNS}, (extract(epoch FROM created_at) * 1000000)::bigint || '_' || id AS position
+       FROM runs WHERE id = ANY(ARRAY(${pages.join(' UNION ALL ')})) ${firstFew}`,
+      parameters.values,
+    );
+    return pageOf(rows, limit, ({ position }) => position);
+  }
+}
+
+/** `mayReach`, as conditions of which any one will do. */
+function reachOf(caller: Caller, { agent, end_user }: RunFilter, parameters: Parameters): string[] {
+  const ofAgents = 'agent IS NOT NULL';
+  if (isStaff(caller) && (agent ?? end_user) !== undefined) return [ofAgents];
+  const own = `user_id = ${parameters.add(caller.userId)}`;
+  return isStaff(caller) ? [own, ofAgents] : [own];
+}
+
+function conditionsOf(filter: RunFilter, cursor: string | undefined, parameters: Parameters): string[] {
+  const { status, agent, end_user, feedback, since, until } = filter;
+  const conditions = ['true'];
+  if (status) conditions.push(statusCondition(status, parameters));
+  if (agent) conditions.push(`agent = ${parameters.add(agent)}`);
+  if (end_user) conditions.push(`user_id = (SELECT id FROM users WHERE external_id = ${parameters.add(end_user)})`);
+  if (feedback) conditions.push(`feedback IS NOT NULL AND feedback->>'rating' = ${parameters.add(feedback)}`);
+  if (since) conditions.push(`created_at >= ${parameters.add(since)}`);
+  if (until) conditions.push(`created_at < ${parameters.add(until)}`);
+  if (cursor) {
+    const [microseconds, id] = cursor.split('_').map((part) => parameters.add(part));
+    conditions.push(
+      `(created_at, id) < ('epoch'::timestamptz + ${microseconds}::float8 * interval '1 microsecond', ${id})`,
+    );
+  }
+  return conditions;
+}
+
+/** The status itself has no index, so this adds a condition that has. */
+function statusCondition(status: RunStatus, parameters: Parameters): string {
+  const hasStatus = `status = ${parameters.add(status)}`;
+  if (status === 'completed') return hasStatus;
+  const [ending] = Object.entries(ENDINGS).find(([, endsAs]) => endsAs === status) ?? [];
+  return `${hasStatus} AND ${ending ? `ending->>'step_type' = ${parameters.add(ending)}` : 'completed_at IS NULL'}`;
+}

@@ -1,0 +1,48 @@
+import { TODAY } from './usage/usage.sql.js';
+
+/** Why a run was not inserted, unless its session is busy or is not the caller's. */
+export type Obstacle = 'agent_removed' | 'budget_exceeded' | 'too_many_active_runs';
+
+// One statement, so that no lock is held across the network. Each UPDATE waits for its row, and then compares it
+// with what our snapshot saw, to count the submissions that overtook this one: those runs are not in the snapshot.
+// The session's lock also puts turns in the order of their commits.
+export const INSERT_RUN = `
+  WITH given AS NOT MATERIALIZED (
+    SELECT $1::uuid AS owner, $2::uuid AS session, $3::text AS on_busy, $9::int AS cap, $10::json AS agents, $11::bool AS is_customer
+  ), seen AS (
+    SELECT last_turn, submissions, agent, terms->>'version' AS version,
+      EXISTS (SELECT FROM runs WHERE session_id = session AND completed_at IS NULL) AS is_busy,
+      EXISTS (SELECT FROM runs WHERE session_id = session AND turn = last_turn AND status = 'needs_input') AS has_asked,
+      CASE
+        WHEN agent IS NULL THEN NULL
+        WHEN terms IS NULL THEN 'agent_removed'
+        WHEN EXISTS (
+          SELECT FROM usage_by_user AS used WHERE used.user_id = owner AND used.agent = sessions.agent AND day = ${TODAY}
+            AND (input_tokens + output_tokens >= (terms->>'tokens')::float8 OR cost_usd >= (terms->>'usd')::float8)
+        ) THEN 'budget_exceeded'
+      END AS obstacle
+    FROM given, sessions JOIN users ON users.id = user_id, LATERAL (SELECT agents->agent AS terms) AS of_agent
+    WHERE sessions.id = session AND user_id = owner AND NOT (is_hidden AND is_customer)
+  ), counted AS (
+    UPDATE users SET submissions = users.submissions + 1 FROM given, seen
+    WHERE id = owner AND cap IS NOT NULL AND obstacle IS NULL AND users.submissions - seen.submissions + (
+      SELECT count(*) FROM runs WHERE user_id = owner AND completed_at IS NULL AND (on_busy <> 'interrupt' OR session_id <> session)
+    ) < cap
+    RETURNING id
+  ), verdict AS (
+    SELECT coalesce(obstacle, CASE WHEN cap IS NOT NULL AND NOT EXISTS (SELECT FROM counted) THEN 'too_many_active_runs' END) AS obstacle
+    FROM given, seen
+  ), taken AS (
+    UPDATE sessions SET last_turn = sessions.last_turn + 1 FROM given, seen, verdict
+    WHERE id = session AND verdict.obstacle IS NULL AND NOT (is_hidden AND is_customer)
+      AND NOT (on_busy = 'reject' AND (is_busy OR sessions.last_turn <> seen.last_turn))
+    RETURNING sessions.last_turn AS turn, has_asked AND sessions.last_turn = seen.last_turn + 1 AS is_answer, seen.agent, version
+  ), inserted AS (
+    INSERT INTO runs (
+      user_id, session_id, turn, is_answer, agent, spec_id, cost_usd,
+      user_message, options, request_id, idempotency_key, request_hash
+    )
+    SELECT owner, session, turn, is_answer, agent, version, 0, $4, $5, $6, $7, $8 FROM given, taken
+    RETURNING id, status, turn
+  )
+  SELECT obstacle, to_json(inserted) AS run FROM verdict LEFT JOIN inserted ON true`;

@@ -1,0 +1,68 @@
+import { Injectable } from '@nestjs/common';
+import { Database, type Page, pageOf, type PageRequest } from '#database';
+import { SUMS } from './usage.sql.js';
+
+export const USAGE_GROUPS = ['agent', 'end_user', 'model', 'day'] as const;
+export type UsageGroup = (typeof USAGE_GROUPS)[number];
+
+export interface UsageRow {
+  key: string;
+  runs: number;
+  failures: number;
+  input_tokens: number;
+  output_tokens: number;
+  cached_tokens: number;
+  cost_usd: number | null;
+}
+
+export interface Period {
+  since?: string;
+  /** Not included. */
+  until?: string;
+}
+
+// Every day that the period touches.
+const IN_PERIOD = `day >= ($1::timestamptz AT TIME ZONE 'UTC')::date AND day < $2::timestamptz AT TIME ZONE 'UTC'`;
+
+const QUERIES: Record<UsageGroup, string> = {
+  agent: `
+    SELECT agent AS key, ${SUMS} FROM usage_totals WHERE ${IN_PERIOD} AND agent > $3
+    GROUP BY agent ORDER BY agent LIMIT $4`,
+  // A run counts for the model that first replied to it. Steps that no model wrote are kept under ''.
+  model: `
+    SELECT model AS key, ${SUMS} FROM (
+      SELECT model, first_replies AS runs, failures, input_tokens, output_tokens, cached_tokens, cost_usd
+      FROM usage_totals WHERE ${IN_PERIOD} AND model > $3
+    ) AS replies GROUP BY model ORDER BY model LIMIT $4`,
+  day: `
+    SELECT to_char(day, 'YYYY-MM-DD') AS key, ${SUMS} FROM usage_totals
+    WHERE ${IN_PERIOD} AND ($3 = '' OR to_char(day, 'YYYY-MM-DD') < $3) GROUP BY day ORDER BY day DESC LIMIT $4`,
+  end_user: `
+    SELECT external_id AS key, sums.* FROM users, LATERAL (
+      SELECT ${SUMS} FROM usage_by_user WHERE user_id = users.id AND ${IN_PERIOD} HAVING count(*) > 0
+    ) AS sums WHERE external_id > $3 ORDER BY external_id LIMIT $4`,
+};
+
+/** What agents' runs have used, from sums that each append keeps. */
+@Injectable()
+export class Usage {
+  constructor(private readonly database: Database) {}
+
+  /** Days come newest first, and other keys in rising order. */
+  async list(
+    group: UsageGroup,
+    { since, until }: Period,
+    { limit, cursor = '' }: PageRequest<string>,
+  ): Promise<Page<UsageRow, string>> {
+    const values = [since ?? '-infinity', until ?? 'infinity', cursor, limit + 1];
+    return pageOf(await this.database.query<UsageRow>(QUERIES[group], values), limit, ({ key }) => key);
+  }
+
+  ofUser(userId: string): Promise<(Omit<UsageRow, 'key'> & { day: string; agent: string })[]> {
+    return this.database.query(
+      `SELECT to_char(day, 'YYYY-MM-DD') AS day, agent, ${SUMS} FROM usage_by_user
+       WHERE user_id = $1 GROUP BY 1, agent ORDER BY 1, agent`,
+      [userId],
+    );
+  }
+}

@@ -1,0 +1,70 @@
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { type Caller, isCustomer } from '#auth';
+import { type AgentDefinition, Config } from '#config';
+import { messageOf, notFound, StartError } from '#errors';
+import { ModelCatalog, Prices } from '#llm';
+import { compileSchema, ToolRegistry } from '#tools';
+
+type Problem = [key: keyof AgentDefinition, problem: string];
+
+/** The agents of the config file. One that doesn't agree with this server's tools and models stops the start. */
+@Injectable()
+export class Agents implements OnModuleInit {
+  constructor(
+    private readonly config: Config,
+    private readonly tools: ToolRegistry,
+    private readonly models: ModelCatalog,
+    private readonly prices: Prices,
+  ) {}
+
+  async onModuleInit(): Promise<void> {
+    for (const agent of this.config.agents.values()) {
+      const found = this.findToolProblem(agent) ?? (await this.findModelProblem(agent)) ?? findSchemaProblem(agent);
+      if (!found) continue;
+      const keys = ['agents', agent.name, found[0]];
+      throw new StartError(`${this.config.placeOf(keys)}: ${keys.join('.')} ${found[1]}.`);
+    }
+  }
+
+  list(caller: Caller): AgentDefinition[] {
+    return [...this.config.agents.values()].filter((agent) => agent.public || !isCustomer(caller));
+  }
+
+  get(caller: Caller, name: string): AgentDefinition {
+    const agent = this.list(caller).find((offered) => offered.name === name);
+    if (!agent) throw notFound('agent');
+    return agent;
+  }
+
+  private findToolProblem({ tools, memory, model }: AgentDefinition): Problem | undefined {
+    const unknown = tools.find((name) => !this.tools.find(name) && !this.tools.awaitedServerOf(name));
+    if (unknown !== undefined) return ['tools', `has the unknown tool ${JSON.stringify(unknown)}`];
+    const memoryTool = memory ? undefined : tools.find((name) => this.tools.find(name)?.usesMemory);
+    if (memoryTool) return ['tools', `can't have ${memoryTool} while memory is false`];
+    // One place is taken by ask_user.
+    const most = this.models.maxTools(model) - 1;
+    return tools.length > most ? ['tools', `may have at most ${most} tools with an OpenAI model`] : undefined;
+  }
+
+  private async findModelProblem({ model, dailyUsdPerUser }: AgentDefinition): Promise<Problem | undefined> {
+    // The offline model stands in for any.
+    if (this.config.isOffline) return undefined;
+    const names = this.models.names();
+    if (model !== null && !names.includes(model))
+      return ['model', `must be one of the configured ones: ${names.join(', ')}`];
+    for (const name of dailyUsdPerUser ? this.models.ringFrom(model) : []) {
+      if (!(await this.prices.isKnown(name)))
+        return ['dailyUsdPerUser', `needs a price for the model ${name}. Set models.${name}.price`];
+    }
+    return undefined;
+  }
+}
+
+function findSchemaProblem({ outputSchema }: AgentDefinition): Problem | undefined {
+  try {
+    if (outputSchema) compileSchema(outputSchema, 'the reply');
+    return undefined;
+  } catch (error) {
+    return ['outputSchema', `is not a valid JSON Schema: ${messageOf(error)}`];
+  }
+}

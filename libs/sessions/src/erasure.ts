@@ -1,0 +1,32 @@
+import { Injectable } from '@nestjs/common';
+import { Accounts, EndUsers } from '#auth';
+import { notFound } from '#errors';
+import { Health } from '#platform';
+import { Sessions } from './sessions.js';
+
+/** Removes a person with all that is theirs. The user's row goes last, so an erasure that failed can be repeated. */
+@Injectable()
+export class Erasure {
+  constructor(
+    private readonly accounts: Accounts,
+    private readonly endUsers: EndUsers,
+    private readonly sessions: Sessions,
+    private readonly health: Health,
+  ) {}
+
+  async eraseAccount(id: string): Promise<void> {
+    if ((await this.accounts.get(id)).role === 'end_user') throw notFound('account');
+    await this.accounts.refuseIfLastAdmin(id);
+    await this.sessions.deleteAll(id);
+    await this.accounts.delete(id);
+  }
+
+  async eraseEndUser(id: string): Promise<void> {
+    const { userId } = await this.endUsers.find(id);
+    // While Redis is down, their text there could not be deleted.
+    await this.health.check();
+    await this.endUsers.endTokens(userId);
+    await this.sessions.deleteAll(userId);
+    await this.endUsers.delete(userId);
+  }
+}

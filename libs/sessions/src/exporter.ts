@@ -1,0 +1,61 @@
+import { Injectable } from '@nestjs/common';
+import { asOwner, EndUsers } from '#auth';
+import type { Page, PageRequest } from '#database';
+import { Memories } from '#memory';
+import { RunReader, RunViews, Usage } from '#runs';
+import type { Session } from './session.entity.js';
+import { Sessions } from './sessions.js';
+
+const ROWS_PER_READ = 20;
+
+async function* allOf<T>(read: (page: PageRequest) => Promise<Page<T>>): AsyncGenerator<T> {
+  let cursor: number | undefined;
+  do {
+    const { items, next } = await read({ limit: ROWS_PER_READ, cursor });
+    yield* items;
+    cursor = next;
+  } while (cursor !== undefined);
+}
+
+/** All that is stored about an end user. Its lists are async iterables, which read the database as they are sent. */
+@Injectable()
+export class Exporter {
+  constructor(
+    private readonly endUsers: EndUsers,
+    private readonly sessions: Sessions,
+    private readonly memories: Memories,
+    private readonly reader: RunReader,
+    private readonly views: RunViews,
+    private readonly usage: Usage,
+  ) {}
+
+  async exportEndUser(id: string): Promise<object> {
+    const { userId, endUser } = await this.endUsers.find(id);
+    return {
+      end_user: endUser,
+      usage: await this.usage.ofUser(userId),
+      memories: allOf((page) => this.memories.list(userId, page)),
+      sessions: this.sessionsOf(userId),
+    };
+  }
+
+  private async *sessionsOf(userId: string): AsyncGenerator<object> {
+    for await (const session of allOf((page) => this.sessions.list(asOwner(userId), page))) {
+      const { id, name, agent, metadata, summary, is_hidden, created_at } = session;
+      yield { id, name, agent, metadata, summary, hidden: is_hidden, created_at, runs: this.runsOf(session) };
+    }
+  }
+
+  private async *runsOf({ id: sessionId, user_id, last_turn }: Session): AsyncGenerator<object> {
+    const owner = asOwner(user_id);
+    for (let after = 0; after < last_turn; after += ROWS_PER_READ) {
+      for (const { id, user_message } of await this.reader.ofSession(user_id, sessionId, {
+        after,
+        limit: ROWS_PER_READ,
+      })) {
+        const run = await this.reader.find(owner, id);
+        yield { ...this.views.status(owner, run), user_message, steps: await this.reader.journal(id, run.step_count) };
+      }
+    }
+  }
+}
