@@ -11,6 +11,7 @@ const PROCESS_TESTS = [
   'test/e2e/user-create.spec',
   'test/examples/',
   'test/mcp/',
+  'test/upgrade/',
   'test/recovery/(?!cut-anywhere)',
 ];
 

@@ -2,12 +2,22 @@ import { Argument, Command } from 'commander';
 import { needStores } from '../support/stores/index.js';
 import { FAIRNESS } from './fairness.js';
 import { history } from './history.js';
+import { lists } from './lists.js';
 import { soak, steps, waiting } from './load.js';
 import { memory } from './memory.js';
 import { start } from './start.js';
 import { describeMachine } from './timing.js';
 
-const BENCHMARKS: Record<string, () => Promise<void>> = { steps, waiting, soak, history, memory, start, ...FAIRNESS };
+const BENCHMARKS: Record<string, () => Promise<void>> = {
+  steps,
+  waiting,
+  soak,
+  history,
+  lists,
+  memory,
+  start,
+  ...FAIRNESS,
+};
 
 const command = new Command('npm run bench --')
   .description('Measures the built server against an instant model. A missed target is a failure.')

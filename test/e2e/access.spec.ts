@@ -9,13 +9,10 @@ const ORIGIN = 'https://app.example.com';
 const server = useServer({ settings: { ALLOWED_ORIGINS: `${ORIGIN}/, http://localhost:3000` } });
 const { model, guest, user } = server;
 
-const tokenFor = async (session: string, owner = user) =>
-  new Client(server, (await owner.expect(201, 'post', `/sessions/${session}/token`)).access_token);
-
 describe('a session token', () => {
   test('reads its session, submits to it, and streams and cancels its runs', async () => {
     const session = await user.newSession();
-    const browser = await tokenFor(session);
+    const browser = await user.sessionToken(session);
     const trace = await browser.run(session, model.on('Hi.', say('Hello.')));
     expect((await browser.frames(trace.id)).at(-1)!.event).toBe('done');
     expect((await browser.get(`/sessions/${session}`)).runs).toHaveLength(1);
@@ -24,44 +21,6 @@ describe('a session token', () => {
     const run = await browser.submit(session, model.on('Wait.', say('No.', { pause: { gate } })));
     await gate.reached();
     await browser.expect(204, 'delete', `/runs/${run}`);
-  });
-
-  test('gets 404 or 403 from every route that is not about its own session', async () => {
-    const [mine, other] = [await user.newSession(), await user.newSession()];
-    const foreign = await user.run(other, model.on('Hi.', say('Hello.')));
-    const browser = await tokenFor(mine);
-    const { paths } = await guest.get('/openapi.json');
-    const statuses: Record<string, number> = {};
-    for (const [template, operations] of Object.entries<any>(paths)) {
-      for (const method of Object.keys(operations).filter(
-        (method) => operations[method].security && !template.includes('/chatbot/'),
-      )) {
-        const path = template.replace('{id}', template.startsWith('/runs') ? foreign.id : other);
-        const body = template.endsWith('/run')
-          ? { message: 'Hi.' }
-          : template.endsWith('/name')
-            ? { name: 'x' }
-            : undefined;
-        statuses[`${method} ${template}`] = (await browser.request(method as Method, path, body)).status;
-      }
-    }
-    const withStatus = (wanted: number) => Object.keys(statuses).filter((route) => statuses[route] === wanted);
-    expect(withStatus(404).sort()).toEqual([
-      'delete /api/v1/auth/session/{id}',
-      'delete /runs/{id}',
-      'get /runs/{id}/status',
-      'get /runs/{id}/steps',
-      'get /runs/{id}/stream',
-      'get /sessions/{id}',
-      'get /sessions/{id}/messages',
-      'get /sessions/{id}/runs',
-      'patch /api/v1/auth/session/{id}/name',
-      'post /sessions/{id}/run',
-    ]);
-    expect(withStatus(403)).toEqual(
-      expect.arrayContaining(['post /runs/{id}/approvals/{call_id}', 'patch /sessions/{id}']),
-    );
-    expect(withStatus(403).length + withStatus(404).length).toBe(Object.keys(statuses).length);
   });
 });
 
@@ -92,7 +51,7 @@ test('deleting an account stops its runs, removes all that it owns, and ends eve
   const { id } = await me.get('/auth/me');
   const session = await me.newSession();
   const { key } = await me.expect(201, 'post', '/auth/api-keys', { name: 'backend' });
-  const browser = await tokenFor(session, me);
+  const browser = await me.sessionToken(session);
   await me.expect(201, 'post', '/memory', { content: 'Keeps bees.' });
   const gate = new Gate();
   const run = await me.submit(session, model.on('Wait.', say('No.', { pause: { gate } })));

@@ -187,7 +187,8 @@ it("a worker whose run was claimed by another can't write, even before the other
     return server.get(Claims).claim(first, null);
   });
   const steps = numberSteps([{ step_type: 'run_cancelled', payload: {} }], taken.step_count);
-  const append = (fence) => server.get(JournalWriter).append({ runId: first, fence, steps, status: 'cancelled' });
+  const append = (fence) =>
+    server.get(JournalWriter).append({ runId: first, agent: null, fence, steps, status: 'cancelled' });
   expect(await append(taken.fence - 1)).toBeUndefined();
   expect(await append(taken.fence)).toBeDefined();
 });

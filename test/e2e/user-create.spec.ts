@@ -24,7 +24,14 @@ test('accounts are made before the first start and beside a running server, whil
   const guest = new Client(server);
   await guest.logIn('bo@example.com', ' spaces count ').expect(200);
   const { body } = await guest.logIn('ada@example.com').expect(200);
-  expect(await new Client(server, body.access_token).get('/auth/me')).toMatchObject({ username: 'Ada' });
+  expect(await new Client(server, body.access_token).get('/auth/me')).toMatchObject({ username: 'Ada', role: 'admin' });
+
+  const user = (stdin: string, ...args: string[]) => agentcore(sandbox, ['user', ...args], { settings, stdin });
+  expect((await user('', 'role', 'ada@example.com', 'staff')).stderr).toMatch(/last admin/);
+  expect((await user('', 'role', 'BO@example.com', 'staff')).stdout).toMatch(/role staff/);
+  expect((await user('another password', 'password', 'ada@example.com')).code).toBe(0);
+  await new Client(server, body.access_token).expect(401, 'get', '/auth/me');
+  await guest.logIn('ada@example.com', 'another password').expect(200);
 });
 
 test.each([

@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { expect, test } from '@jest/globals';
+import { freePort } from '../support/loopback.server.js';
 import { callTool, say } from '../support/model/index.js';
 import { OFFLINE } from '../support/sandbox.js';
 import { until } from '../support/until.js';
@@ -25,4 +26,26 @@ test('the OpenAI client example gets its answer from the offline model', async (
   await server.restart(OFFLINE);
   const args = ['--import', 'tsx', 'examples/openai-client.ts', server.url];
   expect((await promisify(execFile)(process.execPath, args)).stdout).toContain('391');
+});
+
+test.each(['offline', 'scripted'])('in the support example staff approve a refund, on the %s model', async (kind) => {
+  const SHOP_PORT = String(await freePort());
+  await server.restart({
+    CONFIG_FILE: 'examples/support/agentcore.json',
+    SHOP_PORT,
+    ...(kind === 'offline' && OFFLINE),
+  });
+  const order_id = 'A-1001';
+  model.on(
+    'Please refund $80 for order A-1001.',
+    callTool('find_order', { order_id }),
+    callTool('refund_order', { order_id, amount: 80 }),
+    say('Refunded $80.'),
+  );
+  const env = { ...process.env, SHOP_PORT, AGENTCORE_URL: server.url, AGENTCORE_KEY: user.token };
+  const demo = promisify(execFile)(process.execPath, ['--import', 'tsx', 'examples/support/demo.ts'], { env });
+  demo.child.stdin!.end('yes\n');
+  expect((await demo).stdout).toMatch(
+    /Inbox: +customer-17 wants refund_order[^]*Shop: +refunded \$80 of A-1001\nAgent: .*Refunded \$80/,
+  );
 });

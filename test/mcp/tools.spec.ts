@@ -69,6 +69,7 @@ describe.each(KINDS)('an MCP server over %s', (kind) => {
     expect(shop.events('called').find(({ called }) => called === 'stock').meta).toEqual({
       'agentcore/idempotency-key': `${trace.id}:${trace.calls[0].call_id}`,
       'agentcore/run-id': trace.id,
+      'agentcore/session-id': trace.run.session_id,
       'agentcore/user-id': (await user.get('/auth/me')).id,
     });
   });

@@ -8,7 +8,7 @@ import { until } from './until.js';
 
 export const PASSWORD = 'correct horse battery';
 
-export type Method = 'get' | 'post' | 'patch' | 'delete';
+export type Method = 'get' | 'post' | 'put' | 'patch' | 'delete';
 
 /** A message, or a script that has one. */
 type Message = string | { message: string };
@@ -62,6 +62,20 @@ export class Client {
   /** Makes a session and gives its id. It has a name, so that no title is asked for. */
   async newSession(tools: string[] = [], fields: Json = {}): Promise<string> {
     return (await this.expect(201, 'post', '/sessions', { name: 'Test', tools_enabled: tools, ...fields })).id;
+  }
+
+  async newSessionWith(agent: string, fields: Json = {}): Promise<string> {
+    return (await this.expect(201, 'post', '/sessions', { name: 'Test', agent, ...fields })).id;
+  }
+
+  async sessionToken(sessionId: string): Promise<Client> {
+    return new Client(this.server, (await this.expect(201, 'post', `/sessions/${sessionId}/token`)).access_token);
+  }
+
+  /** Waits for a run to park, and gives the address at which its latest call is decided. */
+  async parked(runId: string): Promise<string> {
+    await until('the run to park', async () => (await this.statusOf(runId)) === 'needs_approval');
+    return `/runs/${runId}/approvals/${(await this.get(`/runs/${runId}/steps`)).at(-1).payload.call_id}`;
   }
 
   /** Submits a message and gives the run's id. */

@@ -1,14 +1,17 @@
+import { randomUUID } from 'node:crypto';
 import { beforeAll } from '@jest/globals';
 import type { Type } from '@nestjs/common';
 import { loadConfig } from '#config';
 import { startAll } from '../../apps/cli/src/start-all.js';
 import { Client } from './client.js';
 import type { Json } from './json.js';
-import type { Settings } from './sandbox.js';
+import type { Sandbox, Settings } from './sandbox.js';
 import { useSandbox } from './use-sandbox.js';
 
 export interface ServerOptions {
   settings?: Settings;
+  /** The config file, which may hold the sandbox's addresses. */
+  config?: (sandbox: Sandbox) => Json;
   /** Extra Nest modules, such as one with tools. */
   imports?: Type[];
 }
@@ -20,10 +23,12 @@ class TestServer {
   readonly outside = this.sandbox.outside;
   /** Has no token. */
   readonly guest = new Client(this);
+  /** The first account, and so the admin. */
   readonly user = new Client(this);
 
   constructor(private readonly options: ServerOptions) {
     beforeAll(async () => {
+      if (options.config) this.sandbox.writeConfigFile(options.config(this.sandbox));
       await this.boot();
       await this.user.register();
     }, 120_000);
@@ -40,6 +45,17 @@ class TestServer {
 
   newUser(fields?: Json): Promise<Client> {
     return new Client(this).register(fields);
+  }
+
+  async newAccount(role: string): Promise<Client> {
+    const account = await this.newUser();
+    await this.user.expect(200, 'patch', `/users/${(await account.get('/auth/me')).id}`, { role });
+    return account;
+  }
+
+  async newEndUser(fields: Json = {}, id: string = randomUUID()): Promise<Client & { id: string }> {
+    const { access_token } = await this.user.expect(201, 'post', `/end-users/${encodeURIComponent(id)}/token`, fields);
+    return Object.assign(new Client(this, access_token), { id });
   }
 
   /** Starts again on the same data, with these settings over the file's own. */

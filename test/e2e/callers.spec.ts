@@ -1,0 +1,274 @@
+import { describe, expect, it, jest } from '@jest/globals';
+import { SignJWT } from 'jose';
+import { Client, type Method, newEmail, PASSWORD } from '../support/client.js';
+import { say } from '../support/model/index.js';
+import { assertRefused } from '../support/refusal.js';
+import { signingKey } from '../support/signing-key.js';
+import { useServer } from '../support/use-server.js';
+
+const server = useServer({
+  config: ({ outside }) => ({
+    agents: { support: { public: true } },
+    endUsers: {
+      jwksUrl: `${outside.url}/jwks`,
+      issuer: 'shop',
+      audience: 'agents',
+      attributeClaims: ['plan', 'teams'],
+    },
+  }),
+});
+const { guest, user: admin, model, outside } = server;
+
+// Guest, plain session's token, agent session's token, end user, member, staff, admin.
+const KINDS = 'gpteMSA';
+const WHO_MAY_CALL = {
+  'get /health': 'gpteMSA',
+  'get /metrics': 'gpteMSA',
+  'post /auth/register': 'gpteMSA',
+  'post /auth/token': 'gpteMSA',
+  'post /auth/password': 'MSA',
+  'get /auth/me': 'eMSA',
+  'delete /auth/me': 'MSA',
+  'post /auth/api-keys': 'MSA',
+  'get /auth/api-keys': 'MSA',
+  'delete /auth/api-keys/{id}': 'MSA',
+  'post /users': 'A',
+  'get /users': 'A',
+  'patch /users/{id}': 'A',
+  'delete /users/{id}': 'A',
+  'post /end-users/{id}/token': 'A',
+  'get /end-users': 'SA',
+  'get /end-users/{id}': 'SA',
+  'get /end-users/{id}/export': 'A',
+  'delete /end-users/{id}': 'A',
+  'get /agents': 'teMSA',
+  'get /agents/{name}': 'teMSA',
+  'post /sessions': 'eMSA',
+  'get /sessions': 'eMSA',
+  'get /sessions/{id}': 'pteMSA',
+  'patch /sessions/{id}': 'teMSA',
+  'delete /sessions/{id}': 'teMSA',
+  'post /sessions/{id}/token': 'MSA',
+  'get /sessions/{id}/runs': 'pteMSA',
+  'get /sessions/{id}/messages': 'pteMSA',
+  'delete /sessions/{id}/messages': 'MSA',
+  'post /sessions/{id}/run': 'pteMSA',
+  'get /runs': 'MSA',
+  'get /runs/{id}/status': 'pteMSA',
+  'get /runs/{id}/steps': 'pteMSA',
+  'get /runs/{id}/stream': 'pteMSA',
+  'delete /runs/{id}': 'pteMSA',
+  'post /runs/{id}/approvals/{call_id}': 'teMSA',
+  'put /runs/{id}/feedback': 'teMSA',
+  'get /approvals': 'teMSA',
+  'get /usage': 'SA',
+  'get /models': 'MSA',
+  'get /tools': 'MSA',
+  'post /memory': 'eMSA',
+  'get /memory': 'eMSA',
+  'get /memory/search': 'eMSA',
+  'delete /memory/{id}': 'eMSA',
+  'post /api/v1/auth/register': 'gpteMSA',
+  'post /api/v1/auth/login': 'gpteMSA',
+  'post /api/v1/auth/session': 'MSA',
+  'get /api/v1/auth/sessions': 'MSA',
+  'patch /api/v1/auth/session/{id}/name': 'ptMSA',
+  'delete /api/v1/auth/session/{id}': 'ptMSA',
+  'post /api/v1/chatbot/chat': 'pt',
+  'post /api/v1/chatbot/chat/stream': 'pt',
+  'get /api/v1/chatbot/messages': 'pt',
+  'delete /api/v1/chatbot/messages': 'p',
+  'get /v1/models': 'MSA',
+  'get /v1/models/{id}': 'MSA',
+  'post /v1/chat/completions': 'MSA',
+};
+
+/** What staff may do with an agent's session that is not theirs. Nobody else may do anything with it. */
+const OVERSIGHT = [
+  'get /sessions/{id}',
+  'get /sessions/{id}/runs',
+  'get /sessions/{id}/messages',
+  'get /runs/{id}/status',
+  'get /runs/{id}/steps',
+  'get /runs/{id}/stream',
+  'delete /runs/{id}',
+  'post /runs/{id}/approvals/{call_id}',
+  'put /runs/{id}/feedback',
+];
+
+const BODIES = {
+  run: { message: 'Hi.' },
+  name: { name: 'Mine' },
+  '{call_id}': { approved: true },
+  feedback: { rating: 'up' },
+};
+
+async function oneOfEachKind(): Promise<Client[]> {
+  const member = await server.newUser();
+  const tokens = [
+    await member.sessionToken(await member.newSession()),
+    await member.sessionToken(await member.newSessionWith('support')),
+  ];
+  return [guest, ...tokens, await server.newEndUser(), member, await server.newAccount('staff'), admin];
+}
+
+function send(caller: Client, route: string, id: string, body?) {
+  const [method, template] = route.split(' ');
+  return caller.request(method as Method, template!.replace(/\{\w+\}/g, id), body);
+}
+
+describe('every route of the OpenAPI document', () => {
+  it('admits just the callers of its row', async () => {
+    const { paths } = await guest.get('/openapi.json');
+    const routes = Object.keys(paths).flatMap((path) => Object.keys(paths[path]).map((method) => `${method} ${path}`));
+    const callers = await oneOfEachKind();
+    const admitted = {};
+    // Last, since it ends the accounts that it lets in.
+    for (const route of routes.sort((a, b) => Number(a === 'delete /auth/me') - Number(b === 'delete /auth/me'))) {
+      admitted[route] = '';
+      for (const [index, caller] of callers.entries()) {
+        // An unknown field stops most changes, but only after the guard.
+        const { status } = await send(
+          caller,
+          route,
+          crypto.randomUUID(),
+          route.startsWith('get') ? undefined : { unknown: 1 },
+        );
+        expect(status).toBeLessThan(500);
+        if (status !== (caller === guest ? 401 : 403)) admitted[route] += KINDS[index];
+      }
+    }
+    expect(admitted).toEqual(WHO_MAY_CALL);
+  });
+
+  it.each(['plain', 'agent'])("keeps another's %s session from all but those who oversee it", async (kind) => {
+    const owner = await server.newUser();
+    const session = kind === 'plain' ? await owner.newSession() : await owner.newSessionWith('support');
+    const run = await owner.run(session, model.on('Hi.', say('Hello.')));
+    const routes = Object.keys(WHO_MAY_CALL).filter((route) => /(sessions?|runs|v1\/models)\/\{id\}/.test(route));
+    for (const [index, caller] of (await oneOfEachKind()).entries()) {
+      const reached: string[] = [];
+      for (const route of routes.filter((route) => WHO_MAY_CALL[route].includes(KINDS[index]))) {
+        const id = route.includes(' /runs') ? run.id : session;
+        if ((await send(caller, route, id, BODIES[route.split('/').at(-1)!])).status !== 404) reached.push(route);
+      }
+      expect(reached).toEqual(kind === 'agent' && 'SA'.includes(KINDS[index]!) ? OVERSIGHT : []);
+    }
+  });
+});
+
+it('requests that come together each keep their own caller', async () => {
+  const customers = await Promise.all(Array.from({ length: 12 }, () => server.newEndUser()));
+  const seen = await Promise.all(customers.map((customer) => customer.get('/auth/me')));
+  expect(seen.map(({ end_user }) => end_user)).toEqual(customers.map(({ id }) => id));
+});
+
+describe('roles', () => {
+  it('make the first account admin, which stays one while it is the last', async () => {
+    const { id, role } = await admin.get('/auth/me');
+    expect([role, (await (await server.newUser()).get('/auth/me')).role]).toEqual(['admin', 'member']);
+    for (const request of [
+      admin.request('patch', `/users/${id}`, { role: 'staff' }),
+      admin.request('delete', '/auth/me'),
+    ])
+      expect((await assertRefused(request, 409)).code).toBe('last_admin');
+  });
+
+  it('hold at once, for keys too, and never pass to a session token', async () => {
+    const staff = await server.newAccount('staff');
+    const key = new Client(server, (await staff.expect(201, 'post', '/auth/api-keys', { name: 'Key' })).key);
+    await key.get('/end-users');
+    await (await staff.sessionToken(await staff.newSession())).expect(403, 'get', '/end-users');
+    await admin.expect(200, 'patch', `/users/${(await staff.get('/auth/me')).id}`, { role: 'member' });
+    for (const demoted of [staff, key]) await demoted.expect(403, 'get', '/end-users');
+  });
+
+  it("can't be given to an end user, who is no account", async () => {
+    const { id } = await (await server.newEndUser()).get('/auth/me');
+    await admin.expect(404, 'patch', `/users/${id}`, { role: 'admin' });
+    await admin.expect(404, 'delete', `/users/${id}`);
+    expect((await admin.get('/users')).map(({ role }) => role)).not.toContain('end_user');
+  });
+});
+
+it('a new password ends the older tokens and tickets, and leaves the keys', async () => {
+  const email = newEmail();
+  await admin.expect(201, 'post', '/users', { email, password: PASSWORD });
+  const me = new Client(server, (await guest.logIn(email)).body.access_token);
+  const key = new Client(server, (await me.expect(201, 'post', '/auth/api-keys', { name: 'Key' })).key);
+  const session = await me.newSession();
+  const browser = await me.sessionToken(session);
+  const { stream_url, run_id } = await me.expect(202, 'post', `/sessions/${session}/run`, {
+    message: model.on('Hi.', say('Hello.')).message,
+  });
+  await me.ended(run_id);
+
+  await me.expect(403, 'post', '/auth/password', { old_password: 'not this one', new_password: 'another password' });
+  await me.expect(204, 'post', '/auth/password', { old_password: PASSWORD, new_password: 'another password' });
+  for (const old of [me, browser]) await old.expect(401, 'get', `/sessions/${session}`);
+  await guest.expect(401, 'get', stream_url);
+  await guest.logIn(email).expect(401);
+  await new Client(server, (await guest.logIn(email, 'another password')).body.access_token).get('/auth/me');
+  await (await key.sessionToken(session)).get(`/sessions/${session}`);
+});
+
+describe("an end user's token", () => {
+  it('from us makes or updates them, and keeps what it does not give', async () => {
+    const id = 'zoë/17 %+';
+    await server.newEndUser({ name: 'Zoë', attributes: { plan: 'basic', seats: 2 } }, id);
+    await server.newEndUser({}, id);
+    const customer = await server.newEndUser({ attributes: { plan: 'gold' } }, id);
+    expect(await customer.get('/auth/me')).toMatchObject({ role: 'end_user', end_user: id, email: null });
+    const stored = await admin.get(`/end-users/${encodeURIComponent(id)}`);
+    expect(stored).toEqual({ id, name: 'Zoë', attributes: { plan: 'gold' }, created_at: expect.any(String) });
+  });
+
+  it.each([
+    ['x'.repeat(256), {}, 'id'],
+    ['a%00', {}, 'id'],
+    ['a', { atributes: {} }, 'atributes'],
+    ['a', { attributes: { teams: ['red'] } }, 'attributes'],
+    ['a', { attributes: { note: 'x'.repeat(8000) } }, 'attributes'],
+    ['a', { expires_in: 0 }, 'expires_in'],
+  ])('is refused for bad input: %#', async (id, body, field) => {
+    await assertRefused(admin.request('post', `/end-users/${id}/token`, body), 422, field);
+  });
+
+  it("from the team's sign-in counts if a published key signed it for us, and a new key is picked up", async () => {
+    const [key, next] = [signingKey(), signingKey()];
+    const as = async (token) => new Client(server, await token);
+    outside.on('GET /jwks', () => ({ status: 500 }));
+    await (await as(key.sign({ sub: 'ada' }))).expect(503, 'get', '/auth/me');
+    outside.on('GET /jwks', () => ({ body: { keys: [key.published] } }));
+
+    await server.newEndUser({ attributes: { seats: 2 } }, '42');
+    for (const [claims, attributes] of [
+      [
+        { plan: 'gold', teams: ['red'], role: 'admin' },
+        { seats: 2, plan: 'gold' },
+      ],
+      [{}, { seats: 2 }],
+    ]) {
+      expect(await (await as(key.sign({ sub: 42, ...claims }))).get('/auth/me')).toMatchObject({
+        role: 'end_user',
+        end_user: '42',
+      });
+      expect((await admin.get('/end-users/42')).attributes).toEqual(attributes);
+    }
+
+    const symmetric = new SignJWT({ sub: 'ada', iss: 'shop', aud: 'agents', exp: 2e9 })
+      .setProtectedHeader({ alg: 'HS256', kid: key.published.kid })
+      .sign(Buffer.from(JSON.stringify(key.published)));
+    const faults = [{ iss: 'other' }, { aud: 'other' }, { exp: undefined }, { exp: 1 }, { sub: '' }];
+    for (const token of [
+      symmetric,
+      next.sign({ sub: 'ada' }),
+      ...faults.map((fault) => key.sign({ sub: 'ada', ...fault })),
+    ])
+      await (await as(token)).expect(401, 'get', '/auth/me');
+
+    outside.on('GET /jwks', () => ({ body: { keys: [next.published] } }));
+    const later = jest.spyOn(Date, 'now').mockReturnValue(Date.now() + 6000);
+    await (await as(next.sign({ sub: 'ada' }))).get('/auth/me').finally(() => later.mockRestore());
+  });
+});
