@@ -246,6 +246,8 @@ describe("the end user's view", () => {
     const byTicket = await (await EventStream.open(server.url + stream_url)).toEnd(3);
     const seen = [frames, byTicket, ...(await Promise.all(paths.map((path) => viewer.get(path))))];
     expect(JSON.stringify(seen)).not.toMatch(/SECRET|scripted|tokens|cost|provenance|decided_by/);
+    await viewer.expect(204, 'put', `/runs/${run}/feedback`, { rating: 'up' });
+    expect((await viewer.get(`/runs/${run}/status`)).feedback).toEqual({ rating: 'up', comment: null });
   });
 
   it('hides a field that it does not list', async () => {

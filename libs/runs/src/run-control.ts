@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { asOwner, type Caller } from '#auth';
+import { asOwner, type Caller, isCustomer } from '#auth';
 import { Database } from '#database';
 import { notFound, Refusal } from '#errors';
 import { type EndedRun, RunEndings } from '#telemetry';
@@ -70,8 +70,8 @@ export class RunControl {
   /** A run has one rating: the latest. */
   async rate(caller: Caller, runId: string, feedback: Feedback): Promise<void> {
     const { id } = await this.reader.find(caller, runId);
-    const values = [id, JSON.stringify(feedback), caller.userId];
-    await this.database.query('UPDATE runs SET feedback = $2, feedback_by = $3 WHERE id = $1', values);
+    const values = [id, JSON.stringify(feedback), isCustomer(caller)];
+    await this.database.query('UPDATE runs SET feedback = $2, is_rated_by_customer = $3 WHERE id = $1', values);
   }
 
   /** Removes the streamed text of a session's runs, which would otherwise outlive their rows. */

@@ -24,7 +24,7 @@ const STATE_FIELDS = [
   'cached_tokens',
   'cost_usd',
   'feedback',
-  'feedback_by',
+  'is_rated_by_customer',
   'ending',
   'created_at',
   'completed_at',

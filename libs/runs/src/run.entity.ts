@@ -51,7 +51,8 @@ export class Run {
   /** Null if the price of any of its replies is unknown. */
   @Column('double precision', { nullable: true }) cost_usd!: number | null;
   @Column('json', { nullable: true }) feedback!: Feedback | null;
-  @Column('uuid', { nullable: true }) feedback_by!: string | null;
+  /** A user's id would not tell, since a session token has its account's. */
+  @Column('boolean') is_rated_by_customer!: boolean;
   /** A copy of the last step, so that statuses and messages need no join. */
   @Column('json', { nullable: true }) ending!: Ending | null;
   @Column('timestamptz') created_at!: Date;

@@ -36,7 +36,7 @@ export class AgentsAndCallers1798502400000 implements MigrationInterface {
         ADD COLUMN cached_tokens integer NOT NULL DEFAULT 0,
         ADD COLUMN cost_usd double precision,
         ADD COLUMN feedback json,
-        ADD COLUMN feedback_by uuid;
+        ADD COLUMN is_rated_by_customer boolean NOT NULL DEFAULT false;
       CREATE INDEX runs_by_user ON runs (user_id, created_at, id);
       CREATE INDEX runs_of_agents ON runs (created_at, id) WHERE agent IS NOT NULL;
       CREATE INDEX runs_by_agent ON runs (agent, created_at, id) WHERE agent IS NOT NULL;

@@ -79,7 +79,7 @@ export const END_USER_VIEW: View = {
     return {
       ...pick(whole, STATUS_FIELDS),
       error: whole.error && { code: whole.error.code, message: NEUTRAL_MESSAGE },
-      feedback: run.feedback_by === run.user_id ? run.feedback : null,
+      feedback: run.is_rated_by_customer ? run.feedback : null,
     };
   },
 
