@@ -250,6 +250,14 @@ describe("the end user's view", () => {
     expect((await viewer.get(`/runs/${run}/status`)).feedback).toEqual({ rating: 'up', comment: null });
   });
 
+  it('has only the code of a visible tool that failed', async () => {
+    outside.on('POST /tool', () => ({ status: 500, body: 'SECRET stack trace' }));
+    const { customer, session } = await newChat();
+    const { id } = await talk(customer, session, model.on('Go.', callTool('track', { note: 'it' }), say('Sorry.')));
+    const { payload } = (await customer.get(`/runs/${id}/steps`)).find(({ step_type }) => step_type === 'tool_result');
+    expect(payload).toEqual({ call_id: expect.any(String), name: 'track', error: 'failed' });
+  });
+
   it('hides a field that it does not list', async () => {
     const { customer, session } = await newChat();
     const { id } = await talk(customer, session, hello());

@@ -68,8 +68,8 @@ function extrasOf({ step_type, payload }: Step): Extras[keyof Extras] {
   if (step_type === 'needs_approval' || step_type === 'tool_call') {
     return payload.visible || payload.approver === 'user' ? { arguments: payload.arguments } : {};
   }
-  // Any other result is the server's word to the model, such as a denial's reason.
-  const isToolsOwn = step_type === 'tool_result' && (payload.error === null || payload.error === 'failed');
+  // An error's text is for the model, and may hold a denial's reason or a backend's stack trace.
+  const isToolsOwn = step_type === 'tool_result' && payload.error === null;
   return isToolsOwn && payload.visible ? { result: payload.result } : {};
 }
 
