@@ -24,6 +24,7 @@ function configOf({ outside }, changes = {}) {
       ...tool('look_up', { note: text }),
       ...tool('track', { note: text }, { visible: true }),
       ...tool('cancel', { note: text }, { approval: true, approver: 'user' }),
+      ...tool('points', { member: { type: 'integer' } }, { bind: { member: 'end_user.id' } }),
       ...tool('refund', { note: text, amount: { type: 'number' }, customer: text, plan: text }),
     },
     tools: {
@@ -41,7 +42,7 @@ function configOf({ outside }, changes = {}) {
       },
       books: { model: 'unpriced', tools: ['calculator'], maxIterations: 2 },
       metered: { public: true, dailyTokensPerUser: 150 },
-      billed: { public: true, dailyUsdPerUser: 0.5, tools: ['calculator'] },
+      billed: { public: true, dailyUsdPerUser: 0.5, tools: ['points'] },
       ...changes,
     },
   };
@@ -152,6 +153,16 @@ describe("a tool's policy", () => {
       },
     ]);
     expect(outside.requests[0]!.body).toEqual({ amount: 49, customer: 'zoë 55121', plan: 'tier-90210' });
+  });
+
+  it.each([
+    ['1000', [{ member: 1000 }]],
+    ['1e3', []],
+    ['1000.0', []],
+  ])('binds the id %s as a number only if that is how it is spelt', async (id, sent) => {
+    const { customer, session } = await newChat('billed', {}, id);
+    await talk(customer, session, model.on('Go.', callTool('points', {}), say('Done.')));
+    expect(outside.requests.map(({ body }) => body)).toEqual(sent);
   });
 
   it('stops a call that has no value to bind', async () => {

@@ -71,8 +71,17 @@ export function readCall(
   bound: Arguments = {},
 ): ReadCall {
   const shown = unwrap(text, tool && modelsParameters(tool));
-  if (tool && shown.arguments) shown.arguments = conform(withBound(shown.arguments, bound), tool.parameters);
+  if (tool && shown.arguments)
+    shown.arguments = withBound(conform(shown.arguments, tool.parameters), conformBound(bound, tool.parameters));
   return { shown, refusal: findRefusal(text, shown, tool, mode, bound) };
+}
+
+/** Only a value that is spelt the same in its declared type. Otherwise the ids "1e3" and "1000" would be one person. */
+function conformBound(bound: Arguments, schema: JsonSchema): Arguments {
+  const conformed = conform(bound, schema);
+  const exactly = (value: unknown, reading: unknown): unknown =>
+    ['string', 'number', 'boolean'].includes(typeof reading) && String(reading) === String(value) ? reading : value;
+  return Object.fromEntries(Object.entries(bound).map(([name, value]) => [name, exactly(value, conformed[name])]));
 }
 
 function withBound(args: Arguments, bound: Arguments): Arguments {
