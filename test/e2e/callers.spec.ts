@@ -141,6 +141,12 @@ describe('every route of the OpenAPI document', () => {
     expect(admitted).toEqual(WHO_MAY_CALL);
   });
 
+  it('that is about people or agents refuses an unknown parameter', async () => {
+    const routes = Object.keys(WHO_MAY_CALL).filter((route) => /users|agents|password|feedback/.test(route));
+    for (const route of routes)
+      await assertRefused(send(admin, `${route}?dry_run=1`, crypto.randomUUID()), 422, 'dry_run');
+  });
+
   it.each(['plain', 'agent'])("keeps another's %s session from all but those who oversee it", async (kind) => {
     const owner = await server.newUser();
     const session = kind === 'plain' ? await owner.newSession() : await owner.newSessionWith('support');

@@ -7,6 +7,7 @@ import { GROUNDING_MODES, type GroundingMode } from '#runs';
 import { Agents } from '#sessions';
 import { ACCOUNTS, Admits, ApiToken, CurrentCaller, CUSTOMERS } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';
+import { NoQuery } from '../http/no-query.js';
 import { sendPage, sliceOf, WholeListQuery } from '../http/paging.js';
 
 const OrNull = (type: typeof String | typeof Number | typeof Object): PropertyDecorator =>
@@ -75,6 +76,7 @@ export class AgentsController {
   }
 
   @Get(':name')
+  @NoQuery()
   @ApiOperation({ summary: 'Get an agent' })
   @ApiOkResponse({ type: AgentDto })
   @ApiErrors(404)

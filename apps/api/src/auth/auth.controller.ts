@@ -4,6 +4,7 @@ import { Accounts, asOwner, type Caller, Tokens } from '#auth';
 import { Erasure } from '#sessions';
 import { ApiErrors } from '../http/error.dto.js';
 import { NoContent } from '../http/no-content.js';
+import { NoQuery } from '../http/no-query.js';
 import { LimitedBy } from '../limits/rate-limit.guard.js';
 import { ACCOUNTS, Admits, ApiToken, CurrentCaller, Public } from './access.js';
 import { AccountDto, PasswordChangeDto, RegisterDto, TokenDto, TokenForm } from './auth.dto.js';
@@ -41,11 +42,11 @@ export class AuthController {
   }
 
   @Post('password')
+  @NoQuery()
   @NoContent()
   @LimitedBy('RATE_LIMIT_AUTH')
   @ApiToken()
   @ApiOperation({ summary: 'Change your password', description: "The account's tokens end. Its API keys stay." })
-  @ApiErrors(422)
   changePassword(@CurrentCaller() { userId }: Caller, @Body() change: PasswordChangeDto): Promise<void> {
     return this.accounts.changePassword(userId, change.old_password, change.new_password);
   }

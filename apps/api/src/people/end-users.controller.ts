@@ -8,6 +8,7 @@ import { Admits, ApiToken, STAFF } from '../auth/access.js';
 import { TokenDto } from '../auth/auth.dto.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { NoContent } from '../http/no-content.js';
+import { NoQuery } from '../http/no-query.js';
 import { sendPage, StrictPageQuery } from '../http/paging.js';
 import { sendJson } from '../http/send-json.js';
 import { EndUserDto, EndUserTokenRequestDto } from './end-user.dto.js';
@@ -25,12 +26,12 @@ export class EndUsersController {
   ) {}
 
   @Post(':id/token')
+  @NoQuery()
   @ApiOperation({
     summary: "Make an end user's token",
     description: 'It makes or updates the end user. The id is your own.',
   })
   @ApiCreatedResponse({ type: TokenDto })
-  @ApiErrors(422)
   async issueToken(
     @Param('id') id: string,
     @Body() { expires_in, ...details }: EndUserTokenRequestDto,
@@ -51,6 +52,7 @@ export class EndUsersController {
   }
 
   @Get(':id')
+  @NoQuery()
   @Admits(STAFF)
   @ApiOperation({ summary: 'Get an end user' })
   @ApiOkResponse({ type: EndUserDto })
@@ -60,6 +62,7 @@ export class EndUsersController {
   }
 
   @Get(':id/export')
+  @NoQuery()
   @ApiOperation({
     summary: 'Export an end user',
     description: 'Their details, usage, memories, and sessions with every run and step.',
@@ -72,6 +75,7 @@ export class EndUsersController {
   }
 
   @Delete(':id')
+  @NoQuery()
   @NoContent()
   @ApiOperation({
     summary: 'Erase an end user',

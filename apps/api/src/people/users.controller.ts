@@ -8,6 +8,7 @@ import { AccountDto, Email, NewPassword, RegisterDto } from '../auth/auth.dto.js
 import { ApiErrors } from '../http/error.dto.js';
 import { Choice } from '../http/fields.js';
 import { NoContent } from '../http/no-content.js';
+import { NoQuery } from '../http/no-query.js';
 import { sendPage, StrictPageQuery } from '../http/paging.js';
 
 class NewAccountDto extends RegisterDto {
@@ -31,9 +32,10 @@ export class UsersController {
   ) {}
 
   @Post()
+  @NoQuery()
   @ApiOperation({ summary: 'Make an account', description: 'Even while registration is closed.' })
   @ApiCreatedResponse({ type: AccountDto })
-  @ApiErrors(409, 422)
+  @ApiErrors(409)
   create(@Body() account: NewAccountDto): Promise<AccountDto> {
     return this.accounts.register(account);
   }
@@ -47,17 +49,19 @@ export class UsersController {
   }
 
   @Patch(':id')
+  @NoQuery()
   @ApiOperation({
     summary: 'Change an account',
     description: "A role holds at once. A new password ends the account's tokens.",
   })
   @ApiOkResponse({ type: AccountDto })
-  @ApiErrors(404, 409, 422)
+  @ApiErrors(404, 409)
   update(@Param('id') id: string, @Body() changes: AccountChangesDto): Promise<AccountDto> {
     return this.accounts.update(id, changes);
   }
 
   @Delete(':id')
+  @NoQuery()
   @NoContent()
   @ApiOperation({ summary: 'Delete an account', description: 'With its sessions, runs, memories and keys.' })
   @ApiErrors(404, 409)

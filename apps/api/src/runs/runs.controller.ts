@@ -8,6 +8,7 @@ import { SchemaChecker } from '#tools';
 import { ACCOUNTS, Admits, ApiToken, CurrentCaller, CUSTOMERS, EVERY_CALLER } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { NoContent } from '../http/no-content.js';
+import { NoQuery } from '../http/no-query.js';
 import { linkToNext, WholeListQuery } from '../http/paging.js';
 import { requestIdOf } from '../http/request-tracking.js';
 import { sendJson } from '../http/send-json.js';
@@ -130,10 +131,10 @@ export class RunsController {
   }
 
   @Put('runs/:id/feedback')
+  @NoQuery()
   @Admits(ACCOUNTS, CUSTOMERS)
   @NoContent()
   @ApiOperation({ summary: 'Rate a run', description: 'It replaces any earlier rating.' })
-  @ApiErrors(422)
   rate(
     @CurrentCaller() caller: Caller,
     @Param('id') id: string,
