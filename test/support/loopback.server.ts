@@ -1,3 +1,4 @@
+import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders, type ServerResponse } from 'node:http';
 import { type AddressInfo, createServer as createTcpServer } from 'node:net';
@@ -71,8 +72,15 @@ export async function occupyPort(): Promise<{ port: number; release(): Promise<u
   };
 }
 
+/** Below the range that outgoing connections take theirs from, so that it is still free after a restart. */
 export async function freePort(): Promise<number> {
-  const { port, release } = await occupyPort();
-  await release();
+  const server = createServer().listen(randomInt(10_000, 30_000), '127.0.0.1');
+  const isFree = await once(server, 'listening').then(
+    () => true,
+    () => false,
+  );
+  if (!isFree) return freePort();
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), 'close');
   return port;
 }
