@@ -30,7 +30,7 @@ const FILL = `
     INSERT INTO users (role, external_id) SELECT 'end_user', 'customer-' || n FROM generate_series($1::int, $2) AS n
     RETURNING id, substr(external_id, 10)::int AS n
   ), opened AS (
-    INSERT INTO sessions (id, user_id, agent, last_turn) SELECT id, id, 'agent-' || n % 3, ${RUNS_PER_END_USER} FROM made
+    INSERT INTO sessions (id, user_id, agent, end_user, last_turn) SELECT id, id, 'agent-' || n % 3, 'customer-' || n, ${RUNS_PER_END_USER} FROM made
   ), planned AS (
     SELECT gen_random_uuid() AS run_id, id, n, turn, 'agent-' || n % 3 AS agent, (n * ${RUNS_PER_END_USER} + turn) % 50 AS lot,
       n <= 30 AND turn = ${RUNS_PER_END_USER} AS is_parked, timestamptz '2026-01-01' + n % 30 * interval '1 day' + random() * interval '1 day' AS at

@@ -1,4 +1,4 @@
-import { Column, Entity, PrimaryGeneratedColumn, VirtualColumn } from 'typeorm';
+import { Column, Entity, PrimaryGeneratedColumn } from 'typeorm';
 import type { GroundingMode } from '#runs';
 
 @Entity('sessions')
@@ -8,8 +8,8 @@ export class Session {
   @Column('uuid') user_id!: string;
   /** With an agent, the settings below are unused. */
   @Column('text', { nullable: true }) agent!: string | null;
-  @VirtualColumn('text', { query: (session) => `SELECT external_id FROM users WHERE users.id = ${session}.user_id` })
-  end_user!: string | null;
+  /** Its user's `external_id`, which never changes. */
+  @Column('text', { nullable: true }) end_user!: string | null;
   @Column('json', { nullable: true }) metadata!: object | null;
   /** Its customer has deleted it. Staff still read it. */
   @Column('boolean', { default: false }) is_hidden!: boolean;

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { InjectRepository } from '@nestjs/typeorm';
 import { isUUID } from 'class-validator';
-import { And, Equal, type FindOperator, Raw, Repository } from 'typeorm';
-import { type Caller, isCustomer, isStaff, mayReach, type Purpose } from '#auth';
+import { Repository } from 'typeorm';
+import { Accounts, type Caller, isCustomer, isStaff, mayReach, type Purpose } from '#auth';
 import { Config } from '#config';
 import { newestFirst, type Page, type PageRequest } from '#database';
 import { notFound, Refusal } from '#errors';
@@ -36,6 +36,7 @@ export interface SessionFilter {
 export class Sessions {
   constructor(
     @InjectRepository(Session) private readonly sessions: Repository<Session>,
+    private readonly accounts: Accounts,
     private readonly agents: Agents,
     private readonly rules: SessionRules,
     private readonly control: RunControl,
@@ -48,25 +49,19 @@ export class Sessions {
     else if (isCustomer(caller))
       throw new Refusal('forbidden', 'agent_required', "An end user's session needs an agent.");
     const settings = { ...DEFAULTS, ...this.rules.accept({ ...DEFAULTS, agent }, asked) };
-    const session = this.sessions.create({ ...settings, user_id: caller.userId, agent, metadata });
+    const { end_user = null } = caller.kind === 'end_user' ? await this.accounts.get(caller.userId) : {};
+    const session = this.sessions.create({ ...settings, user_id: caller.userId, agent, end_user, metadata });
     await this.sessions.insert(session);
-    return caller.kind === 'end_user' ? this.get(caller, session.id) : Object.assign(session, { end_user: null });
+    return session;
   }
 
   /** The caller's own. Staff who give a filter get everybody's. */
   list(caller: Caller, page: PageRequest, { agent, end_user }: SessionFilter = {}): Promise<Page<Session>> {
-    const owners: FindOperator<string>[] = [];
-    if (!isStaff(caller) || (agent ?? end_user) === undefined) owners.push(Equal(caller.userId));
-    if (end_user !== undefined) {
-      owners.push(
-        Raw((owner) => `${owner} = (SELECT id FROM users WHERE external_id = :end_user)`, {
-          end_user,
-        }) as FindOperator<string>,
-      );
-    }
+    const isEverybodys = isStaff(caller) && (agent ?? end_user) !== undefined;
     const where = {
-      ...(owners.length > 0 && { user_id: And(...owners) }),
+      ...(!isEverybodys && { user_id: caller.userId }),
       ...(agent !== undefined && { agent }),
+      ...(end_user !== undefined && { end_user }),
       ...(isCustomer(caller) && { is_hidden: false }),
     };
     return newestFirst(this.sessions, where, page);

@@ -26,9 +26,11 @@ export class AgentsAndCallers1798502400000 implements MigrationInterface {
 
       ALTER TABLE sessions
         ADD COLUMN agent text,
+        ADD COLUMN end_user text,
         ADD COLUMN metadata json,
         ADD COLUMN is_hidden boolean NOT NULL DEFAULT false;
       CREATE INDEX sessions_by_agent ON sessions (agent, position) WHERE agent IS NOT NULL;
+      CREATE INDEX sessions_by_end_user ON sessions (end_user, position) WHERE end_user IS NOT NULL;
       CREATE INDEX sessions_by_age ON sessions (created_at);
 
       ALTER TABLE runs
