@@ -23,6 +23,8 @@ describe('registering', () => {
       id: expect.stringMatching(/^[\da-f-]{36}$/),
       email,
       username: 'ada',
+      role: 'member',
+      created_at: expect.any(String),
     });
   });
 

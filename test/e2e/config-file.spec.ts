@@ -66,7 +66,7 @@ describe('a mistake in the config file stops the start, and names', () => {
     ['mcpServers.crm.args.0', { mcpServers: { crm: { command: 'true', args: ['hunter2\0'] } } }],
     ['mcpServers.crm.tools.pay', { mcpServers: { crm: { command: 'true', tools: { pay: { aproval: true } } } } }],
     ['mcpServers.my__crm', { mcpServers: { my__crm: { command: 'true' } } }],
-    ['mcpServers.crm.tools', { mcpServers: { crm: { command: 'true' } }, tools: { crm__pay: { approval: true } } }],
+    ['tools.crm__pay', { mcpServers: { crm: { command: 'true' } }, tools: { crm__pay: { aproval: true } } }],
     ['models.backup.style', { models: { backup: { style: 'hunter2' } } }],
     ['models.backup.baseUrl', { models: { backup: { baseUrl: 'hunter2' } } }],
   ])('%s', async (key, file) => {

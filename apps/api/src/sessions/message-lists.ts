@@ -19,7 +19,7 @@ export class MessageLists {
     private readonly reader: RunReader,
   ) {}
 
-  async *all(session: Session, range: Range, signal: AbortSignal): AsyncGenerator<MessageDto> {
+  async *all(session: Session, range: Range, signal: AbortSignal): AsyncGenerator<MessageDto, void> {
     for await (const { items } of this.read(session, range, signal)) yield* items;
   }
 
