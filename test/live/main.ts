@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { loadConfig } from '#config';
+import { loadProjectConfig } from '#config';
 import { exitOnError, messageOf, StartError } from '#errors';
 // Built, because tsx emits no decorator metadata.
 import { startAll } from '../../dist/apps/cli/src/start-all.js';
@@ -16,7 +16,7 @@ const { values: options } = parseArgs({
 });
 
 async function main(dataDir: string): Promise<void> {
-  const config = loadConfig();
+  const config = await loadProjectConfig();
   if (config.isOffline) throw new StartError('The live test needs a model. Set OPENAI_API_KEY or OPENAI_BASE_URL.');
   Object.assign(config.env, {
     NODE_ENV: undefined,

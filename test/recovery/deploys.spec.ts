@@ -20,7 +20,7 @@ describeOnServers('a deploy', () => {
 
   async function countJobs(): Promise<number> {
     const redis = new Redis(sandbox.redis!.url);
-    return Number(await redis.get('bull:runs:id').finally(() => redis.disconnect()));
+    return Number(await redis.get('agentcore:runs:id').finally(() => redis.disconnect()));
   }
 
   beforeAll(async () => {

@@ -95,7 +95,7 @@ describeOnServers('stores as clouds provide them', () => {
       const REDIS_URL = withParts(await makeUrl(), { pathname: '/3' });
       await expectToWork({ REDIS_URL });
       const owner = REDIS_URL.includes(PASSWORD) ? `${sandbox.redis!.url}/3` : REDIS_URL;
-      expect(await send(owner, 'XRANGE', 'bull:runs:events', '-', '+')).toContain('completed');
+      expect(await send(owner, 'XRANGE', 'agentcore:runs:events', '-', '+')).toContain('completed');
     });
 
     test('the checks leave no key', async () => {
@@ -149,7 +149,7 @@ describeOnServers('stores as clouds provide them', () => {
       sandbox.model.otherwise = () => say('All is well.');
       await send(REDIS_URL, 'ACL', 'SETUSER', 'default', '-@scripting');
       // Wakes the worker, as a job would.
-      await send(REDIS_URL, 'ZADD', 'bull:runs:marker', '0', '0');
+      await send(REDIS_URL, 'ZADD', 'agentcore:runs:marker', '0', '0');
       const refusals = async () =>
         Number(/errorstat_NOPERM:count=(\d+)/.exec(await send(REDIS_URL, 'INFO', 'errorstats'))?.[1]);
       await until('a refusal', refusals);

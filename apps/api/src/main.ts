@@ -1,10 +1,10 @@
-import { loadConfig } from '#config';
+import { loadProjectConfig } from '#config';
 import { exitOnError } from '#errors';
 import { requireServers, runService } from '#platform';
 import { startApi } from './start-api.js';
 
 try {
-  const config = loadConfig();
+  const config = await loadProjectConfig();
   requireServers(config);
   await runService(startApi(config));
 } catch (error) {

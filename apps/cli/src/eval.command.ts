@@ -1,4 +1,4 @@
-import { type Config, loadConfig } from '#config';
+import { type Config, loadProjectConfig } from '#config';
 import { StartError } from '#errors';
 import {
   EvalsModule,
@@ -29,7 +29,7 @@ export interface EvalOptions {
 }
 
 export async function evaluate(options: EvalOptions): Promise<void> {
-  const config = judgeConfig(options.model);
+  const config = await judgeConfig(options.model);
   const metrics = loadMetrics(options.metric);
   const langfuse =
     options.source === 'langfuse'
@@ -62,8 +62,8 @@ export async function evaluate(options: EvalOptions): Promise<void> {
 }
 
 /** The settings with the judge as the only model: a fallback's scores would not compare with its own. */
-function judgeConfig(model: string | undefined): Config {
-  const config = loadConfig();
+async function judgeConfig(model: string | undefined): Promise<Config> {
+  const config = await loadProjectConfig();
   const { env, file } = config;
   if (config.isOffline)
     throw new StartError("The offline model can't judge. Set OPENAI_API_KEY or OPENAI_BASE_URL for a real one.");

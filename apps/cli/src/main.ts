@@ -21,6 +21,16 @@ program
   .action(async () => (await import('./start.command.js')).start());
 
 program
+  .command('init')
+  .description('Write a small working project into this folder. Nothing is overwritten')
+  .action(async () => (await import('./init.command.js')).init());
+
+program
+  .command('dev')
+  .description('Like start, and again on each edit of the config, its imports, its prompts or .env')
+  .action(async () => (await import('./dev/dev.command.js')).dev());
+
+program
   .command('doctor')
   .summary('Try the stores, models, search and MCP servers of the settings')
   .description(

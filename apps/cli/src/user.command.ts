@@ -1,8 +1,8 @@
-import { TypeOrmModule } from '@nestjs/typeorm';
 import { plainToInstance } from 'class-transformer';
 import { validateSync } from 'class-validator';
 import { type AccountRole, Accounts, User } from '#auth';
-import { type Config, loadConfig } from '#config';
+import { type Config, loadProjectConfig } from '#config';
+import { repositoriesOf } from '#database';
 import { Refusal, StartError } from '#errors';
 import { cleanJson } from '#text';
 import { RegisterDto } from '../../api/src/auth/auth.dto.js';
@@ -13,7 +13,7 @@ export async function createUser(
   email: string,
   { username, role }: { username?: string; role?: AccountRole },
 ): Promise<void> {
-  const config = loadConfig();
+  const config = await loadProjectConfig();
   const fields = checked({ email, username });
   const { password } = checked({ password: await readPassword({ isNew: true }) });
   const account = await withAccounts(config, (accounts) => accounts.register({ ...fields, password, role }));
@@ -21,14 +21,14 @@ export async function createUser(
 }
 
 export async function setRole(email: string, role: AccountRole): Promise<void> {
-  const account = await withAccounts(loadConfig(), async (accounts) =>
+  const account = await withAccounts(await loadProjectConfig(), async (accounts) =>
     accounts.update(await accounts.idOf(email), { role }),
   );
   console.log(`The account ${account.email} now has the role ${account.role}.`);
 }
 
 export async function setPassword(email: string): Promise<void> {
-  const config = loadConfig();
+  const config = await loadProjectConfig();
   const { password } = checked({ password: await readPassword({ isNew: true }) });
   const account = await withAccounts(config, async (accounts) =>
     accounts.update(await accounts.idOf(email), { password }),
@@ -37,7 +37,7 @@ export async function setPassword(email: string): Promise<void> {
 }
 
 function withAccounts<T>(config: Config, work: (accounts: Accounts) => Promise<T>): Promise<T> {
-  const parts = { imports: [TypeOrmModule.forFeature([User])], providers: [Accounts] };
+  const parts = { providers: [...repositoriesOf(User), Accounts] };
   return withDatabase(config, parts, (app) => work(app.get(Accounts))).catch((error: unknown) => {
     throw error instanceof Refusal ? new StartError(error.message) : error;
   });

@@ -1,5 +1,4 @@
-import { Injectable } from '@nestjs/common';
-import { InjectRepository } from '@nestjs/typeorm';
+import { Inject, Injectable } from '@nestjs/common';
 import bcrypt from 'bcrypt';
 import { isUUID } from 'class-validator';
 import { In, Repository } from 'typeorm';
@@ -54,7 +53,7 @@ export class Accounts {
   private readonly decoyHash = bcrypt.genSaltSync(BCRYPT_COST).padEnd(60, '.');
 
   constructor(
-    @InjectRepository(User) private readonly users: Repository<User>,
+    @Inject(User) private readonly users: Repository<User>,
     private readonly database: Database,
     private readonly config: Config,
   ) {}

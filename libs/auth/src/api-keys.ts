@@ -1,6 +1,5 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { Injectable } from '@nestjs/common';
-import { InjectRepository } from '@nestjs/typeorm';
+import { Inject, Injectable } from '@nestjs/common';
 import { isUUID } from 'class-validator';
 import { Repository } from 'typeorm';
 import { Database, newestFirst, type Page, type PageRequest } from '#database';
@@ -20,7 +19,7 @@ const toListed = ({ id, name, created_at }: ApiKey): ListedKey => ({ id, name, c
 @Injectable()
 export class ApiKeys {
   constructor(
-    @InjectRepository(ApiKey) private readonly keys: Repository<ApiKey>,
+    @Inject(ApiKey) private readonly keys: Repository<ApiKey>,
     private readonly database: Database,
   ) {}
 

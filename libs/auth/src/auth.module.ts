@@ -1,6 +1,6 @@
 import { Module } from '@nestjs/common';
 import { JwtModule, type JwtModuleOptions } from '@nestjs/jwt';
-import { TypeOrmModule } from '@nestjs/typeorm';
+import { repositoriesOf } from '#database';
 import { Accounts } from './accounts.js';
 import { ApiKey } from './api-key.entity.js';
 import { ApiKeys } from './api-keys.js';
@@ -19,7 +19,6 @@ class SigningKeyModule {}
 
 @Module({
   imports: [
-    TypeOrmModule.forFeature([ApiKey, User]),
     SigningKeyModule,
     JwtModule.registerAsync({
       imports: [SigningKeyModule],
@@ -32,6 +31,7 @@ class SigningKeyModule {}
     }),
   ],
   providers: [
+    ...repositoriesOf(ApiKey, User),
     Accounts,
     ApiKeys,
     Authenticator,

@@ -1,5 +1,4 @@
-import { Injectable } from '@nestjs/common';
-import { InjectRepository } from '@nestjs/typeorm';
+import { Inject, Injectable } from '@nestjs/common';
 import { Repository } from 'typeorm';
 import { Database, newestFirst, type Page, type PageRequest } from '#database';
 import { notFound } from '#errors';
@@ -52,7 +51,7 @@ function toEndUser({ external_id, username, attributes, created_at }: User): Sto
 @Injectable()
 export class EndUsers {
   constructor(
-    @InjectRepository(User) private readonly users: Repository<User>,
+    @Inject(User) private readonly users: Repository<User>,
     private readonly database: Database,
   ) {}
 

@@ -5,13 +5,13 @@ import { type AgentDefinition, defineAgents } from './agents.js';
 import { type ConfigFile, fileSchema } from './config-schema.js';
 import type { Variables } from './env.js';
 import { type EnvFile, parseEnvFile } from './env-file.js';
-import { JsonDocument, type KeyPath, type Report } from './json-document.js';
+import { type ConfigDocument, JsonDocument, type KeyPath, type Report } from './json-document.js';
 import { Respelling } from './other-clients.js';
 import { Placeholders } from './placeholders.js';
 import { secretsIn } from './secrets.js';
 import { readTextFile } from './text-file.js';
 
-const DEFAULT_PATH = 'agentcore.json';
+export const DEFAULT_JSON_PATH = 'agentcore.json';
 /** Where editors keep their file, inside the folder that they call the workspace. */
 const EDITOR_FOLDER = /[/\\]\.(vscode|cursor|roo|gemini|kiro[/\\]settings)$/;
 
@@ -24,16 +24,23 @@ export interface LoadedConfigFile {
   placeOf: (keys: KeyPath) => string;
 }
 
-/** Parses the file, puts it into our own spelling, fills in its placeholders and checks it against the schema. */
-export function loadConfigFile(givenPath: string | undefined, { variables, problems }: EnvFile): LoadedConfigFile {
-  const path = givenPath ?? DEFAULT_PATH;
+export function readJsonConfig(givenPath: string | undefined): ConfigDocument {
+  const path = givenPath ?? DEFAULT_JSON_PATH;
   const text = readTextFile(path, 'CONFIG_FILE');
   if (text === undefined && givenPath) throw new StartError('CONFIG_FILE names a file that does not exist.');
-  const document = new JsonDocument(text?.trim() ? text : '{}', path);
+  return new JsonDocument(text?.trim() ? text : '{}', path);
+}
 
+/** Puts a config into our own spelling, fills in its placeholders and checks it against the schema. */
+export function loadConfigFile(document: ConfigDocument, { variables, problems }: EnvFile): LoadedConfigFile {
+  const { path } = document;
+  const lineOf = (keys: KeyPath): string | undefined => {
+    const line = document.lineOf(keys);
+    return line === undefined ? undefined : `line ${line}`;
+  };
   const mistakes: string[] = [];
   const reportWritten: Report = (keys, message) => {
-    mistakes.push(`line ${document.lineOf(keys)}: ${keys.join('.') || 'the file'}${message}`);
+    mistakes.push([lineOf(keys), `${keys.join('.') || 'the file'}${message}`].filter(Boolean).join(': '));
   };
   const refusal = (): StartError => new StartError(`${path}, ${mistakes.join('; ')}.`);
   const respelling = new Respelling(document, reportWritten);
@@ -56,7 +63,12 @@ export function loadConfigFile(givenPath: string | undefined, { variables, probl
   const secrets = [...placeholders.secrets, ...addEnvFiles(file, workspaceFolder, variables, report)];
   const agents = defineAgents(file.agents, dirname(resolve(path)), report);
   if (mistakes.length) throw refusal();
-  return { file, agents, secrets, placeOf: (keys) => `${path}, line ${document.lineOf(respelling.asWritten(keys))}` };
+  return {
+    file,
+    agents,
+    secrets,
+    placeOf: (keys) => [path, lineOf(respelling.asWritten(keys))].filter(Boolean).join(', '),
+  };
 }
 
 /** Adds each server's `envFile` to its `env`, and returns the secrets that came with them. */

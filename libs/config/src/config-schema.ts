@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { agentName, agentSchema } from './agents.js';
+import { codeToolSchema, toolName } from './code-tool.js';
 import { headerValue, httpUrl } from './env.js';
-import { httpToolSchema, mcpServerName, mcpServerSchema } from './outside-tools.js';
+import { httpToolSchema, mcpServerName, mcpServerSchema, type WrittenMcpServer } from './outside-tools.js';
 import { toolPolicySchema } from './tool-policy.js';
 
 const dollars = z.number().nonnegative();
@@ -23,10 +24,9 @@ const endUsersSchema = z.strictObject({
   attributeClaims: z.array(z.string().min(1)).default([]),
 });
 
-const toolName = z.string().regex(/^[\w-]{1,64}$/, 'a name is 1 to 64 letters, digits, "_" or "-"');
-
 export const fileSchema = z.strictObject({
   models: z.record(z.string().min(1), modelSchema).default({}),
+  codeTools: z.array(codeToolSchema).default([]),
   httpTools: z.record(toolName, httpToolSchema).default({}),
   mcpServers: z.record(mcpServerName, mcpServerSchema).default({}),
   tools: z.record(toolName, toolPolicySchema).default({}),
@@ -35,4 +35,8 @@ export const fileSchema = z.strictObject({
 });
 
 export type ModelConfig = z.output<typeof modelSchema>;
+/** The config as it is written. */
+export type WrittenConfig = Omit<z.input<typeof fileSchema>, 'mcpServers'> & {
+  mcpServers?: Record<string, WrittenMcpServer>;
+};
 export type ConfigFile = z.output<typeof fileSchema>;

@@ -80,6 +80,12 @@ const envSchema = z.object({
   PORT: port.default(8000),
   WORKER_PORT: port.optional(),
   DATABASE_URL: url(/^postgres(ql)?:\/\//, 'postgres://user:password@host:5432/name').optional(),
+  DATABASE_SCHEMA: text
+    .regex(
+      /^(?!pg_)[a-z_][a-z\d_-]{0,62}$/,
+      'must be up to 63 lower-case letters, digits, "_" or "-", and not start with a digit or pg_',
+    )
+    .optional(),
   REDIS_URL: url(/^rediss?:\/\//, 'redis://host:6379').optional(),
   DATA_DIR: text.default('.data'),
   RETENTION_DAYS: days.optional(),

@@ -1,8 +1,11 @@
 export { Config, ConfigModule } from './config.js';
-export type { ConfigFile, ModelConfig } from './config-schema.js';
+export type { ConfigFile, ModelConfig, WrittenConfig } from './config-schema.js';
 export type { Env, Variables } from './env.js';
-export { loadConfig } from './load-config.js';
+export { loadConfig, loadProjectConfig, loadSettings } from './load-config.js';
 export type { HttpToolConfig, McpCommandConfig, McpServerConfig, McpUrlConfig } from './outside-tools.js';
 export { VERSION } from './version.js';
 export type { AgentDefinition } from './agents.js';
 export type { ToolPolicy } from './tool-policy.js';
+export { CodeDocument } from './code-document.js';
+export { CONFIG_PATHS } from './config-module.js';
+export { FILES_READ } from './text-file.js';

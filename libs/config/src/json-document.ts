@@ -8,14 +8,25 @@ export type KeyPath = (string | number)[];
 /** Notes a mistake. The message follows the path at once, so it starts with ": " or " ". It never holds a value. */
 export type Report = (keys: KeyPath, message: string) => void;
 
+/** A config, in whichever form it was written. */
+export interface ConfigDocument {
+  /** The file's path. The config's own paths are relative to its folder. */
+  readonly path: string;
+  readonly value: unknown;
+  /** The line of this key or, if it is missing, of what should hold it. Undefined if there is no text to look in. */
+  lineOf(keys: KeyPath): number | undefined;
+  /** A value as it was typed, where that is known. */
+  sourceOf(keys: KeyPath): string | undefined;
+}
+
 /** JSON with comments and trailing commas, which knows where each of its values stands. */
-export class JsonDocument {
+export class JsonDocument implements ConfigDocument {
   readonly value: unknown;
   private readonly root?: Node;
 
   constructor(
     private readonly text: string,
-    private readonly path: string,
+    readonly path: string,
   ) {
     const errors: ParseError[] = [];
     this.root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
@@ -29,7 +40,6 @@ export class JsonDocument {
     this.value = this.root ? getNodeValue(this.root) : {};
   }
 
-  /** The line of this key or, if it is missing, of what should hold it. */
   lineOf(keys: KeyPath): number {
     const node = this.find(keys);
     if (!node) return keys.length ? this.lineOf(keys.slice(0, -1)) : 1;

@@ -1,17 +1,35 @@
 import { StartError } from '#errors';
 import { proxiesIn } from '#outbound';
 import { Config } from './config.js';
-import { loadConfigFile } from './config-file.js';
+import { loadConfigFile, readJsonConfig } from './config-file.js';
+import { findConfigModule, importConfig } from './config-module.js';
 import { type Env, parseEnv, type Variables } from './env.js';
-import { readEnvFile } from './env-file.js';
+import { type EnvFile, readEnvFile } from './env-file.js';
+import type { ConfigDocument } from './json-document.js';
 
-/** Reads the environment, then `ENV_FILE`, then `CONFIG_FILE`. Throws a StartError that names what is wrong. */
-export function loadConfig(environment: Variables = process.env): Config {
+/** Reads the environment, and then `ENV_FILE`. */
+export function loadSettings(environment: Variables = process.env): { env: Env; envFile: EnvFile } {
   const given = withoutEmpty(environment);
   const envFile = readEnvFile(given.ENV_FILE ?? '.env', given);
   const variables = { ...withoutEmpty(envFile.variables), ...given };
-  const env = parseEnv(variables);
-  const { file, agents, secrets, placeOf } = loadConfigFile(env.CONFIG_FILE, { ...envFile, variables });
+  return { env: parseEnv(variables), envFile: { ...envFile, variables } };
+}
+
+/** For a command, which owns its process: the config may be code, and that code finds `.env` in `process.env`. */
+export async function loadProjectConfig(): Promise<Config> {
+  const environment = { ...process.env };
+  const { env, envFile } = loadSettings(environment);
+  const path = findConfigModule(env.CONFIG_FILE);
+  if (!path) return loadConfig(environment);
+  Object.assign(process.env, envFile.variables);
+  return loadConfig(environment, await importConfig(path));
+}
+
+/** Reads the settings, and `CONFIG_FILE` as JSON unless it is given a config. Throws a StartError that names what is wrong. */
+export function loadConfig(environment: Variables = process.env, document?: ConfigDocument): Config {
+  const { env, envFile } = loadSettings(environment);
+  const { variables } = envFile;
+  const { file, agents, secrets, placeOf } = loadConfigFile(document ?? readJsonConfig(env.CONFIG_FILE), envFile);
   const proxies = proxiesIn(variables);
   const passwords = [env.DATABASE_URL, env.REDIS_URL, proxies.http, proxies.https].map((url) => url && passwordOf(url));
   const allSecrets = [

@@ -1,6 +1,6 @@
 // Reads the mcp.json of other clients. A key that is not known here is passed on, for the schema to refuse.
 import { isObject } from '#text';
-import type { JsonDocument, KeyPath, Report } from './json-document.js';
+import type { ConfigDocument, KeyPath, Report } from './json-document.js';
 import { MAX_COMMAND_TOOL_SECONDS, MAX_SERVER_NAME_LENGTH } from './outside-tools.js';
 
 /** These only steer the other client's own screens. */
@@ -38,7 +38,7 @@ export class Respelling {
   private readonly origins = new Map<string, KeyPath>();
 
   constructor(
-    private readonly document: JsonDocument,
+    private readonly document: ConfigDocument,
     private readonly report: Report,
   ) {}
 
@@ -94,7 +94,9 @@ export class Respelling {
 
   private respellValue(key: string, value: unknown, keys: KeyPath): unknown {
     const asText = (item: unknown, itemKey: string | number): unknown =>
-      typeof item === 'number' || typeof item === 'boolean' ? this.document.sourceOf([...keys, itemKey]) : item;
+      typeof item === 'number' || typeof item === 'boolean'
+        ? (this.document.sourceOf([...keys, itemKey]) ?? String(item))
+        : item;
 
     if (key === 'type' && typeof value === 'string')
       return TYPES.get(value.toLowerCase().replace(/[-_ ]/g, '')) ?? value;

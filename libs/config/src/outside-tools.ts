@@ -15,7 +15,7 @@ const secondsWithUnit = z
   .regex(/^\d+(\.\d+)? ?m?s$/)
   .transform((text) => parseFloat(text) / (text.endsWith('ms') ? 1000 : 1));
 
-function timeout(maxSeconds: number): z.ZodType<number> {
+function timeout(maxSeconds: number): z.ZodType<number, number | string> {
   const expected = `must be above 0 and at most ${maxSeconds} seconds, written like 90, "90s" or "1500ms"`;
   return z.union([z.number(), secondsWithUnit], expected).pipe(z.number().positive(expected).max(maxSeconds, expected));
 }
@@ -80,3 +80,4 @@ export type HttpToolConfig = z.output<typeof httpToolSchema>;
 export type McpUrlConfig = z.output<typeof mcpUrlSchema>;
 export type McpCommandConfig = z.output<typeof mcpCommandSchema>;
 export type McpServerConfig = McpUrlConfig | McpCommandConfig;
+export type WrittenMcpServer = z.input<typeof mcpUrlSchema> | z.input<typeof mcpCommandSchema>;

@@ -51,6 +51,7 @@ export class Placeholders {
   }
 
   expand(value: unknown, keys: KeyPath = []): unknown {
+    if (keys[0] === 'codeTools') return value;
     if (typeof value === 'string') return this.expandText(value, keys, formsAt(keys));
     if (Array.isArray(value)) return value.map((item, index) => this.expand(item, [...keys, index]));
     if (!isObject(value)) return value;

@@ -1,8 +1,13 @@
 import { readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { messageOf, StartError } from '#errors';
+
+/** Every path that was asked for, which is what `agentcore dev` watches. */
+export const FILES_READ = new Set<string>();
 
 /** A UTF-8 file that an operator typed, or undefined if it is missing. `setting` is the variable that names it. */
 export function readTextFile(path: string, setting: string): string | undefined {
+  FILES_READ.add(resolve(path));
   let bytes: Buffer;
   try {
     bytes = readFileSync(path);

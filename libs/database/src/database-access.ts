@@ -7,5 +7,7 @@ export class DatabaseAccess {
     readonly isPooled = false,
     /** Quoted schemas for `SET search_path`, if the user's own path won't do. */
     readonly searchPath?: string,
+    /** `DATABASE_SCHEMA`. */
+    readonly schema?: string,
   ) {}
 }

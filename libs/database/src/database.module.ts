@@ -1,39 +1,50 @@
-import { type DynamicModule, Module } from '@nestjs/common';
-import { TypeOrmModule } from '@nestjs/typeorm';
+import { type DynamicModule, Module, type OnApplicationShutdown } from '@nestjs/common';
 import type { ClientBase } from 'pg';
+import { DataSource } from 'typeorm';
 import { Database, STATEMENT_TIMEOUT_MS } from './database.js';
 import { DatabaseAccess } from './database-access.js';
+import { ENTITIES } from './repositories.js';
 
 @Module({})
-export class DatabaseModule {
+export class DatabaseModule implements OnApplicationShutdown {
+  constructor(private readonly dataSource: DataSource) {}
+
   /** `access` is that of a database that `openDatabase` has migrated. */
   static at(access: DatabaseAccess): DynamicModule {
-    const { url, isPooled, searchPath } = access;
-    const onConnect = async (client: ClientBase): Promise<void> => {
-      if (isPooled) return;
-      // Or a statement that we have given up on would keep its server connection until the lock is free.
-      await client.query(`SET lock_timeout = ${STATEMENT_TIMEOUT_MS}`);
-      if (searchPath) await client.query(`SET search_path = ${searchPath}`);
-    };
     return {
       module: DatabaseModule,
       global: true,
-      imports: [
-        TypeOrmModule.forRoot({
-          type: 'postgres',
-          url,
-          applicationName: 'agentcore',
-          autoLoadEntities: true,
-          installExtensions: false,
-          uuidExtension: 'pgcrypto',
-          toRetry: () => false,
-          poolSize: 10,
-          connectTimeoutMS: 4000,
-          extra: { keepAlive: true, idleTimeoutMillis: 300_000, query_timeout: STATEMENT_TIMEOUT_MS, onConnect },
-        }),
+      providers: [
+        Database,
+        { provide: DatabaseAccess, useValue: access },
+        { provide: DataSource, useFactory: (): Promise<DataSource> => connect(access) },
       ],
-      providers: [Database, { provide: DatabaseAccess, useValue: access }],
-      exports: [Database, DatabaseAccess],
+      exports: [Database, DatabaseAccess, DataSource],
     };
   }
+
+  async onApplicationShutdown(): Promise<void> {
+    await this.dataSource.destroy();
+  }
+}
+
+function connect({ url, isPooled, searchPath, schema }: DatabaseAccess): Promise<DataSource> {
+  const onConnect = async (client: ClientBase): Promise<void> => {
+    if (isPooled) return;
+    // Or a statement that we have given up on would keep its server connection until the lock is free.
+    await client.query(`SET lock_timeout = ${STATEMENT_TIMEOUT_MS}`);
+    if (searchPath) await client.query(`SET search_path = ${searchPath}`);
+  };
+  return new DataSource({
+    type: 'postgres',
+    url,
+    schema,
+    applicationName: 'agentcore',
+    entities: [...ENTITIES],
+    installExtensions: false,
+    uuidExtension: 'pgcrypto',
+    poolSize: 10,
+    connectTimeoutMS: 4000,
+    extra: { keepAlive: true, idleTimeoutMillis: 300_000, query_timeout: STATEMENT_TIMEOUT_MS, onConnect },
+  }).initialize();
 }

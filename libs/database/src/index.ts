@@ -7,3 +7,4 @@ export { inspectDatabase } from './migrate.js';
 export { joinDatabase, type OpenDatabase, openDatabase } from './open-database.js';
 export { newestFirst, type Page, pageOf, type PageRequest } from './page.js';
 export { Parameters } from './parameters.js';
+export { repositoriesOf } from './repositories.js';

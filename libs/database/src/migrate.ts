@@ -9,6 +9,7 @@ import { SubmissionsAndDeletions1798329600000 } from './migrations/1798329600000
 import { Specs1798416000000 } from './migrations/1798416000000-specs.js';
 import { AgentsAndCallers1798502400000 } from './migrations/1798502400000-agents-and-callers.js';
 import {
+  enterSchema,
   isBehindPooler,
   isInstalled,
   requirePgvector,
@@ -36,8 +37,8 @@ interface Checked {
 }
 
 /** Brings the schema up to date in one transaction, under a lock, so that many processes can start at once. */
-export function migrate(url: string): Promise<DatabaseAccess> {
-  return afterChecks(url, async ({ runner, migrations, access }) => {
+export function migrate(url: string, schema?: string): Promise<DatabaseAccess> {
+  return afterChecks(url, schema, async ({ runner, migrations, access }) => {
     await migrations.executePendingMigrations();
     await runner.commitTransaction();
     return access;
@@ -45,8 +46,8 @@ export function migrate(url: string): Promise<DatabaseAccess> {
 }
 
 /** Makes the checks of a start, and changes nothing. `pending` is the number of migrations that a start would run. */
-export function inspectDatabase(url: string): Promise<{ access: DatabaseAccess; pending: number }> {
-  return afterChecks(url, async ({ migrations, access, isNew }) => {
+export function inspectDatabase(url: string, schema?: string): Promise<{ access: DatabaseAccess; pending: number }> {
+  return afterChecks(url, schema, async ({ migrations, access, isNew }) => {
     const pending = await migrations.getPendingMigrations();
     // A rehearsal finds names that are taken and rights that are missing. On tables in use it would hold locks.
     if (isNew) await migrations.executePendingMigrations();
@@ -55,10 +56,15 @@ export function inspectDatabase(url: string): Promise<{ access: DatabaseAccess; 
 }
 
 /** Whatever `work` does not commit is undone when the connection closes. */
-async function afterChecks<T>(url: string, work: (database: Checked) => Promise<T>): Promise<T> {
+async function afterChecks<T>(
+  url: string,
+  schema: string | undefined,
+  work: (database: Checked) => Promise<T>,
+): Promise<T> {
   const dataSource = new DataSource({
     type: 'postgres',
     url,
+    schema,
     migrations: MIGRATIONS,
     installExtensions: false,
     connectTimeoutMS: 10_000,
@@ -73,10 +79,11 @@ async function afterChecks<T>(url: string, work: (database: Checked) => Promise<
     await runner.startTransaction();
     await requireUsableServer(runner);
     await runner.query(`SELECT pg_advisory_xact_lock(hashtext('agentcore migrations'))`);
+    const ownPath = await enterSchema(runner, schema);
     const isNew = !(await isInstalled(runner, InitialSchema1798156800000.name));
-    const searchPath = await requirePgvector(runner);
+    const searchPath = (await requirePgvector(runner)) ?? ownPath;
     if (searchPath) await runner.query(`SET LOCAL search_path = ${searchPath}`);
-    const access = new DatabaseAccess(url, await isBehindPooler(runner), searchPath);
+    const access = new DatabaseAccess(url, await isBehindPooler(runner), searchPath, schema);
     return await work({ runner, migrations: new MigrationExecutor(dataSource, runner), access, isNew });
   } catch (error) {
     throw error instanceof StartError ? error : migrationError(error);

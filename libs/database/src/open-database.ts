@@ -9,12 +9,12 @@ export interface OpenDatabase {
 }
 
 /** The database of `DATABASE_URL`, or else the embedded one in `DATA_DIR`, migrated and ready. */
-export async function openDatabase({ env }: Config): Promise<OpenDatabase> {
+export async function openDatabase({ env }: Pick<Config, 'env'>): Promise<OpenDatabase> {
   const server = env.DATABASE_URL
     ? { url: env.DATABASE_URL, close: () => Promise.resolve() }
     : await (await import('./embedded/embedded-postgres.js')).startEmbeddedPostgres(env.DATA_DIR);
   try {
-    return { access: await migrate(server.url), close: () => server.close() };
+    return { access: await migrate(server.url, env.DATABASE_URL && env.DATABASE_SCHEMA), close: () => server.close() };
   } catch (error) {
     await server.close();
     throw error;

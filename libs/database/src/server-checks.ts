@@ -7,19 +7,37 @@ async function firstRow<Row>(runner: QueryRunner, sql: string, values: unknown[]
 }
 
 export async function requireUsableServer(runner: QueryRunner): Promise<void> {
-  const server = await firstRow<{ encoding: string; readOnly: string; schema: string | null }>(
+  const server = await firstRow<{ encoding: string; readOnly: string }>(
     runner,
-    `SELECT current_setting('server_encoding') AS encoding, current_setting('transaction_read_only') AS "readOnly",
-       current_schema() AS schema`,
+    `SELECT current_setting('server_encoding') AS encoding, current_setting('transaction_read_only') AS "readOnly"`,
   );
   if (server?.encoding !== 'UTF8')
     throw new StartError("The database of DATABASE_URL is not UTF-8. Create one with ENCODING 'UTF8'.");
   if (server.readOnly === 'on')
     throw new StartError('The database of DATABASE_URL is read-only. Set it to the primary, not to a replica.');
-  if (!server.schema)
-    throw new StartError(
-      'The search_path of the user of DATABASE_URL has no schema that it may use. Run CREATE SCHEMA … AUTHORIZATION for it.',
-    );
+}
+
+/** Makes `schema` the only one of this transaction, creating it if need be, and gives that search path. */
+export async function enterSchema(runner: QueryRunner, schema: string | undefined): Promise<string | undefined> {
+  // The setting allows no character that would need escaping.
+  const path = schema && `"${schema}"`;
+  if (path) {
+    // Not IF NOT EXISTS, which needs the right to create one even if it exists.
+    if (!(await firstRow(runner, 'SELECT FROM pg_namespace WHERE nspname = $1', [schema]))) {
+      await runner.query(`CREATE SCHEMA ${path}`).catch(() => {
+        throw new StartError(
+          "DATABASE_SCHEMA can't be created. Run CREATE SCHEMA … AUTHORIZATION for the user of DATABASE_URL.",
+        );
+      });
+    }
+    await runner.query(`SET LOCAL search_path = ${path}`);
+  }
+  if (await firstRow(runner, 'SELECT WHERE current_schema() IS NOT NULL')) return path;
+  throw new StartError(
+    path
+      ? 'The user of DATABASE_URL may not use DATABASE_SCHEMA. Run GRANT USAGE, CREATE ON SCHEMA for it.'
+      : 'The search_path of the user of DATABASE_URL has no schema that it may use. Run CREATE SCHEMA … AUTHORIZATION for it.',
+  );
 }
 
 /** A pooler greets a client with a process id of its own making. The embedded database greets with none. */
@@ -57,7 +75,7 @@ export async function requirePgvector(runner: QueryRunner): Promise<string | und
 
 export function sharedSchemaError(evidence: string): StartError {
   return new StartError(
-    `The database of DATABASE_URL holds another application's tables (${evidence}). AgentCore needs a database or schema of its own. Create a database, or a schema that comes first in its user's search_path.`,
+    `The database of DATABASE_URL holds another application's tables (${evidence}). AgentCore needs a database or schema of its own. Create a database, or set DATABASE_SCHEMA.`,
   );
 }
 

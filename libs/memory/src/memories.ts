@@ -1,5 +1,4 @@
-import { Injectable } from '@nestjs/common';
-import { InjectRepository } from '@nestjs/typeorm';
+import { Inject, Injectable } from '@nestjs/common';
 import { isUUID } from 'class-validator';
 import { In, Repository } from 'typeorm';
 import { Config } from '#config';
@@ -47,7 +46,7 @@ const toRecord = ({ id, content, source_run_id, created_at }: Memory): MemoryRec
 @Injectable()
 export class Memories {
   constructor(
-    @InjectRepository(Memory) private readonly memories: Repository<Memory>,
+    @Inject(Memory) private readonly memories: Repository<Memory>,
     private readonly database: Database,
     private readonly embeddings: Embeddings,
     private readonly config: Config,

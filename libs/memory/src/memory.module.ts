@@ -1,5 +1,5 @@
 import { Module } from '@nestjs/common';
-import { TypeOrmModule } from '@nestjs/typeorm';
+import { repositoriesOf } from '#database';
 import { LlmModule } from '#llm';
 import { EmbeddingBackfill } from './embedding-backfill.js';
 import { Embeddings } from './embeddings.js';
@@ -12,8 +12,9 @@ import { MemoryScan } from './memory-scan.js';
 import { MemorySearch } from './memory-search.js';
 
 @Module({
-  imports: [TypeOrmModule.forFeature([Memory]), LlmModule],
+  imports: [LlmModule],
   providers: [
+    ...repositoriesOf(Memory),
     EmbeddingBackfill,
     Embeddings,
     Extractor,

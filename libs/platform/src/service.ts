@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { DynamicModule, INestApplicationContext, ModuleMetadata, Type } from '@nestjs/common';
+import { type DynamicModule, type INestApplicationContext, Logger, type ModuleMetadata } from '@nestjs/common';
 import type { Config } from '#config';
-import { openDatabase } from '#database';
+import { type OpenDatabase, openDatabase } from '#database';
 import { exitOnError, StartError } from '#errors';
 import { Outbound } from '#outbound';
+import { Log } from '#telemetry';
+import { type Factory, withOwnNest } from './own-nest.js';
 import { PlatformModule } from './platform.module.js';
 import { StopBudget } from './stop-budget.js';
 
@@ -11,19 +13,30 @@ import { StopBudget } from './stop-budget.js';
 const ECHO_MS = 1000;
 
 export interface Service {
-  /** Where it listens, if it does. */
-  url?: string;
-  get<T>(token: Type<T> | (abstract new (...args: never[]) => T)): T;
+  get: INestApplicationContext['get'];
   stop(): Promise<void>;
 }
 
-/** Opens the database, has `boot` make an app from `modules`, and closes the two in the right order. */
-export async function startService<Url extends string | undefined>(
+export interface ServiceOptions {
+  /** Further modules to run in the same app. */
+  imports?: ModuleMetadata['imports'];
+  /** How to get the database. By default it is opened, and closed with the service. */
+  database?: (config: Config) => Promise<OpenDatabase>;
+}
+
+type Boot<Extra> = (
+  factory: Factory,
+  root: DynamicModule,
+  created: (app: INestApplicationContext) => void,
+) => Promise<Extra>;
+
+/** Opens the database, has `boot` make an app from the modules, and closes the two in the right order. */
+export async function startService<Extra extends object>(
   config: Config,
-  modules: NonNullable<ModuleMetadata['imports']>,
-  boot: (root: DynamicModule, created: (app: INestApplicationContext) => void) => Promise<Url>,
-): Promise<Service & { url: Url }> {
-  const database = await openDatabase(config);
+  { imports = [], database: open = openDatabase }: ServiceOptions,
+  boot: Boot<Extra>,
+): Promise<Service & Extra> {
+  const database = await open(config);
   let app: INestApplicationContext | undefined;
   const stop = async (): Promise<void> => {
     await app?.close();
@@ -32,9 +45,9 @@ export async function startService<Url extends string | undefined>(
     await database.close();
   };
   try {
-    const root = { module: class RootModule {}, imports: [PlatformModule.with(config, database.access), ...modules] };
-    const url = await boot(root, (created) => (app = created));
-    return { url, stop, get: (token) => (app as INestApplicationContext).get(token) };
+    const root = { module: class RootModule {}, imports: [PlatformModule.with(config, database.access), ...imports] };
+    const extra = await withOwnNest((factory) => boot(factory, root, (created) => (app = created)));
+    return { ...extra, stop, get: (app as INestApplicationContext).get.bind(app) };
   } catch (error) {
     await stop();
     throw error;
@@ -61,5 +74,9 @@ export async function runService<T extends Service>(starting: Promise<T>): Promi
     starting.then(stop).then((status) => process.exit(status), exitOnError);
   };
   process.on('SIGINT', onSignal).on('SIGTERM', onSignal);
-  return starting;
+  const service = await starting;
+  const ignore = (): void => undefined;
+  const error = (error: unknown): void => service.get(Log).error('The framework reported an error', { error });
+  Logger.overrideLogger({ log: ignore, warn: ignore, error, fatal: error });
+  return service;
 }

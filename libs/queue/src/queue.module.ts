@@ -1,40 +1,43 @@
-import { BullModule, type BullRootModuleOptions } from '@nestjs/bullmq';
-import { type DynamicModule, Global, Module } from '@nestjs/common';
-import { createPostgresBackend, setDefaultBackendFactory } from 'bullmq';
-import { Config } from '#config';
-import { DatabaseAccess } from '#database';
-import { CLIENT_OPTIONS, RedisConnection } from '#redis';
+import { BullModule, BullRegistrar, getQueueToken } from '@nestjs/bullmq';
+import { type DynamicModule, Global, Module, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { JobSender } from './job-sender.js';
-import { createRedisBackend } from './redis-backend.js';
+import { QueueBackend } from './queue-backend.js';
 
-function queueOptions({ env }: Config, database: DatabaseAccess): BullRootModuleOptions {
-  if (env.REDIS_URL) setDefaultBackendFactory(createRedisBackend);
-  else setDefaultBackendFactory(createPostgresBackend);
-  // The version check sends INFO. `RedisConnection` has tried the commands themselves.
-  const connection = env.REDIS_URL
-    ? { ...CLIENT_OPTIONS, url: env.REDIS_URL, skipVersionCheck: true }
-    : { connectionString: database.url, migrate: true, max: 2 };
-  return {
-    connection,
-    defaultJobOptions: { removeOnComplete: true, removeOnFail: true },
-    streams: { events: { maxLen: 100 } },
-  };
-}
+@Module({})
+class NamedQueuesModule {}
 
 /** BullMQ on Redis, or on the embedded database when there is no Redis. */
 @Global()
 @Module({
-  providers: [JobSender],
-  exports: [JobSender],
+  // Nest finds the processors, and we say when their workers are made. Each takes its queue's connection.
+  imports: [
+    BullModule.forRoot({ connection: {}, extraOptions: { manualRegistration: true } }),
+    BullModule.registerQueue(),
+  ],
+  providers: [JobSender, QueueBackend],
+  exports: [JobSender, QueueBackend],
 })
-export class QueueModule {
-  /**
-   * Each queue gets its own options. Shared ones are optional to Nest, so a start that fails midway would leave a
-   * queue with BullMQ's default, a Redis on localhost.
-   */
+export class QueueModule implements OnModuleInit, OnApplicationShutdown {
+  constructor(
+    private readonly registrar: BullRegistrar,
+    private readonly backend: QueueBackend,
+  ) {}
+
+  /** Provides queues for `@InjectQueue` and `@Processor`. */
   static named(...names: string[]): DynamicModule {
-    // Waiting for RedisConnection lets it report an unreachable server before BullMQ starts to retry.
-    const inject = [Config, DatabaseAccess, RedisConnection];
-    return BullModule.registerQueueAsync(...names.map((name) => ({ name, inject, useFactory: queueOptions })));
+    const providers = names.map((name) => ({
+      provide: getQueueToken(name),
+      inject: [QueueBackend],
+      useFactory: (backend: QueueBackend) => backend.openQueue(name),
+    }));
+    return { module: NamedQueuesModule, providers, exports: providers };
+  }
+
+  onModuleInit(): void {
+    this.backend.asDefault(() => this.registrar.register());
+  }
+
+  async onApplicationShutdown(): Promise<void> {
+    await this.backend.closeQueues();
   }
 }

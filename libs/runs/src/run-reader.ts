@@ -1,5 +1,4 @@
-import { Injectable } from '@nestjs/common';
-import { InjectRepository } from '@nestjs/typeorm';
+import { Inject, Injectable } from '@nestjs/common';
 import { isUUID } from 'class-validator';
 import { MoreThan, Repository } from 'typeorm';
 import { type Caller, mayReach } from '#auth';
@@ -67,7 +66,7 @@ export class RunReader {
 
   constructor(
     private readonly database: Database,
-    @InjectRepository(Run) private readonly runs: Repository<Run>,
+    @Inject(Run) private readonly runs: Repository<Run>,
   ) {}
 
   /** `more` names further columns to read. */

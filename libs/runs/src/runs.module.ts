@@ -1,5 +1,5 @@
 import { Module } from '@nestjs/common';
-import { TypeOrmModule } from '@nestjs/typeorm';
+import { repositoriesOf } from '#database';
 import { QueueModule } from '#queue';
 import { RedisConnection } from '#redis';
 import { Approvals } from './approvals.js';
@@ -32,8 +32,9 @@ const services = [
 ];
 
 @Module({
-  imports: [TypeOrmModule.forFeature([Run]), QueueModule.named(RUN_QUEUE)],
+  imports: [QueueModule.named(RUN_QUEUE)],
   providers: [
+    ...repositoriesOf(Run),
     ...services,
     JournalWriter,
     LiveFeed,

@@ -3,7 +3,7 @@ import { type Caller, isCustomer } from '#auth';
 import { type AgentDefinition, Config } from '#config';
 import { messageOf, notFound, StartError } from '#errors';
 import { ModelCatalog, Prices } from '#llm';
-import { compileSchema, ToolRegistry } from '#tools';
+import { compileSchema, MEMORY_TOOLS, ToolRegistry } from '#tools';
 
 type Problem = [key: keyof AgentDefinition, problem: string];
 
@@ -39,7 +39,7 @@ export class Agents implements OnModuleInit {
   private findToolProblem({ tools, memory, model }: AgentDefinition): Problem | undefined {
     const unknown = tools.find((name) => !this.tools.find(name) && !this.tools.awaitedServerOf(name));
     if (unknown !== undefined) return ['tools', `has the unknown tool ${JSON.stringify(unknown)}`];
-    const memoryTool = memory ? undefined : tools.find((name) => this.tools.find(name)?.usesMemory);
+    const memoryTool = memory ? undefined : tools.find((name) => MEMORY_TOOLS.includes(name));
     if (memoryTool) return ['tools', `can't have ${memoryTool} while memory is false`];
     // One place is taken by ask_user.
     const most = this.models.maxTools(model) - 1;

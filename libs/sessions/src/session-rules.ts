@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { invalidField } from '#errors';
 import { ModelCatalog } from '#llm';
-import { ToolRegistry } from '#tools';
+import { MEMORY_TOOLS, ToolRegistry } from '#tools';
 import type { Session, SessionSettings } from './session.entity.js';
 
 /** What a session's settings must agree with: this server's tools and models, and each other. */
@@ -38,7 +38,7 @@ export class SessionRules {
     if ((changes.tools_enabled || changes.model !== undefined) && new Set(tools_enabled).size > mostTools) {
       throw invalidField('tools_enabled', `tools_enabled may have at most ${mostTools} tools with an OpenAI model.`);
     }
-    const memoryTool = memory ? undefined : tools_enabled.find((name) => this.tools.find(name)?.usesMemory);
+    const memoryTool = memory ? undefined : tools_enabled.find((name) => MEMORY_TOOLS.includes(name));
     if (memoryTool)
       throw invalidField('tools_enabled', `tools_enabled can't have ${memoryTool} while memory is false.`);
     return changes.tools_enabled ? { ...changes, tools_enabled: [...new Set(changes.tools_enabled)] } : changes;

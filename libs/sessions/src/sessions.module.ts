@@ -1,6 +1,6 @@
 import { Module } from '@nestjs/common';
-import { TypeOrmModule } from '@nestjs/typeorm';
 import { AuthModule } from '#auth';
+import { repositoriesOf } from '#database';
 import { LlmModule } from '#llm';
 import { MemoryModule } from '#memory';
 import { RunsModule } from '#runs';
@@ -20,8 +20,8 @@ import { Titles } from './titles.js';
 const services = [Agents, Conversation, Erasure, Exporter, RecentTurns, Retention, Sessions, Summaries, Titles];
 
 @Module({
-  imports: [TypeOrmModule.forFeature([Session]), AuthModule, LlmModule, MemoryModule, RunsModule, ToolsModule],
-  providers: [...services, SessionRules],
+  imports: [AuthModule, LlmModule, MemoryModule, RunsModule, ToolsModule],
+  providers: [...repositoriesOf(Session), ...services, SessionRules],
   exports: services,
 })
 export class SessionsModule {}

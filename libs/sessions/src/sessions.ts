@@ -1,5 +1,4 @@
-import { Injectable } from '@nestjs/common';
-import { InjectRepository } from '@nestjs/typeorm';
+import { Inject, Injectable } from '@nestjs/common';
 import { isUUID } from 'class-validator';
 import { Repository } from 'typeorm';
 import { Accounts, type Caller, isCustomer, isStaff, mayReach, type Purpose } from '#auth';
@@ -35,7 +34,7 @@ export interface SessionFilter {
 @Injectable()
 export class Sessions {
   constructor(
-    @InjectRepository(Session) private readonly sessions: Repository<Session>,
+    @Inject(Session) private readonly sessions: Repository<Session>,
     private readonly accounts: Accounts,
     private readonly agents: Agents,
     private readonly rules: SessionRules,

@@ -1,5 +1,4 @@
-import { Injectable } from '@nestjs/common';
-import { InjectRepository } from '@nestjs/typeorm';
+import { Inject, Injectable } from '@nestjs/common';
 import { Repository } from 'typeorm';
 import { Config } from '#config';
 import { ModelCaller } from '#llm';
@@ -15,7 +14,7 @@ const LONGEST_SUMMARY_TOKENS = 1500;
 @Injectable()
 export class Summaries {
   constructor(
-    @InjectRepository(Session) private readonly sessions: Repository<Session>,
+    @Inject(Session) private readonly sessions: Repository<Session>,
     private readonly runs: RunReader,
     private readonly models: ModelCaller,
     private readonly config: Config,

@@ -1,5 +1,4 @@
-import { Injectable } from '@nestjs/common';
-import { InjectRepository } from '@nestjs/typeorm';
+import { Inject, Injectable } from '@nestjs/common';
 import { IsNull, Repository } from 'typeorm';
 import { Config } from '#config';
 import { ModelCaller } from '#llm';
@@ -16,7 +15,7 @@ const INSTRUCTIONS =
 @Injectable()
 export class Titles {
   constructor(
-    @InjectRepository(Session) private readonly sessions: Repository<Session>,
+    @Inject(Session) private readonly sessions: Repository<Session>,
     private readonly runs: RunReader,
     private readonly models: ModelCaller,
     private readonly config: Config,

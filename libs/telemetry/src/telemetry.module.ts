@@ -1,4 +1,4 @@
-import { Global, Logger, Module, type OnApplicationBootstrap } from '@nestjs/common';
+import { Global, Module } from '@nestjs/common';
 import { Config } from '#config';
 import { Outbound } from '#outbound';
 import { Instruments } from './instruments.js';
@@ -23,13 +23,4 @@ import { Tracing } from './tracing/tracing.js';
   ],
   exports: [Instruments, Log, Metrics, RunEndings, Tracing],
 })
-export class TelemetryModule implements OnApplicationBootstrap {
-  constructor(private readonly log: Log) {}
-
-  /** No earlier, because a failure to start is reported in one line of its own. */
-  onApplicationBootstrap(): void {
-    const ignore = (): void => undefined;
-    const error = (error: unknown): void => this.log.error('The framework reported an error', { error });
-    Logger.overrideLogger({ log: ignore, warn: ignore, error, fatal: error });
-  }
-}
+export class TelemetryModule {}

@@ -1,13 +1,14 @@
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
-import { DiscoveryService, MetadataScanner } from '@nestjs/core';
+import { DiscoveryService } from '@nestjs/core';
 import { Config } from '#config';
 import { StartError } from '#errors';
 import { Outbound } from '#outbound';
 import { StopBudget, unlessAborted } from '#platform';
 import { Log } from '#telemetry';
+import { type CodeTool, defineCodeTool } from './code-tool.js';
 import { defineHttpTool } from './http-tool.js';
 import { McpTools } from './mcp/mcp-tools.js';
-import { defineTool, TOOL_METADATA, type ToolMethod, type ToolOptions } from './tool.decorator.js';
+import { toolsOf } from './tool.decorator.js';
 import { findPolicyProblem } from './tool-policy.js';
 import type { ToolDefinition } from './tool.types.js';
 
@@ -22,7 +23,6 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
 
   constructor(
     private readonly discovery: DiscoveryService,
-    private readonly scanner: MetadataScanner,
     private readonly config: Config,
     private readonly outbound: Outbound,
     private readonly stopBudget: StopBudget,
@@ -31,7 +31,12 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
 
   async onModuleInit(): Promise<void> {
     const { httpTools, mcpServers } = this.config.file;
-    for (const tool of this.discover()) this.add(tool);
+    for (const tool of this.discover()) this.add(defineCodeTool(tool, '@Tool'));
+    for (const [index, tool] of this.config.file.codeTools.entries()) {
+      const place = this.config.placeOf(['codeTools', index]);
+      if (this.isTaken(tool.name)) throw new StartError(`${place}: two tools are named ${tool.name}. Rename one.`);
+      this.add(defineCodeTool(tool as CodeTool, place));
+    }
     for (const [name, declared] of Object.entries(httpTools)) {
       if (this.isTaken(name))
         throw new StartError(
@@ -109,12 +114,20 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
     for (const tool of this.declared()) {
       const problem = findPolicyProblem(tool);
       if (!problem) continue;
-      const place = this.config.placeOf([Object.hasOwn(policies, tool.name) ? 'tools' : 'httpTools', tool.name]);
+      const place = this.config.placeOf(this.keysOf(tool.name));
       throw new StartError(`${place}: for the tool ${tool.name}, ${problem}.`);
     }
     const stray = Object.keys(policies).find((name) => !this.find(name) && !this.awaited(name));
     if (stray)
       throw new StartError(`${this.config.placeOf(['tools', stray])}: tools.${stray} is not the name of a tool.`);
+  }
+
+  /** Where the config rules about a tool. */
+  private keysOf(name: string): (string | number)[] {
+    const { tools, codeTools } = this.config.file;
+    if (Object.hasOwn(tools, name)) return ['tools', name];
+    const index = codeTools.findIndex((tool) => tool.name === name);
+    return index < 0 ? ['httpTools', name] : ['codeTools', index];
   }
 
   private isTaken(name: string): boolean {
@@ -128,18 +141,8 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
     this.fixed.set(tool.name, tool);
   }
 
-  private discover(): ToolDefinition[] {
-    const providers = new Set(
-      this.discovery.getProviders().map(({ instance }) => instance as Record<string, ToolMethod> | null),
-    );
-    return [...providers].flatMap((provider) => {
-      if (!provider || typeof provider !== 'object') return [];
-      return this.scanner.getAllMethodNames(Object.getPrototypeOf(provider) as object).flatMap((key) => {
-        const method = provider[key];
-        const options =
-          typeof method === 'function' && (Reflect.getMetadata(TOOL_METADATA, method) as ToolOptions | undefined);
-        return options ? defineTool(options, method.bind(provider)) : [];
-      });
-    });
+  private discover(): CodeTool[] {
+    const providers = new Set<unknown>(this.discovery.getProviders().map(({ instance }): unknown => instance));
+    return [...providers].flatMap(toolsOf);
   }
 }

@@ -3,7 +3,9 @@ import type { ToolPolicy } from '#config';
 import type { JsonSchema } from '#llm';
 import type { Arguments } from '#runs';
 
+/** What a tool is told of its call. */
 export interface ToolContext {
+  /** AgentCore's own id of the account or end user. */
   userId: string;
   sessionId: string;
   runId: string;
@@ -26,8 +28,6 @@ export interface ToolDefinition extends ToolPolicy {
   idempotent: boolean;
   /** Seconds. Unset means `TOOL_TIMEOUT`. */
   timeout?: number;
-  /** Such a tool can't be enabled in a session whose `memory` is false. */
-  usesMemory?: boolean;
   /** What is wrong with the arguments, in words for the model. */
   findProblem(args: Arguments): string | undefined;
   /** Gives the text for the model. An error's message is shown to the model too. */

@@ -25,3 +25,6 @@ export const BUILT_IN_TOOLS = [
   'remember_fact',
   'search_memory',
 ];
+
+/** These can't be enabled where `memory` is false. */
+export const MEMORY_TOOLS = ['remember_fact', 'search_memory'];

@@ -1,5 +1,5 @@
 import type { INestApplicationContext } from '@nestjs/common';
-import { Config, loadConfig } from '#config';
+import { Config, loadProjectConfig } from '#config';
 import { messageOf } from '#errors';
 import { LlmModule } from '#llm';
 import { WebTools } from '#tools';
@@ -11,7 +11,7 @@ import { storeChecks } from './store.checks.js';
 import { toolChecks } from './tool.checks.js';
 
 export async function doctor(): Promise<void> {
-  const config = loadConfig();
+  const config = await loadProjectConfig();
   const faults = await withModules(config, { imports: [LlmModule], providers: [WebTools] }, runChecks);
   console.log(faults ? `\n${faults} ${faults === 1 ? 'fault' : 'faults'} to mend.` : '\nNo faults.');
   process.exitCode = faults ? 1 : 0;

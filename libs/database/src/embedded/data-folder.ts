@@ -1,14 +1,16 @@
 import { once } from 'node:events';
-import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
 import { connect } from 'node:net';
 import { join } from 'node:path';
-import { lock } from 'proper-lockfile';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, StartError } from '#errors';
 
 interface Owner {
   pid: number;
   url: string;
 }
+
+const STALE_LOCK_MS = 10_000;
 
 const ownerFile = (folder: string): string => join(folder, 'server.json');
 
@@ -38,11 +40,27 @@ export async function checkDataFolder(folder: string): Promise<number | undefine
 async function lockFolder(folder: string): Promise<() => Promise<void>> {
   try {
     await mkdir(folder, { recursive: true, mode: 0o700 });
-    return await lock(ownerFile(folder), { realpath: false, retries: { retries: 120, factor: 1, minTimeout: 100 } });
+    const lock = `${ownerFile(folder)}.lock`;
+    while (!(await tryLock(lock))) await sleep(100);
+    return () => rm(lock, { recursive: true, force: true });
   } catch (error) {
     throw new StartError(
       `Can't write in DATA_DIR (${(error as NodeJS.ErrnoException).code ?? messageOf(error)}). Set it to a folder of yours.`,
     );
+  }
+}
+
+/** Of several that make a folder, one succeeds. The libraries for this hook the process's signals, which may be a host's. */
+async function tryLock(lock: string): Promise<boolean> {
+  try {
+    await mkdir(lock);
+    return true;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
+    // It is held for a moment, so an old one was left by a crash.
+    const made = await stat(lock).catch(() => undefined);
+    if (made && Math.abs(Date.now() - made.mtimeMs) > STALE_LOCK_MS) await rm(lock, { recursive: true, force: true });
+    return false;
   }
 }
 

@@ -20,7 +20,6 @@ export class MemoryTools {
     parameters: z.object({ fact: text.describe('One sentence that makes sense on its own.') }),
     // The same text is one memory, however often it is stored.
     idempotent: true,
-    usesMemory: true,
   })
   async remember({ fact }: { fact: string }, { userId, runId }: ToolContext): Promise<string> {
     await this.memories.add(userId, fact, runId);
@@ -32,7 +31,6 @@ export class MemoryTools {
     description: "Search the user's long-term memory.",
     parameters: z.object({ query: text }),
     idempotent: true,
-    usesMemory: true,
   })
   async search({ query }: { query: string }, { userId, signal }: ToolContext): Promise<string> {
     const found = await this.memorySearch.search(userId, query, RESULTS, signal);

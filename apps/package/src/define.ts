@@ -1,0 +1,16 @@
+import type { z } from 'zod';
+import type { WrittenConfig } from '#config';
+import type { CodeTool } from '#tools';
+
+/** The keys of `agentcore.json`, and tools in code. */
+export type AgentCoreConfig = Omit<WrittenConfig, 'codeTools'> & { codeTools?: CodeTool[] };
+
+/** Types a config, so that a misspelt key is a compile error. Make it the default export of `agentcore.config.ts`. */
+export function defineConfig(config: AgentCoreConfig): AgentCoreConfig {
+  return config;
+}
+
+/** Types a tool, whose `run` gets the arguments that `parameters` describes. List it in the config's `codeTools`. */
+export function defineTool<Schema extends z.ZodObject>(tool: CodeTool<Schema>): CodeTool<Schema> {
+  return tool;
+}

@@ -1,0 +1,83 @@
+import { z } from 'zod';
+import { messageOf, StartError } from '#errors';
+import type { JsonSchema } from '#llm';
+import { TOO_SLOW, withTimeLimit } from './time-limit.js';
+import type { ToolContext, ToolDefinition } from './tool.types.js';
+
+const MOST_ISSUES_NAMED = 20;
+
+/** All that describes a tool in code, but for what it does. */
+export interface ToolOptions<Schema extends z.ZodObject = z.ZodObject> {
+  /** 1 to 64 letters, digits, `_` or `-`. */
+  name: string;
+  /** What the model is told of it. */
+  description: string;
+  /** It types the arguments, checks them, and is shown to the model. */
+  parameters: Schema;
+  /** Whether a call that a crash cut off may be started again. By default it may not. */
+  idempotent?: boolean;
+  /** Seconds. By default `TOOL_TIMEOUT`. */
+  timeout?: number;
+  /** Whether a call waits for a decision: always, or when its arguments fit a JSON Schema. */
+  approval?: boolean | { when: Record<string, unknown> };
+  /** Who decides in an agent's session. By default `staff`. */
+  approver?: 'staff' | 'user';
+  /** Parameters that the server fills in, and the model can't. */
+  bind?: { [Name in keyof NoInfer<Schema>['shape']]?: 'end_user.id' | `end_user.attributes.${string}` };
+  /** Whether the end user sees the arguments and the result. */
+  visible?: boolean;
+}
+
+/** A tool in code. */
+export interface CodeTool<Schema extends z.ZodObject = z.ZodObject> extends ToolOptions<Schema> {
+  /** Gives a string, or any value to be sent as JSON. If it throws, the model is told the error's message. */
+  run(args: z.output<Schema>, context: ToolContext): unknown;
+}
+
+/** `place` says where it is defined, for an error. */
+export function defineCodeTool(tool: CodeTool, place: string): ToolDefinition {
+  const { parameters: schema, idempotent = false, bind, ...options } = tool;
+  const parameters = toJsonSchema(tool, place);
+  const findProblem = (args: unknown): string | undefined => {
+    try {
+      const { error } = schema.safeParse(args);
+      return error && describe(error);
+    } catch {
+      // A check that is async, or that throws, is left to the call, which can wait and fail.
+      return undefined;
+    }
+  };
+  return {
+    ...options,
+    idempotent,
+    bind: bind as ToolDefinition['bind'],
+    parameters,
+    findProblem: withTimeLimit(parameters, findProblem, TOO_SLOW),
+    async run(args, context): Promise<string> {
+      const { data, error } = await schema.safeParseAsync(args);
+      if (error) throw new Error(`its arguments are invalid. ${describe(error)}`);
+      const result = await tool.run(data, context);
+      return typeof result === 'string' ? result : (JSON.stringify(result, withBigIntsAsText) ?? 'null');
+    },
+  };
+}
+
+function toJsonSchema({ name, parameters }: CodeTool, place: string): JsonSchema {
+  try {
+    const schema = z.toJSONSchema(parameters, { io: 'input' });
+    delete schema.$schema;
+    return schema;
+  } catch (error) {
+    throw new StartError(`${place}: the parameters of ${name} can't be shown to a model: ${messageOf(error)}.`);
+  }
+}
+
+function describe({ issues }: z.ZodError): string {
+  const named = issues.slice(0, MOST_ISSUES_NAMED);
+  return named.map(({ path, message }) => `${path.join('.') || 'arguments'}: ${message}`).join('; ');
+}
+
+/** A database driver's ids often are, and the call has had its effect by now. */
+function withBigIntsAsText(_: string, value: unknown): unknown {
+  return typeof value === 'bigint' ? String(value) : value;
+}

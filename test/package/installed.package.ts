@@ -1,0 +1,181 @@
+import { existsSync, mkdirSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { expect, jest, test } from '@jest/globals';
+import { Client } from '../support/client.js';
+import { Gate } from '../support/gate.js';
+import { callTool, say } from '../support/model/index.js';
+import { OFFLINE } from '../support/sandbox.js';
+import { query, STORES_BIN } from '../support/stores/index.js';
+import { until } from '../support/until.js';
+import { useSandbox } from '../support/use-sandbox.js';
+import { install, INSTALL_MS, run, useInstalled } from './use-installed.js';
+
+jest.setTimeout(240_000);
+
+const sandbox = useSandbox();
+const { model } = sandbox;
+const { root, newProject } = useInstalled(sandbox);
+
+const AGENTCORE = 'node_modules/agentcore/dist/apps/cli/src/main.js';
+const TSC = 'node_modules/typescript/bin/tsc';
+const STRICT = { target: 'es2023', strict: true, skipLibCheck: true, types: ['node'] };
+const calling = (tool, args = {}) => model.on('Go.', callTool(tool, args), say('Done.'));
+
+test.each([
+  ['nodenext', 'nodenext'],
+  ['preserve', 'bundler'],
+])("a user's project compiles under %s and %s, and its mistakes don't", async (module, moduleResolution) => {
+  const project = newProject('module', 'examples/config-project');
+  project.write('tsconfig.json', { compilerOptions: { ...STRICT, module, moduleResolution, noEmit: true } });
+  project.write(
+    'uses.ts',
+    `import { createServer } from 'node:http';
+    import { createAgentCore, defineConfig, defineTool, z } from 'agentcore';
+    import { AgentCore } from 'agentcore/client';
+    import config from './agentcore.config.js';
+    createServer((await createAgentCore({ config })).handler);
+    const tool = { name: 'a', description: 'A.', parameters: z.object({ count: z.number() }) };
+    defineTool({ ...tool, bind: { count: 'end_user.attributes.seats' }, run: ({ count }, { endUser }) => [count.toFixed(), endUser?.id] });
+    // @ts-expect-error
+    defineTool({ ...tool, run: ({ cuont }) => cuont });
+    // @ts-expect-error
+    defineTool({ ...tool, bind: { cuont: 'end_user.id' }, run: () => '' });
+    // @ts-expect-error
+    defineConfig({ agents: { a: { pubilc: true } } });
+    // @ts-expect-error
+    defineConfig({ mcpServers: { a: { command: 'a', aproval: true } } });
+    const client = new AgentCore({ url: '', token: '' });
+    for await (const frame of client.runs.stream('')) if (frame.event === 'content_delta') frame.data.delta.trim();
+    // @ts-expect-error
+    await client.runs.create('', { mesage: '' });`,
+  );
+  expect(await project.node(TSC)).toBe('');
+});
+
+test('init and dev lead to a chat with a tool, with no key; edits follow, and a broken one changes nothing', async () => {
+  const project = newProject('commonjs');
+  await project.node(AGENTCORE, 'init');
+  const { child, guest: user } = await project.start([AGENTCORE, 'dev'], '', OFFLINE);
+  await user.register();
+  const ask = async () => (await user.run(await user.newSessionWith('support'), 'Find order A-1001.')).run.final_answer;
+  const edit = async (file, from, to, outcome) => {
+    const seen = child.stderr.length;
+    project.edit(file, from, to);
+    await child.until(`the edit of ${file}`, () => outcome.test(child.stderr.slice(seen)));
+  };
+  expect(await ask()).toContain('shipped');
+
+  await edit('tools/orders.ts', 'shipped', 'delivered', /Reloaded/);
+  await until('the new code to answer', async () => (await ask().catch(() => '')).includes('delivered'));
+  await edit(
+    'tools/orders.ts',
+    'new Map',
+    'new Mpa',
+    /tools\/orders.ts, line 2: Mpa is not defined[^]*last good server/,
+  );
+  await edit('tools/orders.ts', 'new Mpa', 'new Map', /Reloaded/);
+  await edit(
+    'agentcore.config.ts',
+    "['find_order']",
+    "['fnid_order']",
+    /agentcore.config.ts, line 16: .*fnid_order[^]*last good server/,
+  );
+  expect(await ask()).toContain('delivered');
+  expect(await project.node(AGENTCORE, 'init')).toMatch(/nothing was written/);
+  expect(await child.stop('SIGINT')).toEqual({ code: 0, signal: null });
+  expect(existsSync(join(project.folder, '.data/server.json'))).toBe(false);
+});
+
+test('an edit of a prompt loses no run, and tools read .env', async () => {
+  const project = newProject('module', 'examples/config-project');
+  project.write('.env', 'SHOP_STATE=lost');
+  project.edit('tools/orders.ts', "'shipped'", 'process.env.SHOP_STATE');
+  const { child, guest: user } = await project.start([AGENTCORE, 'dev']);
+  await user.register();
+  const gate = new Gate();
+  const script = model.on('Go.', callTool('find_order', { id: 'A-1001' }), () => say('Done.', { pause: { gate } }));
+  const id = await user.submit(await user.newSessionWith('support'), script);
+  await gate.reached();
+  project.edit('prompts/support.md', 'small shop', 'large shop');
+  await gate.reached(2);
+  gate.open();
+  const trace = await user.ended(id);
+  expect([trace.results[0].result, trace.types]).toEqual([
+    expect.stringContaining('lost'),
+    expect.arrayContaining(['run_resumed']),
+  ]);
+  expect((await user.get('/agents/support')).prompt).toContain('large shop');
+  await child.stop('SIGINT');
+});
+
+test.each(['express', 'express with parsers', 'express with raw bodies', 'node:http', 'fastify'])(
+  'two servers in %s keep apart, patch nothing, and leave nothing open',
+  async (HOST_KIND) => {
+    const project = newProject('module', 'test/package/hosts');
+    const { child, origin } = await project.start(['plain.mjs'], '/one', { HOST_KIND });
+    for (const name of ['one', 'two']) {
+      const user = await new Client({ url: `${origin}/${name}` }).register({ email: 'ada@example.com' });
+      const accepted = await user.expect(202, 'post', `/sessions/${await user.newSession(['whoami'])}/run`, {
+        message: calling('whoami').message,
+      });
+      expect(accepted.stream_url).toMatch(new RegExp(`/${name}/runs/`));
+      expect((await user.ended(accepted.run_id)).results[0].result).toBe(name);
+    }
+    await child.stop('SIGUSR2');
+    expect(child.stdout).toContain('Ended with 503, and changed: []');
+    expect(child.output).not.toContain('[Nest]');
+  },
+);
+
+test.each(['commonjs', 'module'] as const)(
+  "the Nest example's provider is a tool, and its guard its own, as %s",
+  async (type) => {
+    const project = newProject(type, 'examples/nest-host');
+    const decorators = { experimentalDecorators: true, emitDecoratorMetadata: true };
+    project.write('tsconfig.json', { compilerOptions: { ...STRICT, ...decorators, module: 'nodenext' } });
+    await project.node(TSC);
+    const { origin, guest: admin } = await project.start(['main.js'], '/agent');
+    await admin.register();
+    const { access_token } = await admin.expect(201, 'post', '/end-users/customer-17/token');
+    const customer = new Client({ url: `${origin}/agent` }, access_token);
+    const id = await customer.submit(await customer.newSessionWith('support'), calling('find_plan'));
+    expect((await admin.ended(id)).results[0].result).toBe('gold');
+    expect((await fetch(`${origin}/plans`)).status).toBe(403);
+    expect(await (await fetch(`${origin}/plans`, { headers: { 'x-shop-key': 'example' } })).json()).toEqual(['gold']);
+  },
+);
+
+(STORES_BIN ? test : test.skip)("a Nest host's tables, queue, strategy, filter and logger stay its own", async () => {
+  const stores = { DATABASE_URL: sandbox.databaseUrl, REDIS_URL: sandbox.redis!.url, DATABASE_SCHEMA: 'agents' };
+  const {
+    child,
+    origin,
+    guest: user,
+  } = await newProject('module', 'test/package/hosts').start(['nest.mjs'], '/agent', stores);
+  await user.register();
+  await user.expect(201, 'post', '/memory', { content: 'Keeps bees.' });
+  expect((await user.run(await user.newSession(), model.on('Bees?', say('Yes.')))).types).toContain('memory_recall');
+  await user.expect(404, 'get', '/nothing');
+  expect((await fetch(`${origin}/nothing`)).status).toBe(418);
+  await child.until('its own job', () => child.stdout.includes('queue got'));
+  expect(child.stdout.match(/queue got.*|still logging.*|host: .*(RunsModule|already registered)/g)!.sort()).toEqual([
+    'queue got {"own":true}',
+    'still logging, with its own strategy: true',
+  ]);
+  expect(await query(sandbox.databaseUrl!, `SELECT tablename FROM pg_tables WHERE schemaname = 'public'`)).toEqual([
+    { tablename: 'users' },
+  ]);
+});
+
+test(
+  'the last commit installs from a git URL, and runs',
+  async () => {
+    const folder = join(root, 'from-git');
+    mkdirSync(folder);
+    await install(folder, `git+file://${resolve('.')}#${(await run('.', 'git', 'rev-parse', 'HEAD')).trim()}`);
+    await run(folder, 'npx', 'agentcore', 'init');
+    const load = `const { createAgentCore } = await import('agentcore'); await (await createAgentCore({ config: {}, env: {} })).close(); console.log('Ran.');`;
+    expect(await run(folder, process.execPath, '--input-type=module', '--eval', load)).toContain('Ran.');
+  },
+  INSTALL_MS,
+);
