@@ -55,7 +55,7 @@ export class Approvals {
     const pages = decidableBy(caller, parameters).map(
       (reach) => `(SELECT * FROM waits WHERE ${reach} AND ${wanted} ${firstFew})`,
     );
-    const rows = await this.database.query<Row>(
+    const rows = await this.database.queryUnprepared<Row>(
       `SELECT position, run_id, agent,
          (SELECT session_id FROM runs WHERE id = run_id) AS session_id,
          (SELECT external_id FROM users WHERE id = user_id) AS end_user,

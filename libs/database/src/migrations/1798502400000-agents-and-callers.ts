@@ -46,6 +46,8 @@ export class AgentsAndCallers1798502400000 implements MigrationInterface {
       -- By the ending, which changes once, where the status changes with every claim.
       CREATE INDEX runs_by_ending ON runs ((ending->>'step_type'), created_at, id)
         WHERE ending->>'step_type' <> 'final_answer';
+      CREATE INDEX runs_by_agent_and_ending ON runs (agent, (ending->>'step_type'), created_at, id)
+        WHERE agent IS NOT NULL AND ending->>'step_type' <> 'final_answer';
 
       -- A call that parked its run: the step that says so, and the one that ended the wait.
       CREATE TABLE waits (
