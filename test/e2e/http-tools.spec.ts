@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { Gate } from '../support/gate.js';
 import { occupyPort } from '../support/loopback.server.js';
@@ -191,5 +193,91 @@ describe('a response', () => {
     } finally {
       await release();
     }
+  });
+});
+
+describe('the tools of an OpenAPI file', () => {
+  const SHOP = `openapi: 3.0.3
+paths:
+  /orders/{id}/items:
+    get:
+      operationId: getItems
+      parameters:
+        - { name: id, in: path, required: true, schema: { type: string } }
+        - { name: customer, in: query, schema: { type: string } }
+        - { name: limit, in: query, schema: { type: integer } }
+        - { name: X-Tenant, in: header, schema: { type: string } }
+  /categories:
+    post:
+      operationId: addCategory
+      requestBody: { required: true, content: { application/json: { schema: { $ref: '#/components/schemas/Category' } } } }
+    delete: { operationId: dropCategories }
+components:
+  schemas:
+    Category:
+      type: object
+      required: [name]
+      properties:
+        name: { type: string }
+        children: { type: array, items: { $ref: '#/components/schemas/Category' } }
+`;
+  const tools = ['shop__addCategory', 'shop__getItems'];
+
+  beforeAll(() => {
+    writeFileSync(join(sandbox.folder, 'shop.yaml'), SHOP);
+    const headers = { authorization: 'Bearer ${SHOP_KEY}' };
+    sandbox.writeConfigFile({
+      openapi: {
+        shop: { spec: 'shop.yaml', baseUrl: `${outside.url}/v2`, headers, operations: ['addCategory', 'getItems'] },
+      },
+      tools: {
+        shop__getItems: { bind: { customer: 'end_user.id' } },
+        shop__addCategory: {
+          approval: { when: { properties: { body: { properties: { name: { const: 'Sale' } } } } } },
+        },
+      },
+      agents: { support: { prompt: 'Be brief.', tools, public: true } },
+    });
+    return server.restart({ SHOP_KEY: KEY });
+  }, 120_000);
+
+  it('are its listed operations', async () => {
+    const listed = (await user.get('/tools')).filter(({ name }) => name.startsWith('shop__'));
+    expect(listed.map(({ name, idempotent }) => [name, idempotent])).toEqual([
+      [tools[0], false],
+      [tools[1], true],
+    ]);
+  });
+
+  it('send each argument in its place, with bound values and our headers, and hide an echoed key', async () => {
+    outside.on('GET /v2/orders/a%3Fb%23c%205%25/items', () => ({ body: `Seen with ${KEY}` }));
+    const customer = await server.newEndUser();
+    const args = { id: 'a?b#c 5%', customer: 'another', limit: '2', 'X-Tenant': 'north' };
+    const script = model.on('Go.', callTool('shop__getItems', args), say('Done.'));
+    await customer.run(await customer.newSessionWith('support'), script);
+    expect(outside.requests).toMatchObject([
+      {
+        query: { customer: customer.id, limit: '2' },
+        headers: { authorization: `Bearer ${KEY}`, 'x-tenant': 'north', 'x-agentcore-end-user': customer.id },
+      },
+    ]);
+    expect(script.requests[1]!.toolResults).toEqual(['Seen with [redacted]']);
+  });
+
+  it('check a body against a circular schema, and send it as JSON', async () => {
+    outside.on('POST /v2/categories', () => ({ body: 'Added.' }));
+    const body = { name: 'Home', children: [{ name: 'Kitchen', children: [{ name: 'Pans' }] }] };
+    const nameless = { name: 'Home', children: [{ name: 'Kitchen', children: [{}] }] };
+    expect((await run(callTool('shop__addCategory', { body: nameless }), tools)).result.error).toBe(
+      'invalid_arguments',
+    );
+    expect((await run(callTool('shop__addCategory', { body }), tools)).result.error).toBeNull();
+    expect(outside.requests).toMatchObject([{ body, headers: { 'content-type': 'application/json' } }]);
+  });
+
+  it('wait for approval where their policy says so', async () => {
+    const script = model.on('Go.', callTool('shop__addCategory', { body: { name: 'Sale' } }));
+    await user.parked(await user.submit(await user.newSession(tools), script));
+    expect(outside.requests).toEqual([]);
   });
 });

@@ -61,6 +61,7 @@ export function loadConfigFile(document: ConfigDocument, { variables, problems }
   if (!file) throw refusal();
 
   const secrets = [...placeholders.secrets, ...addEnvFiles(file, workspaceFolder, variables, report)];
+  for (const api of Object.values(file.openapi)) api.spec = resolve(dirname(resolve(path)), api.spec);
   const agents = defineAgents(file.agents, dirname(resolve(path)), report);
   if (mistakes.length) throw refusal();
   return {

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { agentName, agentSchema } from './agents.js';
 import { codeToolSchema, toolName } from './code-tool.js';
 import { headerValue, httpUrl } from './env.js';
+import { openApiSchema } from './openapi.js';
 import { httpToolSchema, mcpServerName, mcpServerSchema, type WrittenMcpServer } from './outside-tools.js';
 import { toolPolicySchema } from './tool-policy.js';
 
@@ -29,6 +30,7 @@ export const fileSchema = z.strictObject({
   codeTools: z.array(codeToolSchema).default([]),
   httpTools: z.record(toolName, httpToolSchema).default({}),
   mcpServers: z.record(mcpServerName, mcpServerSchema).default({}),
+  openapi: z.record(mcpServerName, openApiSchema).default({}),
   tools: z.record(toolName, toolPolicySchema).default({}),
   agents: z.record(agentName, agentSchema).default({}),
   endUsers: endUsersSchema.optional(),

@@ -1,7 +1,9 @@
 export { Config, ConfigModule } from './config.js';
 export type { ConfigFile, ModelConfig, WrittenConfig } from './config-schema.js';
-export type { Env, Variables } from './env.js';
+export { type Env, httpUrl, type Variables } from './env.js';
+export { JsonDocument } from './json-document.js';
 export { loadConfig, loadProjectConfig, loadSettings } from './load-config.js';
+export type { OpenApiConfig } from './openapi.js';
 export type { HttpToolConfig, McpCommandConfig, McpServerConfig, McpUrlConfig } from './outside-tools.js';
 export { VERSION } from './version.js';
 export type { AgentDefinition } from './agents.js';

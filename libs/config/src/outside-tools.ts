@@ -8,7 +8,7 @@ const MAX_HTTP_TOOL_SECONDS = 300;
 export const MAX_COMMAND_TOOL_SECONDS = 86_400;
 export const MAX_SERVER_NAME_LENGTH = 32;
 
-const headers = z.record(z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/), headerValue).default({});
+export const headers = z.record(z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/), headerValue).default({});
 
 const secondsWithUnit = z
   .string()
@@ -20,7 +20,7 @@ function timeout(maxSeconds: number): z.ZodType<number, number | string> {
   return z.union([z.number(), secondsWithUnit], expected).pipe(z.number().positive(expected).max(maxSeconds, expected));
 }
 
-const httpTimeout = timeout(MAX_HTTP_TOOL_SECONDS).optional();
+export const httpTimeout = timeout(MAX_HTTP_TOOL_SECONDS).optional();
 
 export const httpToolSchema = z.strictObject({
   description: z.string().min(1),

@@ -5,9 +5,16 @@ import { MAY_HAVE_ACTED } from '#runs';
 import { shorten } from '#text';
 import { fetchText, MAX_RESPONSE_BYTES } from './fetch-text.js';
 import { compileSchema } from './json-schema.js';
-import type { ToolDefinition } from './tool.types.js';
+import type { ToolContext, ToolDefinition } from './tool.types.js';
 
 const ERROR_BODY_TOKENS = 700;
+
+export interface ToolRequest {
+  method: string;
+  url: string;
+  headers: Record<string, string>;
+  body?: { mediaType: string; text: string };
+}
 
 /** A tool from the config file: a POST of its arguments, sent once, whose 2xx body is the result. */
 export function defineHttpTool(
@@ -20,33 +27,44 @@ export function defineHttpTool(
     name,
     ...declared,
     findProblem: compileParameters(name, declared.parameters, place),
-    async run(args, { userId, sessionId, runId, agent, endUser, idempotencyKey, signal }): Promise<string> {
-      const sent = new Headers(headers);
-      const ours = {
-        'Content-Type': 'application/json',
-        'Idempotency-Key': idempotencyKey,
-        'X-AgentCore-User-Id': userId,
-        'X-AgentCore-Run-Id': runId,
-        'X-AgentCore-Session-Id': sessionId,
-        'X-AgentCore-Agent': agent,
-        'X-AgentCore-End-User': endUser && encodeURIComponent(endUser.id),
-      };
-      for (const [header, value] of Object.entries(ours)) {
-        if (value === undefined) sent.delete(header);
-        else sent.set(header, value);
-      }
-      const request = { method: 'POST', headers: sent, body: JSON.stringify(args), signal };
-      const { status, isOk, text, isCut } = await fetchText(outbound, url, request).catch((error: unknown) => {
-        if (declared.idempotent) throw error;
-        throw new Error(`${messageOf(error)}. ${MAY_HAVE_ACTED}`, { cause: error });
-      });
-      if (!isOk) {
-        const doubt = declared.idempotent || isRefusal(status) ? '' : `${MAY_HAVE_ACTED} `;
-        throw new Error(`it answered ${status}. ${doubt}${shorten(text, ERROR_BODY_TOKENS)}`);
-      }
-      return isCut ? `${text}\n[truncated at ${MAX_RESPONSE_BYTES} bytes]` : text;
+    run(args, context): Promise<string> {
+      const body = { mediaType: 'application/json', text: JSON.stringify(args) };
+      return sendToolRequest(outbound, { method: 'POST', url, headers, body }, declared.idempotent, context);
     },
   };
+}
+
+/** Sends a call once, with the headers that say whose it is. A 2xx body is the result, and anything else throws. */
+export async function sendToolRequest(
+  outbound: Outbound,
+  { method, url, headers, body }: ToolRequest,
+  isIdempotent: boolean,
+  { userId, sessionId, runId, agent, endUser, idempotencyKey, signal }: ToolContext,
+): Promise<string> {
+  const sent = new Headers(headers);
+  const ours = {
+    'Content-Type': body?.mediaType,
+    'Idempotency-Key': idempotencyKey,
+    'X-AgentCore-User-Id': userId,
+    'X-AgentCore-Run-Id': runId,
+    'X-AgentCore-Session-Id': sessionId,
+    'X-AgentCore-Agent': agent,
+    'X-AgentCore-End-User': endUser && encodeURIComponent(endUser.id),
+  };
+  for (const [header, value] of Object.entries(ours)) {
+    if (value === undefined) sent.delete(header);
+    else sent.set(header, value);
+  }
+  const request = { method, headers: sent, body: body?.text, signal };
+  const { status, isOk, text, isCut } = await fetchText(outbound, url, request).catch((error: unknown) => {
+    if (isIdempotent) throw error;
+    throw new Error(`${messageOf(error)}. ${MAY_HAVE_ACTED}`, { cause: error });
+  });
+  if (!isOk) {
+    const doubt = isIdempotent || isRefusal(status) ? '' : `${MAY_HAVE_ACTED} `;
+    throw new Error(`it answered ${status}. ${doubt}${shorten(text, ERROR_BODY_TOKENS)}`);
+  }
+  return isCut ? `${text}\n[truncated at ${MAX_RESPONSE_BYTES} bytes]` : text;
 }
 
 /** A 5xx may come after the work was done, and so may a redirect, or a proxy's word that it gave up waiting. */

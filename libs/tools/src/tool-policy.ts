@@ -32,8 +32,10 @@ export function boundValues({ bind = {} }: ToolDefinition, endUser: EndUser | un
 
 /** What is wrong with a tool's policy. A misspelt binding would leave the real parameter to the model. */
 export function findPolicyProblem({ approval, bind = {}, parameters }: ToolDefinition): string | undefined {
-  const { properties } = offerable(parameters);
-  const stray = Object.keys(bind).find((name) => !isObject(properties) || !Object.hasOwn(properties, name));
+  const stray = Object.keys(bind).find((name) => {
+    const { properties } = offerable(parameters);
+    return !isObject(properties) || !Object.hasOwn(properties, name);
+  });
   if (stray !== undefined) return `bind names ${JSON.stringify(stray)}, which is not one of its parameters`;
   try {
     if (typeof approval === 'object') conditionOf(approval.when);

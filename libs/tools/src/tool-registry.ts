@@ -44,6 +44,7 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
         );
       this.add(defineHttpTool(name, declared, this.config.placeOf(['httpTools', name, 'parameters']), this.outbound));
     }
+    await this.addOpenApiTools();
     const registry = { isTaken: (name: string) => this.isTaken(name), onChange: () => this.index() };
     this.mcp = Object.entries(mcpServers).map(
       ([name, declared]) => new McpTools(name, declared, registry, this.config, this.outbound, this.log),
@@ -81,6 +82,13 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
     if (awaited.length) await unlessAborted(Promise.all(awaited.map(({ server }) => server.awaitConnection())), signal);
     const standIns = awaited.length ? names.flatMap((name) => this.awaited(name)?.standIn(name) ?? []) : [];
     return [...this.sorted.filter(({ name }) => names.includes(name)), ...standIns];
+  }
+
+  private async addOpenApiTools(): Promise<void> {
+    for (const [name, declared] of Object.entries(this.config.file.openapi)) {
+      const { defineOpenApiTools } = await import('./openapi/openapi-tools.js');
+      for (const tool of defineOpenApiTools(name, declared, this.config, this.outbound, this.log)) this.add(tool);
+    }
   }
 
   private awaited(name: string): McpTools | undefined {

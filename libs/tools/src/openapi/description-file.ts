@@ -1,0 +1,57 @@
+import { readFileSync } from 'node:fs';
+import { CORE_SCHEMA, loadAll, Type, YAMLException } from 'js-yaml';
+import { JsonDocument } from '#config';
+import { isObject } from '#text';
+import type { Fields } from './references.js';
+
+// Dates and "no" stay strings, as OpenAPI asks. Merge keys are not YAML 1.2, but people use them.
+const MERGE_KEY = new Type('tag:yaml.org,2002:merge', { kind: 'scalar', resolve: (text) => text === '<<' });
+const YAML_OPTIONS = {
+  schema: CORE_SCHEMA.extend({ implicit: [MERGE_KEY] }),
+  // The last of two equal keys counts, as it does in a JSON file.
+  json: true,
+  maxTotalMergeKeys: 1_000_000,
+};
+/** What is left of curly quotes that once went through the wrong charset. YAML forbids them. */
+const STRAY_CONTROLS = /[\x7f-\x9f]/g;
+
+/** Reads an OpenAPI 3 description. JSON and YAML are told apart by their content. */
+export function readDescription(path: string): Fields {
+  const text = readText(path);
+  const description = /^\s*(\{|\/[/*])/.test(text) ? parseJson(text, path) : parseYaml(text, path);
+  if (isObject(description) && 'swagger' in description)
+    throw new Error(`${path} is Swagger 2. Convert it to OpenAPI 3.0 or 3.1`);
+  if (!isObject(description) || !/^3(\.|$)/.test(String(description.openapi)))
+    throw new Error(`${path} is not an OpenAPI 3.0 or 3.1 description`);
+  return description;
+}
+
+function readText(path: string): string {
+  const bytes = readFileSync(path);
+  // Windows PowerShell saves a download as UTF-16.
+  const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8';
+  try {
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch {
+    throw new Error(`${path} is not UTF-8 text. Save it as UTF-8`);
+  }
+}
+
+function parseJson(text: string, path: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    // Much slower, but it takes comments and trailing commas, and names the line of a mistake.
+    return new JsonDocument(text, path).value;
+  }
+}
+
+function parseYaml(text: string, path: string): unknown {
+  try {
+    // A file may end in "---", which starts an empty document.
+    return loadAll(text.replace(STRAY_CONTROLS, ''), null, YAML_OPTIONS)[0];
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error;
+    throw new Error(`${path} is not valid YAML at line ${error.mark.line + 1}: ${error.reason}`, { cause: error });
+  }
+}
