@@ -4,8 +4,10 @@ import { AuthModule } from '#auth';
 import { LlmModule } from '#llm';
 import { MemoryModule } from '#memory';
 import { RunsModule } from '#runs';
+import { SchedulesModule } from '#schedules';
 import { SessionsModule } from '#sessions';
 import { ToolsModule } from '#tools';
+import { WebhooksModule } from '#webhooks';
 import { AgentsController } from './agents/agents.controller.js';
 import { AccessGuard } from './auth/access.guard.js';
 import { ApiKeysController } from './auth/api-keys.controller.js';
@@ -26,12 +28,26 @@ import { EndUsersController } from './people/end-users.controller.js';
 import { UsersController } from './people/users.controller.js';
 import { RunsController } from './runs/runs.controller.js';
 import { StreamController } from './runs/stream.controller.js';
+import { SchedulesController } from './schedules/schedules.controller.js';
 import { MessageLists } from './sessions/message-lists.js';
+import { SessionEventsController } from './sessions/session-events.controller.js';
 import { SessionsController } from './sessions/sessions.controller.js';
+import { Backlog } from './telemetry/backlog.js';
 import { ToolsController } from './tools/tools.controller.js';
+import { WaitsController } from './waits/waits.controller.js';
+import { DeliveriesController } from './webhooks/deliveries.controller.js';
 
 @Module({
-  imports: [AuthModule, LlmModule, MemoryModule, RunsModule, SessionsModule, ToolsModule],
+  imports: [
+    AuthModule,
+    LlmModule,
+    MemoryModule,
+    RunsModule,
+    SchedulesModule,
+    SessionsModule,
+    ToolsModule,
+    WebhooksModule,
+  ],
   controllers: [
     AuthController,
     ApiKeysController,
@@ -39,9 +55,13 @@ import { ToolsController } from './tools/tools.controller.js';
     EndUsersController,
     AgentsController,
     SessionsController,
+    SessionEventsController,
     RunsController,
     StreamController,
+    WaitsController,
     OversightController,
+    SchedulesController,
+    DeliveriesController,
     ModelsController,
     ToolsController,
     MemoryController,
@@ -51,6 +71,7 @@ import { ToolsController } from './tools/tools.controller.js';
     HealthController,
   ],
   providers: [
+    Backlog,
     Drain,
     MessageLists,
     Replies,

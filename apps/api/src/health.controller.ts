@@ -1,12 +1,11 @@
 import { Controller, Get, Res } from '@nestjs/common';
 import { ApiOkResponse, ApiOperation, ApiProduces, ApiProperty, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
-import { Database } from '#database';
 import { Health } from '#platform';
 import { Metrics } from '#telemetry';
 import { Public } from './auth/access.js';
 import { ApiErrors } from './http/error.dto.js';
-import { QueueDepth } from './telemetry/queue-depth.js';
+import { Backlog } from './telemetry/backlog.js';
 
 class HealthDto {
   @ApiProperty({ enum: ['ok'] }) status!: 'ok';
@@ -15,15 +14,11 @@ class HealthDto {
 @ApiTags('Operations')
 @Controller()
 export class HealthController {
-  private readonly queueDepth: QueueDepth;
-
   constructor(
     private readonly health: Health,
     private readonly metrics: Metrics,
-    database: Database,
-  ) {
-    this.queueDepth = new QueueDepth(database, metrics);
-  }
+    private readonly backlog: Backlog,
+  ) {}
 
   @Get('health')
   @Public()
@@ -40,7 +35,7 @@ export class HealthController {
   @ApiProduces('text/plain')
   @ApiOkResponse({ type: String })
   async scrape(@Res({ passthrough: true }) response: Response): Promise<string> {
-    await this.queueDepth.refresh();
+    await this.backlog.refresh();
     response.setHeader('Content-Type', this.metrics.contentType);
     return this.metrics.render();
   }

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Config } from '#config';
 import { ModelCaller } from '#llm';
 import { offerTool, SchemaChecker, ToolRegistry } from '#tools';
+import { canServe, toolNamesOf } from './delegation.js';
 import { Dispatcher } from './dispatcher.js';
 import { findEnding } from './ending.js';
 import { judgeOutput } from './output.js';
@@ -27,8 +28,9 @@ export class Agent {
    * that a worker which is shutting down still finishes its tools. Gives the earliest turn that the model still saw.
    */
   async run(brief: Brief, journal: Journal, thinking: AbortSignal): Promise<{ firstTurn: number }> {
-    const trace = new Trace(journal.steps);
-    const tools = await this.registry.enabled(brief.spec.tools, thinking);
+    const trace = new Trace(journal.steps, brief.run.options.call);
+    const enabled = await this.registry.enabled(toolNamesOf(brief), thinking);
+    const tools = enabled.filter((tool) => canServe(brief, tool));
     const provenance = this.provenance.follow(brief, journal);
     const dispatcher = new Dispatcher(brief, journal, tools, provenance, this.config);
     const transcript = new Transcript(brief, trace, {
@@ -40,15 +42,20 @@ export class Agent {
     });
 
     for (;;) {
-      const approvals = await dispatcher.settle(trace.openCalls);
-      const ending = approvals.length ? undefined : findEnding(trace, brief);
-      if (approvals.length || ending) {
-        journal.record(...(ending ? [ending] : approvals));
+      await dispatcher.settle(trace.openCalls);
+      if (trace.openCalls.length) {
+        await journal.park();
+        break;
+      }
+      const ending = findEnding(trace, brief);
+      if (ending) {
+        journal.record(ending);
         await journal.commit();
-        return { firstTurn: transcript.firstTurn };
+        break;
       }
       await this.think(brief, journal, transcript, trace.iterations.length, thinking);
     }
+    return { firstTurn: transcript.firstTurn };
   }
 
   /** Asks the model and records its reply, which is committed together with the calls that it makes. */

@@ -1,41 +1,46 @@
+import { randomBytes } from 'node:crypto';
 import type { Config } from '#config';
-import type { Arguments, NewStep } from '#runs';
-import { shorten } from '#text';
-import { boundValues, needsApproval, readCall, type ToolContext, type ToolDefinition } from '#tools';
-import { executeTool, OUTCOME_UNKNOWN, type Outcome } from './execute-tool.js';
+import { type Arguments, type CallOutcome, type InnerRun, isWaiting, type NewStep, storedResult } from '#runs';
+import { ACCEPTED, boundValues, needsApproval, readCall, type ToolContext, type ToolDefinition } from '#tools';
+import { Delegation } from './delegation.js';
+import { executeTool, OUTCOME_UNKNOWN } from './execute-tool.js';
 import type { Brief, Journal } from './ports.js';
 import type { RunProvenance } from './provenance/provenance.js';
 import { refuseUnsourced } from './provenance/receipts.js';
 import { ASK_USER } from './questions.js';
 import type { CallState } from './trace.js';
 
-/** The share of the context budget that one result may take. */
-const RESULT_SHARE = 1 / 4;
-
 interface Start {
+  kind: 'start';
   call: CallState;
   tool: ToolDefinition;
   args: Arguments;
+  callbackKey?: string;
 }
 
-/** Gives each call of a reply its result: record, then act. `tools` are those that the session allows. */
+/** What becomes of a call. The steps of one that waits are recorded last, so that they are stored with the park. */
+type Plan = Start | { kind: 'done' } | { kind: 'wait'; steps: NewStep[] };
+
+/** Gives each call of a reply its result or its wait: record, then act. `tools` are those that the run may use. */
 export class Dispatcher {
+  private readonly delegation: Delegation;
+
   constructor(
     private readonly brief: Brief,
     private readonly journal: Journal,
     private readonly tools: ToolDefinition[],
     private readonly provenance: RunProvenance,
     private readonly config: Config,
-  ) {}
+  ) {
+    this.delegation = new Delegation(brief, journal, config);
+  }
 
-  /** Settles every call that can be, side by side, and gives a step for each one that must wait for a decision. */
-  async settle(calls: CallState[]): Promise<NewStep<'needs_approval'>[]> {
-    const plans: (Start | NewStep<'needs_approval'>)[] = [];
-    for (const call of calls) {
-      const plan = await this.prepare(call);
-      if (plan) plans.push(plan);
-    }
-    const starts = plans.filter((plan) => 'tool' in plan);
+  /** Tools run side by side. Afterwards, each call that is still open waits. */
+  async settle(calls: CallState[]): Promise<void> {
+    const childrenAtOnce = calls.filter((call) => this.toolOf(call)?.wait?.for === 'agent').length;
+    const plans: Plan[] = [];
+    for (const call of calls) plans.push(await this.plan(call, childrenAtOnce));
+    const starts = plans.filter((plan) => plan.kind === 'start');
     if (starts.length) {
       await this.journal.commit();
       await this.journal.confirmLease();
@@ -43,79 +48,133 @@ export class Dispatcher {
       await Promise.all(starts.map((start) => this.execute(start)));
       this.journal.signal.throwIfAborted();
     }
-    return plans.filter((plan) => 'step_type' in plan);
+    for (const plan of plans) if (plan.kind === 'wait') this.journal.record(...plan.steps);
   }
 
-  /** Records the call, and its result too if it is not to run. */
-  private async prepare(call: CallState): Promise<Start | NewStep<'needs_approval'> | undefined> {
+  private async plan(call: CallState, childrenAtOnce: number): Promise<Plan> {
+    if (isWaiting(call)) return { kind: 'wait', steps: [] };
     const { id: call_id, name, decision } = call;
     const { grounding } = this.brief.spec;
-    const tool = this.tools.find((allowed) => allowed.name === name);
+    const tool = this.toolOf(call);
     const bound = tool ? this.boundValuesOf(call, tool) : {};
     const { shown, refusal } = readCall(call.arguments, name === ASK_USER.name ? ASK_USER : tool, grounding, bound);
-    const start = tool && shown.arguments && !refusal ? { call, tool, args: shown.arguments } : undefined;
+    const args = shown.arguments;
+    if (call.recorded) return this.resume(call, tool, refusal ? null : args);
 
-    // Recorded by a worker that then stopped, so the tool may have started.
-    if (call.recorded) return start?.tool.idempotent ? start : this.finish(call, OUTCOME_UNKNOWN, 0);
-    const modelsArguments = Object.entries(shown.arguments ?? {}).filter(([key]) => !Object.hasOwn(bound, key));
-    const provenance = await this.provenance.trace(Object.fromEntries(modelsArguments), tool);
-    const objection = refusal ?? (grounding === 'verified' ? refuseUnsourced(provenance) : undefined);
+    const modelsArguments = Object.entries(args ?? {}).filter(([key]) => !Object.hasOwn(bound, key));
+    const provenance = call.provenance ?? (await this.provenance.trace(Object.fromEntries(modelsArguments), tool));
     const policy = { visible: tool?.visible || undefined, bound: tool?.bind && Object.keys(bound) };
-    if (start && !objection && !decision && needsApproval(start.tool, start.args)) {
-      const approver = this.brief.run.agent === null ? undefined : (start.tool.approver ?? 'staff');
-      return {
-        step_type: 'needs_approval',
-        payload: { call_id, name, arguments: start.args, provenance, approver, ...policy },
-      };
-    }
-
-    const approver = call.asked?.approver;
-    this.journal.record({
+    const recorded: NewStep<'tool_call'> = {
       step_type: 'tool_call',
-      payload: { call_id, name, ...shown, provenance, approver, ...policy },
-    });
-    const outcome = decision?.approved === false ? denial(decision.reason) : objection;
-    return outcome ? this.finish(call, outcome, 0) : start;
+      payload: { call_id, name, ...shown, provenance, approver: call.asked?.payload.approver, ...policy },
+    };
+    const objection = refusal ?? (grounding === 'verified' ? refuseUnsourced(provenance) : undefined);
+    if (decision?.payload.approved === false) return this.answer(call, recorded, denial(decision.payload.reason));
+    // A call with no tool or no arguments always has its refusal.
+    if (objection || !tool || !args) return this.answer(call, recorded, objection as CallOutcome);
+
+    const asks = !decision && needsApproval(tool, args);
+    const isConversation = this.brief.run.root_session_id === null;
+    if (tool.background && isConversation && !decision && (asks || tool.wait))
+      return this.answer(call, recorded, await this.delegation.toBackground(call, args, provenance));
+    if (asks) {
+      const approver = this.brief.run.agent === null ? undefined : (tool.approver ?? 'staff');
+      const payload = { call_id, name, arguments: args, provenance, approver, ...policy };
+      return { kind: 'wait', steps: [{ step_type: 'needs_approval', payload }] };
+    }
+    return this.begin({ kind: 'start', call, tool, args }, recorded, childrenAtOnce);
+  }
+
+  /** A call that may go ahead. */
+  private begin(start: Start, recorded: NewStep<'tool_call'>, childrenAtOnce: number): Plan {
+    const { call, tool, args } = start;
+    if (tool.wait?.for === 'client') return { kind: 'wait', steps: [recorded, waitingStep(call, tool)] };
+    if (tool.wait?.for === 'agent') {
+      const child = this.delegation.toAgent(call, tool.wait.agent, args.message as string, childrenAtOnce);
+      if ('error' in child) return this.answer(call, recorded, child);
+      return { kind: 'wait', steps: [recorded, waitingStep(call, tool, child)] };
+    }
+    const callbackKey = tool.wait && randomBytes(32).toString('hex');
+    this.journal.record({ ...recorded, detail: callbackKey ? { callbackKey } : undefined });
+    return { ...start, callbackKey };
+  }
+
+  /** A call that was recorded by a worker that then stopped, so its tool may have started. */
+  private async resume(call: CallState, tool: ToolDefinition | undefined, args: Arguments | null): Promise<Plan> {
+    const callbackKey = call.recorded?.detail?.callbackKey;
+    if (tool?.wait && callbackKey && (await this.brief.hasEarlyResult(call.id)))
+      return { kind: 'wait', steps: [waitingStep(call, tool)] };
+    if (tool?.idempotent && args) return { kind: 'start', call, tool, args, callbackKey };
+    this.finish(call, OUTCOME_UNKNOWN, 0);
+    return { kind: 'done' };
+  }
+
+  /** A call that has its result without running. */
+  private answer(call: CallState, recorded: NewStep, outcome: CallOutcome & { starts?: InnerRun }): Plan {
+    this.journal.record(recorded);
+    this.finish(call, outcome, 0);
+    return { kind: 'done' };
+  }
+
+  private toolOf({ name }: CallState): ToolDefinition | undefined {
+    return this.tools.find((tool) => tool.name === name);
   }
 
   /** A call that was approved or started keeps the values that it had then, though the user's attributes change. */
   private boundValuesOf({ asked, recorded }: CallState, tool: ToolDefinition): Arguments {
     const values = boundValues(tool, this.brief.user.endUser);
-    const earlier = recorded ?? asked;
+    const earlier = (recorded ?? asked)?.payload;
     for (const name of earlier?.bound ?? []) values[name] = earlier?.arguments?.[name];
     return values;
   }
 
-  private async execute({ call, tool, args }: Start): Promise<void> {
+  private async execute({ call, tool, args, callbackKey }: Start): Promise<void> {
     const { run, user } = this.brief;
+    const { PUBLIC_URL, TOOL_TIMEOUT } = this.config.env;
     const context: ToolContext = {
       userId: run.user_id,
-      sessionId: run.session_id,
+      sessionId: run.root_session_id ?? run.session_id,
       runId: run.id,
       agent: run.agent ?? undefined,
       endUser: user.endUser,
       idempotencyKey: `${run.id}:${call.id}`,
+      // The key is in the query, which no log of ours holds.
+      ...(callbackKey && { callbackUrl: `${PUBLIC_URL}/callbacks/${run.id}?key=${callbackKey}` }),
       signal: this.journal.signal,
     };
     const startedAt = performance.now();
-    const outcome = await executeTool(tool, args, context, tool.timeout ?? this.config.env.TOOL_TIMEOUT);
+    const outcome = await executeTool(tool, args, context, tool.timeout ?? TOOL_TIMEOUT);
     // Whoever ends the run closes the calls that it cut off.
     if (!outcome) return;
-    this.finish(call, outcome, performance.now() - startedAt);
+    // Stored at once, so that a crash before the park leaves no doubt that the service has the call.
+    if (outcome === ACCEPTED) this.journal.record(waitingStep(call, tool));
+    else this.finish(call, outcome, performance.now() - startedAt);
     void this.journal.commit();
   }
 
-  private finish({ id, name }: CallState, { result, error }: Outcome, ms: number): undefined {
-    const shown = shorten(this.config.redact(result), this.config.env.CONTEXT_TOKENS * RESULT_SHARE);
-    const visible = this.tools.find((tool) => tool.name === name)?.visible || undefined;
+  private finish(call: CallState, { starts, ...outcome }: CallOutcome & { starts?: InnerRun }, ms: number): void {
+    const result = storedResult(outcome.result, this.config);
+    const visible = this.toolOf(call)?.visible || undefined;
+    const { error, run_id } = outcome;
     this.journal.record({
       step_type: 'tool_result',
-      payload: { call_id: id, name, result: shown, error, duration_ms: Math.round(ms), visible },
+      payload: { call_id: call.id, name: call.name, result, error, duration_ms: Math.round(ms), run_id, visible },
+      starts,
     });
   }
 }
 
-function denial(reason: string | null): Outcome {
+function waitingStep({ id, name }: CallState, tool: ToolDefinition, child?: InnerRun): NewStep<'waiting'> {
+  const wait = tool.wait!;
+  const expires_at = 'seconds' in wait ? new Date(Date.now() + wait.seconds * 1000).toISOString() : undefined;
+  return {
+    step_type: 'waiting',
+    payload: { call_id: id, name, for: wait.for, run_id: child?.id, expires_at },
+    starts: child,
+  };
+}
+
+function denial(reason: string | null): CallOutcome {
   const why = reason ? ` Their reason: ${reason}` : '';
   return {
     error: 'denied',

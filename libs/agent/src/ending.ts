@@ -1,5 +1,4 @@
-import { isObject } from '#llm';
-import type { Ending } from '#runs';
+import { type Ending, fingerprintOf } from '#runs';
 import { asksInsteadOfAnswering } from './plain-questions.js';
 import type { Brief } from './ports.js';
 import type { Iteration, Trace } from './trace.js';
@@ -15,6 +14,8 @@ export function findEnding(trace: Trace, brief: Brief): Ending | undefined {
   const { iterations, tokensUsed } = trace;
   const latest = iterations.at(-1);
   if (!latest) return undefined;
+  if (brief.run.trigger === 'background')
+    return { step_type: 'final_answer', payload: { content: latest.calls[0]?.result?.payload.result ?? '' } };
   const questions = latest.calls.flatMap(({ question }) => question ?? []);
   if (questions.length) return { step_type: 'needs_input', payload: { question: questions.join('\n') } };
   if (!latest.calls.length && !latest.objection) return conclude(latest, brief);
@@ -51,12 +52,11 @@ function isLooping(iterations: readonly Iteration[]): boolean {
 
 /** What an iteration did and learned, without its thoughts or the order of its calls and keys. */
 function markOf({ calls }: Iteration): string {
-  const sortKeys = (_: string, value: unknown): unknown =>
-    isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
   return calls
-    .map(({ name, recorded, result }) =>
-      JSON.stringify([name, recorded?.arguments ?? recorded?.raw_arguments, result?.result], sortKeys),
-    )
+    .map(({ name, recorded, result }) => {
+      const args = recorded?.payload.arguments ?? recorded?.payload.raw_arguments;
+      return fingerprintOf(name, [args, result?.payload.result]);
+    })
     .sort()
     .join('\n');
 }

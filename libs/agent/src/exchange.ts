@@ -1,5 +1,5 @@
 import { asMereText, type Message } from '#llm';
-import type { Turn } from '#runs';
+import type { BackgroundOutcome, Turn } from '#runs';
 import { estimateTokens } from '#text';
 import { correctionFor } from './output.js';
 import { type Iteration, Trace } from './trace.js';
@@ -17,6 +17,8 @@ export interface Exchange {
   /** The turn that it began with. */
   turn: number;
   opening: string;
+  /** The server's own word on the opening. */
+  note?: string;
   rounds: Round[];
   /** Whether rounds were dropped from it. */
   hasGaps?: boolean;
@@ -25,6 +27,8 @@ export interface Exchange {
 const MESSAGE_OVERHEAD_TOKENS = 8;
 const NOT_RUN = 'This call was never run.';
 const NOT_ANSWERED = 'The user has not answered yet.';
+const NOT_THE_USER =
+  'This message is not from the user, who has not seen it. It is the result of a call that was pending. Tell them what it means for them.';
 const NO_REPLY = '(I was stopped before I could reply.)';
 
 export function messageTokens(content: string): number {
@@ -55,20 +59,24 @@ export function replayIteration(
     ...calls.map(({ id, result, question }): Message => ({
       role: 'tool',
       callId: id,
-      content: asMereText(result?.result ?? (question === undefined ? NOT_RUN : answer)),
+      content: asMereText(result?.payload.result ?? (question === undefined ? NOT_RUN : answer)),
     })),
     ...(objection ? [{ role: 'user', content: asMereText(correctionFor(objection)) } as const] : []),
   ]);
 }
 
-type Opening = Pick<Turn, 'turn' | 'user_message' | 'is_answer'>;
+type Opening = Pick<Turn, 'turn' | 'user_message' | 'is_answer' | 'outcome'>;
 
-// Some providers refuse a message that is only white space.
-const begin = ({ turn, user_message }: Opening): Exchange => ({
-  turn,
-  opening: user_message.trim() ? asMereText(user_message) : '(blank)',
-  rounds: [],
-});
+function begin({ turn, user_message, outcome }: Opening): Exchange {
+  if (outcome) return { turn, opening: asMereText(describeOutcome(outcome)), note: NOT_THE_USER, rounds: [] };
+  // Some providers refuse a message that is only white space.
+  return { turn, opening: user_message.trim() ? asMereText(user_message) : '(blank)', rounds: [] };
+}
+
+function describeOutcome({ name, arguments: args, error, result }: BackgroundOutcome): string {
+  const call = args ? `${name} with ${JSON.stringify(args)}` : name;
+  return `Your call of ${call} has ended${error ? ` as "${error}"` : ''}. Its result:\n${result}`;
+}
 
 /** The earlier turns as exchanges. The last one is the current run's, to which its rounds are then added. */
 export function exchangesOf(history: Turn[], current: Opening): Exchange[] {

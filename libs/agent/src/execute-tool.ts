@@ -1,10 +1,10 @@
 import { messageOf } from '#errors';
-import { type Arguments, MAY_HAVE_ACTED, type StepPayloads } from '#runs';
-import type { ToolContext, ToolDefinition } from '#tools';
+import { type Arguments, type CallOutcome, MAY_HAVE_ACTED } from '#runs';
+import { ACCEPTED, type ToolContext, type ToolDefinition } from '#tools';
 
-export type Outcome = Pick<StepPayloads['tool_result'], 'result' | 'error'>;
+type Ending = CallOutcome | typeof ACCEPTED | undefined;
 
-export const OUTCOME_UNKNOWN: Outcome = {
+export const OUTCOME_UNKNOWN: CallOutcome = {
   error: 'outcome_unknown',
   result: `The outcome is unknown: the server was interrupted during this call. ${MAY_HAVE_ACTED}`,
 };
@@ -15,11 +15,11 @@ export async function executeTool(
   args: Arguments,
   context: ToolContext,
   seconds: number,
-): Promise<Outcome | undefined> {
+): Promise<Ending> {
   const controller = new AbortController();
-  let settle!: (outcome?: Outcome) => void;
-  const settled = new Promise<Outcome | undefined>((resolve) => (settle = resolve));
-  const stop = (outcome?: Outcome): void => {
+  let settle!: (ending: Ending) => void;
+  const settled = new Promise<Ending>((resolve) => (settle = resolve));
+  const stop = (outcome?: CallOutcome): void => {
     settle(outcome);
     controller.abort();
   };
@@ -32,8 +32,8 @@ export async function executeTool(
   }, seconds * 1000);
   context.signal.addEventListener('abort', onRunStopped);
 
-  tool.run(args, { ...context, signal: controller.signal }).then(
-    (result) => settle({ result, error: null }),
+  tool.run!(args, { ...context, signal: controller.signal }).then(
+    (result) => settle(result === ACCEPTED ? result : { result, error: null }),
     (error: unknown) => settle({ result: `The tool failed: ${messageOf(error)}`, error: 'failed' }),
   );
   try {

@@ -1,6 +1,6 @@
 import type { EndUser } from '#auth';
 import type { Piece } from '#llm';
-import type { NewStep, RunSpec, Step, Turn } from '#runs';
+import type { NewStep, RunOptions, RunSpec, Step, Trigger, Turn } from '#runs';
 
 /** The run's state. The loop keeps none of its own, so any worker can pick it up from here. */
 export interface Journal {
@@ -10,6 +10,8 @@ export interface Journal {
   record(...steps: NewStep[]): void;
   /** Stores what was recorded. A commit that is not awaited still lands before the next. */
   commit(): Promise<void>;
+  /** Stores what was recorded, and leaves the run until its waits have ended. */
+  park(): Promise<void>;
   stream(iteration: number, piece: Piece): void;
   /** Throws unless the run is still this worker's. */
   confirmLease(): Promise<void>;
@@ -26,6 +28,13 @@ export interface Brief {
     is_answer: boolean;
     /** Null in a plain session. */
     agent: string | null;
+    trigger: Trigger;
+    options: RunOptions;
+    /** How many agents stand above it. */
+    depth: number;
+    /** These two are null unless it is a child run or a background call. */
+    parent_run_id: string | null;
+    root_session_id: string | null;
   };
   spec: RunSpec;
   user: { name: string | null; endUser?: EndUser };
@@ -40,5 +49,9 @@ export interface Brief {
   history: Turn[];
   /** Earlier turns with their calls and results, however long ago. */
   readTurns: (first: number, last: number) => Promise<Turn[]>;
+  /** The run of each of the session's background calls that the model awaits, by the call's fingerprint. */
+  readPendingCalls: () => Promise<Map<string, string>>;
+  /** Whether a callback has come for a call that is not yet known to wait. */
+  hasEarlyResult: (callId: string) => Promise<boolean>;
   memories: { id: string; content: string }[];
 }

@@ -1,31 +1,42 @@
 import type { ToolCall } from '#llm';
-import type { ReplyDetail, Step, StepPayloads } from '#runs';
+import {
+  type BackgroundCall,
+  type Calls,
+  type CallSteps,
+  foldCall,
+  type Receipt,
+  type ReplyDetail,
+  type Step,
+  tokensSpent,
+} from '#runs';
 import { questionIn } from './questions.js';
 
-export interface CallState extends ToolCall {
+export interface CallState extends ToolCall, CallSteps {
   /** Set for a well-formed `ask_user`, which leaves no steps and is answered by the session's next message. */
   question?: string;
-  asked?: StepPayloads['needs_approval'];
-  decision?: StepPayloads['approval'];
-  /** Once this is in the journal, the tool may have started. */
-  recorded?: StepPayloads['tool_call'];
-  result?: StepPayloads['tool_result'];
+  /** Set for a background call, whose values were traced in the run that made it. */
+  provenance?: Receipt[];
 }
 
 export interface Iteration extends ReplyDetail {
   content: string;
   calls: CallState[];
-  tokens: number;
   isTruncated: boolean;
 }
 
 /** A journal folded into iterations. It follows a journal that grows, and reads each step once. */
 export class Trace {
   private readonly folded: Iteration[] = [];
-  private readonly calls = new Map<string, CallState>();
+  private readonly calls: Calls = new Map();
   private read = 0;
 
-  constructor(private readonly steps: readonly Step[]) {}
+  /** A background call's run has that call in place of a model's reply. */
+  constructor(
+    private readonly steps: readonly Step[],
+    backgroundCall?: BackgroundCall,
+  ) {
+    if (backgroundCall) this.addIteration({ content: '', calls: [{ ...backgroundCall }], isTruncated: false });
+  }
 
   get iterations(): readonly Iteration[] {
     while (this.read < this.steps.length) this.fold(this.steps[this.read++] as Step);
@@ -33,7 +44,7 @@ export class Trace {
   }
 
   get tokensUsed(): number {
-    return this.iterations.reduce((sum, { tokens }) => sum + tokens, 0);
+    return tokensSpent(this.steps);
   }
 
   /** The calls of the latest reply that are still owed a result. */
@@ -42,20 +53,14 @@ export class Trace {
   }
 
   private fold(step: Step): void {
-    if (step.step_type === 'llm_call') {
-      const calls = (step.detail?.calls ?? []).map((call) => ({
-        ...call,
-        question: questionIn(call),
-      }));
-      for (const call of calls) this.calls.set(call.id, call);
-      const { content, tokens_used: tokens, truncated = false } = step.payload;
-      this.folded.push({ ...step.detail, content, calls, tokens, isTruncated: truncated });
-    }
-    const call = 'call_id' in step.payload ? this.calls.get(step.payload.call_id) : undefined;
-    if (!call) return;
-    if (step.step_type === 'needs_approval') call.asked = step.payload;
-    if (step.step_type === 'approval') call.decision = step.payload;
-    if (step.step_type === 'tool_call') call.recorded = step.payload;
-    if (step.step_type === 'tool_result') call.result = step.payload;
+    if (step.step_type !== 'llm_call') return foldCall(this.calls, step);
+    const calls = (step.detail?.calls ?? []).map((call) => ({ ...call, question: questionIn(call) }));
+    const { content, truncated = false } = step.payload;
+    this.addIteration({ ...step.detail, content, calls, isTruncated: truncated });
+  }
+
+  private addIteration(iteration: Iteration): void {
+    for (const call of iteration.calls) this.calls.set(call.id, call);
+    this.folded.push(iteration);
   }
 }

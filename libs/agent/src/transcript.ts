@@ -32,7 +32,7 @@ export class Transcript {
     private readonly trace: Trace,
     private readonly setting: Setting,
   ) {
-    this.exchanges = exchangesOf(history, run);
+    this.exchanges = exchangesOf(history, { ...run, outcome: run.options.outcome });
     const { instructions, tools, background = '', context, budget } = setting;
     const fixed = [instructions, background, context, GAPS].reduce(
       (sum, text) => sum + messageTokens(text),
@@ -55,9 +55,12 @@ export class Transcript {
     const { instructions, background, context, tools } = this.setting;
     const messages: Message[] = [{ role: 'system', content: instructions }];
     for (const [index, exchange] of this.exchanges.entries()) {
-      const notes = [index === 0 && background, exchange === current && context, exchange.hasGaps && GAPS].filter(
-        Boolean,
-      );
+      const notes = [
+        index === 0 && background,
+        exchange === current && context,
+        exchange.note,
+        exchange.hasGaps && GAPS,
+      ].filter(Boolean);
       messages.push({
         role: 'user',
         content: notes.length ? withContext(notes.join('\n\n'), exchange.opening) : exchange.opening,

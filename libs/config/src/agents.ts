@@ -15,6 +15,7 @@ export const agentSchema = z
     grounding: z.enum(['off', 'declared', 'verified']).default('declared'),
     memory: z.boolean().default(true),
     tools: z.array(z.string()).default([]),
+    agents: z.array(z.string()).default([]),
     public: z.boolean().default(false),
     maxIterations: z.int().positive().optional(),
     maxTokens: z.int().positive().optional(),
@@ -45,7 +46,7 @@ export function defineAgents(
   report: Report,
 ): Map<string, AgentDefinition> {
   const agents = new Map<string, AgentDefinition>();
-  for (const [name, { prompt, promptFile, tools, ...settings }] of Object.entries(written)) {
+  for (const [name, { prompt, promptFile, tools, agents: helpers, ...settings }] of Object.entries(written)) {
     const text = promptFile ? readTextFile(resolve(folder, promptFile), `agents.${name}.promptFile`) : prompt;
     if (promptFile && !text?.trim()) {
       report(
@@ -53,11 +54,17 @@ export function defineAgents(
         ` names a file that ${text === undefined ? 'does not exist' : 'is empty'}`,
       );
     }
+    const unknown = helpers.find((helper) => !Object.hasOwn(written, helper));
+    if (unknown !== undefined) report(['agents', name, 'agents'], ` has the unknown agent ${JSON.stringify(unknown)}`);
     // How an editor ends its lines, and the order of the tools, change nothing and so make no new version.
     const tidied = text?.replace(/\r\n?/g, '\n').trim() || null;
-    const definition = { name, prompt: tidied, tools: [...new Set(tools)].sort(), ...settings };
+    const definition = { name, prompt: tidied, tools: asSortedSet(tools), agents: asSortedSet(helpers), ...settings };
     const version = createHash('sha256').update(JSON.stringify(definition)).digest('hex').slice(0, VERSION_LENGTH);
     agents.set(name, { ...definition, version });
   }
   return agents;
+}
+
+function asSortedSet(names: string[]): string[] {
+  return [...new Set(names)].sort();
 }

@@ -3,8 +3,15 @@ import { agentName, agentSchema } from './agents.js';
 import { codeToolSchema, toolName } from './code-tool.js';
 import { headerValue, httpUrl } from './env.js';
 import { openApiSchema } from './openapi.js';
-import { httpToolSchema, mcpServerName, mcpServerSchema, type WrittenMcpServer } from './outside-tools.js';
+import {
+  clientToolSchema,
+  httpToolSchema,
+  mcpServerName,
+  mcpServerSchema,
+  type WrittenMcpServer,
+} from './outside-tools.js';
 import { toolPolicySchema } from './tool-policy.js';
+import { webhooksSchema } from './webhooks.js';
 
 const dollars = z.number().nonnegative();
 
@@ -29,11 +36,13 @@ export const fileSchema = z.strictObject({
   models: z.record(z.string().min(1), modelSchema).default({}),
   codeTools: z.array(codeToolSchema).default([]),
   httpTools: z.record(toolName, httpToolSchema).default({}),
+  clientTools: z.record(toolName, clientToolSchema).default({}),
   mcpServers: z.record(mcpServerName, mcpServerSchema).default({}),
   openapi: z.record(mcpServerName, openApiSchema).default({}),
   tools: z.record(toolName, toolPolicySchema).default({}),
   agents: z.record(agentName, agentSchema).default({}),
   endUsers: endUsersSchema.optional(),
+  webhooks: webhooksSchema,
 });
 
 export type ModelConfig = z.output<typeof modelSchema>;

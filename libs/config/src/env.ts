@@ -67,6 +67,10 @@ const origin = z.union(
   'must be * or origins such as https://app.example.com, with no path, separated by commas',
 );
 
+const publicUrl = httpUrl
+  .refine((value) => !/[?#]/.test(value), 'must have no query and no fragment')
+  .transform((value) => new URL(value).href.replace(/\/+$/, ''));
+
 const address = z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6(), z.enum(['loopback', 'linklocal', 'uniquelocal'])]);
 // "true" means one proxy. Trusting every hop would let a client choose its own address.
 const proxies = z.union(
@@ -78,6 +82,8 @@ const envSchema = z.object({
   NODE_ENV: text.optional(),
   HOST: text.default('127.0.0.1'),
   PORT: port.default(8000),
+  /** Once parsed, it has no slash at its end. */
+  PUBLIC_URL: publicUrl.optional(),
   WORKER_PORT: port.optional(),
   DATABASE_URL: url(/^postgres(ql)?:\/\//, 'postgres://user:password@host:5432/name').optional(),
   DATABASE_SCHEMA: text
@@ -124,6 +130,7 @@ const envSchema = z.object({
   RUN_LEASE: seconds.default(10),
   MAX_RUN_ATTEMPTS: whole(1, 1000).default(5),
   WORKER_CONCURRENCY: whole(1).default(1000),
+  WEBHOOK_RETRY_BASE: seconds.default(5),
 
   MEMORY_EXTRACTION: flag.default(true),
   CACHE_TTL_SECONDS: secondsOrZero.default(60),

@@ -4,10 +4,17 @@ export { type Env, httpUrl, type Variables } from './env.js';
 export { JsonDocument } from './json-document.js';
 export { loadConfig, loadProjectConfig, loadSettings } from './load-config.js';
 export type { OpenApiConfig } from './openapi.js';
-export type { HttpToolConfig, McpCommandConfig, McpServerConfig, McpUrlConfig } from './outside-tools.js';
+export type {
+  ClientToolConfig,
+  HttpToolConfig,
+  McpCommandConfig,
+  McpServerConfig,
+  McpUrlConfig,
+} from './outside-tools.js';
 export { VERSION } from './version.js';
 export type { AgentDefinition } from './agents.js';
 export type { ToolPolicy } from './tool-policy.js';
 export { CodeDocument } from './code-document.js';
 export { CONFIG_PATHS } from './config-module.js';
 export { FILES_READ } from './text-file.js';
+export { WEBHOOK_EVENTS, WEBHOOK_TOPIC_PREFIX, type WebhookConfig, type WebhookEvent } from './webhooks.js';

@@ -1,10 +1,11 @@
-// The config file's entries for tools that run elsewhere: HTTP tools and MCP servers.
+// The config file's entries for tools that run elsewhere: HTTP tools, client tools and MCP servers.
 import { z } from 'zod';
 import { headerValue, httpUrl } from './env.js';
 import { toolPolicySchema } from './tool-policy.js';
 
 // Node's fetch gives up on a server that is silent for this long.
 const MAX_HTTP_TOOL_SECONDS = 300;
+const MAX_WAIT_SECONDS = 30 * 86_400;
 export const MAX_COMMAND_TOOL_SECONDS = 86_400;
 export const MAX_SERVER_NAME_LENGTH = 32;
 
@@ -22,15 +23,26 @@ function timeout(maxSeconds: number): z.ZodType<number, number | string> {
 
 export const httpTimeout = timeout(MAX_HTTP_TOOL_SECONDS).optional();
 
-export const httpToolSchema = z.strictObject({
-  description: z.string().min(1),
-  url: httpUrl,
-  headers,
-  parameters: z.looseObject({ type: z.literal('object') }).default({ type: 'object', properties: {} }),
-  idempotent: z.boolean().default(false),
-  ...toolPolicySchema.shape,
-  timeout: httpTimeout,
-});
+const waitTimeout = timeout(MAX_WAIT_SECONDS).optional();
+const parameters = z.looseObject({ type: z.literal('object') }).default({ type: 'object', properties: {} });
+
+export const httpToolSchema = z
+  .strictObject({
+    description: z.string().min(1),
+    url: httpUrl,
+    headers,
+    parameters,
+    idempotent: z.boolean().default(false),
+    callback: z.boolean().optional(),
+    ...toolPolicySchema.shape,
+    timeout: waitTimeout,
+  })
+  .refine(({ callback, timeout = 0 }) => callback || timeout <= MAX_HTTP_TOOL_SECONDS, {
+    error: `must be above 0 and at most ${MAX_HTTP_TOOL_SECONDS} seconds, unless the tool has "callback": true`,
+    path: ['timeout'],
+  });
+
+export const clientToolSchema = z.strictObject({ description: z.string().min(1), parameters, timeout: waitTimeout });
 
 const mcpOverrideSchema = z.strictObject({ approval: z.boolean(), idempotent: z.boolean() }).partial();
 const commandTimeout = timeout(MAX_COMMAND_TOOL_SECONDS).optional();
@@ -77,6 +89,7 @@ export const mcpServerName = z
   .regex(/^(?=.{1,32}$)[a-z\d-]+(_[a-z\d-]+)*$/i, 'a name is 1 to 32 letters, digits or "-", with single "_" between');
 
 export type HttpToolConfig = z.output<typeof httpToolSchema>;
+export type ClientToolConfig = z.output<typeof clientToolSchema>;
 export type McpUrlConfig = z.output<typeof mcpUrlSchema>;
 export type McpCommandConfig = z.output<typeof mcpCommandSchema>;
 export type McpServerConfig = McpUrlConfig | McpCommandConfig;

@@ -3,7 +3,11 @@ import type { KeyPath } from './json-document.js';
 
 export function holdsSecret([, , field, name = '']: KeyPath): boolean {
   if (field === 'env') return /auth|key|token|secret|cookie|pass|credential/i.test(String(name));
-  return field === 'apiKey' || (field === 'headers' && /auth|key|token|secret|cookie/i.test(String(name)));
+  return (
+    field === 'apiKey' ||
+    field === 'secret' ||
+    (field === 'headers' && /auth|key|token|secret|cookie/i.test(String(name)))
+  );
 }
 
 export function isSecretVariable(name: string): boolean {
@@ -16,5 +20,5 @@ export function secretsIn(value: string, keys: KeyPath): string[] {
   const urlPassword = /(?<=:\/\/[^\s/:@]*):[^\s/]+@/.exec(value) ?? [];
   if (!holdsSecret(keys)) return [...urlPassword];
   // A child's output is logged line by line.
-  return [value, value.replace(/^(Bearer|Basic) /i, ''), ...value.split(/\r?\n/), ...urlPassword];
+  return [value, value.replace(/^(Bearer |Basic |whsec_)/i, ''), ...value.split(/\r?\n/), ...urlPassword];
 }

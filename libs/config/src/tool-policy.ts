@@ -12,6 +12,7 @@ export const toolPolicySchema = z
     approver: z.enum(['staff', 'user']),
     bind: z.record(z.string().min(1), z.string().regex(BINDING, 'must be "end_user.id" or "end_user.attributes.NAME"')),
     visible: z.boolean(),
+    background: z.boolean(),
   })
   .partial();
 

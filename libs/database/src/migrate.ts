@@ -8,6 +8,7 @@ import { KeywordsVersion1798243200000 } from './migrations/1798243200000-keyword
 import { SubmissionsAndDeletions1798329600000 } from './migrations/1798329600000-submissions-and-deletions.js';
 import { Specs1798416000000 } from './migrations/1798416000000-specs.js';
 import { AgentsAndCallers1798502400000 } from './migrations/1798502400000-agents-and-callers.js';
+import { Waiting1798588800000 } from './migrations/1798588800000-waiting.js';
 import {
   enterSchema,
   isBehindPooler,
@@ -23,6 +24,7 @@ const MIGRATIONS = [
   SubmissionsAndDeletions1798329600000,
   Specs1798416000000,
   AgentsAndCallers1798502400000,
+  Waiting1798588800000,
 ];
 
 const DUPLICATE_NAME = ['42P07', '42710'];

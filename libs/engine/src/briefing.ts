@@ -3,7 +3,7 @@ import type { Brief } from '#agent';
 import { Config } from '#config';
 import { Memories, type MemoryRecord, MemorySearch } from '#memory';
 import { unlessAborted } from '#platform';
-import { type OwnedRun, RunReader, withOptions } from '#runs';
+import { InnerRuns, type OwnedRun, RunReader, Waits, withOptions } from '#runs';
 import { RecentTurns, type TurnWindow } from '#sessions';
 import { Log } from '#telemetry';
 
@@ -16,6 +16,8 @@ export class Briefing {
   constructor(
     private readonly recentTurns: RecentTurns,
     private readonly reader: RunReader,
+    private readonly innerRuns: InnerRuns,
+    private readonly waits: Waits,
     private readonly memories: Memories,
     private readonly memorySearch: MemorySearch,
     private readonly config: Config,
@@ -32,19 +34,24 @@ export class Briefing {
       run.record({ step_type: 'memory_recall', payload: { memory_ids: memories.map(({ id }) => id) } });
     }
     const beganAt = claim.step_count && steps[0] ? new Date(steps[0].occurred_at) : claim.claimed_at;
-    const readTurns: Brief['readTurns'] = (first, last) =>
-      run.read(() => this.reader.turns(claim.session_id, first, last, 'llm_call'));
-    const spec = withOptions(claim.spec, claim.options, this.config.env.MAX_ITERATIONS);
-    const user = { name: claim.username, endUser: claim.end_user ?? undefined };
-    return {
-      brief: { run: claim, spec, user, session: claim, beganAt, history: window.turns, readTurns, memories },
-      window,
+    const brief: Brief = {
+      run: claim,
+      spec: withOptions(claim.spec, claim.options, this.config.env.MAX_ITERATIONS),
+      user: { name: claim.username, endUser: claim.end_user ?? undefined },
+      session: claim,
+      beganAt,
+      history: window.turns,
+      readTurns: (first, last) => run.read(() => this.reader.turns(claim.session_id, first, last, 'llm_call')),
+      readPendingCalls: () => run.read(() => this.innerRuns.pendingCalls(claim.session_id, claim.turn)),
+      hasEarlyResult: (callId) => run.read(() => this.waits.hasEarlyResult(claim.id, callId)),
+      memories,
     };
+    return { brief, window };
   }
 
   /** Memories are a help, so a run does without them sooner than wait or fail. */
   private async recall(run: OwnedRun): Promise<MemoryRecord[]> {
-    if (!run.claim.spec.memory || !run.claim.has_memories) return [];
+    if (!run.claim.spec.memory || !run.claim.has_memories || run.claim.trigger === 'background') return [];
     const patience = AbortSignal.timeout(RECALL_PATIENCE_MS);
     try {
       return await run.read(() => this.find(run, patience), patience);

@@ -1,42 +1,48 @@
 import { Module } from '@nestjs/common';
 import { AgentModule } from '#agent';
 import { MemoryModule } from '#memory';
+import { OutboxModule } from '#outbox';
 import { QueueModule } from '#queue';
 import { RunsModule } from '#runs';
+import { SchedulesModule } from '#schedules';
 import { SessionsModule } from '#sessions';
+import { WebhooksModule } from '#webhooks';
 import { Briefing } from './briefing.js';
+import { Chores } from './chores.js';
 import { FollowUps } from './follow-ups.js';
 import { Leases } from './leases.js';
-import { MemoryWorkerModule } from './memory/memory-worker.module.js';
-import { RetentionScheduler } from './retention.scheduler.js';
 import { RunDriver } from './run-driver.js';
 import { RunPool } from './run-pool.js';
 import { RunProcessor } from './run.processor.js';
 import { SUMMARY_QUEUE, SummaryProcessor } from './summary.processor.js';
 import { Sweep } from './sweep.js';
 import { TITLE_QUEUE, TitleProcessor } from './title.processor.js';
+import { Topics } from './topics.js';
 
 /** Drives runs, and does the work that follows them. */
 @Module({
   imports: [
     AgentModule,
     MemoryModule,
+    OutboxModule,
     RunsModule,
+    SchedulesModule,
     SessionsModule,
-    MemoryWorkerModule,
+    WebhooksModule,
     QueueModule.named(SUMMARY_QUEUE, TITLE_QUEUE),
   ],
   providers: [
     Briefing,
+    Chores,
     FollowUps,
     Leases,
-    RetentionScheduler,
     RunDriver,
     RunPool,
     RunProcessor,
     SummaryProcessor,
     Sweep,
     TitleProcessor,
+    Topics,
   ],
 })
 export class EngineModule {}

@@ -5,11 +5,10 @@ import { Config } from '#config';
 import { JobSender } from '#queue';
 import { endingStatus, type OwnedRun } from '#runs';
 import { RecentTurns, type TurnWindow } from '#sessions';
-import { ExtractionQueue } from './memory/extraction.queue.js';
 import { SUMMARY_QUEUE, type SummaryJob } from './summary.processor.js';
 import { TITLE_QUEUE, type TitleJob } from './title.processor.js';
 
-/** What is set going once a run has ended or parked. None of it is waited for, and none of it can fail the run. */
+/** What is set going once a run has ended or parked. If it is lost, the next run asks again, so it needs no outbox. */
 @Injectable()
 export class FollowUps {
   private readonly summarise: (job: SummaryJob, options: JobsOptions) => void;
@@ -20,7 +19,6 @@ export class FollowUps {
     @InjectQueue(SUMMARY_QUEUE) summaries: Queue,
     sender: JobSender,
     private readonly recentTurns: RecentTurns,
-    private readonly extraction: ExtractionQueue,
     private readonly config: Config,
   ) {
     this.summarise = sender.to<SummaryJob>(summaries);
@@ -31,10 +29,9 @@ export class FollowUps {
   afterRun({ claim, steps }: OwnedRun, window: TurnWindow, firstTurn: number): void {
     const { user_id: userId, session_id: sessionId } = claim;
     if (claim.needs_title) this.giveTitle({ userId, sessionId }, { jobId: sessionId });
-    const status = endingStatus(steps.at(-1)?.step_type ?? '');
-    if (!status) return;
-    void this.recentTurns.save(sessionId, window, claim, steps);
-    if (claim.spec.memory && status !== 'failed') this.extraction.afterRun(claim);
+    // An inner session has no next turn.
+    if (!endingStatus(steps.at(-1)?.step_type ?? '') || claim.root_session_id) return;
+    void this.recentTurns.save(sessionId, window, { ...claim, outcome: claim.options.outcome }, steps);
     if (firstTurn - 1 > claim.summary_turn && !this.config.isOffline) {
       this.summarise({ userId, sessionId, through: firstTurn - 1 }, { jobId: `${sessionId}-${firstTurn}` });
     }

@@ -2,6 +2,7 @@ import type { Journal } from '#agent';
 import type { Piece } from '#llm';
 import { endingStatus, type NewStep, type OwnedRun, replyOf, type Step } from '#runs';
 import { type Instruments, type Log, toolSpan } from '#telemetry';
+import { agentToolName } from '#tools';
 
 interface CallOutcome {
   error: string | null;
@@ -37,10 +38,11 @@ export class ObservedJournal implements Journal {
   }
 
   commit(): Promise<void> {
-    const { length } = this.steps;
-    const stored = this.run.commit();
-    if (length > this.reported) stored.then(() => this.reportUpTo(length), ignore);
-    return stored;
+    return this.reportOnce(this.run.commit());
+  }
+
+  park(): Promise<void> {
+    return this.reportOnce(this.run.park());
   }
 
   stream(iteration: number, piece: Piece): void {
@@ -61,6 +63,12 @@ export class ObservedJournal implements Journal {
     }
   }
 
+  private reportOnce(stored: Promise<void>): Promise<void> {
+    const { length } = this.steps;
+    if (length > this.reported) stored.then(() => this.reportUpTo(length), ignore);
+    return stored;
+  }
+
   private reportUpTo(count: number): void {
     try {
       while (this.reported < count) this.report(this.steps[this.reported++] as Step);
@@ -72,6 +80,10 @@ export class ObservedJournal implements Journal {
   private report(step: Step): void {
     if (step.step_type === 'tool_call') this.openCalls.set(step.payload.call_id, step);
     if (step.step_type === 'tool_result') this.reportCall(step.payload, step.payload, Date.parse(step.occurred_at));
+    if (step.step_type === 'waiting') {
+      this.openCalls.delete(step.payload.call_id);
+      this.instruments.metrics.toolCalls.inc({ tool: step.payload.name, outcome: 'waiting' });
+    }
     if (step.step_type === 'llm_retry') {
       const { model, code, message } = step.payload;
       this.log.warn('A model attempt failed', { model, code, answer: message });
@@ -89,13 +101,14 @@ export class ObservedJournal implements Journal {
   ): void {
     const { metrics, tracing } = this.instruments;
     // A model can make up any name.
-    const tool = name === 'ask_user' || this.run.claim.spec.tools.includes(name) ? name : 'unknown';
+    const { tools, agents = [] } = this.run.claim.spec;
+    const tool = ['ask_user', ...tools, ...agents.map(agentToolName)].includes(name) ? name : 'unknown';
     const call = this.openCalls.get(call_id)?.payload;
     this.openCalls.delete(call_id);
     metrics.toolCalls.inc({ tool, outcome: error ?? 'ok' });
     const wasRefused = error !== null && duration_ms === 0;
     if (!wasRefused) metrics.toolSeconds.observe({ tool }, duration_ms / 1000);
-    if (error) this.log.info('A tool call failed', { tool, call_id, code: error });
+    if (error && error !== 'pending') this.log.info('A tool call failed', { tool, call_id, code: error });
     const input = call?.arguments ?? call?.raw_arguments;
     tracing.addTo(
       this.run.claim,

@@ -32,7 +32,7 @@ export class StoredRuns {
       `SELECT run.*, cleared_turn, users.username, coalesce(body, ${SESSION_SPEC})->>'prompt' AS system_prompt
        FROM (
          SELECT id, user_id, session_id, turn, spec_id, created_at, completed_at FROM runs
-         WHERE status IN ('completed', 'needs_input') AND completed_at >= $1
+         WHERE status IN ('completed', 'needs_input') AND trigger <> 'background' AND completed_at >= $1
          ORDER BY completed_at DESC LIMIT $2
        ) run JOIN sessions ON sessions.id = run.session_id JOIN users ON users.id = run.user_id
        LEFT JOIN specs ON specs.id = spec_id

@@ -4,5 +4,4 @@ export { MemoryModule } from './memory.module.js';
 export { MAX_SEARCH_RESULTS, MemorySearch } from './memory-search.js';
 export { EmbeddingBackfill } from './embedding-backfill.js';
 export { Extractor } from './extraction/extractor.js';
-export { PendingExtractions } from './extraction/pending-extractions.js';
 export { KEYWORDS_VERSION, keywordsOf } from './keywords/keywords.js';

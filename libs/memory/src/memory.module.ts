@@ -1,10 +1,10 @@
 import { Module } from '@nestjs/common';
 import { repositoriesOf } from '#database';
 import { LlmModule } from '#llm';
+import { OutboxModule } from '#outbox';
 import { EmbeddingBackfill } from './embedding-backfill.js';
 import { Embeddings } from './embeddings.js';
 import { Extractor } from './extraction/extractor.js';
-import { PendingExtractions } from './extraction/pending-extractions.js';
 import { KeywordReindexer } from './keyword-reindexer.js';
 import { Memories } from './memories.js';
 import { Memory } from './memory.entity.js';
@@ -12,7 +12,7 @@ import { MemoryScan } from './memory-scan.js';
 import { MemorySearch } from './memory-search.js';
 
 @Module({
-  imports: [LlmModule],
+  imports: [LlmModule, OutboxModule],
   providers: [
     ...repositoriesOf(Memory),
     EmbeddingBackfill,
@@ -22,8 +22,7 @@ import { MemorySearch } from './memory-search.js';
     Memories,
     MemoryScan,
     MemorySearch,
-    PendingExtractions,
   ],
-  exports: [EmbeddingBackfill, Extractor, Memories, MemorySearch, PendingExtractions],
+  exports: [EmbeddingBackfill, Extractor, Memories, MemorySearch],
 })
 export class MemoryModule {}

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { type Caller, isCustomer, isStaff } from '#auth';
 import { Database, type Page, pageOf, type PageRequest, Parameters } from '#database';
 import type { Step, StepPayloads } from './step.types.js';
-import { viewFor } from './view/view.js';
+import { type View, viewFor, WHOLE_VIEW } from './view/view.js';
 
 export const APPROVAL_STATUSES = ['pending', 'decided'] as const;
 export type ApprovalStatus = (typeof APPROVAL_STATUSES)[number];
@@ -11,12 +11,17 @@ export type ApprovalStatus = (typeof APPROVAL_STATUSES)[number];
 export interface Approval extends Partial<StepPayloads['needs_approval']>, Partial<StepPayloads['approval']> {
   run_id: string;
   session_id: string;
+  /** The session of the conversation, which differs for a child run's call. */
+  root_session_id: string;
   agent: string | null;
   end_user: string | null;
   created_at: Date;
 }
 
-interface Row extends Pick<Approval, 'run_id' | 'session_id' | 'agent' | 'end_user' | 'created_at'> {
+interface Row extends Pick<
+  Approval,
+  'run_id' | 'session_id' | 'root_session_id' | 'agent' | 'end_user' | 'created_at'
+> {
   position: string;
   steps: Step[];
 }
@@ -31,11 +36,41 @@ function decidableBy(caller: Caller, parameters: Parameters): string[] {
   const own = [`user_id = ${parameters.add(caller.userId)}`, `approver IS DISTINCT FROM 'staff'`];
   if (isCustomer(caller)) {
     own.push(`EXISTS (
-      SELECT FROM runs JOIN sessions ON sessions.id = session_id
-      WHERE runs.id = run_id AND NOT is_hidden AND session_id = coalesce(${parameters.add(caller.sessionId)}, session_id)
+      SELECT FROM runs JOIN sessions ON sessions.id = coalesce(runs.root_session_id, session_id)
+      WHERE runs.id = run_id AND NOT is_hidden AND sessions.id = coalesce(${parameters.add(caller.sessionId)}, sessions.id)
     )`);
   }
   return isStaff(caller) ? [`${own.join(' AND ')} AND agent IS NULL`, 'agent IS NOT NULL'] : [own.join(' AND ')];
+}
+
+/** Selects a `Row` for each row of `waits` that a query gives. */
+function rowsOf(waits: string): string {
+  return `
+    SELECT position, run_id, wait.agent,
+      CASE WHEN trigger = 'background' THEN root_session_id ELSE session_id END AS session_id,
+      coalesce(root_session_id, session_id) AS root_session_id,
+      (SELECT external_id FROM users WHERE id = wait.user_id) AS end_user,
+      (SELECT occurred_at FROM steps WHERE run_id = wait.run_id AND seq = wait.seq) AS created_at,
+      (
+        SELECT json_agg(json_build_object('step_type', step_type, 'payload', payload) ORDER BY seq) FROM steps
+        WHERE run_id = wait.run_id AND seq IN (wait.seq, wait.outcome_seq)
+      ) AS steps
+    FROM (${waits}) AS wait JOIN runs ON runs.id = run_id ORDER BY position DESC`;
+}
+
+// From the steps, since the row of a call that was never decided goes when its run ends.
+const AS_OF_EVENT = `
+  SELECT 0 AS position, run_id, agent, user_id, min(seq) AS seq, CASE WHEN $3 THEN max(seq) END AS outcome_seq
+  FROM steps JOIN runs ON id = run_id
+  WHERE run_id = $1 AND step_type IN ('needs_approval', 'approval') AND payload->>'call_id' = $2
+  GROUP BY run_id, agent, user_id`;
+
+function toApproval(
+  { run_id, session_id, root_session_id, agent, end_user, created_at, steps }: Row,
+  view: View,
+): Approval {
+  const shown = steps.map((step) => view.step(step).payload);
+  return Object.assign({ run_id, session_id, root_session_id, agent, end_user, created_at }, ...shown) as Approval;
 }
 
 /** The calls that a caller may decide, or might have. */
@@ -50,29 +85,20 @@ export class Approvals {
     { limit, cursor = Number.MAX_SAFE_INTEGER }: PageRequest,
   ): Promise<Page<Approval>> {
     const parameters = new Parameters();
-    const wanted = `(outcome_seq IS NULL) = ${parameters.add(status === 'pending')} AND position < ${parameters.add(cursor)}`;
+    const wanted = `kind = 'approval' AND (outcome_seq IS NULL) = ${parameters.add(status === 'pending')} AND position < ${parameters.add(cursor)}`;
     const firstFew = `ORDER BY position DESC LIMIT ${parameters.add(limit + 1)}`;
     const pages = decidableBy(caller, parameters).map(
       (reach) => `(SELECT * FROM waits WHERE ${reach} AND ${wanted} ${firstFew})`,
     );
-    const rows = await this.database.queryUnprepared<Row>(
-      `SELECT position, run_id, agent,
-         (SELECT session_id FROM runs WHERE id = run_id) AS session_id,
-         (SELECT external_id FROM users WHERE id = user_id) AS end_user,
-         (SELECT occurred_at FROM steps WHERE run_id = wait.run_id AND seq = wait.seq) AS created_at,
-         (
-           SELECT json_agg(json_build_object('step_type', step_type, 'payload', payload)) FROM steps
-           WHERE run_id = wait.run_id AND seq IN (wait.seq, wait.outcome_seq)
-         ) AS steps
-       FROM (SELECT * FROM (${pages.join(' UNION ALL ')}) AS found ${firstFew}) AS wait ORDER BY position DESC`,
-      parameters.values,
-    );
+    const page = `SELECT * FROM (${pages.join(' UNION ALL ')}) AS found ${firstFew}`;
+    const rows = await this.database.queryUnprepared<Row>(rowsOf(page), parameters.values);
     const { items, next } = pageOf(rows, limit, ({ position }) => Number(position));
-    const view = viewFor(caller);
-    const toApproval = ({ run_id, session_id, agent, end_user, created_at, steps }: Row): Approval => {
-      const shown = steps.map((step) => view.step(step).payload);
-      return Object.assign({ run_id, session_id, agent, end_user, created_at }, ...shown) as Approval;
-    };
-    return { items: items.map(toApproval), next };
+    return { items: items.map((row) => toApproval(row, viewFor(caller))), next };
+  }
+
+  /** One approval as staff saw it when it was asked for, or once it was decided. */
+  async asOf(runId: string, callId: string, status: ApprovalStatus): Promise<Approval | undefined> {
+    const [row] = await this.database.query<Row>(rowsOf(AS_OF_EVENT), [runId, callId, status === 'decided']);
+    return row && toApproval(row, WHOLE_VIEW);
   }
 }

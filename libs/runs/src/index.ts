@@ -1,12 +1,15 @@
 export { type Approval, APPROVAL_STATUSES, Approvals, type ApprovalStatus } from './approvals.js';
+export { type Calls, callsOf, type CallSteps, closeOpenCalls, foldCall, isWaiting, tokensSpent } from './calls.js';
+export { fingerprintOf } from './fingerprint.js';
+export { TOPICS, type WebhookPayload } from './journal/consequences.js';
 export { type Claim, Claims } from './journal/claims.js';
 export { OwnedRun, RunLost } from './journal/owned-run.js';
 export { OwnedRuns } from './journal/owned-runs.js';
 export { type Frame, parseFrameId, type Position, START } from './live/frame.js';
 export { DONE_ID, RunStreams } from './live/run-streams.js';
+export { type RunEvent, type SessionEvent, SessionEvents } from './live/session-events.js';
 export { MAY_HAVE_ACTED } from './may-have-acted.js';
-export { closeOpenCalls } from './open-calls.js';
-export { type Feedback, RATINGS, Run, type RunOptions } from './run.entity.js';
+export { type Feedback, RATINGS, Run } from './run.entity.js';
 export { RunControl } from './run-control.js';
 export { RUN_CURSOR, type RunFilter, RunLists } from './run-lists.js';
 export { RUN_QUEUE, type RunJob, RunQueue } from './run-queue.js';
@@ -19,5 +22,8 @@ export { type Period, Usage, USAGE_GROUPS, type UsageGroup, type UsageRow } from
 export { SHOWN_TO_END_USERS } from './view/end-user.view.js';
 export type { ReplyEvent, WholeReply } from './view/reply-events.js';
 export { RunViews } from './view/run-views.js';
-export type { StatusBody } from './view/status-body.js';
+export { type StatusBody, statusBodyOf } from './view/status-body.js';
 export type { ShownFrame, ShownStatus, ShownStep } from './view/view.js';
+export { storedResult } from './stored-result.js';
+export { InnerRuns } from './waits/inner-runs.js';
+export { type EarlyResult, ignoreIfLate, Waits } from './waits/waits.js';

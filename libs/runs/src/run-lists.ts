@@ -54,7 +54,7 @@ function reachOf(caller: Caller, { agent, end_user }: RunFilter, parameters: Par
 
 function conditionsOf(filter: RunFilter, cursor: string | undefined, parameters: Parameters): string[] {
   const { status, agent, end_user, feedback, since, until } = filter;
-  const conditions = ['true'];
+  const conditions = [`trigger <> 'background'`];
   if (status) conditions.push(statusCondition(status, parameters));
   if (agent) conditions.push(`agent = ${parameters.add(agent)}`);
   if (end_user) conditions.push(`user_id = (SELECT id FROM users WHERE external_id = ${parameters.add(end_user)})`);
@@ -74,6 +74,7 @@ function conditionsOf(filter: RunFilter, cursor: string | undefined, parameters:
 function statusCondition(status: RunStatus, parameters: Parameters): string {
   const hasStatus = `status = ${parameters.add(status)}`;
   if (status === 'completed') return hasStatus;
+  if (status === 'queued' || status === 'running') return `${hasStatus} AND completed_at IS NULL AND NOT is_parked`;
   const [ending] = Object.entries(ENDINGS).find(([, endsAs]) => endsAs === status) ?? [];
   return `${hasStatus} AND ${ending ? `ending->>'step_type' = ${parameters.add(ending)}` : 'completed_at IS NULL'}`;
 }

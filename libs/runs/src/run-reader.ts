@@ -1,21 +1,25 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { isUUID } from 'class-validator';
 import { MoreThan, Repository } from 'typeorm';
-import { type Caller, mayReach } from '#auth';
+import { type Caller, mayReach, type Purpose } from '#auth';
 import { Database } from '#database';
 import { notFound } from '#errors';
 import { Turns } from '#fairness';
 import type { Position } from './live/frame.js';
 import { Run } from './run.entity.js';
-import type { Step, StepType } from './step.types.js';
+import type { BackgroundOutcome, Step, StepType } from './step.types.js';
 
 const STATE_FIELDS = [
   'id',
   'user_id',
   'session_id',
   'agent',
+  'trigger',
+  'parent_run_id',
+  'root_session_id',
   'spec_id',
   'status',
+  'is_parked',
   'fence',
   'step_count',
   'tokens_used',
@@ -34,10 +38,12 @@ export type RunState = Pick<Run, (typeof STATE_FIELDS)[number]> & { end_user: st
 /** Selects a `RunState` from `runs`. Only an agent's run needs the other tables. */
 export const STATE_COLUMNS = `${STATE_FIELDS.join()},
   CASE WHEN agent IS NOT NULL THEN (SELECT external_id FROM users WHERE id = user_id) END AS end_user,
-  agent IS NOT NULL AND (SELECT is_hidden FROM sessions WHERE id = session_id) AS is_hidden`;
+  agent IS NOT NULL AND (SELECT is_hidden FROM sessions WHERE id = coalesce(runs.root_session_id, session_id)) AS is_hidden`;
 
 /** A run as its session's later runs see it. Once the run has ended this never changes. */
 export interface Turn extends Pick<Run, 'id' | 'turn' | 'user_message' | 'is_answer'> {
+  /** Set if the run was started to tell the model of it. */
+  outcome?: BackgroundOutcome | null;
   steps: Step[];
 }
 
@@ -69,18 +75,34 @@ export class RunReader {
     @Inject(Run) private readonly runs: Repository<Run>,
   ) {}
 
-  /** `more` names further columns to read. */
-  async find<More extends keyof Run = never>(
-    caller: Caller,
-    id: string,
-    ...more: More[]
-  ): Promise<RunState & Pick<Run, More>> {
+  /** For the server's own work. `more` names further columns to read. */
+  async get<More extends keyof Run = never>(id: string, ...more: More[]): Promise<RunState & Pick<Run, More>> {
     if (!isUUID(id, 'loose')) throw notFound('run');
     const [run] = await this.database.query<RunState & Pick<Run, More>>(
       `SELECT ${[STATE_COLUMNS, ...more].join()} FROM runs WHERE id = $1`,
       [id],
     );
-    if (!run || !mayReach(caller, run, 'oversee')) throw notFound('run');
+    if (!run) throw notFound('run');
+    return run;
+  }
+
+  /** A run that the caller may read. */
+  find<More extends keyof Run = never>(
+    caller: Caller,
+    id: string,
+    ...more: More[]
+  ): Promise<RunState & Pick<Run, More>> {
+    return this.findFor(caller, id, 'oversee', ...more);
+  }
+
+  async findFor<More extends keyof Run = never>(
+    caller: Caller,
+    id: string,
+    purpose: Purpose,
+    ...more: More[]
+  ): Promise<RunState & Pick<Run, More>> {
+    const run = await this.get(id, ...more);
+    if (!mayReach(caller, run, purpose)) throw notFound('run');
     return run;
   }
 
@@ -155,7 +177,7 @@ export class RunReader {
   /** What a model may know of the turns from `first` to `last`, without the steps of one type that it has no use for. */
   turns(sessionId: string, first: number, last: number, without: StepType): Promise<Turn[]> {
     return this.database.query<Turn>(
-      `SELECT id, turn, user_message, is_answer, (
+      `SELECT id, turn, user_message, is_answer, CASE WHEN trigger = 'result' THEN options->'outcome' END AS outcome, (
          SELECT coalesce(json_agg(step ORDER BY seq), '[]') FROM (
            SELECT seq, step_type, payload, detail, occurred_at FROM steps WHERE run_id = runs.id AND step_type <> $4
          ) AS step
@@ -183,10 +205,20 @@ export class RunReader {
     return rows.map(({ id }) => id);
   }
 
-  /** The ids of a session's runs that were under way in the last `seconds`. */
+  /** The same for the child runs and background calls that work for a session. Parents come first. */
+  async unfinishedInner(sessionId: string): Promise<string[]> {
+    const rows = await this.database.query<{ id: string }>(
+      'SELECT id FROM runs WHERE root_session_id = $1 AND completed_at IS NULL ORDER BY created_at',
+      [sessionId],
+    );
+    return rows.map(({ id }) => id);
+  }
+
+  /** The ids of a session's runs, inner ones too, that were under way in the last `seconds`. */
   async recent(sessionId: string, seconds: number): Promise<string[]> {
     const rows = await this.database.query<{ id: string }>(
-      'SELECT id FROM runs WHERE session_id = $1 AND coalesce(completed_at, now()) > now() - make_interval(secs => $2)',
+      `SELECT id FROM runs WHERE (session_id = $1 OR root_session_id = $1)
+         AND coalesce(completed_at, now()) > now() - make_interval(secs => $2)`,
       [sessionId, seconds],
     );
     return rows.map(({ id }) => id);

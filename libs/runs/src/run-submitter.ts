@@ -3,13 +3,14 @@ import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { isUUID } from 'class-validator';
 import { type Caller, isCustomer } from '#auth';
 import { type AgentDefinition, Config } from '#config';
-import { Database, isUniqueViolation } from '#database';
+import { Database, isUniqueViolation, type Queryable } from '#database';
 import { limitReached, notFound, Refusal } from '#errors';
 import { Turns } from '#fairness';
-import type { Run, RunOptions } from './run.entity.js';
+import type { Run } from './run.entity.js';
 import { RunControl } from './run-control.js';
 import { RunQueue } from './run-queue.js';
 import type { Spec } from './spec.js';
+import type { RunOptions, Trigger } from './step.types.js';
 import { INSERT_RUN, type Obstacle } from './submit.sql.js';
 
 export const ON_BUSY = ['queue', 'reject', 'interrupt'] as const;
@@ -25,6 +26,18 @@ export interface Submission {
 
 type Accepted = Pick<Run, 'id' | 'status' | 'turn'>;
 
+type Outcome = { obstacle: Obstacle | null; run: Accepted | null };
+
+/** What the session must allow, and how its run is counted. */
+interface Admission {
+  trigger: Trigger;
+  cap: number | null;
+  /** From `termsOf`. */
+  terms: string;
+  /** Whether a session that its customer has deleted is closed to it. */
+  isCustomer: boolean;
+}
+
 const FIND_BY_KEY = 'SELECT id, status, turn, request_hash FROM runs WHERE session_id = $1 AND idempotency_key = $2';
 const STORE_SPEC = 'INSERT INTO specs (id, body) VALUES ($1, $2) ON CONFLICT DO NOTHING';
 
@@ -35,7 +48,7 @@ const DAY_SECONDS = 24 * 60 * 60;
 @Injectable()
 export class RunSubmitter implements OnModuleInit {
   private readonly turns = new Turns({ inAll: Infinity, forOneUser: 1 });
-  private readonly terms: { ofAllAgents: string; ofPublicAgents: string };
+  private readonly terms: Record<'ofAllAgents' | 'ofPublicAgents' | 'withoutBudgets', string>;
 
   constructor(
     private readonly database: Database,
@@ -44,7 +57,11 @@ export class RunSubmitter implements OnModuleInit {
     private readonly config: Config,
   ) {
     const agents = [...config.agents.values()];
-    this.terms = { ofAllAgents: termsOf(agents), ofPublicAgents: termsOf(agents.filter((agent) => agent.public)) };
+    this.terms = {
+      ofAllAgents: termsOf(agents),
+      ofPublicAgents: termsOf(agents.filter((agent) => agent.public)),
+      withoutBudgets: termsOf(agents.map(({ name, version }) => ({ name, version }))),
+    };
   }
 
   /** A run is pinned to its agent's version, which any worker must then be able to read, whatever its own config. */
@@ -66,27 +83,31 @@ export class RunSubmitter implements OnModuleInit {
     return run;
   }
 
+  /**
+   * A run that the server starts, inside the caller's transaction. No cap or budget holds it back. Gives nothing if the
+   * session or its agent is gone. Wake the run after the commit.
+   */
+  async insertForServer(
+    connection: Queryable,
+    userId: string,
+    sessionId: string,
+    { trigger, ...submission }: Omit<Submission, 'onBusy'> & { trigger: Trigger },
+  ): Promise<Accepted | undefined> {
+    const admission = { trigger, cap: null, terms: this.terms.withoutBudgets, isCustomer: true };
+    const outcome = await insertRun(connection, userId, sessionId, { ...submission, onBusy: 'queue' }, admission);
+    return outcome?.run ?? undefined;
+  }
+
   private async insert(caller: Caller, sessionId: string, submission: Submission): Promise<Accepted | Refusal> {
     const { RATE_LIMIT_ENABLED, MAX_ACTIVE_RUNS_PER_USER } = this.config.env;
-    const { message, onBusy, options, requestId, idempotencyKey: key } = submission;
-    const values = [
-      caller.userId,
-      sessionId,
-      onBusy,
-      message,
-      JSON.stringify(options),
-      requestId,
-      key,
-      key && hashOf(submission),
-      RATE_LIMIT_ENABLED ? MAX_ACTIVE_RUNS_PER_USER : null,
-      caller.kind === 'end_user' ? this.terms.ofPublicAgents : this.terms.ofAllAgents,
-      isCustomer(caller),
-    ];
+    const admission: Admission = {
+      trigger: 'message',
+      cap: RATE_LIMIT_ENABLED ? MAX_ACTIVE_RUNS_PER_USER : null,
+      terms: caller.kind === 'end_user' ? this.terms.ofPublicAgents : this.terms.ofAllAgents,
+      isCustomer: isCustomer(caller),
+    };
     try {
-      const [outcome] = await this.database.query<{ obstacle: Obstacle | null; run: Accepted | null }>(
-        INSERT_RUN,
-        values,
-      );
+      const outcome = await insertRun(this.database, caller.userId, sessionId, submission, admission);
       if (!outcome) throw notFound('session');
       return outcome.obstacle ? this.explain(outcome.obstacle) : (outcome.run ?? busy());
     } catch (error) {
@@ -124,8 +145,23 @@ export class RunSubmitter implements OnModuleInit {
   }
 }
 
+async function insertRun(
+  connection: Queryable,
+  userId: string,
+  sessionId: string,
+  submission: Submission,
+  { trigger, cap, terms, isCustomer }: Admission,
+): Promise<Outcome | undefined> {
+  const { message, onBusy, options, requestId, idempotencyKey: key } = submission;
+  const run = [message, JSON.stringify(options), requestId, key, key && hashOf(submission)];
+  const values = [userId, sessionId, onBusy, ...run, cap, terms, isCustomer, trigger];
+  return (await connection.query<Outcome>(INSERT_RUN, values))[0];
+}
+
 /** What `INSERT_RUN` needs to know of each agent. */
-function termsOf(agents: AgentDefinition[]): string {
+function termsOf(
+  agents: Pick<AgentDefinition, 'name' | 'version' | 'dailyTokensPerUser' | 'dailyUsdPerUser'>[],
+): string {
   const terms = agents.map(({ name, version, dailyTokensPerUser: tokens, dailyUsdPerUser: usd }) => [
     name,
     { version, tokens, usd },

@@ -1,12 +1,5 @@
 import { Column, Entity, PrimaryGeneratedColumn } from 'typeorm';
-import type { Ending, RunStatus } from './step.types.js';
-
-/** What a caller may set for one run. */
-export interface RunOptions {
-  max_iterations?: number;
-  max_tokens?: number;
-  output_schema?: Record<string, unknown>;
-}
+import type { Ending, RunOptions, RunStatus, Trigger } from './step.types.js';
 
 export const RATINGS = ['up', 'down'] as const;
 
@@ -15,13 +8,21 @@ export interface Feedback {
   comment: string | null;
 }
 
-/** Read through TypeORM, and changed only by the statements of `RunSubmitter`, `RunControl`, `Claims` and `JournalWriter`. */
+/** Read through TypeORM, and changed only by the statements of this library. */
 @Entity('runs')
 export class Run {
   @PrimaryGeneratedColumn('uuid') id!: string;
   @Column('uuid') session_id!: string;
   @Column('uuid') user_id!: string;
   @Column('text', { nullable: true }) agent!: string | null;
+  @Column('text') trigger!: Trigger;
+  /** This and the next three are for inner runs: children and background calls. */
+  @Column('uuid', { nullable: true }) parent_run_id!: string | null;
+  /** How many agents stand above it. */
+  @Column('smallint') depth!: number;
+  @Column('uuid', { nullable: true }) root_session_id!: string | null;
+  /** The agent of the conversation, whose daily budget it spends. */
+  @Column('text', { nullable: true }) root_agent!: string | null;
   /** Its place in the session, from 1 without gaps. */
   @Column('integer') turn!: number;
   @Column('text') user_message!: string;
@@ -34,6 +35,8 @@ export class Run {
   @Column('text', { nullable: true }) idempotency_key!: string | null;
   @Column('text', { nullable: true }) request_hash!: string | null;
   @Column('text') status!: RunStatus;
+  /** Says what the status does, in a column that changes seldom and so can have an index. */
+  @Column('boolean') is_parked!: boolean;
   /** Raised by every claim. A write that names an older one changes nothing. */
   @Column('integer') fence!: number;
   /** Raised by every takeover. */

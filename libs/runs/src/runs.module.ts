@@ -1,14 +1,17 @@
 import { Module } from '@nestjs/common';
 import { repositoriesOf } from '#database';
+import { OutboxModule } from '#outbox';
 import { QueueModule } from '#queue';
 import { RedisConnection } from '#redis';
 import { Approvals } from './approvals.js';
+import { Amendments } from './journal/amendments.js';
 import { Claims } from './journal/claims.js';
 import { JournalWriter } from './journal/journal-writer.js';
 import { OwnedRuns } from './journal/owned-runs.js';
 import { DeltaLog, LocalDeltaLog, RedisDeltaLog } from './live/delta-log.js';
 import { LiveFeed } from './live/live-feed.js';
 import { RunStreams } from './live/run-streams.js';
+import { SessionEvents } from './live/session-events.js';
 import { Run } from './run.entity.js';
 import { RunControl } from './run-control.js';
 import { RunLists } from './run-lists.js';
@@ -17,10 +20,13 @@ import { RunReader } from './run-reader.js';
 import { RunSubmitter } from './run-submitter.js';
 import { Usage } from './usage/usage.js';
 import { RunViews } from './view/run-views.js';
+import { InnerRuns } from './waits/inner-runs.js';
+import { Waits } from './waits/waits.js';
 
 const services = [
   Approvals,
   Claims,
+  InnerRuns,
   OwnedRuns,
   RunControl,
   RunLists,
@@ -28,14 +34,17 @@ const services = [
   RunReader,
   RunSubmitter,
   RunViews,
+  SessionEvents,
   Usage,
+  Waits,
 ];
 
 @Module({
-  imports: [QueueModule.named(RUN_QUEUE)],
+  imports: [OutboxModule, QueueModule.named(RUN_QUEUE)],
   providers: [
     ...repositoriesOf(Run),
     ...services,
+    Amendments,
     JournalWriter,
     LiveFeed,
     RunStreams,

@@ -1,11 +1,12 @@
 import type { JsonSchema } from '#llm';
-import type { RunOptions } from './run.entity.js';
-import type { GroundingMode } from './step.types.js';
+import type { GroundingMode, RunOptions } from './step.types.js';
 
 /** How a run behaves. It is stored once under its hash, and never changes. Tools' addresses and policies are not in it. */
 export interface Spec {
   prompt: string | null;
   tools: string[];
+  /** The agents that it may hand work to. */
+  agents?: string[];
   /** Null means `CHAT_MODEL`. */
   model: string | null;
   grounding: GroundingMode;

@@ -4,12 +4,21 @@ export const RUN_STATUSES = [
   'queued',
   'running',
   'needs_approval',
+  'waiting',
   'completed',
   'needs_input',
   'failed',
   'cancelled',
 ] as const;
 export type RunStatus = (typeof RUN_STATUSES)[number];
+
+/** What started a run. One whose trigger is `background` is a single call, and lists leave it out. */
+export const TRIGGERS = ['message', 'result', 'schedule', 'agent', 'background'] as const;
+export type Trigger = (typeof TRIGGERS)[number];
+
+/** What a call can wait for, other than a decision. */
+export const WAIT_KINDS = ['client', 'callback', 'agent'] as const;
+export type WaitKind = (typeof WAIT_KINDS)[number];
 
 export const GROUNDING_MODES = ['off', 'declared', 'verified'] as const;
 export type GroundingMode = (typeof GROUNDING_MODES)[number];
@@ -24,6 +33,7 @@ export const TOOL_ERROR_CODES = [
   'denied',
   'cancelled',
   'outcome_unknown',
+  'pending',
 ] as const;
 export type ToolErrorCode = (typeof TOOL_ERROR_CODES)[number];
 
@@ -53,6 +63,9 @@ interface CallPolicy {
   /** The arguments that the server filled in. */
   bound?: string[];
 }
+
+/** What a client or a service sends to end a wait. */
+export type SentResult = { result: unknown } | { error: string };
 
 export interface StepPayloads {
   memory_recall: { memory_ids: string[] };
@@ -84,12 +97,26 @@ export interface StepPayloads {
     grounding: string | null;
     provenance: Receipt[];
   } & CallPolicy;
+  waiting: {
+    call_id: string;
+    name: string;
+    for: WaitKind;
+    /** The child run. */
+    run_id?: string;
+    expires_at?: string;
+  };
   tool_result: {
     call_id: string;
     name: string;
     result: string;
     error: ToolErrorCode | null;
     duration_ms: number;
+    /** The child run that gave this result, or the background call that will give the real one. */
+    run_id?: string;
+    /** What that child, and its own children, used. */
+    tokens_used?: number;
+    /** A client tool's result or error, as it was sent. */
+    sent?: SentResult;
   } & Pick<CallPolicy, 'visible'>;
   run_resumed: { attempt: number };
   final_answer: { content: string; output?: unknown; truncated?: true };
@@ -105,6 +132,7 @@ export const STEP_TYPES = [
   'needs_approval',
   'approval',
   'tool_call',
+  'waiting',
   'tool_result',
   'run_resumed',
   'final_answer',
@@ -123,8 +151,60 @@ export interface ReplyDetail {
   objection?: string;
 }
 
+/** What is stored with a step for the server's own use. */
+interface StepDetails {
+  llm_call: ReplyDetail;
+  /** The secret in the address at which this call's result is expected. */
+  tool_call: { callbackKey: string };
+}
+
+/** A call that a run of its own makes, so that the conversation need not wait for it. */
+export interface BackgroundCall extends ToolCall {
+  provenance: Receipt[];
+}
+
+/** How a background call ended. `run_id` and `seq` are those of its `tool_result`, if it has one. */
+export interface BackgroundOutcome extends CallOutcome {
+  name: string;
+  arguments: Arguments | null;
+  run_id: string;
+  seq?: number;
+}
+
+export type CallOutcome = Omit<StepPayloads['tool_result'], 'call_id' | 'name' | 'duration_ms' | 'visible'>;
+
+/** A run that begins in the same commit as the step that names it, in a session of its own. */
+export interface InnerRun {
+  id: string;
+  trigger: 'agent' | 'background';
+  /** Unset for a background call, which keeps those of its parent. */
+  agent?: string;
+  spec_id?: string;
+  message: string;
+  options: RunOptions;
+  /** Tells a background call from others. */
+  fingerprint?: string;
+}
+
+export interface RunOptions {
+  max_iterations?: number;
+  max_tokens?: number;
+  output_schema?: Record<string, unknown>;
+  /** In a child run, the call of its parent's that waits for it. */
+  parent_call_id?: string;
+  /** The whole work of a run whose trigger is `background`. */
+  call?: BackgroundCall;
+  /** What the model is told in a run whose trigger is `result`. */
+  outcome?: BackgroundOutcome;
+}
+
 export type NewStep<T extends StepType = StepType> = {
-  [Type in T]: { step_type: Type; payload: StepPayloads[Type]; detail?: ReplyDetail | null };
+  [Type in T]: {
+    step_type: Type;
+    payload: StepPayloads[Type];
+    detail?: (Type extends keyof StepDetails ? StepDetails[Type] : never) | null;
+    starts?: InnerRun;
+  };
 }[T];
 
 export type Step<T extends StepType = StepType> = NewStep<T> & { seq: number; occurred_at: string };

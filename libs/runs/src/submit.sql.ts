@@ -8,7 +8,8 @@ export type Obstacle = 'agent_removed' | 'budget_exceeded' | 'too_many_active_ru
 // The session's lock also puts turns in the order of their commits.
 export const INSERT_RUN = `
   WITH given AS NOT MATERIALIZED (
-    SELECT $1::uuid AS owner, $2::uuid AS session, $3::text AS on_busy, $9::int AS cap, $10::json AS agents, $11::bool AS is_customer
+    SELECT $1::uuid AS owner, $2::uuid AS session, $3::text AS on_busy, $9::int AS cap, $10::json AS agents, $11::bool AS is_customer,
+      $12::text AS trigger
   ), seen AS (
     SELECT last_turn, submissions, agent, terms->>'version' AS version,
       EXISTS (SELECT FROM runs WHERE session_id = session AND completed_at IS NULL) AS is_busy,
@@ -22,11 +23,12 @@ export const INSERT_RUN = `
         ) THEN 'budget_exceeded'
       END AS obstacle
     FROM given, sessions JOIN users ON users.id = user_id, LATERAL (SELECT agents->agent AS terms) AS of_agent
-    WHERE sessions.id = session AND user_id = owner AND NOT (is_hidden AND is_customer)
+    WHERE sessions.id = session AND user_id = owner AND root_session_id IS NULL AND NOT (is_hidden AND is_customer)
   ), counted AS (
     UPDATE users SET submissions = users.submissions + 1 FROM given, seen
     WHERE id = owner AND cap IS NOT NULL AND obstacle IS NULL AND users.submissions - seen.submissions + (
-      SELECT count(*) FROM runs WHERE user_id = owner AND completed_at IS NULL AND (on_busy <> 'interrupt' OR session_id <> session)
+      SELECT count(*) FROM runs
+      WHERE user_id = owner AND completed_at IS NULL AND root_session_id IS NULL AND (on_busy <> 'interrupt' OR session_id <> session)
     ) < cap
     RETURNING id
   ), verdict AS (
@@ -36,13 +38,14 @@ export const INSERT_RUN = `
     UPDATE sessions SET last_turn = sessions.last_turn + 1 FROM given, seen, verdict
     WHERE id = session AND verdict.obstacle IS NULL AND NOT (is_hidden AND is_customer)
       AND NOT (on_busy = 'reject' AND (is_busy OR sessions.last_turn <> seen.last_turn))
-    RETURNING sessions.last_turn AS turn, has_asked AND sessions.last_turn = seen.last_turn + 1 AS is_answer, seen.agent, version
+    RETURNING sessions.last_turn AS turn, seen.agent, version,
+      trigger = 'message' AND has_asked AND sessions.last_turn = seen.last_turn + 1 AS is_answer
   ), inserted AS (
     INSERT INTO runs (
-      user_id, session_id, turn, is_answer, agent, spec_id, cost_usd,
+      user_id, session_id, turn, is_answer, trigger, agent, spec_id, cost_usd,
       user_message, options, request_id, idempotency_key, request_hash
     )
-    SELECT owner, session, turn, is_answer, agent, version, 0, $4, $5, $6, $7, $8 FROM given, taken
+    SELECT owner, session, turn, is_answer, trigger, agent, version, 0, $4, $5, $6, $7, $8 FROM given, taken
     RETURNING id, status, turn
   )
   SELECT obstacle, to_json(inserted) AS run FROM verdict LEFT JOIN inserted ON true`;

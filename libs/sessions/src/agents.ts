@@ -36,14 +36,16 @@ export class Agents implements OnModuleInit {
     return agent;
   }
 
-  private findToolProblem({ tools, memory, model }: AgentDefinition): Problem | undefined {
+  private findToolProblem({ tools, agents, memory, model }: AgentDefinition): Problem | undefined {
     const unknown = tools.find((name) => !this.tools.find(name) && !this.tools.awaitedServerOf(name));
     if (unknown !== undefined) return ['tools', `has the unknown tool ${JSON.stringify(unknown)}`];
     const memoryTool = memory ? undefined : tools.find((name) => MEMORY_TOOLS.includes(name));
     if (memoryTool) return ['tools', `can't have ${memoryTool} while memory is false`];
     // One place is taken by ask_user.
     const most = this.models.maxTools(model) - 1;
-    return tools.length > most ? ['tools', `may have at most ${most} tools with an OpenAI model`] : undefined;
+    return tools.length + agents.length > most
+      ? ['tools', `may have at most ${most} tools with an OpenAI model`]
+      : undefined;
   }
 
   private async findModelProblem({ model, dailyUsdPerUser }: AgentDefinition): Promise<Problem | undefined> {

@@ -35,10 +35,12 @@ export class Conversation {
     });
     const placed = runs
       .filter(({ turn }) => turn < beforeTurn)
-      .flatMap(({ id: run_id, turn, user_message, ending }): [number, SaidMessage][] => {
+      .flatMap(({ id: run_id, turn, trigger, user_message, ending }): [number, SaidMessage][] => {
         const reply = replyOf(ending);
-        const asked: [number, SaidMessage] = [2 * turn, { role: 'user', content: user_message, run_id }];
-        return reply === undefined ? [asked] : [asked, [2 * turn + 1, { role: 'assistant', content: reply, run_id }]];
+        const said: [number, SaidMessage][] = [];
+        if (trigger !== 'result') said.push([2 * turn, { role: 'user', content: user_message, run_id }]);
+        if (reply !== undefined) said.push([2 * turn + 1, { role: 'assistant', content: reply, run_id }]);
+        return said;
       });
     const { items, next } = pageOf(
       placed.filter(([position]) => position > cursor),

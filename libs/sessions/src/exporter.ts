@@ -40,9 +40,9 @@ export class Exporter {
   }
 
   private async *sessionsOf(userId: string): AsyncGenerator<object> {
-    for await (const session of allOf((page) => this.sessions.list(asOwner(userId), page))) {
-      const { id, name, agent, metadata, summary, is_hidden, created_at } = session;
-      yield { id, name, agent, metadata, summary, hidden: is_hidden, created_at, runs: this.runsOf(session) };
+    for await (const session of allOf((page) => this.sessions.listAll(userId, page))) {
+      const { id, name, agent, root_session_id, metadata, summary, is_hidden: hidden, created_at } = session;
+      yield { id, name, agent, root_session_id, metadata, summary, hidden, created_at, runs: this.runsOf(session) };
     }
   }
 

@@ -56,14 +56,14 @@ export class RecentTurns {
   async save(
     sessionId: string,
     { turns, uncached }: TurnWindow,
-    { id, turn, user_message, is_answer }: Omit<Turn, 'steps'>,
+    { id, turn, user_message, is_answer, outcome }: Omit<Turn, 'steps'>,
     steps: Step[],
   ): Promise<void> {
     if (uncached + 1 < turns.length * UNCACHED_SHARE) return;
     const kept = steps.filter(({ step_type }) => step_type !== 'tool_call');
     await this.cache.set(
       keyOf(sessionId),
-      [...turns, { id, turn, user_message, is_answer, steps: kept }],
+      [...turns, { id, turn, user_message, is_answer, outcome, steps: kept }],
       KEEP_SECONDS,
     );
   }
@@ -88,12 +88,12 @@ export class RecentTurns {
   }
 }
 
-function tokensOf({ user_message, steps }: Turn): number {
+function tokensOf({ user_message, outcome, steps }: Turn): number {
   const texts = steps.flatMap((step) => {
     if (step.step_type === 'tool_result') return step.payload.result;
     return step.step_type === 'llm_call'
       ? [step.payload.content, ...(step.detail?.calls ?? []).map((call) => call.arguments)]
       : [];
   });
-  return texts.reduce((sum, text) => sum + estimateTokens(text), estimateTokens(user_message));
+  return texts.reduce((sum, text) => sum + estimateTokens(text), estimateTokens(outcome?.result ?? user_message));
 }

@@ -4,10 +4,16 @@ import { RecentTurns } from './recent-turns.js';
 
 const SESSIONS_PER_READ = 100;
 
+const IS_RECENT = 'coalesce(completed_at, now()) >= now() - make_interval(secs => $1)';
+
+// Inner sessions go with their conversation, which is not idle while one of them works or a schedule speaks in it.
 const FIND_IDLE = `
-  SELECT id, last_turn FROM sessions WHERE created_at < now() - make_interval(secs => $1) AND NOT EXISTS (
-    SELECT FROM runs WHERE session_id = sessions.id AND coalesce(completed_at, now()) >= now() - make_interval(secs => $1)
-  ) LIMIT ${SESSIONS_PER_READ}`;
+  SELECT id, last_turn FROM sessions
+  WHERE created_at < now() - make_interval(secs => $1) AND root_session_id IS NULL
+    AND NOT EXISTS (SELECT FROM runs WHERE session_id = sessions.id AND ${IS_RECENT})
+    AND NOT EXISTS (SELECT FROM runs WHERE root_session_id = sessions.id AND ${IS_RECENT})
+    AND NOT EXISTS (SELECT FROM schedules WHERE session_id = sessions.id AND next_at IS NOT NULL)
+  LIMIT ${SESSIONS_PER_READ}`;
 
 // A message that has come meanwhile has changed last_turn.
 const DELETE_IF_IDLE = 'DELETE FROM sessions WHERE id = $1 AND last_turn = $2';

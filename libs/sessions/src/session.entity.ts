@@ -11,6 +11,8 @@ export class Session {
   /** Its user's `external_id`, which never changes. */
   @Column('text', { nullable: true }) end_user!: string | null;
   @Column('json', { nullable: true }) metadata!: object | null;
+  /** Set if it only holds a child run or a background call of that session's. */
+  @Column('uuid', { nullable: true }) root_session_id!: string | null;
   /** Its customer has deleted it. Staff still read it. */
   @Column('boolean', { default: false }) is_hidden!: boolean;
   @Column('text', { nullable: true }) name!: string | null;

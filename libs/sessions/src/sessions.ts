@@ -1,6 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { isUUID } from 'class-validator';
-import { Repository } from 'typeorm';
+import { IsNull, Repository } from 'typeorm';
 import { Accounts, type Caller, isCustomer, isStaff, mayReach, type Purpose } from '#auth';
 import { Config } from '#config';
 import { newestFirst, type Page, type PageRequest } from '#database';
@@ -49,7 +49,14 @@ export class Sessions {
       throw new Refusal('forbidden', 'agent_required', "An end user's session needs an agent.");
     const settings = { ...DEFAULTS, ...this.rules.accept({ ...DEFAULTS, agent }, asked) };
     const { end_user = null } = caller.kind === 'end_user' ? await this.accounts.get(caller.userId) : {};
-    const session = this.sessions.create({ ...settings, user_id: caller.userId, agent, end_user, metadata });
+    const session = this.sessions.create({
+      ...settings,
+      user_id: caller.userId,
+      agent,
+      end_user,
+      metadata,
+      root_session_id: null,
+    });
     await this.sessions.insert(session);
     return session;
   }
@@ -58,12 +65,18 @@ export class Sessions {
   list(caller: Caller, page: PageRequest, { agent, end_user }: SessionFilter = {}): Promise<Page<Session>> {
     const isEverybodys = isStaff(caller) && (agent ?? end_user) !== undefined;
     const where = {
+      root_session_id: IsNull(),
       ...(!isEverybodys && { user_id: caller.userId }),
       ...(agent !== undefined && { agent }),
       ...(end_user !== undefined && { end_user }),
       ...(isCustomer(caller) && { is_hidden: false }),
     };
     return newestFirst(this.sessions, where, page);
+  }
+
+  /** Every session of a user's, inner ones too. */
+  listAll(userId: string, page: PageRequest): Promise<Page<Session>> {
+    return newestFirst(this.sessions, { user_id: userId }, page);
   }
 
   async get(caller: Caller, id: string, purpose: Purpose = 'use'): Promise<Session> {
@@ -89,19 +102,20 @@ export class Sessions {
     const session = await this.get(caller, id);
     if (!isCustomer(caller)) return this.remove(session);
     // Once before, so that a failure can be tried again, and once after, for a message that came in between.
-    await this.control.cancelSession(session.user_id, session.id);
+    await this.control.stopSession(session.user_id, session.id);
     await this.sessions.update({ id: session.id }, { is_hidden: true });
-    await this.control.cancelSession(session.user_id, session.id);
+    await this.control.stopSession(session.user_id, session.id);
   }
 
   /** One at a time, so that each one's runs are stopped and no statement is long. */
   async deleteAll(userId: string): Promise<void> {
-    for (const session of await this.sessions.find({ select: { id: true, user_id: true }, where: { user_id: userId } }))
+    const where = { user_id: userId, root_session_id: IsNull() };
+    for (const session of await this.sessions.find({ select: { id: true, user_id: true }, where }))
       await this.remove(session);
   }
 
   private async remove({ id, user_id }: Session): Promise<void> {
-    await this.control.cancelSession(user_id, id);
+    await this.control.stopSession(user_id, id);
     await this.control.discardDeltas(id);
     await this.sessions.delete({ user_id, id });
     await this.recentTurns.forget(id);

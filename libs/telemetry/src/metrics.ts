@@ -45,6 +45,12 @@ export class Metrics {
   readonly takeovers = this.counter('agent_run_takeovers_total', 'Runs taken over from a worker that stopped.');
   readonly activeRuns = this.gauge('agent_runs_active', "Runs in this worker's hands.");
   readonly queueDepth = this.gauge('agent_queue_depth', 'Unfinished runs of the whole installation.', 'state');
+  readonly openWaits = this.gauge('agent_waits_open', 'Calls of the whole installation that wait.', 'for');
+  readonly oldestOwed = this.gauge(
+    'agent_outbox_oldest_seconds',
+    'Age of the oldest undelivered event, or other work that is owed.',
+    'topic',
+  );
 
   readonly lostSpans = this.counter(
     'trace_spans_lost_total',

@@ -1,13 +1,14 @@
 import type { HttpToolConfig } from '#config';
-import { messageOf, StartError } from '#errors';
+import { messageOf } from '#errors';
 import type { Outbound } from '#outbound';
 import { MAY_HAVE_ACTED } from '#runs';
 import { shorten } from '#text';
 import { fetchText, MAX_RESPONSE_BYTES } from './fetch-text.js';
-import { compileSchema } from './json-schema.js';
-import type { ToolContext, ToolDefinition } from './tool.types.js';
+import { compileParameters } from './json-schema.js';
+import { ACCEPTED, type ToolContext, type ToolDefinition } from './tool.types.js';
 
 const ERROR_BODY_TOKENS = 700;
+const CALLBACK_SECONDS = 24 * 60 * 60;
 
 export interface ToolRequest {
   method: string;
@@ -19,15 +20,16 @@ export interface ToolRequest {
 /** A tool from the config file: a POST of its arguments, sent once, whose 2xx body is the result. */
 export function defineHttpTool(
   name: string,
-  { url, headers, ...declared }: HttpToolConfig,
+  { url, headers, callback, timeout, ...declared }: HttpToolConfig,
   place: string,
   outbound: Outbound,
 ): ToolDefinition {
   return {
     name,
     ...declared,
-    findProblem: compileParameters(name, declared.parameters, place),
-    run(args, context): Promise<string> {
+    ...(callback ? { wait: { for: 'callback', seconds: timeout ?? CALLBACK_SECONDS } } : { timeout }),
+    findProblem: compileParameters(declared.parameters, place),
+    run(args, context): Promise<string | typeof ACCEPTED> {
       const body = { mediaType: 'application/json', text: JSON.stringify(args) };
       return sendToolRequest(outbound, { method: 'POST', url, headers, body }, declared.idempotent, context);
     },
@@ -39,8 +41,8 @@ export async function sendToolRequest(
   outbound: Outbound,
   { method, url, headers, body }: ToolRequest,
   isIdempotent: boolean,
-  { userId, sessionId, runId, agent, endUser, idempotencyKey, signal }: ToolContext,
-): Promise<string> {
+  { userId, sessionId, runId, agent, endUser, idempotencyKey, callbackUrl, signal }: ToolContext,
+): Promise<string | typeof ACCEPTED> {
   const sent = new Headers(headers);
   const ours = {
     'Content-Type': body?.mediaType,
@@ -50,6 +52,7 @@ export async function sendToolRequest(
     'X-AgentCore-Session-Id': sessionId,
     'X-AgentCore-Agent': agent,
     'X-AgentCore-End-User': endUser && encodeURIComponent(endUser.id),
+    'X-AgentCore-Callback-Url': callbackUrl,
   };
   for (const [header, value] of Object.entries(ours)) {
     if (value === undefined) sent.delete(header);
@@ -60,6 +63,7 @@ export async function sendToolRequest(
     if (isIdempotent) throw error;
     throw new Error(`${messageOf(error)}. ${MAY_HAVE_ACTED}`, { cause: error });
   });
+  if (callbackUrl && status === 202) return ACCEPTED;
   if (!isOk) {
     const doubt = isIdempotent || isRefusal(status) ? '' : `${MAY_HAVE_ACTED} `;
     throw new Error(`it answered ${status}. ${doubt}${shorten(text, ERROR_BODY_TOKENS)}`);
@@ -70,16 +74,4 @@ export async function sendToolRequest(
 /** A 5xx may come after the work was done, and so may a redirect, or a proxy's word that it gave up waiting. */
 function isRefusal(status: number): boolean {
   return status >= 400 && status < 500 && status !== 408 && status !== 499;
-}
-
-function compileParameters(
-  name: string,
-  parameters: HttpToolConfig['parameters'],
-  place: string,
-): ToolDefinition['findProblem'] {
-  try {
-    return compileSchema(parameters, 'arguments');
-  } catch (error) {
-    throw new StartError(`${place}: httpTools.${name}.parameters is not a valid JSON Schema: ${messageOf(error)}.`);
-  }
 }

@@ -1,6 +1,7 @@
 import { Ajv, type ErrorObject, type Options } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import formats from 'ajv-formats';
+import { messageOf, StartError } from '#errors';
 import type { JsonSchema } from '#llm';
 import { TOO_SLOW, withTimeLimit } from './time-limit.js';
 
@@ -28,4 +29,13 @@ export function compileUnlimited(
 function describe({ instancePath, message, params }: ErrorObject, subject: string): string {
   const detail: unknown = params.additionalProperty ?? params.allowedValues;
   return `${instancePath.slice(1) || subject} ${message}${detail === undefined ? '' : `: ${JSON.stringify(detail)}`}`;
+}
+
+/** For a tool of the config file. `place` names its `parameters`, as the start of an error message. */
+export function compileParameters(parameters: JsonSchema, place: string): (value: unknown) => string | undefined {
+  try {
+    return compileSchema(parameters, 'arguments');
+  } catch (error) {
+    throw new StartError(`${place} is not a valid JSON Schema: ${messageOf(error)}.`);
+  }
 }

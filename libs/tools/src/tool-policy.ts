@@ -31,7 +31,15 @@ export function boundValues({ bind = {} }: ToolDefinition, endUser: EndUser | un
 }
 
 /** What is wrong with a tool's policy. A misspelt binding would leave the real parameter to the model. */
-export function findPolicyProblem({ approval, bind = {}, parameters }: ToolDefinition): string | undefined {
+export function findPolicyProblem({
+  approval,
+  background,
+  wait,
+  bind = {},
+  parameters,
+}: ToolDefinition): string | undefined {
+  if (background && (wait ? wait.for === 'client' : !approval))
+    return 'background is only for a tool that needs approval, has a callback or is an agent';
   const stray = Object.keys(bind).find((name) => {
     const { properties } = offerable(parameters);
     return !isObject(properties) || !Object.hasOwn(properties, name);

@@ -11,6 +11,9 @@ import { McpTools } from './mcp/mcp-tools.js';
 import { toolsOf } from './tool.decorator.js';
 import { findPolicyProblem } from './tool-policy.js';
 import type { ToolDefinition } from './tool.types.js';
+import { defineAgentTool, defineClientTool } from './waiting-tools.js';
+
+const isListed = ({ wait }: ToolDefinition): boolean => wait?.for !== 'agent';
 
 /** Every tool that this server has: those in code and in the config file, which are fixed, and MCP servers'. */
 @Injectable()
@@ -19,6 +22,7 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
   private readonly governed = new WeakMap<ToolDefinition, ToolDefinition>();
   private mcp: McpTools[] = [];
   private sorted: readonly ToolDefinition[] = [];
+  private listed: readonly ToolDefinition[] = [];
   private byName = new Map<string, ToolDefinition>();
 
   constructor(
@@ -30,20 +34,15 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
   ) {}
 
   async onModuleInit(): Promise<void> {
-    const { httpTools, mcpServers } = this.config.file;
+    const { mcpServers } = this.config.file;
     for (const tool of this.discover()) this.add(defineCodeTool(tool, '@Tool'));
     for (const [index, tool] of this.config.file.codeTools.entries()) {
       const place = this.config.placeOf(['codeTools', index]);
       if (this.isTaken(tool.name)) throw new StartError(`${place}: two tools are named ${tool.name}. Rename one.`);
       this.add(defineCodeTool(tool as CodeTool, place));
     }
-    for (const [name, declared] of Object.entries(httpTools)) {
-      if (this.isTaken(name))
-        throw new StartError(
-          `${this.config.placeOf(['httpTools', name])}: httpTools.${name} has the name of a built-in tool. Rename it.`,
-        );
-      this.add(defineHttpTool(name, declared, this.config.placeOf(['httpTools', name, 'parameters']), this.outbound));
-    }
+    this.addHttpTools();
+    this.addWaitingTools();
     await this.addOpenApiTools();
     const registry = { isTaken: (name: string) => this.isTaken(name), onChange: () => this.index() };
     this.mcp = Object.entries(mcpServers).map(
@@ -59,13 +58,15 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
     await Promise.all(this.mcp.map(({ server }) => server.stop()));
   }
 
+  /** A tool that a session or an agent can list. Those for agents come with an agent's `agents`. */
   find(name: string): ToolDefinition | undefined {
-    return this.byName.get(name);
+    const tool = this.byName.get(name);
+    return tool && isListed(tool) ? tool : undefined;
   }
 
   /** By name. The array, and each tool in it, is the same object for as long as it has not changed. */
   all(): readonly ToolDefinition[] {
-    return this.sorted;
+    return this.listed;
   }
 
   /** The MCP server that a tool of this name would be from, if that server has not yet listed its tools. */
@@ -82,6 +83,30 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
     if (awaited.length) await unlessAborted(Promise.all(awaited.map(({ server }) => server.awaitConnection())), signal);
     const standIns = awaited.length ? names.flatMap((name) => this.awaited(name)?.standIn(name) ?? []) : [];
     return [...this.sorted.filter(({ name }) => names.includes(name)), ...standIns];
+  }
+
+  private addHttpTools(): void {
+    for (const [name, declared] of Object.entries(this.config.file.httpTools)) {
+      const place = (...keys: string[]): string => this.placeOf('httpTools', name, ...keys);
+      if (this.isTaken(name)) throw new StartError(`${place()} has the name of a built-in tool. Rename it.`);
+      if (declared.callback && !this.config.env.PUBLIC_URL)
+        throw new StartError(`${place('callback')} needs PUBLIC_URL, the address at which its service can call back.`);
+      this.add(defineHttpTool(name, declared, place('parameters'), this.outbound));
+    }
+  }
+
+  private addWaitingTools(): void {
+    for (const [name, declared] of Object.entries(this.config.file.clientTools)) {
+      const place = (...keys: string[]): string => this.placeOf('clientTools', name, ...keys);
+      if (this.isTaken(name)) throw new StartError(`${place()} has the name of another tool. Rename it.`);
+      this.add(defineClientTool(name, declared, place('parameters')));
+    }
+    // For every agent, since a run that is under way may list one that the config no longer does.
+    for (const agent of this.config.agents.values()) this.add(defineAgentTool(agent));
+  }
+
+  private placeOf(...keys: string[]): string {
+    return `${this.config.placeOf(keys)}: ${keys.join('.')}`;
   }
 
   private async addOpenApiTools(): Promise<void> {
@@ -103,6 +128,7 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
     });
     this.byName = new Map(all.map((tool) => [tool.name, tool]));
     this.sorted = [...this.byName.values()].sort((a, b) => a.name.localeCompare(b.name, 'en'));
+    this.listed = this.sorted.filter(isListed);
     for (const { timeout } of all) this.stopBudget.allow(timeout ?? this.config.env.TOOL_TIMEOUT);
   }
 
@@ -125,7 +151,7 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
       const place = this.config.placeOf(this.keysOf(tool.name));
       throw new StartError(`${place}: for the tool ${tool.name}, ${problem}.`);
     }
-    const stray = Object.keys(policies).find((name) => !this.find(name) && !this.awaited(name));
+    const stray = Object.keys(policies).find((name) => !this.byName.has(name) && !this.awaited(name));
     if (stray)
       throw new StartError(`${this.config.placeOf(['tools', stray])}: tools.${stray} is not the name of a tool.`);
   }

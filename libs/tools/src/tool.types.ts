@@ -17,7 +17,15 @@ export interface ToolContext {
   signal: AbortSignal;
   /** The same for every start of one call. */
   idempotencyKey: string;
+  /** Only for an HTTP tool with a callback. */
+  callbackUrl?: string;
 }
+
+/** What a tool gives when its service has taken the call, and will send the result later. */
+export const ACCEPTED = Symbol('accepted');
+
+/** What a tool's calls wait for. */
+export type ToolWait = { for: 'client' | 'callback'; seconds: number } | { for: 'agent'; agent: string };
 
 /** A tool, whether it is written in code or declared in the config file. */
 export interface ToolDefinition extends ToolPolicy {
@@ -28,8 +36,9 @@ export interface ToolDefinition extends ToolPolicy {
   idempotent: boolean;
   /** Seconds. Unset means `TOOL_TIMEOUT`. */
   timeout?: number;
+  wait?: ToolWait;
   /** What is wrong with the arguments, in words for the model. */
   findProblem(args: Arguments): string | undefined;
-  /** Gives the text for the model. An error's message is shown to the model too. */
-  run(args: Arguments, context: ToolContext): Promise<string>;
+  /** Gives the text for the model, who is shown an error's message too. A tool that only waits has none. */
+  run?(args: Arguments, context: ToolContext): Promise<string | typeof ACCEPTED>;
 }

@@ -23,6 +23,7 @@ class AgentDto {
   @ApiPropertyOptional({ enum: GROUNDING_MODES }) grounding?: GroundingMode;
   @ApiPropertyOptional() memory?: boolean;
   @ApiPropertyOptional({ type: [String], example: ['find_order'] }) tools?: string[];
+  @ApiPropertyOptional({ type: [String], example: [] }) agents?: string[];
   @ApiPropertyOptional() public?: boolean;
   @OrNull(Number) max_iterations?: number | null;
   @OrNull(Number) max_tokens?: number | null;
@@ -47,6 +48,7 @@ function showAgent(caller: Caller, agent: AgentDefinition): AgentDto {
     grounding,
     memory,
     tools,
+    agents: agent.agents,
     public: agent.public,
     max_iterations: agent.maxIterations ?? null,
     max_tokens: agent.maxTokens ?? null,

@@ -46,6 +46,7 @@ export class ApprovalDto implements Approval {
   @Id() run_id!: string;
   @ApiProperty({ type: String, example: 'a1B2c3D4e' }) call_id?: string;
   @Id() session_id!: string;
+  @Id("The session of the conversation, which differs for a child run's call.") root_session_id!: string;
   @NullableText('support') agent!: string | null;
   @NullableText('customer-17') end_user!: string | null;
   @ApiProperty({ type: String, example: 'refund' }) name?: string;

@@ -3,6 +3,7 @@ import { ApiCreatedResponse, ApiOkResponse, ApiOperation, ApiTags } from '@nestj
 import type { Response } from 'express';
 import { EndUsers, isEndUserId, MAX_END_USER_ID_LENGTH, Tokens } from '#auth';
 import { invalidField } from '#errors';
+import { Schedules } from '#schedules';
 import { Erasure, Exporter } from '#sessions';
 import { Admits, ApiToken, STAFF } from '../auth/access.js';
 import { TokenDto } from '../auth/auth.dto.js';
@@ -23,6 +24,7 @@ export class EndUsersController {
     private readonly tokens: Tokens,
     private readonly exporter: Exporter,
     private readonly erasure: Erasure,
+    private readonly schedules: Schedules,
   ) {}
 
   @Post(':id/token')
@@ -65,13 +67,14 @@ export class EndUsersController {
   @NoQuery()
   @ApiOperation({
     summary: 'Export an end user',
-    description: 'Their details, usage, memories, and sessions with every run and step.',
+    description: 'Their details, usage, memories, schedules, and sessions with every run and step.',
   })
   @ApiOkResponse({ description: 'One JSON document.', schema: { type: 'object' } })
   @ApiErrors(404)
   async export(@Param('id') id: string, @Res() response: Response): Promise<void> {
     const document = await this.exporter.exportEndUser(id);
-    await sendJson(response, () => document);
+    const schedules = await this.schedules.ofEndUser(id);
+    await sendJson(response, () => ({ ...document, schedules }));
   }
 
   @Delete(':id')

@@ -1,6 +1,6 @@
 // Steps as OpenAPI unions by `step_type`. The compiler holds each schema to its payload's type.
 import { z } from 'zod';
-import { SHOWN_TO_END_USERS, STEP_TYPES, type StepPayloads, type StepType, TOOL_ERROR_CODES } from '#runs';
+import { SHOWN_TO_END_USERS, STEP_TYPES, type StepPayloads, type StepType, TOOL_ERROR_CODES, WAIT_KINDS } from '#runs';
 
 const text = z.string();
 const count = z.int();
@@ -51,11 +51,15 @@ const PAYLOADS = {
     provenance,
     ...policy,
   }),
+  waiting: z.object({ ...call, for: z.enum(WAIT_KINDS), run_id: text.optional(), expires_at: text.optional() }),
   tool_result: z.object({
     ...call,
     result: text,
     error: z.enum(TOOL_ERROR_CODES).nullable(),
     duration_ms: count,
+    run_id: text.optional(),
+    tokens_used: count.optional(),
+    sent: z.union([z.object({ result: z.unknown() }), z.object({ error: text })]).optional(),
     visible: yes,
   }),
   run_resumed: z.object({ attempt: count }),

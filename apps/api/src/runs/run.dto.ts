@@ -1,6 +1,16 @@
 import { ApiProperty } from '@nestjs/swagger';
 import { IsObject } from 'class-validator';
-import { type Feedback, ON_BUSY, type OnBusy, RATINGS, RUN_STATUSES, type RunStatus, type StatusBody } from '#runs';
+import {
+  type Feedback,
+  ON_BUSY,
+  type OnBusy,
+  RATINGS,
+  RUN_STATUSES,
+  type RunStatus,
+  type StatusBody,
+  type Trigger,
+  TRIGGERS,
+} from '#runs';
 import { MAX_SCHEMA_BYTES } from '#tools';
 import { Choice, Field, Flag, Id, NullableText, Text, Time, Whole } from '../http/fields.js';
 
@@ -90,7 +100,7 @@ export class RunStatusDto implements StatusBody {
   @NullableText(null) agent!: string | null;
   @NullableText(null, 'The version that the run was submitted under.') agent_version!: string | null;
   @NullableText(null) end_user!: string | null;
-  @ApiProperty({ enum: ['message'] }) trigger!: 'message';
+  @ApiProperty({ enum: TRIGGERS }) trigger!: Trigger;
   @NullableText(null) parent_run_id!: string | null;
   @ApiProperty({ example: false }) replaced!: boolean;
   @ApiProperty({ type: FeedbackDto, nullable: true, example: null }) feedback!: Feedback | null;

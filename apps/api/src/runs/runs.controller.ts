@@ -14,7 +14,7 @@ import { requestIdOf } from '../http/request-tracking.js';
 import { sendJson } from '../http/send-json.js';
 import { whileConnected } from '../http/while-connected.js';
 import { LimitedBy } from '../limits/rate-limit.guard.js';
-import { AcceptedRunDto, DecisionDto, FeedbackDto, RunStatusDto, SubmitRunDto } from './run.dto.js';
+import { AcceptedRunDto, FeedbackDto, RunStatusDto, SubmitRunDto } from './run.dto.js';
 
 @ApiTags('Runs')
 @ApiToken()
@@ -111,23 +111,6 @@ export class RunsController {
   @ApiErrors(409)
   cancel(@CurrentCaller() caller: Caller, @Param('id') id: string): Promise<void> {
     return this.control.cancel(caller, id);
-  }
-
-  @Post('runs/:id/approvals/:call_id')
-  @Admits(ACCOUNTS, CUSTOMERS)
-  @NoContent()
-  @ApiOperation({
-    summary: 'Approve or deny a call',
-    description: 'The run goes on once each of its `needs_approval` steps is decided.',
-  })
-  @ApiErrors(409, 422)
-  decide(
-    @CurrentCaller() caller: Caller,
-    @Param('id') id: string,
-    @Param('call_id') call_id: string,
-    @Body() { approved, reason = null }: DecisionDto,
-  ): Promise<void> {
-    return this.control.decide(caller, id, { call_id, approved, reason });
   }
 
   @Put('runs/:id/feedback')

@@ -20,6 +20,7 @@ const EXIT_STATUS: Record<Outcome, number> = {
   failed: 2,
   needs_input: 3,
   needs_approval: 4,
+  waiting: 4,
   cancelled: 5,
   interrupted: 130,
 };

@@ -17,10 +17,9 @@ const FIND = `
   WHERE deleted.user_id = $1 AND runs.id = $2 AND deleted_at > runs.created_at
     AND (source_run_id = $2 OR word_hashes <@ words OR word_hashes @> words)`;
 
-// The minute covers a run that has ended and is about to be noted for extraction.
 const EXPIRE = `
-  DELETE FROM deleted_memories AS deleted WHERE deleted_at < now() - interval '1 minute'
-    AND NOT EXISTS (SELECT FROM extractions WHERE user_id = deleted.user_id)
+  DELETE FROM deleted_memories AS deleted
+  WHERE NOT EXISTS (SELECT FROM outbox WHERE lane = deleted.user_id::text)
     AND NOT EXISTS (SELECT FROM runs WHERE user_id = deleted.user_id AND completed_at IS NULL AND created_at < deleted_at)`;
 
 /** Whether, since the run was submitted, the user deleted a memory that it stored, or one with this fact's words. */

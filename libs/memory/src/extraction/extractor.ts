@@ -1,27 +1,46 @@
 import { readFileSync } from 'node:fs';
 import { Injectable } from '@nestjs/common';
 import { Config } from '#config';
+import { Database } from '#database';
 import { ModelCaller } from '#llm';
+import { Outbox, type OutboxRow } from '#outbox';
 import { Log } from '#telemetry';
 import { estimateTokens, shorten } from '#text';
 import { Memories, type Revision } from '../memories.js';
 import type { MemoryRecord } from '../memory.entity.js';
 import { MemorySearch } from '../memory-search.js';
-import { type Extraction, PendingExtractions } from './pending-extractions.js';
+import { expireDeletions } from './deleted-memories.js';
 import { revisionOf } from './reply.js';
 
 const INSTRUCTIONS = readFileSync(new URL('./prompt.md', import.meta.url), 'utf8').trim();
-const MAX_TRIES = 4;
 const RELATED_MEMORIES = 20;
 const NEWEST_MEMORIES = 20;
 /** The input's size, unless `CONTEXT_TOKENS` is smaller. */
 const MAX_INPUT_TOKENS = 16_000;
 
+const READ_RUN = `
+  SELECT runs.id AS run_id, runs.user_id, sessions.memory, user_message, runs.created_at, (
+    SELECT ending FROM runs AS asked WHERE runs.is_answer AND asked.session_id = runs.session_id AND asked.turn = runs.turn - 1
+  ) AS previous_ending
+  FROM runs JOIN sessions ON sessions.id = session_id WHERE runs.id = $1`;
+
+interface Extraction {
+  run_id: string;
+  user_id: string;
+  /** The session's setting, as it is now. */
+  memory: boolean;
+  user_message: string;
+  created_at: Date;
+  /** The step that ended the turn before, if the message answers it. */
+  previous_ending: { payload: { question?: string } } | null;
+}
+
 /** Turns what users said into memories. */
 @Injectable()
 export class Extractor {
   constructor(
-    private readonly pending: PendingExtractions,
+    private readonly database: Database,
+    private readonly outbox: Outbox,
     private readonly memories: Memories,
     private readonly search: MemorySearch,
     private readonly models: ModelCaller,
@@ -29,31 +48,20 @@ export class Extractor {
     private readonly log: Log,
   ) {}
 
-  /** Works through a user's pending runs in order, until one has to wait. */
-  async catchUp(userId: string, signal: AbortSignal): Promise<void> {
-    while (!signal.aborted) {
-      const extraction = await this.pending.claimNext(userId);
-      if (!extraction) return;
-      try {
-        await this.extract(extraction, signal);
-      } catch (error) {
-        if (signal.aborted) return this.pending.handBack(extraction);
-        const { run_id, tries } = extraction;
-        this.log.warn('Extracting memories failed', { run_id, tries_left: Math.max(0, MAX_TRIES - tries), error });
-        await (tries < MAX_TRIES ? this.pending.retryLater(extraction) : this.pending.finish(extraction));
-      }
-    }
+  /** Reads the message of the row's run. The row goes in the commit that stores its facts, so they are stored once. */
+  async extract(row: OutboxRow, signal: AbortSignal): Promise<void> {
+    const [extraction] = await this.database.query<Extraction>(READ_RUN, [row.run_id]);
+    if (!extraction?.memory) return;
+    const revision = await this.propose(extraction, signal);
+    if (!revision?.add.length) return;
+    await this.memories.revise(extraction.user_id, row.run_id, revision, (connection) =>
+      this.outbox.remove(row, connection),
+    );
   }
 
-  private async extract(extraction: Extraction, signal: AbortSignal): Promise<void> {
-    const { user_id, run_id, memory, tries } = extraction;
-    // Tries run over only when workers died in them.
-    const revision = memory && tries <= MAX_TRIES ? await this.propose(extraction, signal) : undefined;
-    if (!revision?.add.length) await this.pending.finish(extraction);
-    else
-      await this.memories.revise(user_id, run_id, revision, (connection) =>
-        this.pending.finish(extraction, connection),
-      );
+  /** Drops the notes of deletions that no message can bring back any more. */
+  expireDeletions(): Promise<void> {
+    return expireDeletions(this.database);
   }
 
   private async propose(extraction: Extraction, signal: AbortSignal): Promise<Revision | undefined> {

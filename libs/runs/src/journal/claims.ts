@@ -12,6 +12,10 @@ export interface Claim extends Pick<
   | 'user_id'
   | 'session_id'
   | 'agent'
+  | 'trigger'
+  | 'depth'
+  | 'root_session_id'
+  | 'parent_run_id'
   | 'turn'
   | 'user_message'
   | 'is_answer'
@@ -41,7 +45,7 @@ export type Lease = Pick<Run, 'id' | 'fence'>;
 
 // Unowned, not parked, and first in its session. An earlier run can only end, so the last part needs no lock.
 const IS_DUE = `
-  runs.completed_at IS NULL AND runs.status <> 'needs_approval' AND (runs.lease_until IS NULL OR runs.lease_until < now())
+  runs.completed_at IS NULL AND NOT runs.is_parked AND (runs.lease_until IS NULL OR runs.lease_until < now())
   AND NOT EXISTS (
     SELECT FROM runs AS earlier WHERE earlier.session_id = runs.session_id AND earlier.turn < runs.turn AND earlier.completed_at IS NULL
   )`;
@@ -54,7 +58,7 @@ const DUE = `
     FROM runs WHERE ${IS_DUE} AND created_at <= now() - make_interval(secs => $1)
   ), demand AS (
     SELECT user_id, count(*) FILTER (WHERE lease_until > now()) AS held, count(*) AS unfinished
-    FROM runs WHERE completed_at IS NULL AND user_id IN (SELECT user_id FROM due) GROUP BY user_id
+    FROM runs WHERE completed_at IS NULL AND NOT is_parked AND user_id IN (SELECT user_id FROM due) GROUP BY user_id
   )
   SELECT id, stalls FROM due JOIN demand USING (user_id)
   ORDER BY lease_until IS NULL, stalls, held + place, unfinished, created_at LIMIT $2`;
@@ -77,7 +81,7 @@ const CLAIM = `
   FROM due, sessions, users
   WHERE runs.id = $1 AND sessions.id = runs.session_id AND users.id = runs.user_id
   RETURNING runs.id, runs.user_id, session_id, runs.agent, turn, user_message, is_answer, options, request_id, fence, attempt, stalls,
-    active_ms, step_count, runs.created_at, takeovers > 0 AS is_takeover, now() AS claimed_at,
+    trigger, depth, runs.root_session_id, parent_run_id, active_ms, step_count, runs.created_at, takeovers > 0 AS is_takeover, now() AS claimed_at,
     coalesce((SELECT body FROM present), (SELECT body FROM specs WHERE id = pinned_id)) AS spec,
     CASE WHEN external_id IS NOT NULL THEN
       json_build_object('id', external_id, 'name', users.username, 'attributes', attributes)

@@ -1,15 +1,19 @@
 import { Injectable } from '@nestjs/common';
 import { Config } from '#config';
 import { Database, isOutage } from '#database';
+import { Outbox, type OutboxEntry } from '#outbox';
+import { isParked } from '../calls.js';
+import { RunQueue } from '../run-queue.js';
 import { endingStatus, type NewStep, type RunStatus, type Step } from '../step.types.js';
 import { appendSql } from './append.sql.js';
+import { type AppendedRun, consequencesOf } from './consequences.js';
 
-/** Steps to add to a run. Nothing happens unless `fence` is still the run's and the first step is its next. */
+/** Steps to add to a run. Nothing happens unless `fence` and `stepCount` are still the run's. */
 export interface Append {
-  runId: string;
-  /** Only an agent's run is counted in the usage. */
-  agent: string | null;
+  run: AppendedRun;
   fence: number;
+  stepCount: number;
+  /** There may be none, if only the status changes. */
   steps: Step[];
   status: RunStatus;
   /** Given by the worker that owns the run, whose lease the write renews. */
@@ -18,21 +22,17 @@ export interface Append {
   deltas?: number;
 }
 
-export interface Appended {
-  /** A run that can be claimed because of this write: the session's next, or this one after its approval. */
-  due: string | null;
-}
-
 interface Waiting {
   append: Append;
-  resolve: (result: Appended | undefined) => void;
+  outbox: OutboxEntry[];
+  resolve: (isWritten: boolean) => void;
   reject: (error: unknown) => void;
 }
 
 const MAX_WRITES_IN_FLIGHT = 2;
 const MAX_RUNS_PER_WRITE = 100;
 
-const STEPS_THAT_CHANGE_WAITS = ['needs_approval', 'approval', 'run_cancelled', 'run_failed'];
+const STEPS_THAT_CHANGE_WAITS = ['needs_approval', 'waiting', 'run_cancelled', 'run_failed'];
 
 /** Gives steps their places after the `count` that a run has, and their time. */
 export function numberSteps(steps: NewStep[], count: number): Step[] {
@@ -53,13 +53,15 @@ export class JournalWriter {
 
   constructor(
     private readonly database: Database,
+    private readonly queue: RunQueue,
+    private readonly outbox: Outbox,
     private readonly config: Config,
   ) {}
 
-  /** Resolves once the steps are committed, or to undefined if the run has moved on and nothing was written. */
-  append(append: Append): Promise<Appended | undefined> {
+  /** Resolves once the steps are committed, or to false if the run has moved on and nothing was written. */
+  append(append: Append): Promise<boolean> {
     return new Promise((resolve, reject) => {
-      this.waiting.push({ append, resolve, reject });
+      this.waiting.push({ append, outbox: consequencesOf(append.run, append.steps, this.config), resolve, reject });
       // A run waits for every commit but that of a result, which gives way to the model request that follows it.
       if (this.inFlight || append.steps.at(-1)?.step_type === 'tool_result') this.schedule();
       else this.writeBatch();
@@ -67,9 +69,9 @@ export class JournalWriter {
   }
 
   /** Whether an append that got no acknowledgement was committed all the same. */
-  async hasLanded({ runId, fence, steps, status }: Append): Promise<boolean> {
+  async hasLanded({ run, fence, stepCount, steps, status }: Append): Promise<boolean> {
     const sql = 'SELECT FROM runs WHERE id = $1 AND fence = $2 AND step_count = $3 AND status = $4';
-    return (await this.database.query(sql, [runId, fence, steps.at(-1)?.seq, status])).length > 0;
+    return (await this.database.query(sql, [run.id, fence, stepCount + steps.length, status])).length > 0;
   }
 
   private schedule(): void {
@@ -95,8 +97,8 @@ export class JournalWriter {
   private takeBatch(): Waiting[] {
     const batch = new Map<string, Waiting>();
     this.waiting = this.waiting.filter((waiting) => {
-      if (batch.size >= MAX_RUNS_PER_WRITE || batch.has(waiting.append.runId)) return true;
-      batch.set(waiting.append.runId, waiting);
+      if (batch.size >= MAX_RUNS_PER_WRITE || batch.has(waiting.append.run.id)) return true;
+      batch.set(waiting.append.run.id, waiting);
       return false;
     });
     return [...batch.values()];
@@ -104,17 +106,21 @@ export class JournalWriter {
 
   private async write(batch: Waiting[]): Promise<void> {
     try {
-      const changes = batch.map(({ append }) => toChange(append));
-      const values = [batch.map(({ append }) => append.runId), JSON.stringify(changes), this.config.env.RUN_LEASE];
+      const ids = batch.map(({ append }) => append.run.id);
       const sql = appendSql({
-        waits: batch.some(({ append }) =>
-          append.steps.some(({ step_type }) => STEPS_THAT_CHANGE_WAITS.includes(step_type)),
-        ),
-        usage: batch.some(({ append }) => append.agent !== null),
+        waits: batch.some(({ append }) => changesWaits(append)),
+        innerRuns: batch.some(({ append }) => append.steps.some(({ starts }) => starts)),
+        outbox: batch.some(({ outbox }) => outbox.length),
+        usage: batch.some(({ append }) => append.run.agent !== null),
       });
-      const rows = await this.database.query<Appended & { id: string }>(sql, values);
-      const written = new Map(rows.map((row) => [row.id, row]));
-      for (const { append, resolve } of batch) resolve(written.get(append.runId));
+      const values = [ids, JSON.stringify(batch.map(toChange)), this.config.env.RUN_LEASE];
+      const rows = await this.database.query<{ id: string; due: string | null }>(sql, values);
+      const dueAfter = new Map(rows.map(({ id, due }) => [id, due]));
+      for (const waiting of batch) {
+        const due = dueAfter.get(waiting.append.run.id);
+        waiting.resolve(due !== undefined);
+        if (due !== undefined) this.wakeWorkers(waiting, due);
+      }
     } catch (error) {
       // Those in line would only wait out the same outage, two batches at a time.
       if (isOutage(error)) for (const { reject } of [...batch, ...this.waiting.splice(0)]) reject(error);
@@ -123,17 +129,30 @@ export class JournalWriter {
       else batch[0]?.reject(error);
     }
   }
+
+  /** `due` can be claimed because of this write: the session's next run, or this one after its last wait. */
+  private wakeWorkers({ append, outbox }: Waiting, due: string | null): void {
+    if (due) this.queue.wake(due);
+    for (const { starts } of append.steps) if (starts) this.queue.wake(starts.id);
+    if (outbox.length) this.outbox.wake();
+  }
 }
 
-function toChange({ runId, fence, steps, status, activeMs, deltas }: Append): object {
+/** A write that is not a worker's ends a wait, or the run. */
+function changesWaits({ steps, activeMs }: Append): boolean {
+  return activeMs === undefined || steps.some(({ step_type }) => STEPS_THAT_CHANGE_WAITS.includes(step_type));
+}
+
+function toChange({ append: { run, fence, stepCount, steps, status, activeMs, deltas }, outbox }: Waiting): object {
   const replies = steps.flatMap((step) => (step.step_type === 'llm_call' ? step.payload : []));
-  const last = steps.at(-1) as Step;
+  const last = steps.at(-1);
   return {
-    id: runId,
+    id: run.id,
     fence,
-    step_count: last.seq - steps.length,
+    step_count: stepCount,
     added: steps.length,
     status,
+    is_parked: isParked(status),
     tokens: replies.reduce((sum, reply) => sum + reply.tokens_used, 0),
     reasoning: replies.reduce((sum, reply) => sum + reply.reasoning_tokens, 0),
     cached: replies.reduce((sum, reply) => sum + (reply.cached_tokens ?? 0), 0),
@@ -141,7 +160,8 @@ function toChange({ runId, fence, steps, status, activeMs, deltas }: Append): ob
     cost: replies.reduce((sum, reply) => sum + (reply.cost_usd ?? NaN), 0),
     active_ms: activeMs,
     is_progress: steps.some(isProgress),
-    ending: endingStatus(last.step_type) && { step_type: last.step_type, payload: last.payload },
-    steps: deltas ? [{ ...steps[0], deltas }, ...steps.slice(1)] : steps,
+    ending: last && endingStatus(last.step_type) && { step_type: last.step_type, payload: last.payload },
+    steps: deltas && last ? [{ ...steps[0], deltas }, ...steps.slice(1)] : steps,
+    outbox,
   };
 }

@@ -3,12 +3,13 @@ import { isOutage } from '#database';
 import type { Piece } from '#llm';
 import { unlessAborted } from '#platform';
 import { cleanJson } from '#text';
+import { callsOf, statusOfWaits } from '../calls.js';
 import { Announcer } from '../live/announcer.js';
 import type { LiveFeed } from '../live/live-feed.js';
 import type { RunQueue } from '../run-queue.js';
 import { endingStatus, type NewStep, type RunStatus, type Step } from '../step.types.js';
 import type { Claim, Claims } from './claims.js';
-import { type Append, type Appended, isProgress, type JournalWriter, numberSteps } from './journal-writer.js';
+import { type Append, isProgress, type JournalWriter, numberSteps } from './journal-writer.js';
 
 const RETRY_MS = 200;
 const MERGE_DELTAS_MS = 15;
@@ -32,6 +33,7 @@ export class OwnedRun {
   private readonly work = new AbortController();
   private readonly announcer: Announcer;
   private unsent: Step[] = [];
+  private storedCount: number;
   /** The steps of a commit that has not begun, which a later one can still join. */
   private joinable?: Step[];
   private lastInLine: Promise<void> = Promise.resolve();
@@ -48,6 +50,7 @@ export class OwnedRun {
     private readonly services: JournalServices,
   ) {
     this.renewedAt = claimedAt;
+    this.storedCount = claim.step_count;
     this.announcer = new Announcer(claim.id, claim.step_count, services.feed);
   }
 
@@ -89,6 +92,16 @@ export class OwnedRun {
       this.joinable = steps;
       this.enqueue(() => this.store(steps));
     }
+    return this.lastInLine;
+  }
+
+  /** Stores what was recorded, and leaves the run with no worker until its waits have ended. */
+  park(): Promise<void> {
+    this.sendDeltas();
+    this.joinable = undefined;
+    const steps = this.unsent.splice(0);
+    const status = statusOfWaits(callsOf(this.steps));
+    this.enqueue(() => this.store(steps, status));
     return this.lastInLine;
   }
 
@@ -141,7 +154,9 @@ export class OwnedRun {
   private sendDeltas(): void {
     if (!this.deltaTimer) return;
     clearTimeout(this.deltaTimer);
-    this.deltaTimer = this.joinable = undefined;
+    this.deltaTimer = undefined;
+    // A step that is recorded after these deltas must not leave before them, by joining an earlier commit.
+    this.joinable = undefined;
     const deltas = this.announcer.take();
     this.enqueue(() => this.announcer.sendDeltas(deltas));
   }
@@ -151,33 +166,27 @@ export class OwnedRun {
     this.lastInLine.catch((error: unknown) => this.abort(error as Error));
   }
 
-  private async store(steps: Step[]): Promise<void> {
+  private async store(steps: Step[], parkedAs?: RunStatus): Promise<void> {
     if (this.joinable === steps) this.joinable = undefined;
-    const { writer, queue } = this.services;
+    const { writer } = this.services;
     const append: Append = {
-      runId: this.claim.id,
-      agent: this.claim.agent,
+      run: this.claim,
       fence: this.claim.fence,
+      stepCount: this.storedCount,
       steps,
-      status: statusAfter(steps),
+      status: parkedAs ?? endingStatus(steps.at(-1)?.step_type ?? '') ?? 'running',
       activeMs: this.activeMs,
       deltas: this.announcer.deltasSinceStep,
     };
     const sentAt = performance.now();
     // A repeat can't write twice, since the steps' places are taken. It only has to learn who took them.
-    const written = await this.outlastOutage<Appended | undefined>(
-      async (isRepeat) =>
-        (await writer.append(append)) ?? (isRepeat && (await writer.hasLanded(append)) ? { due: null } : undefined),
+    const isWritten = await this.outlastOutage(
+      async (isRepeat) => (await writer.append(append)) || (isRepeat && (await writer.hasLanded(append))),
     );
-    if (!written) throw new RunLost();
+    if (!isWritten) throw new RunLost();
+    this.storedCount += steps.length;
     this.noteRenewal(sentAt);
     this.hasProgressed ||= steps.some(isProgress);
-    this.announcer.sendSteps(steps);
-    if (written.due) queue.wake(written.due);
+    if (steps.length) this.announcer.sendSteps(steps);
   }
-}
-
-function statusAfter(steps: Step[]): RunStatus {
-  const { step_type } = steps.at(-1) as Step;
-  return endingStatus(step_type) ?? (step_type === 'needs_approval' ? step_type : 'running');
 }

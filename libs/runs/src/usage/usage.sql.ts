@@ -16,7 +16,7 @@ const ADD_TO_KEPT = [
 /** The part of an append that counts agents' steps. Rows are locked in order, so that two appends can't deadlock. */
 export const USAGE_SQL = `
   used AS (
-    SELECT user_id, agent, coalesce(model, '') AS model,
+    SELECT user_id, agent, coalesce(root_agent, agent) AS paying_agent, coalesce(model, '') AS model,
       (seq = 1)::int AS runs,
       (step_type = 'run_failed')::int AS failures,
       coalesce(iteration = 0, false)::int AS first_replies,
@@ -27,10 +27,10 @@ export const USAGE_SQL = `
     FROM added, json_to_record(CASE WHEN step_type = 'llm_call' THEN payload ELSE '{}' END) AS reply(
       iteration int, model text, tokens_used bigint, input_tokens bigint, cached_tokens bigint, cost_usd float8
     )
-    WHERE agent IS NOT NULL AND (seq = 1 OR step_type IN ('llm_call', 'run_failed'))
+    WHERE agent IS NOT NULL AND trigger <> 'background' AND (seq = 1 OR step_type IN ('llm_call', 'run_failed'))
   ), counted_by_user AS (
     INSERT INTO usage_by_user AS kept (user_id, agent, day, ${COLUMNS})
-    SELECT user_id, agent, ${TODAY}, ${SUMS} FROM used GROUP BY user_id, agent ORDER BY user_id, agent
+    SELECT user_id, paying_agent, ${TODAY}, ${SUMS} FROM used GROUP BY user_id, paying_agent ORDER BY user_id, paying_agent
     ON CONFLICT (user_id, agent, day) DO UPDATE SET ${ADD_TO_KEPT}
   ), counted_in_all AS (
     INSERT INTO usage_totals AS kept (day, agent, model, shard, first_replies, ${COLUMNS})

@@ -87,6 +87,11 @@ function failureIn(step: ShownStep, run_id: string): Refusal | undefined {
   if (step.step_type === 'run_failed')
     return new Refusal('model_failed', step.payload.code, step.payload.message, { run_id });
   if (step.step_type === 'run_cancelled') return cancelled(run_id);
+  if (step.step_type === 'waiting' && step.payload.for === 'client') {
+    const { call_id, name } = step.payload;
+    const message = `Run ${run_id} is waiting for the result of the client tool ${name}.`;
+    return new Refusal('conflict', 'needs_result', message, { run_id, call_id });
+  }
   if (step.step_type !== 'needs_approval') return undefined;
   const { call_id, name } = step.payload;
   const message = `Run ${run_id} is waiting for a decision on a call of ${name}.`;

@@ -1,6 +1,6 @@
 import type { Feedback } from '../run.entity.js';
 import type { RunState } from '../run-reader.js';
-import type { RunStatus, StepPayloads } from '../step.types.js';
+import type { RunStatus, StepPayloads, Trigger } from '../step.types.js';
 
 /** A run as staff and its own account see it. */
 export interface StatusBody {
@@ -20,7 +20,7 @@ export interface StatusBody {
   agent: string | null;
   agent_version: string | null;
   end_user: string | null;
-  trigger: 'message';
+  trigger: Trigger;
   parent_run_id: string | null;
   replaced: boolean;
   feedback: Feedback | null;
@@ -48,9 +48,8 @@ export function statusBodyOf(run: RunState): StatusBody {
     agent: run.agent,
     agent_version: run.agent === null ? null : run.spec_id,
     end_user: run.end_user,
-    // A message is the only thing that starts a run, and nothing replaces one.
-    trigger: 'message',
-    parent_run_id: null,
+    trigger: run.trigger,
+    parent_run_id: run.parent_run_id,
     replaced: false,
     feedback: run.feedback,
     cached_tokens: run.cached_tokens,

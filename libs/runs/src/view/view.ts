@@ -19,7 +19,7 @@ export interface View {
   delta(delta: Delta): Delta;
 }
 
-const WHOLE_VIEW: View = { status: statusBodyOf, step: (step) => step, delta: (delta) => delta };
+export const WHOLE_VIEW: View = { status: statusBodyOf, step: (step) => step, delta: (delta) => delta };
 
 export function viewFor(caller: Caller): View {
   return isCustomer(caller) ? END_USER_VIEW : WHOLE_VIEW;

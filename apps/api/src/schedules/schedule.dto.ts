@@ -1,0 +1,67 @@
+import { applyDecorators } from '@nestjs/common';
+import { ApiProperty } from '@nestjs/swagger';
+import { z } from 'zod';
+import { MAX_END_USER_ID_LENGTH } from '#auth';
+import type { ShownSchedule } from '#schedules';
+import { Flag, Id, NullableText, Satisfies, Text, Time } from '../http/fields.js';
+import { MAX_MESSAGE_LENGTH } from '../runs/run.dto.js';
+
+const UNSET = { optional: true, nullable: true, example: null };
+const AGENT = { max: 200, example: 'support' };
+const MESSAGE = { max: MAX_MESSAGE_LENGTH, example: 'Tell the customer where their open orders are.' };
+const ISO_TIME = z.iso.datetime({ offset: true, local: true });
+
+const At = (): PropertyDecorator =>
+  applyDecorators(
+    Text({ ...UNSET, max: 40, description: 'One time, in place of `cron`. With no offset it is read in `timezone`.' }),
+    Satisfies(
+      'time',
+      (at) => ISO_TIME.safeParse(at).success,
+      'at must be an ISO 8601 time, such as 2026-03-01T09:30:00',
+    ),
+  );
+
+class ScheduleOptionsDto {
+  @Text({
+    ...UNSET,
+    max: 200,
+    trim: true,
+    example: '30 9 * * 1-5',
+    description: 'Five fields, or six with the seconds first.',
+  })
+  cron?: string | null;
+
+  @At() at?: string | null;
+  @Text({ max: 100, optional: true, default: 'UTC', example: 'Europe/Berlin' }) timezone?: string;
+  @Text({ ...UNSET, max: MAX_END_USER_ID_LENGTH, description: 'Without one, the runs are your own.' }) end_user?:
+    string | null;
+  @Text({ ...UNSET, max: 100, description: 'Without one, each run has a new session.' }) session_id?: string | null;
+  @Flag({ optional: true, default: false, example: false }) paused?: boolean;
+}
+
+export class NewScheduleDto extends ScheduleOptionsDto {
+  @Text(AGENT) agent!: string;
+  @Text(MESSAGE) message!: string;
+}
+
+export class ScheduleChangesDto extends ScheduleOptionsDto {
+  @Text({ ...AGENT, optional: true }) agent?: string;
+  @Text({ ...MESSAGE, optional: true }) message?: string;
+}
+
+export class ScheduleDto implements ShownSchedule {
+  @Id() id!: string;
+  @ApiProperty({ example: AGENT.example }) agent!: string;
+  @ApiProperty({ example: MESSAGE.example }) message!: string;
+  @NullableText('30 9 * * 1-5') cron!: string | null;
+  @NullableText(null) at!: string | null;
+  @ApiProperty({ example: 'Europe/Berlin' }) timezone!: string;
+  @NullableText('customer-17') end_user!: string | null;
+  @NullableText(null) session_id!: string | null;
+  @ApiProperty({ example: false }) paused!: boolean;
+  @Time({ nullable: true, description: 'Null while it is paused, and once it has no time left.' })
+  next_at!: Date | null;
+  @ApiProperty({ type: String, isArray: true, format: 'date-time', description: 'Up to three.' }) next_times!: Date[];
+  @NullableText(null) last_run_id!: string | null;
+  @Time() created_at!: Date;
+}

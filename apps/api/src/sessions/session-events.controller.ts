@@ -1,0 +1,67 @@
+import { Controller, Headers, type MessageEvent, Param, Res, Sse } from '@nestjs/common';
+import { ApiHeader, ApiOperation, ApiTags } from '@nestjs/swagger';
+import type { Response } from 'express';
+import type { Observable } from 'rxjs';
+import { type Caller, isCustomer } from '#auth';
+import { Refusal } from '#errors';
+import { type SessionEvent, SessionEvents } from '#runs';
+import { Sessions } from '#sessions';
+import { Admits, ApiToken, CurrentCaller, EVERY_CALLER } from '../auth/access.js';
+import { ApiErrors } from '../http/error.dto.js';
+import { ApiEventStream, HEARTBEAT, PACED, paced } from '../http/event-stream.js';
+import { NoQuery } from '../http/no-query.js';
+
+const EXAMPLE = `event: run
+id: 3
+data: {"run_id":"3f0c1c0e-8a55-4c7b-9d0a-6b1f0d5f2a41","trigger":"result","status":"running"}
+`;
+
+@ApiTags('Sessions')
+@ApiToken()
+@Controller('sessions')
+export class SessionEventsController {
+  constructor(
+    private readonly sessions: Sessions,
+    private readonly events: SessionEvents,
+  ) {}
+
+  @Sse(':id/events', PACED)
+  @Admits(EVERY_CALLER)
+  @NoQuery()
+  @ApiOperation({
+    summary: "Follow a session's runs",
+    description: 'An event for each run that is under way, and then whenever one begins, parks or ends.',
+  })
+  @ApiHeader({
+    name: 'last-event-id',
+    required: false,
+    description: 'Also gives the runs that ended since that event.',
+  })
+  @ApiEventStream(EXAMPLE)
+  @ApiErrors(400, 404)
+  async follow(
+    @CurrentCaller() caller: Caller,
+    @Param('id') id: string,
+    @Headers('last-event-id') lastEventId: string | undefined,
+    @Res({ passthrough: true }) response: Response,
+  ): Promise<Observable<MessageEvent>> {
+    const session = await this.sessions.get(caller, id, 'oversee');
+    if (lastEventId && !(/^\d+$/.test(lastEventId) && Number(lastEventId) <= session.last_turn))
+      throw new Refusal('unreadable', 'bad_last_event_id', 'Last-Event-ID is not the id of an event of this session.');
+    const turn = lastEventId ? Number(lastEventId) : await this.events.settledTurn(session.id);
+    return paced(response, (signal) =>
+      toMessages(this.events.follow(session.id, turn, isCustomer(caller), signal), caller),
+    );
+  }
+}
+
+/** This stream has no end of its own, so it ends with its token. */
+async function* toMessages(
+  events: AsyncIterable<SessionEvent>,
+  { expiresAt = Infinity }: Caller,
+): AsyncGenerator<MessageEvent> {
+  for await (const event of events) {
+    if (Date.now() > expiresAt * 1000) return;
+    yield event.event === 'heartbeat' ? HEARTBEAT : { type: 'run', id: event.id, data: JSON.stringify(event.data) };
+  }
+}

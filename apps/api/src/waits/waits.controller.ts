@@ -1,0 +1,55 @@
+import { Body, Controller, Param, Post, Query } from '@nestjs/common';
+import { ApiOperation, ApiTags } from '@nestjs/swagger';
+import type { Caller } from '#auth';
+import { Waits } from '#runs';
+import { ACCOUNTS, Admits, ApiToken, CurrentCaller, CUSTOMERS, EVERY_CALLER, Public } from '../auth/access.js';
+import { ApiErrors } from '../http/error.dto.js';
+import { NoContent } from '../http/no-content.js';
+import { NoQuery } from '../http/no-query.js';
+import { DecisionDto } from '../runs/run.dto.js';
+import { CallbackQuery, ResultDto, sentIn } from './wait.dto.js';
+
+/** The routes that end a wait. */
+@ApiTags('Runs')
+@ApiErrors(404, 409, 422)
+@Controller()
+export class WaitsController {
+  constructor(private readonly waits: Waits) {}
+
+  @Post('runs/:id/approvals/:call_id')
+  @ApiToken()
+  @Admits(ACCOUNTS, CUSTOMERS)
+  @NoContent()
+  @ApiOperation({ summary: 'Approve or deny a call', description: 'The run goes on once none of its calls waits.' })
+  decide(
+    @CurrentCaller() caller: Caller,
+    @Param('id') id: string,
+    @Param('call_id') call_id: string,
+    @Body() { approved, reason = null }: DecisionDto,
+  ): Promise<void> {
+    return this.waits.decide(caller, id, { call_id, approved, reason });
+  }
+
+  @Post('runs/:id/results/:call_id')
+  @ApiToken()
+  @Admits(EVERY_CALLER)
+  @NoQuery()
+  @NoContent()
+  @ApiOperation({ summary: "Send a client tool's result", description: "Only the session's own user may." })
+  answer(
+    @CurrentCaller() caller: Caller,
+    @Param('id') id: string,
+    @Param('call_id') callId: string,
+    @Body() body: ResultDto,
+  ): Promise<void> {
+    return this.waits.answer(caller, id, callId, sentIn(body));
+  }
+
+  @Post('callbacks/:id')
+  @Public()
+  @NoContent()
+  @ApiOperation({ summary: "Send a callback's result", description: 'To the address in `X-AgentCore-Callback-Url`.' })
+  callBack(@Param('id') runId: string, @Query() { key }: CallbackQuery, @Body() body: ResultDto): Promise<void> {
+    return this.waits.callBack(runId, key, sentIn(body));
+  }
+}

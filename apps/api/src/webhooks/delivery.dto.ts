@@ -1,0 +1,25 @@
+import { ApiProperty } from '@nestjs/swagger';
+import { WEBHOOK_EVENTS, type WebhookEvent } from '#config';
+import type { OutboxStatus } from '#outbox';
+import type { Delivery } from '#webhooks';
+import { Choice, Id, NullableText, Time } from '../http/fields.js';
+import { StrictPageQuery } from '../http/paging.js';
+
+const STATUSES: OutboxStatus[] = ['pending', 'delivered', 'failed'];
+
+export class DeliveriesQuery extends StrictPageQuery {
+  @Choice(STATUSES, { optional: true }) status?: OutboxStatus;
+}
+
+export class DeliveryDto implements Delivery {
+  @Id('Its `webhook-id`.') id!: string;
+  @NullableText('https://shop.example/hooks', 'Without its query. Null if the receiver was removed.') url!:
+    string | null;
+  @ApiProperty({ enum: WEBHOOK_EVENTS }) type!: WebhookEvent;
+  @Id() run_id!: string;
+  @ApiProperty({ enum: STATUSES }) status!: OutboxStatus;
+  @ApiProperty({ example: 1 }) attempts!: number;
+  @NullableText(null) last_error!: string | null;
+  @Time({ nullable: true }) next_attempt_at!: Date | null;
+  @Time() created_at!: Date;
+}

@@ -1,0 +1,90 @@
+import { randomUUID } from 'node:crypto';
+import type { Config } from '#config';
+import { type Arguments, type CallOutcome, fingerprintOf, type InnerRun, type Receipt, tokensSpent } from '#runs';
+import { agentToolName, type ToolDefinition } from '#tools';
+import type { Brief, Journal } from './ports.js';
+import type { CallState } from './trace.js';
+
+/** A conversation's own run is the first. */
+const MOST_NESTED_RUNS = 3;
+const MOST_CHILDREN_AT_ONCE = 20;
+const MOST_PENDING_CALLS = 20;
+
+const PENDING =
+  'This call is pending: it goes on in the background, and you will get its result in a later message. Do not make it again. Tell the user that it is under way, and not that it is done.';
+
+const refuse = (reason: string): CallOutcome => ({ error: 'failed', result: `The call did not run: ${reason}.` });
+
+/** The names of the tools that a run's spec allows. */
+export function toolNamesOf({ spec, run }: Brief): string[] {
+  // A background call is checked against the list of the run that made it, at the same depth.
+  const agents = run.depth + 1 < MOST_NESTED_RUNS ? (spec.agents ?? []) : [];
+  return [...spec.tools, ...agents.map(agentToolName)];
+}
+
+/** No client watches an inner run, so none could answer it. */
+export function canServe({ run }: Brief, { wait }: ToolDefinition): boolean {
+  return wait?.for !== 'client' || run.root_session_id === null;
+}
+
+/** Hands calls to runs of their own: to another agent, or to the background. */
+export class Delegation {
+  private pending?: Map<string, string>;
+
+  constructor(
+    private readonly brief: Brief,
+    private readonly journal: Pick<Journal, 'steps'>,
+    private readonly config: Config,
+  ) {}
+
+  /** Children that start together share what is left of their parent's tokens. */
+  toAgent(call: CallState, agent: string, message: string, childrenAtOnce: number): InnerRun | CallOutcome {
+    if (childrenAtOnce > MOST_CHILDREN_AT_ONCE)
+      return refuse(`one reply may call at most ${MOST_CHILDREN_AT_ONCE} agents`);
+    const max_tokens = this.tokensLeft(childrenAtOnce);
+    if (max_tokens !== undefined && max_tokens < 1) return refuse('this run has no tokens left for another agent');
+    const spec_id = this.config.agents.get(agent)?.version;
+    return {
+      id: randomUUID(),
+      trigger: 'agent',
+      agent,
+      spec_id,
+      message,
+      options: { max_tokens, parent_call_id: call.id },
+    };
+  }
+
+  /** Gives the result that the model has for now, and the run to start unless an identical call is pending. */
+  async toBackground(
+    call: CallState,
+    args: Arguments,
+    provenance: Receipt[],
+  ): Promise<CallOutcome & { starts?: InnerRun }> {
+    this.pending ??= await this.brief.readPendingCalls();
+    const { id: callId, name } = call;
+    const fingerprint = fingerprintOf(name, args);
+    const earlier = this.pending.get(fingerprint);
+    if (earlier) return { error: 'pending', result: PENDING, run_id: earlier };
+    if (this.pending.size >= MOST_PENDING_CALLS) return refuse(`${MOST_PENDING_CALLS} calls are pending already`);
+
+    const id = randomUUID();
+    this.pending.set(fingerprint, id);
+    const options = {
+      max_tokens: this.tokensLeft(1),
+      call: { id: callId, name, arguments: call.arguments, provenance },
+    };
+    const starts: InnerRun = {
+      id,
+      trigger: 'background',
+      message: `A background call of ${name}.`,
+      options,
+      fingerprint,
+    };
+    return { error: 'pending', result: PENDING, run_id: id, starts };
+  }
+
+  private tokensLeft(shares: number): number | undefined {
+    const left = this.brief.spec.maxTokens - tokensSpent(this.journal.steps);
+    return left === Infinity ? undefined : Math.floor(left / shares);
+  }
+}

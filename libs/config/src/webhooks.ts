@@ -1,0 +1,37 @@
+import { createHash } from 'node:crypto';
+import { z } from 'zod';
+import { httpUrl } from './env.js';
+
+export const WEBHOOK_EVENTS = [
+  'run.completed',
+  'run.needs_input',
+  'run.failed',
+  'run.cancelled',
+  'approval.requested',
+  'approval.decided',
+] as const;
+export type WebhookEvent = (typeof WEBHOOK_EVENTS)[number];
+
+/** The outbox's topic for each receiver begins with this. */
+export const WEBHOOK_TOPIC_PREFIX = 'webhook:';
+
+const SECRET_FORM = 'must be "whsec_" and at least 24 random bytes in base64, as from: openssl rand -base64 32';
+
+const webhookSchema = z
+  .strictObject({
+    url: httpUrl,
+    secret: z.string().regex(/^whsec_([A-Za-z\d+/]{4}){8,}([A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?$/, SECRET_FORM),
+    events: z.array(z.enum(WEBHOOK_EVENTS)).default([...WEBHOOK_EVENTS]),
+  })
+  // A hash, since the address may hold a key.
+  .transform((webhook) => ({
+    ...webhook,
+    topic: WEBHOOK_TOPIC_PREFIX + createHash('sha256').update(webhook.url).digest('hex').slice(0, 16),
+  }));
+
+export const webhooksSchema = z
+  .array(webhookSchema)
+  .refine((all) => new Set(all.map(({ url }) => url)).size === all.length, 'has the same url twice')
+  .default([]);
+
+export type WebhookConfig = z.output<typeof webhookSchema>;

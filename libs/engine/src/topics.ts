@@ -1,0 +1,64 @@
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { Config } from '#config';
+import { Extractor } from '#memory';
+import { OutboxDrain, type Topic } from '#outbox';
+import { type EarlyResult, ignoreIfLate, InnerRuns, RunControl, RunReader, TOPICS, Waits } from '#runs';
+import { WebhookSender } from '#webhooks';
+
+const EXTRACTION_TRIES = 4;
+const EXTRACTION_RETRY_SECONDS = 30;
+/** What an extraction may take beyond its call to the model. */
+const EXTRACTION_MARGIN_SECONDS = 30;
+const LONGEST_RETRY_SECONDS = 60;
+
+/** What a worker does with each topic of the outbox. */
+@Injectable()
+export class Topics implements OnModuleInit {
+  constructor(
+    private readonly drain: OutboxDrain,
+    private readonly innerRuns: InnerRuns,
+    private readonly waits: Waits,
+    private readonly control: RunControl,
+    private readonly reader: RunReader,
+    private readonly extractor: Extractor,
+    private readonly webhooks: WebhookSender,
+    private readonly config: Config,
+  ) {}
+
+  onModuleInit(): void {
+    this.addRunWork(TOPICS.childEnded, ({ run_id }) => this.innerRuns.answerParent(run_id));
+    this.addRunWork(TOPICS.backgroundEnded, (row) => this.innerRuns.report(row));
+    this.addRunWork<EarlyResult>(TOPICS.earlyResult, ({ run_id, payload }) =>
+      this.waits.finish(run_id, payload.call_id, payload.outcome),
+    );
+    this.addRunWork<{ child: string }>(TOPICS.orphan, async ({ run_id, payload }) =>
+      this.control.cancelAll((await this.reader.get(run_id)).user_id, [payload.child]),
+    );
+    if (this.config.extractsMemories) this.drain.register(this.extraction());
+    for (const topic of this.webhooks.topics()) this.drain.register(topic);
+  }
+
+  /** Work that a run waits for is never given up. It is over if its run has ended or is gone. */
+  private addRunWork<Payload extends object>(name: string, handle: Topic<Payload>['handle']): void {
+    this.drain.register<Payload>({
+      name,
+      task: 'Passing an outcome on to a run',
+      slots: 10,
+      leaseSeconds: this.config.env.RUN_LEASE,
+      handle: (row, signal) => handle(row, signal).catch(ignoreIfLate),
+      retryAfter: (tries) => Math.min(tries, LONGEST_RETRY_SECONDS),
+    });
+  }
+
+  private extraction(): Topic {
+    return {
+      name: TOPICS.extraction,
+      task: 'Extracting memories',
+      slots: 20,
+      leaseSeconds: this.config.env.LLM_TOTAL_TIMEOUT + EXTRACTION_MARGIN_SECONDS,
+      // Tries run over only when workers died in them.
+      handle: async (row, signal) => (row.tries <= EXTRACTION_TRIES ? this.extractor.extract(row, signal) : undefined),
+      retryAfter: (tries) => (tries < EXTRACTION_TRIES ? EXTRACTION_RETRY_SECONDS * tries ** 2 : undefined),
+    };
+  }
+}

@@ -1,0 +1,76 @@
+// The one fold of a run's steps into its calls.
+import { MAY_HAVE_ACTED } from './may-have-acted.js';
+import type { NewStep, RunStatus, Step } from './step.types.js';
+
+/** The steps that one call has so far. */
+export interface CallSteps {
+  asked?: Step<'needs_approval'>;
+  decision?: Step<'approval'>;
+  /** Once this is in the journal, the tool may have started. */
+  recorded?: Step<'tool_call'>;
+  waiting?: Step<'waiting'>;
+  result?: Step<'tool_result'>;
+}
+
+export type Calls = Map<string, CallSteps>;
+
+/** Adds a step to its call, if it is a call's. */
+export function foldCall(calls: Calls, step: Step): void {
+  if (!('call_id' in step.payload)) return;
+  const call = calls.get(step.payload.call_id) ?? {};
+  calls.set(step.payload.call_id, call);
+  if (step.step_type === 'needs_approval') call.asked = step;
+  if (step.step_type === 'approval') call.decision = step;
+  if (step.step_type === 'tool_call') call.recorded = step;
+  if (step.step_type === 'waiting') call.waiting = step;
+  if (step.step_type === 'tool_result') call.result = step;
+}
+
+export function callsOf(steps: readonly Step[]): Calls {
+  const calls: Calls = new Map();
+  for (const step of steps) foldCall(calls, step);
+  return calls;
+}
+
+function awaitsDecision({ asked, decision }: CallSteps): boolean {
+  return asked !== undefined && !decision;
+}
+
+export function isWaiting(call: CallSteps): boolean {
+  return awaitsDecision(call) || (call.waiting !== undefined && !call.result);
+}
+
+/** The status of a run that no worker has, and that has not ended. It is due once none of its calls waits. */
+export function statusOfWaits(calls: Calls): RunStatus {
+  const waiting = [...calls.values()].filter(isWaiting);
+  if (waiting.some(awaitsDecision)) return 'needs_approval';
+  return waiting.length ? 'waiting' : 'running';
+}
+
+export function isParked(status: RunStatus): boolean {
+  return status === 'needs_approval' || status === 'waiting';
+}
+
+/** What a run has spent of its `maxTokens`: its own replies, and its children's. */
+export function tokensSpent(steps: readonly Step[]): number {
+  return steps.reduce((sum, { payload }) => sum + ('tokens_used' in payload ? (payload.tokens_used ?? 0) : 0), 0);
+}
+
+/** A result for every call that has none, since a run may not end with one open. */
+export function closeOpenCalls(
+  steps: readonly Step[],
+  error: 'cancelled' | 'timeout' | 'outcome_unknown',
+): NewStep<'tool_result'>[] {
+  const cause = { cancelled: 'was cancelled', timeout: 'ran out of time', outcome_unknown: 'failed' }[error];
+  const result = `The run ${cause} before this call finished. ${MAY_HAVE_ACTED}`;
+  return [...callsOf(steps).values()].flatMap(({ recorded, waiting, result: known }) => {
+    if (!recorded || known) return [];
+    const { call_id, name } = recorded.payload;
+    const payload = { call_id, name, result, error, duration_ms: msSince(recorded), run_id: waiting?.payload.run_id };
+    return { step_type: 'tool_result', payload };
+  });
+}
+
+export function msSince({ occurred_at }: Step): number {
+  return Math.max(0, Date.now() - Date.parse(occurred_at));
+}

@@ -1,0 +1,90 @@
+import { Injectable } from '@nestjs/common';
+import { Database } from '#database';
+import { Outbox, type OutboxRow } from '#outbox';
+import { callsOf, tokensSpent } from '../calls.js';
+import { RunQueue } from '../run-queue.js';
+import { RunReader } from '../run-reader.js';
+import { RunSubmitter } from '../run-submitter.js';
+import { type BackgroundOutcome, type CallOutcome, type Ending, replyOf } from '../step.types.js';
+import { MAY_HAVE_ACTED } from '../may-have-acted.js';
+import { Waits } from './waits.js';
+
+// A call counts until the model has been told of its outcome, which may be in a turn that is still queued.
+const PENDING_CALLS = `
+  SELECT id, request_hash AS fingerprint FROM runs
+  WHERE root_session_id = $1 AND trigger = 'background' AND (reported_turn IS NULL OR reported_turn > $2)`;
+
+/** Passes on the endings of child runs and of background calls. */
+@Injectable()
+export class InnerRuns {
+  constructor(
+    private readonly reader: RunReader,
+    private readonly waits: Waits,
+    private readonly submitter: RunSubmitter,
+    private readonly queue: RunQueue,
+    private readonly outbox: Outbox,
+    private readonly database: Database,
+  ) {}
+
+  /** The run of each background call that is pending as seen from a turn, by the call's fingerprint. */
+  async pendingCalls(sessionId: string, turn: number): Promise<Map<string, string>> {
+    const rows = await this.database.query<{ id: string; fingerprint: string }>(PENDING_CALLS, [sessionId, turn]);
+    return new Map(rows.map(({ id, fingerprint }) => [fingerprint, id]));
+  }
+
+  /** A child's ending is the result of its parent's call. */
+  async answerParent(childId: string): Promise<void> {
+    const child = await this.reader.get(childId, 'options');
+    const tokens_used = tokensSpent(await this.reader.listSteps(childId));
+    const outcome = { ...outcomeOfChild(child.ending as Ending), run_id: childId, tokens_used };
+    await this.waits.finish(child.parent_run_id as string, child.options.parent_call_id as string, outcome);
+  }
+
+  /** Submits the run that gives a background call's outcome to the model. The row goes in the same commit. */
+  async report(row: OutboxRow): Promise<void> {
+    const run = await this.reader.get(row.run_id, 'request_id');
+    const outcome = await this.outcomeOfBackground(run.id);
+    const submission = {
+      trigger: 'result',
+      // It says nothing of the outcome itself, since customers can read a run's message.
+      message: `The background call of ${outcome.name} has ended (run ${run.id}).`,
+      options: { outcome },
+      requestId: run.request_id,
+    } as const;
+    const told = await this.database.transaction(async (connection) => {
+      const { user_id, root_session_id } = run;
+      // The session is locked first, as deleting it does.
+      await connection.query('SELECT FROM sessions WHERE id = $1 FOR NO KEY UPDATE', [root_session_id]);
+      if (!(await this.outbox.remove(row, connection))) return undefined;
+      const accepted = await this.submitter.insertForServer(connection, user_id, root_session_id as string, submission);
+      await connection.query('UPDATE runs SET reported_turn = $2 WHERE id = $1', [run.id, accepted?.turn ?? 0]);
+      return accepted;
+    });
+    if (told) this.queue.wake(told.id);
+  }
+
+  private async outcomeOfBackground(run_id: string): Promise<BackgroundOutcome> {
+    const { options } = await this.reader.get(run_id, 'options');
+    const { id, name } = options.call!;
+    const { asked, recorded, result } = callsOf(await this.reader.listSteps(run_id)).get(id) ?? {};
+    const call = { name, run_id, arguments: modelsArguments((recorded ?? asked)?.payload) };
+    if (!result) return { ...call, error: 'cancelled', result: 'The call was stopped before it ran.' };
+    return { ...call, seq: result.seq, error: result.payload.error, result: result.payload.result };
+  }
+}
+
+/** Without those that the server filled in. */
+function modelsArguments(call?: {
+  arguments: BackgroundOutcome['arguments'];
+  bound?: string[];
+}): BackgroundOutcome['arguments'] {
+  if (!call?.arguments) return null;
+  return Object.fromEntries(Object.entries(call.arguments).filter(([name]) => !call.bound?.includes(name)));
+}
+
+function outcomeOfChild(ending: Ending): CallOutcome {
+  const reply = replyOf(ending);
+  if (reply !== undefined) return { error: null, result: reply };
+  const cause = ending.step_type === 'run_failed' ? `failed (${ending.payload.code})` : 'was cancelled';
+  return { error: 'failed', result: `The agent's run ${cause}. ${MAY_HAVE_ACTED}` };
+}

@@ -1,0 +1,60 @@
+import { randomUUID } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { Config } from '#config';
+import { Database, type Queryable } from '#database';
+import { RunQueue, RunSubmitter } from '#runs';
+import { Log } from '#telemetry';
+import type { Schedule } from './schedule.entity.js';
+import { timesAfter } from './times.js';
+
+const ANY_DUE = 'SELECT FROM schedules WHERE next_at <= now() LIMIT 1';
+
+// The lock is why a time fires once among several workers: the run and the next time are stored under it.
+const TAKE_DUE = `
+  SELECT *, now() FROM schedules WHERE next_at <= now() ORDER BY next_at LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED`;
+
+const IS_UNFINISHED = 'SELECT FROM runs WHERE id = $1 AND completed_at IS NULL';
+const OPEN_SESSION = 'INSERT INTO sessions (id, user_id, agent, end_user) VALUES ($1, $2, $3, $4)';
+const MOVE_ON = 'UPDATE schedules SET next_at = $2, last_run_id = coalesce($3, last_run_id) WHERE id = $1';
+
+/** Starts the runs of schedules whose time has come, by the database's clock. */
+@Injectable()
+export class Scheduler {
+  constructor(
+    private readonly database: Database,
+    private readonly submitter: RunSubmitter,
+    private readonly queue: RunQueue,
+    private readonly config: Config,
+    private readonly log: Log,
+  ) {}
+
+  async fireDue(signal: AbortSignal): Promise<void> {
+    if (!(await this.database.query(ANY_DUE)).length) return;
+    while (!signal.aborted) {
+      const fired = await this.database.transaction((connection) => this.fireNext(connection));
+      if (!fired) return;
+      if (fired.runId) this.queue.wake(fired.runId);
+    }
+  }
+
+  private async fireNext(connection: Queryable): Promise<{ runId?: string } | undefined> {
+    const [schedule] = await connection.query<Schedule & { now: Date }>(TAKE_DUE);
+    if (!schedule) return undefined;
+    const isBusy = (await connection.query(IS_UNFINISHED, [schedule.last_run_id])).length > 0;
+    const runId = isBusy ? undefined : await this.submit(connection, schedule);
+    if (!isBusy && !runId) this.log.warn("A schedule's agent or session is gone", { schedule_id: schedule.id });
+    // From now and not from the time that was due, so that times which were missed fire once together.
+    const [next = null] = timesAfter(schedule, schedule.now, 1);
+    await connection.query(MOVE_ON, [schedule.id, next, runId]);
+    return { runId };
+  }
+
+  private async submit(connection: Queryable, schedule: Schedule): Promise<string | undefined> {
+    const { id, user_id, agent, end_user, message } = schedule;
+    if (!this.config.agents.has(agent)) return undefined;
+    const sessionId = schedule.session_id ?? randomUUID();
+    if (!schedule.session_id) await connection.query(OPEN_SESSION, [sessionId, user_id, agent, end_user]);
+    const submission = { trigger: 'schedule', message, options: {}, requestId: `schedule-${id}` } as const;
+    return (await this.submitter.insertForServer(connection, user_id, sessionId, submission))?.id;
+  }
+}

@@ -1,0 +1,40 @@
+// The tools that run nothing here: a client does the work, or another agent.
+import type { AgentDefinition, ClientToolConfig } from '#config';
+import { compileParameters } from './json-schema.js';
+import type { ToolDefinition } from './tool.types.js';
+
+const CLIENT_SECONDS = 300;
+
+const AGENT_PARAMETERS = {
+  type: 'object',
+  properties: {
+    message: {
+      type: 'string',
+      minLength: 1,
+      description: 'What it is to do, with every detail that it needs. It sees nothing else of this conversation.',
+    },
+  },
+  required: ['message'],
+};
+
+export function defineClientTool(name: string, declared: ClientToolConfig, place: string): ToolDefinition {
+  const { description, parameters, timeout = CLIENT_SECONDS } = declared;
+  const findProblem = compileParameters(parameters, place);
+  const wait = { for: 'client', seconds: timeout } as const;
+  return { name, description, parameters, findProblem, idempotent: false, visible: true, wait };
+}
+
+export function agentToolName(agent: string): string {
+  return `agent__${agent}`;
+}
+
+export function defineAgentTool({ name, description }: AgentDefinition): ToolDefinition {
+  return {
+    name: agentToolName(name),
+    description: `Hand a task to the agent "${name}", and get its answer. ${description}`.trim(),
+    parameters: AGENT_PARAMETERS,
+    findProblem: compileParameters(AGENT_PARAMETERS, name),
+    idempotent: false,
+    wait: { for: 'agent', agent: name },
+  };
+}

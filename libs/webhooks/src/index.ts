@@ -1,0 +1,3 @@
+export { Deliveries, type Delivery } from './deliveries.js';
+export { WebhookSender } from './webhook-sender.js';
+export { WebhooksModule } from './webhooks.module.js';
