@@ -123,7 +123,7 @@ describe('a bad call is refused, the model is told why, and the run goes on', ()
     ['no grounding', search({ grounding: undefined }), 'invalid_arguments', /grounding/],
     ['an unknown grounding', search({ grounding: 'hunch' }), 'invalid_arguments', /grounding/],
     ['a missing argument', search({ query: undefined }), 'invalid_arguments', /query/],
-    ['an argument of the wrong type', search({ query: [7] }), 'invalid_arguments', /query/],
+    ['an argument of the wrong type', search({ query: 7 }), 'invalid_arguments', /query/],
     ['arguments that are cut short', { name: 'web_search', arguments: '{"query": "ti' }, 'invalid_arguments', /JSON/],
     ['arguments that are a list', { name: 'web_search', arguments: '["tides"]' }, 'invalid_arguments', /object/],
     [

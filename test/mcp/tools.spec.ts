@@ -51,7 +51,7 @@ describe.each(KINDS)('an MCP server over %s', (kind) => {
     const calls = [
       toolCall('shop__stock', KETTLE),
       toolCall('shop__orders_find'),
-      toolCall('shop__stock', { item: [7] }),
+      toolCall('shop__stock', { item: 7 }),
       toolCall('shop__stock', { ...KETTLE, grounding: 'assumed' }),
       toolCall('shop__charge', KETTLE),
     ];

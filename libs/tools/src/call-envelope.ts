@@ -2,7 +2,7 @@
 import { isObject, type JsonSchema, type ToolSpec } from '#llm';
 import type { Arguments, GroundingMode, StepPayloads, ToolErrorCode } from '#runs';
 import { cleanJson, findRoundedNumber } from '#text';
-import { conform } from './schema/conform.js';
+import { conform, isTextParameter } from './schema/conform.js';
 import { offerable } from './schema/offerable.js';
 import type { ToolDefinition } from './tool.types.js';
 
@@ -81,7 +81,9 @@ function conformBound(bound: Arguments, schema: JsonSchema): Arguments {
   const conformed = conform(bound, schema);
   const exactly = (value: unknown, reading: unknown): unknown =>
     ['string', 'number', 'boolean'].includes(typeof reading) && String(reading) === String(value) ? reading : value;
-  return Object.fromEntries(Object.entries(bound).map(([name, value]) => [name, exactly(value, conformed[name])]));
+  const readingOf = (name: string): unknown =>
+    bound[name] !== undefined && isTextParameter(name, schema) ? `${bound[name] as string}` : conformed[name];
+  return Object.fromEntries(Object.entries(bound).map(([name, value]) => [name, exactly(value, readingOf(name))]));
 }
 
 function withBound(args: Arguments, bound: Arguments): Arguments {

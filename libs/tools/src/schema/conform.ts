@@ -12,6 +12,13 @@ export function conform(args: Arguments, schema: JsonSchema): Arguments {
   return conformValue(args, [schema], schema, { values: MOST_VALUES }) as Arguments;
 }
 
+/** Whether a parameter can only be text. */
+export function isTextParameter(name: string, schema: JsonSchema): boolean {
+  const declared = branchesOf([schema], schema).map((branch) => propertySchema(branch, name));
+  const types = typesIn(branchesOf(declared, schema));
+  return types.has('string') && [...types].every((type) => type === 'string' || type === 'null');
+}
+
 function conformValue(given: unknown, schemas: unknown[], root: JsonSchema, budget: { values: number }): unknown {
   budget.values -= 1;
   const branches = branchesOf(schemas, root);
@@ -81,8 +88,7 @@ function inDeclaredType(value: unknown, types: Set<unknown>): unknown {
 }
 
 function otherReading(value: unknown): unknown {
-  // Only a whole number is sure to have been written as it prints: 1.10 may be a version.
-  if (Number.isSafeInteger(value) || typeof value === 'boolean') return String(value);
+  // A number is never read as text: 7 may have been meant for "007".
   if (typeof value !== 'string' || findRoundedNumber(value)) return undefined;
   // "1.000" is a thousand in much of the world.
   if (/^\s*-?[1-9]\d{0,2}\.000\s*$/.test(value)) return undefined;

@@ -1,8 +1,8 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { z } from 'zod';
+import { defineCodeTool } from '../code-tool.js';
 import { compileSchema } from '../json-schema.js';
-import { defineTool } from '../tool.decorator.js';
 import { conform } from './conform.js';
 import { offerable } from './offerable.js';
 
@@ -70,10 +70,9 @@ describe('an argument', () => {
     ['2', { enum: [1, 2] }, 2],
     ['false', { type: 'boolean' }, false],
     ['True', { type: 'boolean' }, true],
-    [55120, text, '55120'],
     ['["1", 2]', { type: 'array', items: integer }, [1, 2]],
     [{ size: '2', note: null }, { properties: { size: integer, note: text } }, { size: 2 }],
-    [['1', 2], { type: 'array', prefixItems: [integer, text] }, [1, '2']],
+    [['1', '2'], { type: 'array', prefixItems: [integer, text] }, [1, '2']],
   ])('%j is read in its declared type, %j', (given, declared, value) => {
     expect(read(given, declared)).toEqual({ value });
   });
@@ -91,7 +90,7 @@ describe('an argument', () => {
     ['[9007199254740993]', { type: 'array' }],
     ['yes', { type: 'boolean' }],
     [1, { type: 'boolean' }],
-    [1.1, text],
+    [7, text],
     ['a, b', { type: 'array' }],
     [null, { type: ['string', 'null'] }],
     [null, {}],
@@ -120,7 +119,7 @@ describe("a model's arguments can't make a check take long", () => {
   const endless = /^(\w+\s?)*$/;
   const declared = compileSchema({ properties: { id: { type: 'string', pattern: endless.source } } }, 'arguments');
   const parameters = z.object({ id: z.string().regex(endless) });
-  const { findProblem: inCode } = defineTool({ name: 'find', description: 'Find.', parameters }, () => '');
+  const { findProblem: inCode } = defineCodeTool({ name: 'find', description: 'Find.', parameters, run: () => '' }, '');
 
   test.each([
     ['an HTTP tool', declared],
