@@ -7,6 +7,8 @@ export const ANSWER = Array.from({ length: 50 }, (_, index) => `word${index} `);
 export interface Task {
   steps: number;
   delayMs?: number;
+  /** In place of the calculator. */
+  tool?: string;
 }
 
 /** Asks for the calculator as often as the message says, and then answers. It keeps no requests, only their timing. */
@@ -14,20 +16,22 @@ export class InstantModel extends LoopbackServer {
   /** From the end of a reply to the same run's next request. */
   readonly gaps: number[] = [];
   waiting = 0;
+  lastAskedAt = 0;
   private readonly repliedAt = new Map<string, number>();
 
   protected async handle({ body }: Received, response: ServerResponse): Promise<void> {
     const task = /\{"steps".*\}/.exec(body.messages[1].content)![0];
+    this.lastAskedAt = performance.now();
     const previous = this.repliedAt.get(task);
     if (previous) this.gaps.push(performance.now() - previous);
-    const { steps, delayMs }: Task = JSON.parse(task);
+    const { steps, delayMs, tool = 'calculator' }: Task = JSON.parse(task);
     const done = (body.messages.length - 2) / 2;
     this.waiting += 1;
     if (delayMs) await sleep(delayMs);
     this.waiting -= 1;
 
     const args = JSON.stringify({ thought: 'Add them.', expression: `17 + ${25 + done}`, grounding: 'user' });
-    const calls = [{ name: 'calculator' }, ...args.match(/.{1,10}/g)!.map((piece) => ({ arguments: piece }))];
+    const calls = [{ name: tool }, ...args.match(/.{1,10}/g)!.map((piece) => ({ arguments: piece }))];
     const deltas =
       done < steps
         ? calls.map((piece) => ({ tool_calls: [{ index: 0, function: piece }] }))

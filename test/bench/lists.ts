@@ -36,8 +36,8 @@ const FILL = `
       n <= 30 AND turn = ${RUNS_PER_END_USER} AS is_parked, timestamptz '2026-01-01' + n % 30 * interval '1 day' + random() * interval '1 day' AS at
     FROM made, generate_series(1, ${RUNS_PER_END_USER}) AS turn
   ), ran AS (
-    INSERT INTO runs (id, session_id, user_id, agent, turn, user_message, is_answer, options, request_id, status, ending, feedback, created_at, completed_at)
-    SELECT run_id, id, id, agent, turn, 'Where is my order?', false, '{}', '',
+    INSERT INTO runs (id, session_id, user_id, agent, turn, user_message, is_answer, options, request_id, is_parked, status, ending, feedback, created_at, completed_at)
+    SELECT run_id, id, id, agent, turn, 'Where is my order?', false, '{}', '', is_parked,
       CASE WHEN is_parked THEN 'needs_approval' WHEN lot = 1 THEN 'failed' ELSE 'completed' END,
       CASE WHEN NOT is_parked THEN json_build_object('step_type', CASE WHEN lot = 1 THEN 'run_failed' ELSE 'final_answer' END, 'payload', '{}'::json) END,
       CASE WHEN lot = 2 THEN '{"rating": "down"}'::json END, at, CASE WHEN NOT is_parked THEN at END

@@ -7,6 +7,7 @@ import { soak, steps, waiting } from './load.js';
 import { memory } from './memory.js';
 import { start } from './start.js';
 import { describeMachine } from './timing.js';
+import { waits } from './waits.js';
 
 const BENCHMARKS: Record<string, () => Promise<void>> = {
   steps,
@@ -14,6 +15,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   soak,
   history,
   lists,
+  waits,
   memory,
   start,
   ...FAIRNESS,

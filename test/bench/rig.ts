@@ -39,6 +39,10 @@ export class Rig {
     return this.apps[0]!.url;
   }
 
+  get worker(): AppProcess {
+    return this.apps[1]!;
+  }
+
   /** The resident memory of API and worker. */
   megabytes(): number[] {
     return this.apps.map(({ pid }) => Math.round(Number(execFileSync('ps', ['-o', 'rss=', '-p', `${pid}`])) / 1024));
@@ -57,15 +61,15 @@ export class Rig {
     return reply;
   }
 
-  async newSessions(count: number): Promise<string[]> {
+  async newSessions(count: number, tool = 'calculator'): Promise<string[]> {
     const ids: string[] = [];
-    const body = { name: 'Benchmark', tools_enabled: ['calculator'] };
+    const body = { name: 'Benchmark', tools_enabled: [tool] };
     while (ids.length < count) ids.push(JSON.parse(await this.send('/sessions', body)).id);
     return ids;
   }
 
-  async submit(session: string, { steps, delayMs }: Task): Promise<string> {
-    const message = `Add 17 and 25. ${JSON.stringify({ steps, delayMs, run: ++this.runs })}`;
+  async submit(session: string, { steps, delayMs, tool }: Task): Promise<string> {
+    const message = `Add 17 and 25. ${JSON.stringify({ steps, delayMs, tool, run: ++this.runs })}`;
     return JSON.parse(await this.send(`/sessions/${session}/run`, { message })).run_id;
   }
 

@@ -59,18 +59,19 @@ export class Customers {
     this.waiting -= 1;
   }
 
-  private nextApi(): Slot {
-    return this.cluster.apis[this.turn++ % this.cluster.apis.length]!;
-  }
-
-  /** Repeats a request that got no answer or a 503. Any other error is the product's fault. */
-  private async insist(method: Method, path: string, body: Json, key: string): Promise<Json> {
+  /** Repeats a request that got no answer or a 503. Any other error is the product's fault, unless it is `allowed`. */
+  async insist(method: Method, path: string, body: Json, key: string, allowed?: number): Promise<Json> {
     for (; ; await sleep(RETRY_MS)) {
       const request = this.client().request(method, path, body).set('Idempotency-Key', key).timeout(REQUEST_MS);
       const response = await request.catch(() => undefined);
-      if (response?.ok) return response.body;
-      if (response && response.status !== 503) throw new Error(`${path} gave ${response.status}: ${response.text}`);
+      if (!response || response.status === 503) continue;
+      if (response.ok || response.status === allowed) return response.body;
+      throw new Error(`${path} gave ${response.status}: ${response.text}`);
     }
+  }
+
+  private nextApi(): Slot {
+    return this.cluster.apis[this.turn++ % this.cluster.apis.length]!;
   }
 
   private async follow({ runId, frames }: Order): Promise<void> {

@@ -6,6 +6,8 @@ import { Audit } from './audit.js';
 import { Cluster } from './cluster.js';
 import { Customers } from './customers.js';
 import { Dice } from './dice.js';
+import { auditErrands, isSettled } from './errand-audit.js';
+import { Errands } from './errands.js';
 import { Faults, nameOf, ROUND } from './faults.js';
 import { readOptions } from './options.js';
 import { Shop } from './shop.js';
@@ -13,6 +15,8 @@ import { Shop } from './shop.js';
 const RUNS_PER_ROUND = 350;
 /** Each fault has a wave of runs, which arrive before it and during it. */
 const WAVE_MS = 3000;
+const ORDERS_PER_ERRAND = 6;
+const ALARMS_PER_ROUND = 20;
 const SETTLE_SECONDS = 60;
 const MIN_LANDED_SHARE = 0.8;
 
@@ -26,18 +30,24 @@ const cluster = new Cluster(sandbox);
 const seconds = (): number => Math.round(performance.now() / 1000);
 
 /** Gives the names of the faults that landed. */
-async function wreak(faults: Faults, customers: Customers): Promise<string[]> {
+async function wreak(faults: Faults, customers: Customers, errands: Errands): Promise<string[]> {
   const landed: string[] = [];
   for (const [index, fault] of schedule.entries()) {
     const wave = Math.round((runs * (index + 1)) / schedule.length) - customers.orders.length;
-    for (let each = 0; each < wave; each++) void customers.place((WAVE_MS * each) / wave);
+    for (let each = 0; each < wave; each++) {
+      void customers.place((WAVE_MS * each) / wave);
+      if (each % ORDERS_PER_ERRAND === 0) errands.place((WAVE_MS * each) / wave);
+    }
     await sleep(dice.between(`strike ${index}`, 500, 2000));
     const hasLanded = await faults.strike(fault, dice.between(`outage ${index}`, 500, 5000));
     if (hasLanded) landed.push(nameOf(fault));
     console.log(`${seconds()} s: ${nameOf(fault)}${hasLanded ? '' : ' missed'}, ${customers.waiting} runs open`);
   }
   // The audit counts whatever is still open as lost.
-  await until('the runs to end', () => !customers.waiting, SETTLE_SECONDS).catch(() => undefined);
+  await errands.stopTickers();
+  const isOver = async (): Promise<boolean> => !customers.waiting && !errands.busy && isSettled(sandbox.databaseUrl!);
+  await until('the runs to end', isOver, SETTLE_SECONDS).catch(() => undefined);
+  errands.end();
   await cluster.healthy();
   return landed;
 }
@@ -45,12 +55,15 @@ async function wreak(faults: Faults, customers: Customers): Promise<string[]> {
 async function passes(): Promise<boolean> {
   console.log(`${runs} runs and ${schedule.length} faults, with --seed ${seed}`);
   await sandbox.start();
-  const shop = new Shop(sandbox, dice);
-  await cluster.start();
   const customers = new Customers(cluster);
+  const errands = new Errands(sandbox, customers, dice);
+  const shop = new Shop(sandbox, dice, errands);
+  await cluster.start();
   await customers.register();
-  const landed = await wreak(new Faults(sandbox, cluster, shop, customers), customers);
-  const stored = await query(sandbox.databaseUrl!, 'SELECT id FROM runs');
+  await errands.begin(ALARMS_PER_ROUND * rounds, (schedule.length * WAVE_MS) / 1000);
+  const landed = await wreak(new Faults(sandbox, cluster, shop, customers), customers, errands);
+  const ofErrands = await auditErrands(errands, ALARMS_PER_ROUND * rounds, sandbox.databaseUrl!);
+  const stored = await query(sandbox.databaseUrl!, 'SELECT id FROM runs WHERE agent IS NULL');
   const audit = await new Audit(customers, shop.effects).run(stored.map(({ id }) => id));
 
   const perFault = [...new Set(ROUND.map(nameOf))].map(
@@ -62,9 +75,11 @@ async function passes(): Promise<boolean> {
     faults: landed.length,
     ...audit.counts,
     'streams resumed': customers.resumedStreams,
+    ...ofErrands.counts,
   };
   const violations = {
     ...audit.violations,
+    ...ofErrands.violations,
     'invalid requests to the model': sandbox.model.problems,
     'bad exits': cluster.badExits,
   };
@@ -77,7 +92,7 @@ async function passes(): Promise<boolean> {
   }
 
   // With too little harm done, finding nothing wrong would mean nothing.
-  const wanted = ['takeovers', 'outcome_unknown', 'idempotent repeats', 'streams resumed'] as const;
+  const wanted = ['takeovers', 'outcome_unknown', 'idempotent repeats', 'streams resumed', 'callbacks'] as const;
   const tooFew = [
     ...(landed.length < schedule.length * MIN_LANDED_SHARE ? ['faults'] : []),
     ...perFault.flatMap(([name, count]) => (count ? [] : name)),

@@ -7,6 +7,7 @@ import { type ModelRequest, type Reply, toolCall } from '../support/model/index.
 import type { OutsideReply } from '../support/outside.server.js';
 import type { Sandbox } from '../support/sandbox.js';
 import type { Dice } from './dice.js';
+import type { Errands } from './errands.js';
 
 /** `charge` is not idempotent, and `reserve` is. */
 export const TOOLS = ['charge', 'reserve'];
@@ -31,6 +32,7 @@ export class Shop {
   constructor(
     sandbox: Sandbox,
     private readonly dice: Dice,
+    errands: Errands,
   ) {
     const declare = (name: string): Json => ({
       description: `The shop's ${name}.`,
@@ -39,9 +41,11 @@ export class Shop {
       parameters: { type: 'object', properties: { item: { type: 'string' }, reply: { type: 'string' } } },
       idempotent: name === 'reserve',
     });
-    sandbox.writeConfigFile({ httpTools: Object.fromEntries(TOOLS.map((name) => [name, declare(name)])) });
+    const httpTools = Object.fromEntries(TOOLS.map((name) => [name, declare(name)]));
+    sandbox.writeConfigFile({ ...errands.config, httpTools: { ...httpTools, ...errands.config.httpTools } });
     for (const tool of TOOLS) sandbox.outside.on(`POST /${tool}`, (request) => this.receive(tool, request));
-    sandbox.model.otherwise = (request) => this.reply(request);
+    sandbox.model.otherwise = (request) =>
+      request.prompt.startsWith('Order') ? this.reply(request) : errands.reply(request);
   }
 
   openCallsOf(worker: string): Effect[] {

@@ -52,6 +52,7 @@ const WHO_MAY_CALL = {
   'get /sessions/{id}/runs': 'pteMSA',
   'get /sessions/{id}/messages': 'pteMSA',
   'delete /sessions/{id}/messages': 'MSA',
+  'get /sessions/{id}/events': 'pteMSA',
   'post /sessions/{id}/run': 'pteMSA',
   'get /runs': 'MSA',
   'get /runs/{id}/status': 'pteMSA',
@@ -59,9 +60,18 @@ const WHO_MAY_CALL = {
   'get /runs/{id}/stream': 'pteMSA',
   'delete /runs/{id}': 'pteMSA',
   'post /runs/{id}/approvals/{call_id}': 'teMSA',
+  'post /runs/{id}/results/{call_id}': 'pteMSA',
+  'post /callbacks/{id}': 'gpteMSA',
   'put /runs/{id}/feedback': 'teMSA',
   'get /approvals': 'teMSA',
   'get /usage': 'SA',
+  'post /schedules': 'A',
+  'get /schedules': 'A',
+  'get /schedules/{id}': 'A',
+  'patch /schedules/{id}': 'A',
+  'delete /schedules/{id}': 'A',
+  'get /webhooks/deliveries': 'A',
+  'post /webhooks/deliveries/{id}/retry': 'A',
   'get /models': 'MSA',
   'get /tools': 'MSA',
   'post /memory': 'eMSA',
@@ -88,6 +98,7 @@ const OVERSIGHT = [
   'get /sessions/{id}',
   'get /sessions/{id}/runs',
   'get /sessions/{id}/messages',
+  'get /sessions/{id}/events',
   'get /runs/{id}/status',
   'get /runs/{id}/steps',
   'get /runs/{id}/stream',
@@ -99,7 +110,8 @@ const OVERSIGHT = [
 const BODIES = {
   run: { message: 'Hi.' },
   name: { name: 'Mine' },
-  '{call_id}': { approved: true },
+  approvals: { approved: true },
+  results: { result: 1 },
   feedback: { rating: 'up' },
 };
 
@@ -141,8 +153,10 @@ describe('every route of the OpenAPI document', () => {
     expect(admitted).toEqual(WHO_MAY_CALL);
   });
 
-  it('that is about people or agents refuses an unknown parameter', async () => {
-    const routes = Object.keys(WHO_MAY_CALL).filter((route) => /users|agents|password|feedback/.test(route));
+  it('that no release had refuses an unknown parameter', async () => {
+    const routes = Object.keys(WHO_MAY_CALL).filter((route) =>
+      /users|agents|password|feedback|results|events|schedules|webhooks/.test(route),
+    );
     for (const route of routes)
       await assertRefused(send(admin, `${route}?dry_run=1`, crypto.randomUUID()), 422, 'dry_run');
   });
@@ -156,7 +170,10 @@ describe('every route of the OpenAPI document', () => {
       const reached: string[] = [];
       for (const route of routes.filter((route) => WHO_MAY_CALL[route].includes(KINDS[index]))) {
         const id = route.includes(' /runs') ? run.id : session;
-        if ((await send(caller, route, id, BODIES[route.split('/').at(-1)!])).status !== 404) reached.push(route);
+        const request = send(caller, route, id, BODIES[route.replace('/{call_id}', '').split('/').at(-1)!]);
+        // This stream would never end, so it is given a cursor that is refused once the session is found.
+        if (route.endsWith('/events')) request.set('Last-Event-ID', 'none');
+        if ((await request).status !== 404) reached.push(route);
       }
       expect(reached).toEqual(kind === 'agent' && 'SA'.includes(KINDS[index]!) ? OVERSIGHT : []);
     }

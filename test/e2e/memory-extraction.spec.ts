@@ -1,7 +1,6 @@
 import { beforeEach, expect, it } from '@jest/globals';
 import { Database } from '#database';
-import { PendingExtractions } from '#memory';
-import { ExtractionQueue } from '../../libs/engine/src/memory/extraction.queue.js';
+import { Extractor } from '#memory';
 import type { Client } from '../support/client.js';
 import { Gate } from '../support/gate.js';
 import { callTool, httpError, say } from '../support/model/index.js';
@@ -27,7 +26,7 @@ const tell = (message, where = session) => user.run(where, model.on(message, say
 const stored = async () => (await user.get('/memory')).map(({ content }) => content);
 const store = (content) => user.expect(201, 'post', '/memory', { content });
 const settled = (requests = 1) =>
-  until('extraction to end', async () => inputs().length >= requests && !(await sql('TABLE extractions')).length);
+  until('extraction to end', async () => inputs().length >= requests && !(await sql('TABLE outbox')).length);
 
 it("stores a fact from the user's words, and sees no system prompt, tool result or answer", async () => {
   model.utility = () => say(`Here:\n\`\`\`json\n${facts({ text: OSLO })}\n\`\`\``);
@@ -69,8 +68,7 @@ it('skips only the deleted fact of an earlier message, and stores it when it is 
   await settled(2);
   expect(await stored()).toEqual([OSLO, BEES]);
 
-  await sql(`UPDATE deleted_memories SET deleted_at = now() - interval '2 minutes'`);
-  await server.get(ExtractionQueue).sweep();
+  await server.get(Extractor).expireDeletions();
   expect(await sql('TABLE deleted_memories')).toEqual([]);
 });
 
@@ -151,13 +149,12 @@ it('stores nothing from a session with memory off', async () => {
   expect(inputs().map(({ message }) => message)).toEqual(['Public.']);
 });
 
-it('takes up a run whose job was lost', async () => {
+it('takes up a run that no worker was woken for', async () => {
   model.utility = () => say(facts());
   const { id } = await tell('I live in Oslo.');
   await settled();
   model.utility = () => say(facts({ text: OSLO }));
-  await server.get(PendingExtractions).add((await user.get('/auth/me')).id, id);
-  await server.get(ExtractionQueue).sweep();
+  await sql(`INSERT INTO outbox (run_id, topic) VALUES ('${id}', 'extraction')`);
   await settled(2);
   expect(await stored()).toEqual([OSLO]);
 });
@@ -169,19 +166,15 @@ it('is handed back at shutdown, and done after the restart', async () => {
   await gate.reached();
   model.utility = () => say(facts({ text: OSLO }));
   await server.restart();
-  await server.get(ExtractionQueue).sweep();
   await settled(2);
   expect(await stored()).toEqual([OSLO]);
 }, 120_000);
 
 /** Waits for that try to have failed, and then skips the pause before the next. */
 async function retryComes(tries, meanwhile = async () => {}) {
-  const pausing = `SELECT FROM extractions WHERE tries = ${tries} AND due_at < now() + interval '280 seconds'`;
+  const pausing = `SELECT FROM outbox WHERE tries = ${tries} AND due_at < now() + interval '280 seconds'`;
   await until(`try ${tries} to fail`, async () => (await sql(pausing)).length);
   await meanwhile();
-  await sql('UPDATE extractions SET due_at = now()');
-  await until('the next try', async () => {
-    await server.get(ExtractionQueue).sweep();
-    return !(await sql(`SELECT FROM extractions WHERE tries = ${tries}`)).length;
-  });
+  await sql('UPDATE outbox SET due_at = now()');
+  await until('the next try', async () => !(await sql(`SELECT FROM outbox WHERE tries = ${tries}`)).length);
 }

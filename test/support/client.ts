@@ -78,6 +78,12 @@ export class Client {
     return `/runs/${runId}/approvals/${(await this.get(`/runs/${runId}/steps`)).at(-1).payload.call_id}`;
   }
 
+  /** Waits for a run to have no worker and no call but waiting ones, and gives its `waiting` steps' payloads. */
+  async waiting(runId: string): Promise<Json[]> {
+    await until('the run to wait', async () => (await this.statusOf(runId)) === 'waiting');
+    return new Trace({}, await this.get(`/runs/${runId}/steps`)).payloads('waiting');
+  }
+
   /** Submits a message and gives the run's id. */
   async submit(sessionId: string, said: Message, fields: Json = {}): Promise<string> {
     const message = typeof said === 'string' ? said : said.message;
@@ -108,6 +114,11 @@ export class Client {
   stream(runId: string, lastEventId?: string): Promise<EventStream> {
     const headers = { ...this.authorization, ...(lastEventId && { 'last-event-id': lastEventId }) };
     return EventStream.open(`${this.server.url}/runs/${runId}/stream`, headers);
+  }
+
+  events(sessionId: string, lastEventId?: string): Promise<EventStream> {
+    const headers = { ...this.authorization, ...(lastEventId && { 'last-event-id': lastEventId }) };
+    return EventStream.open(`${this.server.url}/sessions/${sessionId}/events`, headers);
   }
 
   /** The whole stream, or all that follows `lastEventId`. */
