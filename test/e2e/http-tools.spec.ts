@@ -254,7 +254,7 @@ components:
     const customer = await server.newEndUser();
     const args = { id: 'a?b#c 5%', customer: 'another', limit: '2', 'X-Tenant': 'north' };
     const script = model.on('Go.', callTool('shop__getItems', args), say('Done.'));
-    await customer.run(await customer.newSessionWith('support'), script);
+    await user.ended(await customer.submit(await customer.newSessionWith('support'), script));
     expect(outside.requests).toMatchObject([
       {
         query: { customer: customer.id, limit: '2' },

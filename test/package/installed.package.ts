@@ -44,6 +44,9 @@ test.each([
     defineConfig({ agents: { a: { pubilc: true } } });
     // @ts-expect-error
     defineConfig({ mcpServers: { a: { command: 'a', aproval: true } } });
+    defineConfig({ openapi: { shop: { spec: 'shop.yaml', headers: { a: 'b' }, operations: ['getOrder'], timeout: 5 } } });
+    // @ts-expect-error
+    defineConfig({ openapi: { shop: { spec: 'shop.yaml', baseURL: '' } } });
     const client = new AgentCore({ url: '', token: '' });
     for await (const frame of client.runs.stream('')) if (frame.event === 'content_delta') frame.data.delta.trim();
     // @ts-expect-error
@@ -105,6 +108,24 @@ test('an edit of a prompt loses no run, and tools read .env', async () => {
     expect.arrayContaining(['run_resumed']),
   ]);
   expect((await user.get('/agents/support')).prompt).toContain('large shop');
+  await child.stop('SIGINT');
+});
+
+test('a config in code makes tools of an OpenAPI file, and dev follows its edits', async () => {
+  const project = newProject('module', 'examples/config-project');
+  project.write('shop.yaml', 'openapi: 3.1.0\npaths: { /orders: { get: { operationId: listOrders } } }');
+  const shop = { spec: 'shop.yaml', baseUrl: sandbox.outside.url };
+  project.write('agentcore.config.ts', `export default ${JSON.stringify({ openapi: { shop } })};`);
+  const { child, guest: user } = await project.start([AGENTCORE, 'dev']);
+  await user.register();
+  const has = async (tool) => (await user.get('/tools').catch(() => [])).some(({ name }) => name === tool);
+  expect(await has('shop__listOrders')).toBe(true);
+
+  project.edit('shop.yaml', '3.1.0', '4.0.0');
+  await child.until('the broken edit', () => /openapi.shop.spec: .*not an OpenAPI[^]*last good/.test(child.stderr));
+  project.write('shop.yaml', 'openapi: 3.1.0\npaths: { /orders: { get: { operationId: findOrders } } }');
+  await child.until('the good edit', () => child.stderr.includes('Reloaded'));
+  await until('the new tool', () => has('shop__findOrders'));
   await child.stop('SIGINT');
 });
 

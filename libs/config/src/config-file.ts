@@ -9,7 +9,7 @@ import { type ConfigDocument, JsonDocument, type KeyPath, type Report } from './
 import { Respelling } from './other-clients.js';
 import { Placeholders } from './placeholders.js';
 import { secretsIn } from './secrets.js';
-import { readTextFile } from './text-file.js';
+import { FILES_READ, readTextFile } from './text-file.js';
 
 export const DEFAULT_JSON_PATH = 'agentcore.json';
 /** Where editors keep their file, inside the folder that they call the workspace. */
@@ -61,7 +61,7 @@ export function loadConfigFile(document: ConfigDocument, { variables, problems }
   if (!file) throw refusal();
 
   const secrets = [...placeholders.secrets, ...addEnvFiles(file, workspaceFolder, variables, report)];
-  for (const api of Object.values(file.openapi)) api.spec = resolve(dirname(resolve(path)), api.spec);
+  locateDescriptions(file, dirname(resolve(path)));
   const agents = defineAgents(file.agents, dirname(resolve(path)), report);
   if (mistakes.length) throw refusal();
   return {
@@ -70,6 +70,14 @@ export function loadConfigFile(document: ConfigDocument, { variables, problems }
     secrets,
     placeOf: (keys) => [path, lineOf(respelling.asWritten(keys))].filter(Boolean).join(', '),
   };
+}
+
+/** An OpenAPI file is read only where its tools are made, since it may be large. */
+function locateDescriptions(file: ConfigFile, folder: string): void {
+  for (const api of Object.values(file.openapi)) {
+    api.spec = resolve(folder, api.spec);
+    FILES_READ.add(api.spec);
+  }
 }
 
 /** Adds each server's `envFile` to its `env`, and returns the secrets that came with them. */

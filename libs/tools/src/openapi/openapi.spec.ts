@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { loadConfig } from '#config';
+import { FILES_READ, loadConfig } from '#config';
 import { Outbound } from '#outbound';
 import { MAY_HAVE_ACTED } from '#runs';
 import { compileUnlimited } from '../json-schema.js';
@@ -73,6 +73,11 @@ describe('a description', () => {
     ['a merge key', 'openapi: 3.1.0\nx-a: &a { operationId: a }\npaths:\n  /a:\n    get:\n      <<: *a\n'],
   ])('may have %s', (_, description) => {
     expect(load(description).names).toEqual(['shop__a']);
+  });
+
+  it('is among the files to watch, even while it is missing', () => {
+    expect(() => load(YAML, { spec: 'later.yaml' })).toThrow('no such file');
+    expect(FILES_READ).toContain(join(folder, 'later.yaml'));
   });
 
   it('keeps the dates, words and numbers of a YAML enum of strings as strings', () => {
