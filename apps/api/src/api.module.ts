@@ -15,6 +15,9 @@ import { AuthController } from './auth/auth.controller.js';
 import { ChatAuthController } from './chat/chat-auth.controller.js';
 import { ChatbotController } from './chat/chatbot.controller.js';
 import { Replies } from './chat/replies.js';
+import { AgUiController } from './frontends/ag-ui/ag-ui.controller.js';
+import { AiSdkController } from './frontends/ai-sdk/ai-sdk.controller.js';
+import { UserContents } from './frontends/user-content.js';
 import { HealthController } from './health.controller.js';
 import { Drain } from './http/drain.js';
 import { ErrorFilter } from './http/error.filter.js';
@@ -23,6 +26,7 @@ import { RateLimitGuard } from './limits/rate-limit.guard.js';
 import { MemoryController } from './memory/memory.controller.js';
 import { ModelsController } from './models.controller.js';
 import { OpenAiController } from './openai/openai.controller.js';
+import { Questions } from './openai/questions.js';
 import { OversightController } from './oversight/oversight.controller.js';
 import { EndUsersController } from './people/end-users.controller.js';
 import { UsersController } from './people/users.controller.js';
@@ -65,6 +69,8 @@ import { DeliveriesController } from './webhooks/deliveries.controller.js';
     ModelsController,
     ToolsController,
     MemoryController,
+    AiSdkController,
+    AgUiController,
     ChatAuthController,
     ChatbotController,
     OpenAiController,
@@ -74,7 +80,9 @@ import { DeliveriesController } from './webhooks/deliveries.controller.js';
     Backlog,
     Drain,
     MessageLists,
+    Questions,
     Replies,
+    UserContents,
     { provide: APP_FILTER, useClass: ErrorFilter },
     { provide: APP_GUARD, useClass: AccessGuard },
     { provide: APP_GUARD, useClass: RateLimitGuard },

@@ -2,14 +2,15 @@ import { Injectable } from '@nestjs/common';
 import { Config } from '#config';
 import { ModelCaller } from '#llm';
 import { offerTool, SchemaChecker, ToolRegistry } from '#tools';
-import { canServe, toolNamesOf } from './delegation.js';
 import { Dispatcher } from './dispatcher.js';
+import { DoneBefore } from './done-before.js';
 import { findEnding } from './ending.js';
 import { judgeOutput } from './output.js';
 import type { Brief, Journal } from './ports.js';
 import { backgroundOf, contextOf, instructionsFor } from './prompt.js';
 import { Provenance } from './provenance/provenance.js';
 import { ASK_USER } from './questions.js';
+import { toolsOf } from './run-tools.js';
 import { Trace } from './trace.js';
 import { Transcript } from './transcript.js';
 
@@ -29,14 +30,14 @@ export class Agent {
    */
   async run(brief: Brief, journal: Journal, thinking: AbortSignal): Promise<{ firstTurn: number }> {
     const trace = new Trace(journal.steps, brief.run.options.call);
-    const enabled = await this.registry.enabled(toolNamesOf(brief), thinking);
-    const tools = enabled.filter((tool) => canServe(brief, tool));
+    const tools = await toolsOf(brief, this.registry, thinking);
+    const doneBefore = new DoneBefore(brief.replacedCalls, tools);
     const provenance = this.provenance.follow(brief, journal);
-    const dispatcher = new Dispatcher(brief, journal, tools, provenance, this.config);
+    const dispatcher = new Dispatcher(brief, journal, tools, provenance, doneBefore, this.config);
     const transcript = new Transcript(brief, trace, {
       instructions: instructionsFor(brief),
       background: backgroundOf(brief),
-      context: contextOf(brief, this.config.env.CONTEXT_TOKENS),
+      context: contextOf(brief, doneBefore, this.config.env.CONTEXT_TOKENS),
       tools: [...tools.map((tool) => offerTool(tool, brief.spec.grounding)), offerTool(ASK_USER, 'off')],
       budget: this.config.env.CONTEXT_TOKENS,
     });

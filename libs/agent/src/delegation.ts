@@ -1,12 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { Config } from '#config';
 import { type Arguments, type CallOutcome, fingerprintOf, type InnerRun, type Receipt, tokensSpent } from '#runs';
-import { agentToolName, type ToolDefinition } from '#tools';
 import type { Brief, Journal } from './ports.js';
 import type { CallState } from './trace.js';
 
-/** A conversation's own run is the first. */
-const MOST_NESTED_RUNS = 3;
 const MOST_CHILDREN_AT_ONCE = 20;
 const MOST_PENDING_CALLS = 20;
 
@@ -14,18 +11,6 @@ const PENDING =
   'This call is pending: it goes on in the background, and you will get its result in a later message. Do not make it again. Tell the user that it is under way, and not that it is done.';
 
 const refuse = (reason: string): CallOutcome => ({ error: 'failed', result: `The call did not run: ${reason}.` });
-
-/** The names of the tools that a run's spec allows. */
-export function toolNamesOf({ spec, run }: Brief): string[] {
-  // A background call is checked against the list of the run that made it, at the same depth.
-  const agents = run.depth + 1 < MOST_NESTED_RUNS ? (spec.agents ?? []) : [];
-  return [...spec.tools, ...agents.map(agentToolName)];
-}
-
-/** No client watches an inner run, so none could answer it. */
-export function canServe({ run }: Brief, { wait }: ToolDefinition): boolean {
-  return wait?.for !== 'client' || run.root_session_id === null;
-}
 
 /** Hands calls to runs of their own: to another agent, or to the background. */
 export class Delegation {

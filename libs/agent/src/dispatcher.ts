@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import type { Config } from '#config';
-import { type Arguments, type CallOutcome, type InnerRun, isWaiting, type NewStep, storedResult } from '#runs';
+import { type Arguments, type CallOutcome, type InnerRun, isWaiting, modelsArguments, type NewStep, storedResult } from '#runs';
 import { ACCEPTED, boundValues, needsApproval, readCall, type ToolContext, type ToolDefinition } from '#tools';
 import { Delegation } from './delegation.js';
+import type { DoneBefore } from './done-before.js';
 import { executeTool, OUTCOME_UNKNOWN } from './execute-tool.js';
 import type { Brief, Journal } from './ports.js';
 import type { RunProvenance } from './provenance/provenance.js';
@@ -30,6 +31,7 @@ export class Dispatcher {
     private readonly journal: Journal,
     private readonly tools: ToolDefinition[],
     private readonly provenance: RunProvenance,
+    private readonly doneBefore: DoneBefore,
     private readonly config: Config,
   ) {
     this.delegation = new Delegation(brief, journal, config);
@@ -61,13 +63,16 @@ export class Dispatcher {
     const args = shown.arguments;
     if (call.recorded) return this.resume(call, tool, refusal ? null : args);
 
-    const modelsArguments = Object.entries(args ?? {}).filter(([key]) => !Object.hasOwn(bound, key));
-    const provenance = call.provenance ?? (await this.provenance.trace(Object.fromEntries(modelsArguments), tool));
+    const ownArguments = modelsArguments({ arguments: args, bound: Object.keys(bound) }) ?? {};
+    const provenance = call.provenance ?? (await this.provenance.trace(ownArguments, tool));
     const policy = { visible: tool?.visible || undefined, bound: tool?.bind && Object.keys(bound) };
+    const client = tool?.wait?.for === 'client' || undefined;
     const recorded: NewStep<'tool_call'> = {
       step_type: 'tool_call',
-      payload: { call_id, name, ...shown, provenance, approver: call.asked?.payload.approver, ...policy },
+      payload: { call_id, name, ...shown, provenance, client, approver: call.asked?.payload.approver, ...policy },
     };
+    const earlier = refusal ? undefined : this.doneBefore.find(name, ownArguments);
+    if (earlier) return this.answer(call, recorded, { error: earlier.error, result: earlier.result, sent: earlier.sent });
     const objection = refusal ?? (grounding === 'verified' ? refuseUnsourced(provenance) : undefined);
     if (decision?.payload.approved === false) return this.answer(call, recorded, denial(decision.payload.reason));
     // A call with no tool or no arguments always has its refusal.
@@ -155,10 +160,10 @@ export class Dispatcher {
   private finish(call: CallState, { starts, ...outcome }: CallOutcome & { starts?: InnerRun }, ms: number): void {
     const result = storedResult(outcome.result, this.config);
     const visible = this.toolOf(call)?.visible || undefined;
-    const { error, run_id } = outcome;
+    const { error, run_id, sent } = outcome;
     this.journal.record({
       step_type: 'tool_result',
-      payload: { call_id: call.id, name: call.name, result, error, duration_ms: Math.round(ms), run_id, visible },
+      payload: { call_id: call.id, name: call.name, result, error, duration_ms: Math.round(ms), run_id, sent, visible },
       starts,
     });
   }

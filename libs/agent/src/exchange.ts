@@ -1,5 +1,5 @@
 import { asMereText, type Message } from '#llm';
-import type { BackgroundOutcome, Turn } from '#runs';
+import type { PastCall, Turn } from '#runs';
 import { estimateTokens } from '#text';
 import { correctionFor } from './output.js';
 import { type Iteration, Trace } from './trace.js';
@@ -73,7 +73,7 @@ function begin({ turn, user_message, outcome }: Opening): Exchange {
   return { turn, opening: user_message.trim() ? asMereText(user_message) : '(blank)', rounds: [] };
 }
 
-function describeOutcome({ name, arguments: args, error, result }: BackgroundOutcome): string {
+function describeOutcome({ name, arguments: args, error, result }: PastCall): string {
   const call = args ? `${name} with ${JSON.stringify(args)}` : name;
   return `Your call of ${call} has ended${error ? ` as "${error}"` : ''}. Its result:\n${result}`;
 }

@@ -1,6 +1,6 @@
 import type { EndUser } from '#auth';
 import type { Piece } from '#llm';
-import type { NewStep, RunOptions, RunSpec, Step, Trigger, Turn } from '#runs';
+import type { NewStep, PastCall, RunOptions, RunSpec, Step, Trigger, Turn } from '#runs';
 
 /** The run's state. The loop keeps none of its own, so any worker can pick it up from here. */
 export interface Journal {
@@ -44,9 +44,13 @@ export interface Brief {
     summary: string | null;
     /** The messages of this turn and those before it were deleted. */
     cleared_turn: number;
+    /** Of the latest run that replaced others. What was made of the turns before it may be out of date. */
+    replacing_turn: number;
   };
   /** The session's earlier turns, oldest first. */
   history: Turn[];
+  /** The calls that may have run in the runs that this one replaces. */
+  replacedCalls: PastCall[];
   /** Earlier turns with their calls and results, however long ago. */
   readTurns: (first: number, last: number) => Promise<Turn[]>;
   /** The run of each of the session's background calls that the model awaits, by the call's fingerprint. */

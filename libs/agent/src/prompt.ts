@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { asMereText } from '#llm';
 import { shorten } from '#text';
+import type { DoneBefore } from './done-before.js';
 import { outputInstructions } from './output.js';
 import type { Brief } from './ports.js';
 
@@ -24,13 +25,14 @@ export function backgroundOf({ session: { summary } }: Brief): string | undefine
 }
 
 /** What changes with each run. It goes with the latest message, after all that can be cached. */
-export function contextOf({ spec, beganAt, memories }: Brief, budget: number): string {
+export function contextOf({ spec, beganAt, memories }: Brief, doneBefore: DoneBefore, budget: number): string {
   const now = `The date and time: ${beganAt.toISOString().slice(0, 19)}Z (${WEEKDAYS[beganAt.getUTCDay()]}, UTC).`;
   const recalled = memories.map(({ content }) => `- ${shorten(content, budget * MEMORY_SHARE)}`);
   const schema = spec.outputSchema;
   return [
     now,
     ...(recalled.length ? ['What you remember about the user:', ...recalled] : []),
+    ...[doneBefore.note(budget) ?? []].flat(),
     ...(schema ? [outputInstructions(schema)] : []),
   ].join('\n');
 }

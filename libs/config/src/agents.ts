@@ -17,6 +17,7 @@ export const agentSchema = z
     tools: z.array(z.string()).default([]),
     agents: z.array(z.string()).default([]),
     public: z.boolean().default(false),
+    acceptClientTools: z.boolean().default(false),
     maxIterations: z.int().positive().optional(),
     maxTokens: z.int().positive().optional(),
     outputSchema: z.looseObject({}).optional(),

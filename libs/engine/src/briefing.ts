@@ -3,9 +3,10 @@ import type { Brief } from '#agent';
 import { Config } from '#config';
 import { Memories, type MemoryRecord, MemorySearch } from '#memory';
 import { unlessAborted } from '#platform';
-import { InnerRuns, type OwnedRun, RunReader, Waits, withOptions } from '#runs';
+import { InnerRuns, type OwnedRun, type PastCall, ReplacedRuns, RunReader, Waits, withOptions } from '#runs';
 import { RecentTurns, type TurnWindow } from '#sessions';
 import { Log } from '#telemetry';
+import { asTurns } from './given-turns.js';
 
 const RECALLED_MEMORIES = 5;
 const RECALL_PATIENCE_MS = 3000;
@@ -17,6 +18,7 @@ export class Briefing {
     private readonly recentTurns: RecentTurns,
     private readonly reader: RunReader,
     private readonly innerRuns: InnerRuns,
+    private readonly replacedRuns: ReplacedRuns,
     private readonly waits: Waits,
     private readonly memories: Memories,
     private readonly memorySearch: MemorySearch,
@@ -26,27 +28,35 @@ export class Briefing {
 
   async prepare(run: OwnedRun, signal: AbortSignal): Promise<{ brief: Brief; window: TurnWindow }> {
     const { claim, steps } = run;
-    const [window, memories] = await Promise.all([
-      run.read(() => this.recentTurns.load(claim.session_id, claim.summary_turn + 1, claim.turn - 1), signal),
+    const [window, memories, replacedCalls] = await Promise.all([
+      run.read(() => this.recentTurns.load(claim, claim.summary_turn + 1, claim.turn - 1), signal),
       unlessAborted(this.recall(run), signal),
+      this.readReplacedCalls(run, signal),
     ]);
     if (memories.length && !steps.some(({ step_type }) => step_type === 'memory_recall')) {
       run.record({ step_type: 'memory_recall', payload: { memory_ids: memories.map(({ id }) => id) } });
     }
     const beganAt = claim.step_count && steps[0] ? new Date(steps[0].occurred_at) : claim.claimed_at;
+    const { preface, history } = claim.options;
     const brief: Brief = {
-      run: claim,
+      run: preface ? { ...claim, user_message: `${preface}\n\n${claim.user_message}` } : claim,
       spec: withOptions(claim.spec, claim.options, this.config.env.MAX_ITERATIONS),
       user: { name: claim.username, endUser: claim.end_user ?? undefined },
       session: claim,
       beganAt,
-      history: window.turns,
+      history: history ? asTurns(claim.id, history) : window.turns,
+      replacedCalls,
       readTurns: (first, last) => run.read(() => this.reader.turns(claim.session_id, first, last, 'llm_call')),
       readPendingCalls: () => run.read(() => this.innerRuns.pendingCalls(claim.session_id, claim.turn)),
       hasEarlyResult: (callId) => run.read(() => this.waits.hasEarlyResult(claim.id, callId)),
       memories,
     };
     return { brief, window };
+  }
+
+  private async readReplacedCalls(run: OwnedRun, signal: AbortSignal): Promise<PastCall[]> {
+    const { session_id, replaces_from, turn } = run.claim;
+    return replaces_from === null ? [] : run.read(() => this.replacedRuns.calls(session_id, replaces_from, turn), signal);
   }
 
   /** Memories are a help, so a run does without them sooner than wait or fail. */

@@ -82,7 +82,7 @@ export class ObservedJournal implements Journal {
     if (step.step_type === 'tool_result') this.reportCall(step.payload, step.payload, Date.parse(step.occurred_at));
     if (step.step_type === 'waiting') {
       this.openCalls.delete(step.payload.call_id);
-      this.instruments.metrics.toolCalls.inc({ tool: step.payload.name, outcome: 'waiting' });
+      this.instruments.metrics.toolCalls.inc({ tool: this.labelOf(step.payload.name), outcome: 'waiting' });
     }
     if (step.step_type === 'llm_retry') {
       const { model, code, message } = step.payload;
@@ -94,15 +94,19 @@ export class ObservedJournal implements Journal {
     this.instruments.endings.note(this.run.claim, status, { reply: replyOf(step), error });
   }
 
+  /** A model can make up any name, and so can a page that brings its own tools. */
+  private labelOf(name: string): string {
+    const { tools, agents = [] } = this.run.claim.spec;
+    return ['ask_user', ...tools, ...agents.map(agentToolName)].includes(name) ? name : 'unknown';
+  }
+
   private reportCall(
     { call_id, name }: { call_id: string; name: string },
     { error, result, duration_ms }: CallOutcome,
     endedAt: number,
   ): void {
     const { metrics, tracing } = this.instruments;
-    // A model can make up any name.
-    const { tools, agents = [] } = this.run.claim.spec;
-    const tool = ['ask_user', ...tools, ...agents.map(agentToolName)].includes(name) ? name : 'unknown';
+    const tool = this.labelOf(name);
     const call = this.openCalls.get(call_id)?.payload;
     this.openCalls.delete(call_id);
     metrics.toolCalls.inc({ tool, outcome: error ?? 'ok' });

@@ -1,5 +1,5 @@
 export { type Approval, APPROVAL_STATUSES, Approvals, type ApprovalStatus } from './approvals.js';
-export { type Calls, callsOf, type CallSteps, closeOpenCalls, foldCall, isWaiting, tokensSpent } from './calls.js';
+export { type Calls, callsOf, type CallSteps, closeOpenCalls, foldCall, isWaiting, modelsArguments, tokensSpent } from './calls.js';
 export { fingerprintOf } from './fingerprint.js';
 export { TOPICS, type WebhookPayload } from './journal/consequences.js';
 export { type Claim, Claims } from './journal/claims.js';
@@ -9,17 +9,19 @@ export { type Frame, parseFrameId, type Position, START } from './live/frame.js'
 export { DONE_ID, RunStreams } from './live/run-streams.js';
 export { type RunEvent, type SessionEvent, SessionEvents } from './live/session-events.js';
 export { MAY_HAVE_ACTED } from './may-have-acted.js';
-export { type Feedback, RATINGS, Run } from './run.entity.js';
+export { ReplacedRuns } from './replacement.js';
+export { type Feedback, RATINGS, type Run } from './run.entity.js';
 export { RunControl } from './run-control.js';
 export { RUN_CURSOR, type RunFilter, RunLists } from './run-lists.js';
 export { RUN_QUEUE, type RunJob, RunQueue } from './run-queue.js';
-export { RunReader, type RunState, type Turn } from './run-reader.js';
+export { RunReader, type RunState, type SessionRun, type Turn } from './run-reader.js';
 export { ON_BUSY, type OnBusy, RunSubmitter, type Submission } from './run-submitter.js';
 export { RunsModule } from './runs.module.js';
 export * from './step.types.js';
 export { type RunSpec, SESSION_SPEC, type Spec, withOptions } from './spec.js';
 export { type Period, Usage, USAGE_GROUPS, type UsageGroup, type UsageRow } from './usage/usage.js';
 export { SHOWN_TO_END_USERS } from './view/end-user.view.js';
+export type { ChatEvent, ChatResult } from './view/chat-events.js';
 export type { ReplyEvent, WholeReply } from './view/reply-events.js';
 export { RunViews } from './view/run-views.js';
 export { type StatusBody, statusBodyOf } from './view/status-body.js';

@@ -9,7 +9,7 @@ import { orphansIn } from './journal/consequences.js';
 import { DeltaLog, KEEP_UNFINISHED_SECONDS } from './live/delta-log.js';
 import type { Feedback } from './run.entity.js';
 import { RunQueue } from './run-queue.js';
-import { RunReader } from './run-reader.js';
+import { RunReader, type TurnRange } from './run-reader.js';
 
 /** Cancels and rates runs. */
 @Injectable()
@@ -34,10 +34,10 @@ export class RunControl {
     await this.cancelAll(run.user_id, orphansIn(steps));
   }
 
-  /** Cancels a session's unfinished runs, or only those before a turn. Its background calls go on. */
-  async cancelSession(userId: string, sessionId: string, beforeTurn?: number): Promise<void> {
+  /** Cancels a session's unfinished runs, or only those of some turns. Its background calls go on. */
+  async cancelSession(userId: string, sessionId: string, turns?: TurnRange): Promise<void> {
     // Newest first, so that ending one never lets the next start.
-    await this.cancelAll(userId, (await this.reader.unfinished(sessionId, beforeTurn)).reverse());
+    await this.cancelAll(userId, (await this.reader.unfinished(sessionId, turns)).reverse());
   }
 
   /** Cancels all that is under way for a session, its background calls too. */

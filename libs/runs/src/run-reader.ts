@@ -1,13 +1,13 @@
-import { Inject, Injectable } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import { isUUID } from 'class-validator';
-import { MoreThan, Repository } from 'typeorm';
 import { type Caller, mayReach, type Purpose } from '#auth';
 import { Database } from '#database';
 import { notFound } from '#errors';
 import { Turns } from '#fairness';
 import type { Position } from './live/frame.js';
-import { Run } from './run.entity.js';
-import type { BackgroundOutcome, Step, StepType } from './step.types.js';
+import { IS_REPLACED } from './replacement.js';
+import type { Run } from './run.entity.js';
+import type { PastCall, Step, StepType } from './step.types.js';
 
 const STATE_FIELDS = [
   'id',
@@ -33,18 +33,26 @@ const STATE_FIELDS = [
   'completed_at',
 ] as const;
 
-export type RunState = Pick<Run, (typeof STATE_FIELDS)[number]> & { end_user: string | null; is_hidden: boolean };
+export type RunState = Pick<Run, (typeof STATE_FIELDS)[number]> & { end_user: string | null; is_hidden: boolean; replaced: boolean };
+
+/** A run with what its user said. */
+export type SessionRun = RunState & Pick<Run, 'turn' | 'user_message' | 'message_id' | 'options'>;
 
 /** Selects a `RunState` from `runs`. Only an agent's run needs the other tables. */
-export const STATE_COLUMNS = `${STATE_FIELDS.join()},
+export const STATE_COLUMNS = `${STATE_FIELDS.join()}, ${IS_REPLACED} AS replaced,
   CASE WHEN agent IS NOT NULL THEN (SELECT external_id FROM users WHERE id = user_id) END AS end_user,
   agent IS NOT NULL AND (SELECT is_hidden FROM sessions WHERE id = coalesce(runs.root_session_id, session_id)) AS is_hidden`;
 
 /** A run as its session's later runs see it. Once the run has ended this never changes. */
 export interface Turn extends Pick<Run, 'id' | 'turn' | 'user_message' | 'is_answer'> {
   /** Set if the run was started to tell the model of it. */
-  outcome?: BackgroundOutcome | null;
+  outcome?: PastCall | null;
   steps: Step[];
+}
+
+export interface TurnRange {
+  first?: number;
+  before?: number;
 }
 
 export interface StepsRead {
@@ -57,7 +65,13 @@ export interface StepsRead {
 type StepRow = Omit<Step, 'occurred_at'> & { occurred_at: Date };
 
 /** A message that was cancelled before any worker claimed it is withdrawn. */
-const WAS_BEGUN = 'fence > 0';
+const IS_KNOWN_TO_MODEL = `fence > 0 AND NOT ${IS_REPLACED}`;
+
+/** A run that tells the model of a result has no message, and counts only once it has replied. */
+const HAS_MESSAGES = `NOT ${IS_REPLACED} AND (trigger <> 'result' OR status IN ('completed', 'needs_input'))`;
+
+const OF_SESSION = `
+  SELECT ${STATE_COLUMNS}, turn, user_message, message_id, options FROM runs WHERE session_id = $1 AND turn > $2`;
 
 const STEPS_PER_READ = 500;
 const TURNS_PER_READ = 200;
@@ -70,10 +84,7 @@ const toStep = (row: StepRow): Step => ({ ...row, occurred_at: row.occurred_at.t
 export class RunReader {
   private readonly clientReads = new Turns({ inAll: Infinity, forOneUser: READS_AT_ONCE_FOR_ONE_USER });
 
-  constructor(
-    private readonly database: Database,
-    @Inject(Run) private readonly runs: Repository<Run>,
-  ) {}
+  constructor(private readonly database: Database) {}
 
   /** For the server's own work. `more` names further columns to read. */
   async get<More extends keyof Run = never>(id: string, ...more: More[]): Promise<RunState & Pick<Run, More>> {
@@ -182,7 +193,7 @@ export class RunReader {
            SELECT seq, step_type, payload, detail, occurred_at FROM steps WHERE run_id = runs.id AND step_type <> $4
          ) AS step
        ) AS steps
-       FROM runs WHERE session_id = $1 AND turn BETWEEN $2 AND $3 AND ${WAS_BEGUN} ORDER BY turn`,
+       FROM runs WHERE session_id = $1 AND turn BETWEEN $2 AND $3 AND ${IS_KNOWN_TO_MODEL} ORDER BY turn`,
       [sessionId, first, last, without],
     );
   }
@@ -190,17 +201,18 @@ export class RunReader {
   /** The first message after a turn that a model may know of. */
   async firstMessage(sessionId: string, afterTurn: number): Promise<string | undefined> {
     const [run] = await this.database.query<Pick<Run, 'user_message'>>(
-      `SELECT user_message FROM runs WHERE session_id = $1 AND turn > $2 AND ${WAS_BEGUN} ORDER BY turn LIMIT 1`,
+      `SELECT user_message FROM runs WHERE session_id = $1 AND turn > $2 AND ${IS_KNOWN_TO_MODEL} ORDER BY turn LIMIT 1`,
       [sessionId, afterTurn],
     );
     return run?.user_message;
   }
 
   /** The ids of a session's runs that have not ended, oldest first. */
-  async unfinished(sessionId: string, beforeTurn: number | null = null): Promise<string[]> {
+  async unfinished(sessionId: string, { first = 0, before }: TurnRange = {}): Promise<string[]> {
     const rows = await this.database.query<{ id: string }>(
-      'SELECT id FROM runs WHERE session_id = $1 AND completed_at IS NULL AND turn < coalesce($2, turn + 1) ORDER BY turn',
-      [sessionId, beforeTurn],
+      `SELECT id FROM runs WHERE session_id = $1 AND completed_at IS NULL AND turn >= $2 AND turn < coalesce($3, turn + 1)
+       ORDER BY turn`,
+      [sessionId, first, before],
     );
     return rows.map(({ id }) => id);
   }
@@ -224,6 +236,12 @@ export class RunReader {
     return rows.map(({ id }) => id);
   }
 
+  /** The ids of a run's calls that have had a decision. */
+  async decidedCalls(runId: string): Promise<Set<string>> {
+    const sql = 'SELECT call_id FROM waits WHERE run_id = $1 AND outcome_seq IS NOT NULL';
+    return new Set((await this.database.query<{ call_id: string }>(sql, [runId])).map(({ call_id }) => call_id));
+  }
+
   /** How many steps each of these runs has. A run that was deleted is left out. */
   async stepCounts(ids: string[]): Promise<Map<string, number>> {
     const rows = await this.database.query<Pick<Run, 'id' | 'step_count'>>(
@@ -234,11 +252,18 @@ export class RunReader {
   }
 
   /** A session's runs after a turn, oldest first. */
-  ofSession(userId: string, sessionId: string, range: { after: number; limit?: number }): Promise<Run[]> {
-    return this.runs.find({
-      where: { user_id: userId, session_id: sessionId, turn: MoreThan(range.after) },
-      order: { turn: 'ASC' },
-      take: range.limit,
-    });
+  ofSession(sessionId: string, after: number, limit?: number): Promise<SessionRun[]> {
+    return this.database.query(`${OF_SESSION} ORDER BY turn LIMIT $3`, [sessionId, after, limit]);
+  }
+
+  /** Only those that are in its messages. */
+  withMessages(sessionId: string, after: number, limit?: number): Promise<SessionRun[]> {
+    return this.database.query(`${OF_SESSION} AND ${HAS_MESSAGES} ORDER BY turn LIMIT $3`, [sessionId, after, limit]);
+  }
+
+  /** The latest run after a turn whose message has this id. One that has no id goes by its run's. */
+  async ofMessage(sessionId: string, after: number, messageId: string, runId: string | null): Promise<SessionRun | undefined> {
+    const sql = `${OF_SESSION} AND (message_id = $3 OR id = $4) ORDER BY turn DESC LIMIT 1`;
+    return (await this.database.query<SessionRun>(sql, [sessionId, after, messageId, runId]))[0];
   }
 }

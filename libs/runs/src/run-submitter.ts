@@ -22,6 +22,9 @@ export interface Submission {
   options: RunOptions;
   requestId: string;
   idempotencyKey?: string;
+  messageId?: string;
+  /** That run and all later ones leave the conversation. */
+  replaceFrom?: string;
 }
 
 type Accepted = Pick<Run, 'id' | 'status' | 'turn'>;
@@ -36,9 +39,14 @@ interface Admission {
   terms: string;
   /** Whether a session that its customer has deleted is closed to it. */
   isCustomer: boolean;
+  /** The turn of `replaceFrom`. */
+  replacedTurn?: number;
 }
 
 const FIND_BY_KEY = 'SELECT id, status, turn, request_hash FROM runs WHERE session_id = $1 AND idempotency_key = $2';
+const FIND_TURN = `
+  SELECT turn FROM runs JOIN sessions ON sessions.id = session_id
+  WHERE runs.id = $1 AND session_id = $2 AND runs.user_id = $3 AND turn > cleared_turn`;
 const STORE_SPEC = 'INSERT INTO specs (id, body) VALUES ($1, $2) ON CONFLICT DO NOTHING';
 
 const RETRY_AFTER_SECONDS = 5;
@@ -73,12 +81,15 @@ export class RunSubmitter implements OnModuleInit {
 
   async submit(caller: Caller, sessionId: string, submission: Submission): Promise<Accepted> {
     if (!isUUID(sessionId, 'loose') || (caller.sessionId ?? sessionId) !== sessionId) throw notFound('session');
-    const insert = (): Promise<Accepted | Refusal> => this.insert(caller, sessionId, submission);
+    const { replaceFrom, onBusy } = submission;
+    const first = replaceFrom === undefined ? undefined : await this.turnOf(caller, sessionId, replaceFrom);
+    const insert = (): Promise<Accepted | Refusal> => this.insert(caller, sessionId, submission, first);
     // Under a cap they would only wait for the user's row, each holding a connection that others need.
     const outcome = await (this.config.env.RATE_LIMIT_ENABLED ? this.turns.take(caller.userId, insert) : insert());
     const run = outcome instanceof Refusal ? await this.findRepeated(sessionId, submission, outcome) : outcome;
     // Also for a repeat, whose first try may have stopped between the insert and this.
-    if (submission.onBusy === 'interrupt') await this.control.cancelSession(caller.userId, sessionId, run.turn);
+    if (onBusy === 'interrupt') await this.control.cancelSession(caller.userId, sessionId, { before: run.turn });
+    else if (first) await this.control.cancelSession(caller.userId, sessionId, { first, before: run.turn });
     this.queue.wake(run.id);
     return run;
   }
@@ -98,13 +109,20 @@ export class RunSubmitter implements OnModuleInit {
     return outcome?.run ?? undefined;
   }
 
-  private async insert(caller: Caller, sessionId: string, submission: Submission): Promise<Accepted | Refusal> {
+  private async turnOf({ userId }: Caller, sessionId: string, runId: string): Promise<number> {
+    const [run] = isUUID(runId, 'loose') ? await this.database.query<Accepted>(FIND_TURN, [runId, sessionId, userId]) : [];
+    if (!run) throw notFound('run to replace in this session');
+    return run.turn;
+  }
+
+  private async insert(caller: Caller, sessionId: string, submission: Submission, replacedTurn?: number): Promise<Accepted | Refusal> {
     const { RATE_LIMIT_ENABLED, MAX_ACTIVE_RUNS_PER_USER } = this.config.env;
     const admission: Admission = {
       trigger: 'message',
       cap: RATE_LIMIT_ENABLED ? MAX_ACTIVE_RUNS_PER_USER : null,
       terms: caller.kind === 'end_user' ? this.terms.ofPublicAgents : this.terms.ofAllAgents,
       isCustomer: isCustomer(caller),
+      replacedTurn,
     };
     try {
       const outcome = await insertRun(this.database, caller.userId, sessionId, submission, admission);
@@ -150,11 +168,11 @@ async function insertRun(
   userId: string,
   sessionId: string,
   submission: Submission,
-  { trigger, cap, terms, isCustomer }: Admission,
+  { trigger, cap, terms, isCustomer, replacedTurn }: Admission,
 ): Promise<Outcome | undefined> {
   const { message, onBusy, options, requestId, idempotencyKey: key } = submission;
   const run = [message, JSON.stringify(options), requestId, key, key && hashOf(submission)];
-  const values = [userId, sessionId, onBusy, ...run, cap, terms, isCustomer, trigger];
+  const values = [userId, sessionId, onBusy, ...run, cap, terms, isCustomer, trigger, replacedTurn, submission.messageId];
   return (await connection.query<Outcome>(INSERT_RUN, values))[0];
 }
 
@@ -173,8 +191,8 @@ function busy(): Refusal {
   return new Refusal('conflict', 'session_busy', 'The session has a run that has not ended.');
 }
 
-function hashOf({ message, onBusy, options }: Submission): string {
+function hashOf({ message, onBusy, options, replaceFrom }: Submission): string {
   return createHash('sha256')
-    .update(JSON.stringify([message, onBusy, options]))
+    .update(JSON.stringify([message, onBusy, options, ...(replaceFrom ? [replaceFrom] : [])]))
     .digest('base64');
 }

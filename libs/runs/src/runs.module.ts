@@ -1,5 +1,4 @@
 import { Module } from '@nestjs/common';
-import { repositoriesOf } from '#database';
 import { OutboxModule } from '#outbox';
 import { QueueModule } from '#queue';
 import { RedisConnection } from '#redis';
@@ -12,7 +11,7 @@ import { DeltaLog, LocalDeltaLog, RedisDeltaLog } from './live/delta-log.js';
 import { LiveFeed } from './live/live-feed.js';
 import { RunStreams } from './live/run-streams.js';
 import { SessionEvents } from './live/session-events.js';
-import { Run } from './run.entity.js';
+import { ReplacedRuns } from './replacement.js';
 import { RunControl } from './run-control.js';
 import { RunLists } from './run-lists.js';
 import { RUN_QUEUE, RunQueue } from './run-queue.js';
@@ -28,6 +27,7 @@ const services = [
   Claims,
   InnerRuns,
   OwnedRuns,
+  ReplacedRuns,
   RunControl,
   RunLists,
   RunQueue,
@@ -42,7 +42,6 @@ const services = [
 @Module({
   imports: [OutboxModule, QueueModule.named(RUN_QUEUE)],
   providers: [
-    ...repositoriesOf(Run),
     ...services,
     Amendments,
     JournalWriter,

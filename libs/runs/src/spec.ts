@@ -28,6 +28,7 @@ export const SESSION_SPEC = `json_build_object(
 export function withOptions(spec: Spec, options: RunOptions, serverIterations: number): RunSpec {
   return {
     ...spec,
+    prompt: [spec.prompt, options.instructions].filter(Boolean).join('\n\n') || null,
     maxIterations: Math.min(spec.maxIterations ?? serverIterations, options.max_iterations ?? Infinity),
     maxTokens: Math.min(spec.maxTokens ?? Infinity, options.max_tokens ?? Infinity),
     outputSchema: options.output_schema ?? spec.outputSchema,

@@ -1,4 +1,4 @@
-import type { Opaque, ToolCall } from '#llm';
+import type { Opaque, ToolCall, ToolSpec } from '#llm';
 
 export const RUN_STATUSES = [
   'queued',
@@ -96,6 +96,8 @@ export interface StepPayloads {
     thought: string | null;
     grounding: string | null;
     provenance: Receipt[];
+    /** The tool is a client's. */
+    client?: true;
   } & CallPolicy;
   waiting: {
     call_id: string;
@@ -163,8 +165,8 @@ export interface BackgroundCall extends ToolCall {
   provenance: Receipt[];
 }
 
-/** How a background call ended. `run_id` and `seq` are those of its `tool_result`, if it has one. */
-export interface BackgroundOutcome extends CallOutcome {
+/** A call of another run, and how it ended. `run_id` and `seq` are those of its `tool_result`, if it has one. */
+export interface PastCall extends CallOutcome {
   name: string;
   arguments: Arguments | null;
   run_id: string;
@@ -186,16 +188,33 @@ export interface InnerRun {
   fingerprint?: string;
 }
 
+/** An earlier exchange, as a stateless request tells it. */
+export interface GivenTurn {
+  message: string;
+  attachments?: Attachment[];
+  reply: string;
+}
+
 export interface RunOptions {
   max_iterations?: number;
   max_tokens?: number;
   output_schema?: Record<string, unknown>;
+  /** An account's system message, which follows the prompt. */
+  instructions?: string;
+  /** More of the user's words, for this run alone. They are no part of the session's messages. */
+  preface?: string;
+  /** The conversation before the message, in place of the session's own. */
+  history?: GivenTurn[];
+  /** Client tools that the request brought. */
+  client_tools?: ToolSpec[];
+  /** For the protocols that have no way to send a result. */
+  no_client_tools?: true;
   /** In a child run, the call of its parent's that waits for it. */
   parent_call_id?: string;
   /** The whole work of a run whose trigger is `background`. */
   call?: BackgroundCall;
   /** What the model is told in a run whose trigger is `result`. */
-  outcome?: BackgroundOutcome;
+  outcome?: PastCall;
 }
 
 export type NewStep<T extends StepType = StepType> = {

@@ -9,7 +9,7 @@ export type Obstacle = 'agent_removed' | 'budget_exceeded' | 'too_many_active_ru
 export const INSERT_RUN = `
   WITH given AS NOT MATERIALIZED (
     SELECT $1::uuid AS owner, $2::uuid AS session, $3::text AS on_busy, $9::int AS cap, $10::json AS agents, $11::bool AS is_customer,
-      $12::text AS trigger
+      $12::text AS trigger, $13::int AS replaced_turn
   ), seen AS (
     SELECT last_turn, submissions, agent, terms->>'version' AS version,
       EXISTS (SELECT FROM runs WHERE session_id = session AND completed_at IS NULL) AS is_busy,
@@ -28,24 +28,33 @@ export const INSERT_RUN = `
     UPDATE users SET submissions = users.submissions + 1 FROM given, seen
     WHERE id = owner AND cap IS NOT NULL AND obstacle IS NULL AND users.submissions - seen.submissions + (
       SELECT count(*) FROM runs
-      WHERE user_id = owner AND completed_at IS NULL AND root_session_id IS NULL AND (on_busy <> 'interrupt' OR session_id <> session)
+      WHERE user_id = owner AND completed_at IS NULL AND root_session_id IS NULL AND (session_id <> session OR NOT (on_busy = 'interrupt' OR turn >= coalesce(replaced_turn, turn + 1)))
     ) < cap
     RETURNING id
   ), verdict AS (
     SELECT coalesce(obstacle, CASE WHEN cap IS NOT NULL AND NOT EXISTS (SELECT FROM counted) THEN 'too_many_active_runs' END) AS obstacle
     FROM given, seen
   ), taken AS (
-    UPDATE sessions SET last_turn = sessions.last_turn + 1 FROM given, seen, verdict
+    UPDATE sessions SET last_turn = sessions.last_turn + 1,
+      replacing_turn = CASE WHEN replaced_turn IS NULL THEN replacing_turn ELSE sessions.last_turn + 1 END,
+      summary = CASE WHEN summary_turn >= replaced_turn THEN NULL ELSE summary END,
+      summary_turn = CASE WHEN summary_turn >= replaced_turn THEN cleared_turn ELSE summary_turn END
+    FROM given, seen, verdict
     WHERE id = session AND verdict.obstacle IS NULL AND NOT (is_hidden AND is_customer)
       AND NOT (on_busy = 'reject' AND (is_busy OR sessions.last_turn <> seen.last_turn))
     RETURNING sessions.last_turn AS turn, seen.agent, version,
       trigger = 'message' AND has_asked AND sessions.last_turn = seen.last_turn + 1 AS is_answer
+  ), replaced AS (
+    -- A run that is replaced hands on all that it had replaced itself.
+    SELECT min(coalesce(replaces_from, turn)) AS first_turn, bool_or(is_answer AND turn = replaced_turn) AS was_answer
+    FROM given, runs WHERE replaced_turn IS NOT NULL AND session_id = session AND turn >= replaced_turn
   ), inserted AS (
     INSERT INTO runs (
       user_id, session_id, turn, is_answer, trigger, agent, spec_id, cost_usd,
-      user_message, options, request_id, idempotency_key, request_hash
+      user_message, options, request_id, idempotency_key, request_hash, message_id, replaces_from
     )
-    SELECT owner, session, turn, is_answer, trigger, agent, version, 0, $4, $5, $6, $7, $8 FROM given, taken
+    SELECT owner, session, turn, coalesce(was_answer, is_answer), trigger, agent, version, 0, $4, $5, $6, $7, $8, $14, first_turn
+    FROM given, taken, replaced
     RETURNING id, status, turn
   )
   SELECT obstacle, to_json(inserted) AS run FROM verdict LEFT JOIN inserted ON true`;

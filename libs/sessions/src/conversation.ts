@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database, type Page, pageOf, type PageRequest } from '#database';
-import { replyOf, type Run, RunControl, RunReader } from '#runs';
+import { replyOf, RunControl, RunReader, type SessionRun } from '#runs';
 import { RecentTurns } from './recent-turns.js';
 import type { Session } from './session.entity.js';
 
@@ -10,7 +10,7 @@ export interface SaidMessage {
   run_id: string;
 }
 
-export type ListedRun = Pick<Run, 'id' | 'status' | 'user_message' | 'created_at'>;
+export type ListedRun = Pick<SessionRun, 'id' | 'status' | 'trigger' | 'replaced' | 'user_message' | 'created_at'>;
 
 /** What user and agent said in a session, read from its runs. */
 @Injectable()
@@ -29,10 +29,7 @@ export class Conversation {
     beforeTurn = Infinity,
   ): Promise<Page<SaidMessage>> {
     const after = Math.min(session.last_turn, Math.max(session.cleared_turn, Math.floor(cursor / 2) - 1));
-    const runs = await this.reader.ofSession(session.user_id, session.id, {
-      after,
-      limit: limit < Infinity ? limit + 2 : undefined,
-    });
+    const runs = await this.reader.withMessages(session.id, after, limit < Infinity ? limit + 2 : undefined);
     const placed = runs
       .filter(({ turn }) => turn < beforeTurn)
       .flatMap(({ id: run_id, turn, trigger, user_message, ending }): [number, SaidMessage][] => {
@@ -59,16 +56,16 @@ export class Conversation {
     const last = Math.min(session.last_turn, cursor - 1);
     const after = Math.max(afterTurn, last - limit);
     const runs =
-      last > after ? await this.reader.ofSession(session.user_id, session.id, { after, limit: last - after }) : [];
+      last > after ? await this.reader.ofSession(session.id, after, last - after) : [];
     const items = runs
       .reverse()
-      .map(({ id, status, user_message, created_at }) => ({ id, status, user_message, created_at }));
+      .map(({ id, status, trigger, replaced, user_message, created_at }) => ({ id, status, trigger, replaced, user_message, created_at }));
     return { items, next: after > afterTurn ? after + 1 : undefined };
   }
 
   /** Hides every turn so far from the list and from the model, and cancels those that have not ended. Their steps stay. */
   async clear({ id, user_id, last_turn }: Session): Promise<void> {
-    await this.control.cancelSession(user_id, id, last_turn + 1);
+    await this.control.cancelSession(user_id, id, { before: last_turn + 1 });
     await this.database.query(
       `UPDATE sessions SET cleared_turn = $3, summary_turn = $3, summary = NULL
        WHERE id = $1 AND user_id = $2 AND cleared_turn <= $3`,

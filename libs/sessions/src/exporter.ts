@@ -49,12 +49,10 @@ export class Exporter {
   private async *runsOf({ id: sessionId, user_id, last_turn }: Session): AsyncGenerator<object> {
     const owner = asOwner(user_id);
     for (let after = 0; after < last_turn; after += ROWS_PER_READ) {
-      for (const { id, user_message } of await this.reader.ofSession(user_id, sessionId, {
-        after,
-        limit: ROWS_PER_READ,
-      })) {
-        const run = await this.reader.find(owner, id);
-        yield { ...this.views.status(owner, run), user_message, steps: await this.reader.journal(id, run.step_count) };
+      for (const run of await this.reader.ofSession(sessionId, after, ROWS_PER_READ)) {
+        const { user_message, options } = run;
+        const steps = await this.reader.journal(run.id, run.step_count);
+        yield { ...this.views.status(owner, run), user_message, options, steps };
       }
     }
   }

@@ -9,3 +9,5 @@ export { Agents } from './agents.js';
 export { Erasure } from './erasure.js';
 export { Exporter } from './exporter.js';
 export { Retention } from './retention.js';
+export { type ChatAddress, type ChatAnswers, type ChatMessage, type ChatReply, Chats, messageIdOf } from './chats.js';
+export { Retries } from './retries.js';

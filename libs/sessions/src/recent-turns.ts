@@ -15,6 +15,17 @@ const UNCACHED_SHARE = 0.05;
 
 const keyOf = (sessionId: string): string => `turns:${sessionId}`;
 
+/** A session as a run sees it. A cached copy from before a replacement is of no use. */
+interface SessionVersion {
+  session_id: string;
+  replacing_turn: number;
+}
+
+interface Cached {
+  replacing_turn: number;
+  turns: Turn[];
+}
+
 export interface TurnWindow {
   /** Oldest first. */
   turns: Turn[];
@@ -35,11 +46,12 @@ export class RecentTurns {
   ) {}
 
   /** The latest of the turns from `first` to `last`: as many as it takes to fill the context. */
-  async load(sessionId: string, first: number, last: number): Promise<TurnWindow> {
+  async load({ session_id: sessionId, replacing_turn }: SessionVersion, first: number, last: number): Promise<TurnWindow> {
     if (last < first) return { turns: [], uncached: 0 };
     const { CONTEXT_TOKENS } = this.config.env;
     const mostTurns = CONTEXT_TOKENS / MIN_TURN_TOKENS;
-    const cached = (await this.cache.get<Turn[]>(keyOf(sessionId))) ?? [];
+    const kept = await this.cache.get<Cached>(keyOf(sessionId));
+    const cached = kept?.replacing_turn === replacing_turn ? kept.turns : [];
     const turns: Turn[] = [];
     let tokens = 0;
     for await (const turn of this.newestFirst(sessionId, first, last, cached)) {
@@ -54,7 +66,7 @@ export class RecentTurns {
 
   /** Keeps what a run loaded, and the run itself now that it has ended. */
   async save(
-    sessionId: string,
+    { session_id: sessionId, replacing_turn }: SessionVersion,
     { turns, uncached }: TurnWindow,
     { id, turn, user_message, is_answer, outcome }: Omit<Turn, 'steps'>,
     steps: Step[],
@@ -63,7 +75,7 @@ export class RecentTurns {
     const kept = steps.filter(({ step_type }) => step_type !== 'tool_call');
     await this.cache.set(
       keyOf(sessionId),
-      [...turns, { id, turn, user_message, is_answer, outcome, steps: kept }],
+      { replacing_turn, turns: [...turns, { id, turn, user_message, is_answer, outcome, steps: kept }] } satisfies Cached,
       KEEP_SECONDS,
     );
   }

@@ -13,6 +13,8 @@ export class Session {
   @Column('json', { nullable: true }) metadata!: object | null;
   /** Set if it only holds a child run or a background call of that session's. */
   @Column('uuid', { nullable: true }) root_session_id!: string | null;
+  /** How a client finds it again: by its own id for the chat, or by repeating a request. */
+  @Column('text', { nullable: true }) chat_key!: string | null;
   /** Its customer has deleted it. Staff still read it. */
   @Column('boolean', { default: false }) is_hidden!: boolean;
   @Column('text', { nullable: true }) name!: string | null;
@@ -25,6 +27,8 @@ export class Session {
   @Column('integer', { default: 0 }) last_turn!: number;
   /** The messages of this turn and those before it were deleted. */
   @Column('integer', { default: 0 }) cleared_turn!: number;
+  /** The turn of the latest run that replaced others. */
+  @Column('integer', { default: 0 }) replacing_turn!: number;
   @Column('text', { nullable: true }) summary!: string | null;
   /** The model is not shown this turn or those before it: they are in the summary, or were deleted. */
   @Column('integer', { default: 0 }) summary_turn!: number;

@@ -6,18 +6,20 @@ import { MemoryModule } from '#memory';
 import { RunsModule } from '#runs';
 import { ToolsModule } from '#tools';
 import { Agents } from './agents.js';
+import { Chats } from './chats.js';
 import { Conversation } from './conversation.js';
 import { Erasure } from './erasure.js';
 import { Exporter } from './exporter.js';
 import { RecentTurns } from './recent-turns.js';
 import { Retention } from './retention.js';
+import { Retries } from './retries.js';
 import { Session } from './session.entity.js';
 import { SessionRules } from './session-rules.js';
 import { Sessions } from './sessions.js';
 import { Summaries } from './summaries.js';
 import { Titles } from './titles.js';
 
-const services = [Agents, Conversation, Erasure, Exporter, RecentTurns, Retention, Sessions, Summaries, Titles];
+const services = [Agents, Chats, Conversation, Erasure, Exporter, RecentTurns, Retention, Retries, Sessions, Summaries, Titles];
 
 @Module({
   imports: [AuthModule, LlmModule, MemoryModule, RunsModule, ToolsModule],

@@ -3,7 +3,7 @@ import { isUUID } from 'class-validator';
 import { IsNull, Repository } from 'typeorm';
 import { Accounts, type Caller, isCustomer, isStaff, mayReach, type Purpose } from '#auth';
 import { Config } from '#config';
-import { newestFirst, type Page, type PageRequest } from '#database';
+import { isUniqueViolation, newestFirst, type Page, type PageRequest } from '#database';
 import { notFound, Refusal } from '#errors';
 import { RunControl } from '#runs';
 import { Agents } from './agents.js';
@@ -43,7 +43,7 @@ export class Sessions {
     private readonly config: Config,
   ) {}
 
-  async create(caller: Caller, { agent = null, metadata = null, ...asked }: NewSession): Promise<Session> {
+  async create(caller: Caller, { agent = null, metadata = null, ...asked }: NewSession, chat_key: string | null = null): Promise<Session> {
     if (agent !== null) this.agents.get(caller, agent);
     else if (isCustomer(caller))
       throw new Refusal('forbidden', 'agent_required', "An end user's session needs an agent.");
@@ -55,10 +55,26 @@ export class Sessions {
       agent,
       end_user,
       metadata,
-      root_session_id: null,
+chat_key, root_session_id: null,
     });
     await this.sessions.insert(session);
     return session;
+  }
+
+  findByKey({ userId }: Caller, agent: string, chatKey: string): Promise<Session | null> {
+    return this.sessions.findOneBy({ user_id: userId, agent, chat_key: chatKey });
+  }
+
+  /** The caller's session with this agent and key. Requests that come together make only one. */
+  async open(caller: Caller, agent: string, chatKey: string, name: string | null = null): Promise<Session> {
+    const found = await this.findByKey(caller, agent, chatKey);
+    if (found) return found;
+    try {
+      return await this.create(caller, { agent, name }, chatKey);
+    } catch (error) {
+      if (!isUniqueViolation(error)) throw error;
+      return this.open(caller, agent, chatKey, name);
+    }
   }
 
   /** The caller's own. Staff who give a filter get everybody's. */
@@ -103,7 +119,7 @@ export class Sessions {
     if (!isCustomer(caller)) return this.remove(session);
     // Once before, so that a failure can be tried again, and once after, for a message that came in between.
     await this.control.stopSession(session.user_id, session.id);
-    await this.sessions.update({ id: session.id }, { is_hidden: true });
+    await this.sessions.update({ id: session.id }, { is_hidden: true, chat_key: null });
     await this.control.stopSession(session.user_id, session.id);
   }
 

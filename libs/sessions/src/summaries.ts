@@ -26,15 +26,15 @@ export class Summaries {
     for (;;) {
       const session = await this.sessions.findOneBy({ user_id: userId, id: sessionId });
       if (!session || session.summary_turn >= through) return;
-      const { summary, summary_turn } = session;
+      const { summary, summary_turn, replacing_turn } = session;
       const last = Math.min(through, summary_turn + TURNS_PER_CALL);
       const turns = await this.runs.turns(sessionId, summary_turn + 1, last, 'tool_call');
       const texts = takeWithin(turns, CONTEXT_TOKENS / 2);
       const firstLeft = turns[texts.length]?.turn ?? last + 1;
       const extended = texts.length ? await this.rewrite(summary, texts, signal) : summary;
-      // Nothing changes if another job got there first, or the messages were deleted meanwhile.
+      // Nothing changes if another job got there first, or the messages were deleted or replaced meanwhile.
       await this.sessions.update(
-        { user_id: userId, id: sessionId, summary_turn },
+        { user_id: userId, id: sessionId, summary_turn, replacing_turn },
         { summary: extended, summary_turn: firstLeft - 1 },
       );
     }
@@ -69,11 +69,12 @@ function takeWithin(turns: Turn[], room: number): string[] {
   return texts;
 }
 
-function describe({ user_message, steps }: Turn, room: number): string {
+function describe({ user_message, outcome, steps }: Turn, room: number): string {
   const results = steps.flatMap((step) =>
     step.step_type === 'tool_result' ? `Tool ${step.payload.name}: ${shorten(step.payload.result, RESULT_TOKENS)}` : [],
   );
-  const parts = [`User: ${user_message}`, results.join('\n'), `Agent: ${replyOf(steps.at(-1)) ?? '(no reply)'}`];
+  const opening = outcome ? `Tool ${outcome.name}: ${shorten(outcome.result, RESULT_TOKENS)}` : `User: ${user_message}`;
+  const parts = [opening, results.join('\n'), `Agent: ${replyOf(steps.at(-1)) ?? '(no reply)'}`];
   return parts
     .filter(Boolean)
     .map((part) => shorten(part, room / parts.length))

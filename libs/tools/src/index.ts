@@ -9,5 +9,5 @@ export { ToolRegistry } from './tool-registry.js';
 export { BUILT_IN_TOOLS, MEMORY_TOOLS, ToolsModule } from './tools.module.js';
 export { boundValues, needsApproval } from './tool-policy.js';
 export { compileSchema } from './json-schema.js';
-export { agentToolName, defineClientTool } from './waiting-tools.js';
+export { agentToolName, defineBroughtTool } from './waiting-tools.js';
 export { fetchText } from './fetch-text.js';

@@ -1,5 +1,6 @@
 // The tools that run nothing here: a client does the work, or another agent.
 import type { AgentDefinition, ClientToolConfig } from '#config';
+import type { ToolSpec } from '#llm';
 import { compileParameters } from './json-schema.js';
 import type { ToolDefinition } from './tool.types.js';
 
@@ -22,6 +23,12 @@ export function defineClientTool(name: string, declared: ClientToolConfig, place
   const findProblem = compileParameters(parameters, place);
   const wait = { for: 'client', seconds: timeout } as const;
   return { name, description, parameters, findProblem, idempotent: false, visible: true, wait };
+}
+
+/** A client tool from a request. Its schema is a user's, so it is never compiled: the page checks its own input. */
+export function defineBroughtTool(spec: ToolSpec): ToolDefinition {
+  const wait = { for: 'client', seconds: CLIENT_SECONDS } as const;
+  return { ...spec, findProblem: () => undefined, idempotent: false, visible: true, wait };
 }
 
 export function agentToolName(agent: string): string {

@@ -25,6 +25,7 @@ class AgentDto {
   @ApiPropertyOptional({ type: [String], example: ['find_order'] }) tools?: string[];
   @ApiPropertyOptional({ type: [String], example: [] }) agents?: string[];
   @ApiPropertyOptional() public?: boolean;
+  @ApiPropertyOptional() accept_client_tools?: boolean;
   @OrNull(Number) max_iterations?: number | null;
   @OrNull(Number) max_tokens?: number | null;
   @OrNull(Object) output_schema?: object | null;
@@ -50,6 +51,7 @@ function showAgent(caller: Caller, agent: AgentDefinition): AgentDto {
     tools,
     agents: agent.agents,
     public: agent.public,
+    accept_client_tools: agent.acceptClientTools,
     max_iterations: agent.maxIterations ?? null,
     max_tokens: agent.maxTokens ?? null,
     output_schema: agent.outputSchema ?? null,

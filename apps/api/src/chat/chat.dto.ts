@@ -25,7 +25,7 @@ export class NameForm {
 }
 
 export class ChatRequestDto {
-  @Messages() messages!: SentMessage[];
+  @Messages('Only the last user message is run: the session has its own history.') messages!: SentMessage[];
 }
 
 export class ChatMessagesDto {

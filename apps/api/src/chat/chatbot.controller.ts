@@ -21,14 +21,15 @@ import { Admits, SESSION_TOKENS, ApiToken, CurrentCaller } from '../auth/access.
 import { ApiErrors } from '../http/error.dto.js';
 import { errorBody } from '../http/error.filter.js';
 import { ApiEventStream, HEARTBEAT, PACED, paced } from '../http/event-stream.js';
+import { ApiIdempotencyKey } from '../http/idempotency-key.js';
 import { WholeListQuery } from '../http/paging.js';
 import { sendJson } from '../http/send-json.js';
 import { LimitedBy } from '../limits/rate-limit.guard.js';
 import { MessageLists } from '../sessions/message-lists.js';
 import type { MessageDto } from '../sessions/session.dto.js';
 import { ChatMessagesDto, ChatRequestDto, DoneDto } from './chat.dto.js';
-import { lastUserMessage } from './last-user-message.js';
-import { Replies } from './replies.js';
+import { lastUserMessage, type SentMessage } from './last-user-message.js';
+import { type PendingReply, Replies } from './replies.js';
 
 type SessionCaller = Caller & { sessionId: string };
 
@@ -53,6 +54,7 @@ export class ChatbotController {
     description: "Gives the conversation, with the agent's reply or question last.",
   })
   @ApiOkResponse({ type: ChatMessagesDto })
+  @ApiIdempotencyKey()
   @ApiErrors(409, 422, 502)
   async chat(
     @CurrentCaller() caller: SessionCaller,
@@ -60,7 +62,7 @@ export class ChatbotController {
     @Res() response: Response,
   ): Promise<void> {
     const content = lastUserMessage(messages);
-    const run = await this.replies.submit(caller, caller.sessionId, content, response);
+    const run = await this.submit(caller, messages, response);
     const { reply, isTruncated } = await this.replies.whole(run, response);
     const session = await this.sessions.get(caller, caller.sessionId);
     const { messageLists } = this;
@@ -80,13 +82,14 @@ export class ChatbotController {
     description: 'The last event has `done`, and an `error` if there is no whole reply.',
   })
   @ApiEventStream('data: {"content":"391","done":false}\n\ndata: {"content":"","done":true}\n')
-  @ApiErrors(422)
+  @ApiIdempotencyKey()
+  @ApiErrors(409, 422)
   async stream(
     @CurrentCaller() caller: SessionCaller,
     @Body() { messages }: ChatRequestDto,
     @Res({ passthrough: true }) response: Response,
   ): Promise<Observable<MessageEvent>> {
-    const run = await this.replies.submit(caller, caller.sessionId, lastUserMessage(messages), response);
+    const run = await this.submit(caller, messages, response);
     return paced(response, (signal) => toMessages(run.follow(signal), response));
   }
 
@@ -109,6 +112,11 @@ export class ChatbotController {
   async clear(@CurrentCaller() caller: SessionCaller): Promise<DoneDto> {
     await this.conversation.clear(await this.sessions.get(caller, caller.sessionId));
     return { message: 'Deleted.' };
+  }
+
+  private submit(caller: SessionCaller, messages: SentMessage[], response: Response): Promise<PendingReply> {
+    const question = { to: { sessionId: caller.sessionId }, message: lastUserMessage(messages), options: {}, messages };
+    return this.replies.submit(caller, question, response);
   }
 }
 

@@ -11,11 +11,11 @@ const isMessages = (value: unknown): boolean =>
   Array.isArray(value) && value.every((item) => typeof (Object(item) as { role?: unknown }).role === 'string');
 
 /** A whole conversation, as chat clients send it. */
-export function Messages(): PropertyDecorator {
+export function Messages(description: string): PropertyDecorator {
   return Field(
     {
       example: [{ role: 'user', content: 'What is 17 * 23?' }],
-      description: 'Only the last user message is run: the session has its own history.',
+      description,
     },
     {
       type: 'array',

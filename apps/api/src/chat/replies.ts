@@ -1,8 +1,23 @@
+import { createHash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import type { Response } from 'express';
 import type { Caller } from '#auth';
-import { type ReplyEvent, RunReader, type RunState, RunSubmitter, RunViews, type WholeReply } from '#runs';
+import { type ReplyEvent, type RunOptions, RunReader, type RunState, RunSubmitter, RunViews, type WholeReply } from '#runs';
+import { Retries, Sessions } from '#sessions';
+import { shorten } from '#text';
+import { idempotencyKeyOf } from '../http/idempotency-key.js';
 import { requestIdOf } from '../http/request-tracking.js';
+
+const NAME_TOKENS = 15;
+
+export interface Question {
+  /** A session, or an agent, with which it has a new one. */
+  to: { sessionId: string } | { agent: string };
+  message: string;
+  options: RunOptions;
+  /** All that the request said. It tells a client's own retry from a new message. */
+  messages: unknown;
+}
 
 export interface PendingReply extends RunState {
   turn: number;
@@ -13,31 +28,62 @@ export interface PendingReply extends RunState {
 @Injectable()
 export class Replies {
   constructor(
+    private readonly sessions: Sessions,
     private readonly submitter: RunSubmitter,
     private readonly reader: RunReader,
     private readonly views: RunViews,
+    private readonly retries: Retries,
   ) {}
 
-  async submit(caller: Caller, sessionId: string, message: string, response: Response): Promise<PendingReply> {
-    const requestId = requestIdOf(response);
-    const { id, turn } = await this.submitter.submit(caller, sessionId, {
-      message,
+  async submit(caller: Caller, question: Question, response: Response): Promise<PendingReply> {
+    const givenKey = idempotencyKeyOf(response.req);
+    // No header can hold a line break, so no client's key is ever taken for this one.
+    const key = givenKey ?? `body\n${createHash('sha256').update(JSON.stringify(question.messages)).digest('hex')}`;
+    const retryKey = givenKey ? undefined : key;
+    const { id, turn } = await this.submitter.submit(caller, await this.sessionFor(caller, question, key, !givenKey), {
+      message: question.message,
       onBusy: 'queue',
-      options: {},
-      requestId,
+      options: { ...question.options, no_client_tools: true },
+      requestId: requestIdOf(response),
+      idempotencyKey: key,
     });
     const run = await this.reader.find(caller, id);
-    return { ...run, turn, follow: (signal) => this.views.reply(caller, run, signal) };
+    return { ...run, turn, follow: (signal) => this.follow(caller, run, retryKey, signal) };
   }
 
   /** Waits for the agent's answer or question. Nothing has been sent, so voided text doesn't matter. */
   async whole(run: PendingReply, response: Response): Promise<WholeReply> {
     const closed = new AbortController();
+    if (response.closed) closed.abort();
     response.once('close', () => closed.abort());
     for await (const event of run.follow(closed.signal)) {
       if (event.kind === 'ended') return event;
       if (event.kind === 'failed') throw event.error;
     }
     throw new Error('A reply ended without an outcome.');
+  }
+
+  private async sessionFor(caller: Caller, question: Question, key: string, isRetryKey: boolean): Promise<string> {
+    const { to, message } = question;
+    if ('sessionId' in to) {
+      const { id } = await this.sessions.get(caller, to.sessionId);
+      if (isRetryKey) await this.retries.expire(id, key);
+      return id;
+    }
+    // It is named here, since a title from a model would cost a call for each request.
+    const name = shorten(message, NAME_TOKENS).split('\n')[0] || 'Files';
+    const { id } = await this.sessions.open(caller, to.agent, isRetryKey ? key : `key ${key}`, name);
+    return isRetryKey && (await this.retries.expire(id, key)) ? this.sessionFor(caller, question, key, true) : id;
+  }
+
+  /** The outcome is noted before it is sent, since the client may send its next request at once. */
+  private async *follow(caller: Caller, run: RunState, retryKey: string | undefined, signal: AbortSignal): AsyncGenerator<ReplyEvent> {
+    for await (const event of this.views.reply(caller, run, signal)) {
+      if (retryKey && !signal.aborted) {
+        if (event.kind === 'ended') await this.retries.noteDelivery(run.session_id, retryKey, run.id);
+        if (event.kind === 'failed' && run.completed_at) await this.retries.noteRefusal(run.id);
+      }
+      yield event;
+    }
   }
 }

@@ -9,7 +9,8 @@ import type { CompletionDto } from './openai.dto.js';
 export const toSeconds = (time: Date): number => Math.floor(time.getTime() / 1000);
 
 function envelope(
-  { id, session_id, created_at }: RunState,
+  { id, created_at }: RunState,
+  model: string,
   object: string,
   choice: object,
   ended?: WholeReply,
@@ -20,7 +21,7 @@ function envelope(
     id: `chatcmpl-${id}`,
     object,
     created: toSeconds(created_at),
-    model: session_id,
+    model,
     choices: [{ index: 0, logprobs: null, finish_reason: ended ? finishReason : null, ...choice }],
     usage: usage && {
       prompt_tokens: usage.input,
@@ -31,9 +32,10 @@ function envelope(
   };
 }
 
-export function toCompletion(run: RunState, ended: WholeReply): CompletionDto {
+export function toCompletion(run: RunState, model: string, ended: WholeReply): CompletionDto {
   return envelope(
     run,
+    model,
     'chat.completion',
     { message: { role: 'assistant', content: ended.reply, refusal: null } },
     ended,
@@ -43,11 +45,12 @@ export function toCompletion(run: RunState, ended: WholeReply): CompletionDto {
 /** Usage comes with the finish reason, since some clients fail on a chunk that has no choices. */
 export async function* toChunks(
   run: RunState,
+  model: string,
   events: AsyncIterable<ReplyEvent>,
   response: Response,
 ): AsyncGenerator<MessageEvent, void, void> {
   const chunk = (delta: object, ended?: WholeReply): MessageEvent => ({
-    data: JSON.stringify(envelope(run, 'chat.completion.chunk', { delta }, ended)),
+    data: JSON.stringify(envelope(run, model, 'chat.completion.chunk', { delta }, ended)),
   });
   yield chunk({ role: 'assistant', content: '' });
   for await (const event of events) {

@@ -12,19 +12,23 @@ import {
   Sse,
 } from '@nestjs/common';
 import { ApiExcludeEndpoint, ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
+import { isUUID } from 'class-validator';
 import type { RequestHandler, Response } from 'express';
 import type { Observable } from 'rxjs';
-import type { Caller } from '#auth';
-import { type Session, Sessions } from '#sessions';
-import { ApiToken, CurrentCaller } from '../auth/access.js';
-import { lastUserMessage } from '../chat/last-user-message.js';
-import { Replies } from '../chat/replies.js';
+import { type Caller, isCustomer } from '#auth';
+import type { AgentDefinition } from '#config';
+import { notFound, Refusal } from '#errors';
+import { Agents, type Session, Sessions } from '#sessions';
+import { ACCOUNTS, Admits, ApiToken, CurrentCaller } from '../auth/access.js';
+import { type PendingReply, Replies } from '../chat/replies.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { PACED, paced } from '../http/event-stream.js';
+import { ApiIdempotencyKey } from '../http/idempotency-key.js';
 import { PageQuery, sendPage } from '../http/paging.js';
 import { LimitedBy } from '../limits/rate-limit.guard.js';
 import { toChunks, toCompletion, toSeconds } from './completions.js';
 import { CompletionDto, CompletionRequestDto, ModelDto, ModelListDto } from './openai.dto.js';
+import { Questions } from './questions.js';
 
 /** A route is `@Sse` or it is not, and here the body decides. So a request that asks for a stream is given its own. */
 export const routeStreamedCompletions: RequestHandler = (request, _, next) => {
@@ -33,60 +37,74 @@ export const routeStreamedCompletions: RequestHandler = (request, _, next) => {
   next();
 };
 
-const toModel = ({ id, name, created_at }: Session): ModelDto => ({
+const USE_CHAT =
+  'This server speaks Chat Completions, and not the Responses API. With the AI SDK, write openai.chat(model) in place of openai(model).';
+
+const toModel = (id: string, name: string | null, createdAt: Date): ModelDto => ({
   id,
   object: 'model',
-  created: toSeconds(created_at),
+  created: toSeconds(createdAt),
   owned_by: 'agentcore',
   name: name ?? id,
 });
 
+// An agent comes with the config, which is read at the start.
+const agentAsModel = ({ name }: AgentDefinition): ModelDto => toModel(name, name, new Date(performance.timeOrigin));
+const sessionAsModel = ({ id, name, created_at }: Session): ModelDto => toModel(id, name, created_at);
+
 @ApiTags('OpenAI-compatible API')
 @ApiToken()
+@Admits(ACCOUNTS, 'end_user')
 @Controller('v1')
 export class OpenAiController {
   constructor(
+    private readonly agents: Agents,
     private readonly sessions: Sessions,
+    private readonly questions: Questions,
     private readonly replies: Replies,
   ) {}
 
   @Get('models')
-  @ApiOperation({ summary: 'List sessions as models', description: 'Newest first.' })
+  @ApiOperation({ summary: 'List models', description: "The agents, and then an account's sessions, newest first." })
   @ApiOkResponse({ type: ModelListDto })
   async models(
     @CurrentCaller() caller: Caller,
     @Query() page: PageQuery,
     @Res({ passthrough: true }) response: Response,
   ): Promise<ModelListDto> {
-    return { object: 'list', data: sendPage(response, await this.sessions.list(caller, page)).map(toModel) };
+    const agents = page.cursor === undefined ? this.agents.list(caller) : [];
+    const sessions = isCustomer(caller) ? [] : sendPage(response, await this.sessions.list(caller, page));
+    return { object: 'list', data: [...agents.map(agentAsModel), ...sessions.map(sessionAsModel)] };
   }
 
   @Get('models/:id')
-  @ApiOperation({ summary: 'Get a session as a model' })
+  @ApiOperation({ summary: 'Get a model' })
   @ApiOkResponse({ type: ModelDto })
   @ApiErrors(404)
   async model(@CurrentCaller() caller: Caller, @Param('id') id: string): Promise<ModelDto> {
-    return toModel(await this.sessions.get(caller, id));
+    const agent = this.findAgent(caller, id);
+    return agent ? agentAsModel(agent) : sessionAsModel(await this.sessions.get(caller, id));
   }
 
   @Post('chat/completions')
   @HttpCode(200)
   @LimitedBy('RATE_LIMIT_RUNS')
   @ApiOperation({
-    summary: 'Run a message in a session',
+    summary: 'Ask an agent, or run a message in a session',
     description: "In OpenAI's format. With `stream` the answer is its chunks, as server-sent events.",
   })
   @ApiOkResponse({ type: CompletionDto })
-  @ApiErrors(404, 409, 422, 502)
+  @ApiIdempotencyKey()
+  @ApiErrors(404, 409, 413, 422, 502)
   async complete(
     @CurrentCaller() caller: Caller,
-    @Body() { model, messages }: CompletionRequestDto,
+    @Body() request: CompletionRequestDto,
     @Res({ passthrough: true }) response: Response,
   ): Promise<CompletionDto> {
-    const run = await this.replies.submit(caller, model, lastUserMessage(messages), response);
-    // OpenAI's clients repeat a 409 or a 5xx by themselves, which would be a second run.
+    const run = await this.submit(caller, request, response);
+    // OpenAI's clients repeat a 409 or a 5xx by themselves, which only joins this run again.
     response.setHeader('X-Should-Retry', 'false');
-    return toCompletion(run, await this.replies.whole(run, response));
+    return toCompletion(run, request.model, await this.replies.whole(run, response));
   }
 
   @Sse('chat/completions/stream', { ...PACED, method: RequestMethod.POST })
@@ -95,10 +113,27 @@ export class OpenAiController {
   @ApiExcludeEndpoint()
   async stream(
     @CurrentCaller() caller: Caller,
-    @Body() { model, messages }: CompletionRequestDto,
+    @Body() request: CompletionRequestDto,
     @Res({ passthrough: true }) response: Response,
   ): Promise<Observable<MessageEvent>> {
-    const run = await this.replies.submit(caller, model, lastUserMessage(messages), response);
-    return paced(response, (signal) => toChunks(run, run.follow(signal), response));
+    const run = await this.submit(caller, request, response);
+    return paced(response, (signal) => toChunks(run, request.model, run.follow(signal), response));
+  }
+
+  @Post('responses')
+  @Admits('anybody')
+  @ApiExcludeEndpoint()
+  responses(): never {
+    throw new Refusal('not_found', 'use_chat_completions', USE_CHAT);
+  }
+
+  private async submit(caller: Caller, request: CompletionRequestDto, response: Response): Promise<PendingReply> {
+    const isAgent = this.findAgent(caller, request.model) !== undefined;
+    if (!isAgent && !isUUID(request.model, 'loose')) throw notFound('agent or session');
+    return this.replies.submit(caller, await this.questions.read(caller, request, isAgent), response);
+  }
+
+  private findAgent(caller: Caller, model: string): AgentDefinition | undefined {
+    return this.agents.list(caller).find(({ name }) => name === model);
   }
 }

@@ -1,22 +1,22 @@
 import { ApiProperty } from '@nestjs/swagger';
 import { Messages, type SentMessage } from '../chat/last-user-message.js';
-import { Flag, Id, Text } from '../http/fields.js';
+import { Flag, Text } from '../http/fields.js';
 
 export class CompletionRequestDto {
-  /** Clients send much else, such as a temperature, which the session's own settings replace. */
+  /** Clients send much else, such as a temperature, which the agent's or the session's own settings replace. */
   static readonly ignoresUnknownFields = true;
 
-  @Text({ max: 200, example: '3f0c1c0e-8a55-4c7b-9d0a-6b1f0d5f2a41', description: "A session's id." }) model!: string;
-  @Messages() messages!: SentMessage[];
+  @Text({ max: 200, example: 'support', description: "An agent's name, or a session's id." }) model!: string;
+  @Messages('For an agent, the whole history. A session has its own.') messages!: SentMessage[];
   @Flag({ optional: true, nullable: true, default: false }) stream?: boolean | null;
 }
 
 export class ModelDto {
-  @Id("The session's id.") id!: string;
+  @ApiProperty({ example: 'support', description: "An agent's name, or a session's id." }) id!: string;
   @ApiProperty({ enum: ['model'] }) object!: 'model';
   @ApiProperty({ example: 1772368200 }) created!: number;
   @ApiProperty({ example: 'agentcore' }) owned_by!: string;
-  @ApiProperty({ example: 'Trip planning', description: "The session's name, or else its id." }) name!: string;
+  @ApiProperty({ example: 'Trip planning', description: 'Its name, or else its id.' }) name!: string;
 }
 
 export class ModelListDto {
@@ -32,7 +32,7 @@ export class CompletionDto {
   id!: string;
   @ApiProperty({ enum: ['chat.completion'] }) object!: string;
   @ApiProperty({ example: 1772368200 }) created!: number;
-  @Id() model!: string;
+  @ApiProperty({ example: 'support' }) model!: string;
   @ApiProperty({
     type: [Object],
     example: [{ index: 0, message: { role: 'assistant', content: '391' }, finish_reason: 'stop' }],

@@ -48,6 +48,7 @@ const PAYLOADS = {
     raw_arguments: text.optional(),
     thought: text.nullable(),
     grounding: text.nullable(),
+    client: yes,
     provenance,
     ...policy,
   }),

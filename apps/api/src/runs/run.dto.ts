@@ -45,6 +45,15 @@ export class SubmitRunDto {
     description: 'If the session has an unfinished run: wait behind it, answer 409, or cancel it.',
   })
   on_busy?: OnBusy;
+
+  @Text({
+    max: 100,
+    optional: true,
+    nullable: true,
+    example: null,
+    description: 'A run of this session. It and all later ones leave the conversation, and what they did is not done again.',
+  })
+  replace_from?: string | null;
 }
 
 export class DecisionDto {

@@ -1,5 +1,5 @@
-import { Body, Controller, Delete, Get, Headers, HttpCode, Param, Post, Put, Query, Res } from '@nestjs/common';
-import { ApiAcceptedResponse, ApiHeader, ApiOkResponse, ApiOperation, ApiParam, ApiTags } from '@nestjs/swagger';
+import { Body, Controller, Delete, Get, HttpCode, Param, Post, Put, Query, Res } from '@nestjs/common';
+import { ApiAcceptedResponse, ApiOkResponse, ApiOperation, ApiParam, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
 import { type Caller, isCustomer, Tokens } from '#auth';
 import { invalidField, Refusal } from '#errors';
@@ -7,6 +7,7 @@ import { RunControl, RunReader, RunSubmitter, RunViews, type ShownStatus } from 
 import { SchemaChecker } from '#tools';
 import { ACCOUNTS, Admits, ApiToken, CurrentCaller, CUSTOMERS, EVERY_CALLER } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';
+import { ApiIdempotencyKey, idempotencyKeyOf } from '../http/idempotency-key.js';
 import { NoContent } from '../http/no-content.js';
 import { NoQuery } from '../http/no-query.js';
 import { linkToNext, WholeListQuery } from '../http/paging.js';
@@ -40,22 +41,15 @@ export class RunsController {
   })
   @ApiParam({ name: 'id', description: "The session's id." })
   @ApiAcceptedResponse({ type: AcceptedRunDto })
-  @ApiHeader({
-    name: 'idempotency-key',
-    required: false,
-    description: 'The same key and body in one session gives the same run.',
-  })
+  @ApiIdempotencyKey()
   @ApiErrors(409, 422, 503)
   async submit(
     @CurrentCaller() caller: Caller,
     @Param('id') sessionId: string,
-    @Body() { message, on_busy = 'queue', max_iterations, max_tokens, output_schema }: SubmitRunDto,
-    @Headers('idempotency-key') idempotencyKey: string | undefined,
+    @Body() { message, on_busy = 'queue', max_iterations, max_tokens, output_schema, replace_from }: SubmitRunDto,
     @Res({ passthrough: true }) response: Response,
   ): Promise<AcceptedRunDto | undefined> {
-    if (idempotencyKey !== undefined && !/^.{1,255}$/.test(idempotencyKey)) {
-      throw invalidField('Idempotency-Key', 'Idempotency-Key must be 1 to 255 characters.');
-    }
+    const idempotencyKey = idempotencyKeyOf(response.req);
     if (isCustomer(caller) && (max_iterations ?? max_tokens ?? output_schema)) {
       throw new Refusal(
         'forbidden',
@@ -76,6 +70,7 @@ export class RunsController {
       message,
       onBusy: on_busy,
       idempotencyKey,
+      replaceFrom: replace_from ?? undefined,
       options: { max_iterations, max_tokens, output_schema: output_schema ?? undefined },
       requestId: requestIdOf(response),
     });

@@ -3,7 +3,7 @@ import type { SentResult } from '#runs';
 import { Field, Satisfies, Text } from '../http/fields.js';
 
 /** By now such a number has been rounded, so it can only be refused. */
-function holdsUnsafeWhole(value: unknown): boolean {
+export function holdsUnsafeWhole(value: unknown): boolean {
   if (typeof value === 'number') return Math.abs(value) > Number.MAX_SAFE_INTEGER && !String(value).includes('e');
   return typeof value === 'object' && value !== null && Object.values(value).some(holdsUnsafeWhole);
 }

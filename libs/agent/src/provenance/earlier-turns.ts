@@ -26,7 +26,7 @@ export class EarlierTurns {
 
   async sourcesFor({ run, session, readTurns }: Brief, slices: Slices): Promise<SessionSources> {
     // Deleting a session's messages deletes its sources.
-    const key = `${run.session_id} ${session.cleared_turn}`;
+    const key = `${run.session_id} ${session.cleared_turn} ${session.replacing_turn}`;
     const kept = this.sessions.get(key);
     // Out of the cache while it grows, so that two runs never add to it at once.
     this.sessions.delete(key);

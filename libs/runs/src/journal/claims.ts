@@ -14,6 +14,7 @@ export interface Claim extends Pick<
   | 'agent'
   | 'trigger'
   | 'depth'
+  | 'replaces_from'
   | 'root_session_id'
   | 'parent_run_id'
   | 'turn'
@@ -37,6 +38,7 @@ export interface Claim extends Pick<
   summary: string | null;
   summary_turn: number;
   cleared_turn: number;
+  replacing_turn: number;
   /** False spares a run the search, for a user who has never stored a memory. */
   has_memories: boolean;
 }
@@ -81,12 +83,12 @@ const CLAIM = `
   FROM due, sessions, users
   WHERE runs.id = $1 AND sessions.id = runs.session_id AND users.id = runs.user_id
   RETURNING runs.id, runs.user_id, session_id, runs.agent, turn, user_message, is_answer, options, request_id, fence, attempt, stalls,
-    trigger, depth, runs.root_session_id, parent_run_id, active_ms, step_count, runs.created_at, takeovers > 0 AS is_takeover, now() AS claimed_at,
+    trigger, depth, replaces_from, runs.root_session_id, parent_run_id, active_ms, step_count, runs.created_at, takeovers > 0 AS is_takeover, now() AS claimed_at,
     coalesce((SELECT body FROM present), (SELECT body FROM specs WHERE id = pinned_id)) AS spec,
     CASE WHEN external_id IS NOT NULL THEN
       json_build_object('id', external_id, 'name', users.username, 'attributes', attributes)
     END AS end_user,
-    users.username, summary, summary_turn, cleared_turn, name IS NULL AS needs_title, memory_version > 0 AS has_memories`;
+    users.username, summary, summary_turn, cleared_turn, replacing_turn, name IS NULL AS needs_title, memory_version > 0 AS has_memories`;
 
 // A row that is locked is being appended to or cancelled. Waiting for it could deadlock with a grouped append.
 const RENEW = `

@@ -9,7 +9,7 @@ export const SHOWN_TO_END_USERS = {
   llm_retry: ['iteration'],
   needs_approval: ['call_id', 'name', 'approver'],
   approval: ['call_id', 'approved'],
-  tool_call: ['call_id', 'name'],
+  tool_call: ['call_id', 'name', 'client'],
   waiting: ['call_id', 'name', 'for'],
   tool_result: ['call_id', 'name', 'error', 'sent'],
   run_resumed: [],

@@ -1,5 +1,5 @@
 import { Refusal } from '#errors';
-import type { ShownFrame, ShownStep } from './view.js';
+import type { SpeechEvent } from './speech.js';
 
 export type ReplyEvent =
   | { kind: 'text'; text: string }
@@ -21,49 +21,34 @@ interface Usage {
   reasoning: number;
 }
 
-const VOIDING_STEPS = ['llm_retry', 'run_resumed'];
-
-/** A run as plain text: all that the model says, with a blank line between replies. It ends with `ended` or `failed`. */
+/**
+ * A run as plain text: all that the model says, with a blank line between replies. It ends with `ended` or `failed`.
+ * `decided` are the calls whose approval has been given or denied already.
+ */
 export async function* replyEvents(
   runId: string,
-  frames: AsyncIterable<ShownFrame>,
+  speech: AsyncIterable<SpeechEvent>,
+  decided: Set<string>,
 ): AsyncGenerator<ReplyEvent, void, void> {
   let usage: Usage | undefined;
   let hasSpoken = false;
-  let sentOfReply = 0;
-  let lastReply = '';
-  function* say(text: string): Generator<ReplyEvent> {
-    if (text) yield { kind: 'text', text: hasSpoken && !sentOfReply ? `\n\n${text}` : text };
-    hasSpoken ||= text !== '';
-    sentOfReply += text.length;
-  }
-
-  for await (const frame of frames) {
-    if (frame.event === 'heartbeat') yield { kind: 'quiet' };
-    else if (frame.event === 'content_delta') yield* say(frame.data.delta);
-    else if (frame.event === 'done') return yield { kind: 'failed', error: cancelled(runId) };
-    else if (frame.event !== 'tool_call_delta') {
-      const step = frame.data;
-      if (step.step_type === 'llm_call') {
-        // The rest, if deltas were lost or there were none.
-        yield* say(step.payload.content.slice(sentOfReply));
-        lastReply = step.payload.content;
-        if ('tokens_used' in step.payload) usage = addUsage(step.payload, usage);
-      } else if (sentOfReply && VOIDING_STEPS.includes(step.step_type)) {
-        yield { kind: 'voided', error: voided(runId) };
-      }
-      sentOfReply = 0;
-
-      const error = failureIn(step, runId);
-      if (error) return yield { kind: 'failed', error };
-      const ending = replyIn(step);
-      if (!ending) continue;
-      if (ending.reply !== lastReply) yield* say(ending.reply);
-      return yield { kind: 'ended', ...ending, usage };
+  for await (const event of speech) {
+    if (event.kind === 'text') {
+      yield { kind: 'text', text: hasSpoken && event.isFirst ? `\n\n${event.text}` : event.text };
+      hasSpoken = true;
+    } else if (event.kind === 'ended') yield { ...event, usage };
+    else if (event.kind !== 'step') yield event;
+    else if (event.step.step_type === 'llm_call' && 'tokens_used' in event.step.payload) {
+      usage = addUsage(event.step.payload, usage);
+    } else if (event.step.step_type === 'needs_approval' && !decided.has(event.step.payload.call_id)) {
+      return yield { kind: 'failed', error: needsApproval(runId, event.step.payload) };
     }
   }
-  const message = 'The server is restarting. The run goes on.';
-  yield { kind: 'failed', error: new Refusal('unavailable', 'shutting_down', message, { run_id: runId }) };
+}
+
+function needsApproval(run_id: string, { call_id, name }: { call_id: string; name: string }): Refusal {
+  const message = `Run ${run_id} is waiting for a decision on a call of ${name}.`;
+  return new Refusal('conflict', 'needs_approval', message, { run_id, call_id });
 }
 
 function addUsage(
@@ -75,38 +60,4 @@ function addUsage(
     output: output + reply.tokens_used - reply.input_tokens,
     reasoning: reasoning + reply.reasoning_tokens,
   };
-}
-
-function replyIn(step: ShownStep): WholeReply | undefined {
-  if (step.step_type === 'needs_input') return { reply: step.payload.question, isTruncated: false };
-  if (step.step_type !== 'final_answer') return undefined;
-  return { reply: step.payload.content, isTruncated: step.payload.truncated === true };
-}
-
-function failureIn(step: ShownStep, run_id: string): Refusal | undefined {
-  if (step.step_type === 'run_failed')
-    return new Refusal('model_failed', step.payload.code, step.payload.message, { run_id });
-  if (step.step_type === 'run_cancelled') return cancelled(run_id);
-  if (step.step_type === 'waiting' && step.payload.for === 'client') {
-    const { call_id, name } = step.payload;
-    const message = `Run ${run_id} is waiting for the result of the client tool ${name}.`;
-    return new Refusal('conflict', 'needs_result', message, { run_id, call_id });
-  }
-  if (step.step_type !== 'needs_approval') return undefined;
-  const { call_id, name } = step.payload;
-  const message = `Run ${run_id} is waiting for a decision on a call of ${name}.`;
-  return new Refusal('conflict', 'needs_approval', message, { run_id, call_id });
-}
-
-function cancelled(run_id: string): Refusal {
-  return new Refusal('conflict', 'run_cancelled', 'The run was cancelled.', { run_id });
-}
-
-function voided(run_id: string): Refusal {
-  return new Refusal(
-    'model_failed',
-    'text_voided',
-    "The model had to start its reply again, so the last text is void. The run goes on, and its reply will be in the session's messages.",
-    { run_id },
-  );
 }

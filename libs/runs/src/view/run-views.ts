@@ -3,7 +3,9 @@ import type { Caller } from '#auth';
 import { type Position, START } from '../live/frame.js';
 import { RunStreams } from '../live/run-streams.js';
 import { RunReader, type RunState } from '../run-reader.js';
+import { type ChatEvent, chatEvents } from './chat-events.js';
 import { type ReplyEvent, replyEvents } from './reply-events.js';
+import { speechOf } from './speech.js';
 import { type ShownFrame, type ShownStatus, type ShownStep, viewFor } from './view.js';
 
 /** The one way from a stored run to a client. Each protocol only encodes what it is given here. */
@@ -42,8 +44,26 @@ export class RunViews {
     }
   }
 
-  /** For the protocols that know nothing of steps. */
-  reply(caller: Caller, run: RunState, signal: AbortSignal): AsyncGenerator<ReplyEvent, void, void> {
-    return replyEvents(run.id, this.frames(caller, run, START, signal));
+  /** For the protocols that have only text. */
+  async *reply(caller: Caller, run: RunState, signal: AbortSignal): AsyncGenerator<ReplyEvent, void, void> {
+    const decided = run.step_count ? await this.reader.decidedCalls(run.id) : new Set<string>();
+    yield* replyEvents(run.id, speechOf(run.id, this.frames(caller, run, START, signal), run.step_count), decided);
+  }
+
+  /** For a chat page, live. With `askedAt` it goes on after the park that this step belongs to. */
+  chat(caller: Caller, run: RunState, signal: AbortSignal, askedAt?: number): AsyncGenerator<ChatEvent, void, void> {
+    const isLatest = async (seq: number): Promise<boolean> =>
+      seq >= run.step_count && (await this.reader.stepCounts([run.id])).get(run.id) === seq;
+    return chatEvents(speechOf(run.id, this.frames(caller, run, START, signal), run.step_count), { askedAt, isLatest });
+  }
+
+  /** The same, up to a stored step. If the run does not end or pause there, its last event is `failed`. */
+  storedChat(caller: Caller, run: RunState, signal: AbortSignal, lastSeq = run.step_count): AsyncGenerator<ChatEvent, void, void> {
+    const steps = this.steps(caller, run, 0, lastSeq, signal);
+    async function* frames(): AsyncGenerator<ShownFrame> {
+      for await (const step of steps) yield { event: step.step_type, data: step, id: '' };
+    }
+    const isLatest = (seq: number): Promise<boolean> => Promise.resolve(seq === lastSeq);
+    return chatEvents(speechOf(run.id, frames(), lastSeq), { isLatest });
   }
 }

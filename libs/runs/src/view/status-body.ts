@@ -50,7 +50,7 @@ export function statusBodyOf(run: RunState): StatusBody {
     end_user: run.end_user,
     trigger: run.trigger,
     parent_run_id: run.parent_run_id,
-    replaced: false,
+    replaced: run.replaced,
     feedback: run.feedback,
     cached_tokens: run.cached_tokens,
     cost_usd: run.cost_usd,

@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '#database';
 import { Outbox, type OutboxRow } from '#outbox';
-import { callsOf, tokensSpent } from '../calls.js';
+import { callsOf, modelsArguments, tokensSpent } from '../calls.js';
 import { RunQueue } from '../run-queue.js';
 import { RunReader } from '../run-reader.js';
 import { RunSubmitter } from '../run-submitter.js';
-import { type BackgroundOutcome, type CallOutcome, type Ending, replyOf } from '../step.types.js';
+import { type PastCall, type CallOutcome, type Ending, replyOf } from '../step.types.js';
 import { MAY_HAVE_ACTED } from '../may-have-acted.js';
 import { Waits } from './waits.js';
 
@@ -63,7 +63,7 @@ export class InnerRuns {
     if (told) this.queue.wake(told.id);
   }
 
-  private async outcomeOfBackground(run_id: string): Promise<BackgroundOutcome> {
+  private async outcomeOfBackground(run_id: string): Promise<PastCall> {
     const { options } = await this.reader.get(run_id, 'options');
     const { id, name } = options.call!;
     const { asked, recorded, result } = callsOf(await this.reader.listSteps(run_id)).get(id) ?? {};
@@ -71,15 +71,6 @@ export class InnerRuns {
     if (!result) return { ...call, error: 'cancelled', result: 'The call was stopped before it ran.' };
     return { ...call, seq: result.seq, error: result.payload.error, result: result.payload.result };
   }
-}
-
-/** Without those that the server filled in. */
-function modelsArguments(call?: {
-  arguments: BackgroundOutcome['arguments'];
-  bound?: string[];
-}): BackgroundOutcome['arguments'] {
-  if (!call?.arguments) return null;
-  return Object.fromEntries(Object.entries(call.arguments).filter(([name]) => !call.bound?.includes(name)));
 }
 
 function outcomeOfChild(ending: Ending): CallOutcome {

@@ -1,0 +1,71 @@
+// Chat events as the AI SDK's UI message stream. It has only what version 6 knows, since an unknown chunk throws.
+import type { ChatEvent, ChatResult, RunState } from '#runs';
+
+export type Chunk = { type: string } & Record<string, unknown>;
+
+export function metadataOf({ id, session_id }: RunState): { run_id: string; session_id: string } {
+  return { run_id: id, session_id };
+}
+
+/** Spells one run's events. Its assistant message has the run's id. */
+export class UiChunks {
+  private sectionId?: string;
+  private isTextOpen = false;
+
+  constructor(private readonly run: RunState) {}
+
+  start(): Chunk {
+    return { type: 'start', messageId: this.run.id, messageMetadata: metadataOf(this.run) };
+  }
+
+  of(event: Exclude<ChatEvent, { kind: 'quiet' }>): Chunk[] {
+    switch (event.kind) {
+      case 'section': {
+        const chunks = [...this.finishStep(), { type: 'start-step' }];
+        this.sectionId = event.id;
+        return chunks;
+      }
+      case 'text': {
+        const start = this.isTextOpen ? [] : [{ type: 'text-start', id: this.sectionId }];
+        this.isTextOpen = true;
+        return [...start, { type: 'text-delta', id: this.sectionId, delta: event.text }];
+      }
+      case 'text_end':
+        this.isTextOpen = false;
+        return [{ type: 'text-end', id: this.sectionId }];
+      case 'call': {
+        const { id: toolCallId, name: toolName, input, asks } = event.call;
+        // The page's onToolCall fires for any call that is not marked as the provider's.
+        const call = { type: 'tool-input-available', toolCallId, toolName, input, providerExecuted: asks !== 'result' };
+        return asks === 'confirmation' ? [call, { type: 'tool-approval-request', toolCallId, approvalId: toolCallId }] : [call];
+      }
+      case 'result':
+        return [resultChunk(event.callId, event.result)];
+      case 'paused':
+        return this.finish('tool-calls');
+      case 'ended':
+        return this.finish(event.isTruncated ? 'length' : 'stop');
+      case 'cancelled':
+        return this.finish('other');
+      // This protocol can't take text back, so it ends for that too.
+      case 'voided':
+      case 'failed':
+        return [{ type: 'error', errorText: `${event.error.code}: ${event.error.message}` }];
+    }
+  }
+
+  private finish(finishReason: string): Chunk[] {
+    return [...this.finishStep(), { type: 'finish', finishReason }];
+  }
+
+  private finishStep(): Chunk[] {
+    return this.sectionId === undefined ? [] : [{ type: 'finish-step' }];
+  }
+}
+
+/** A client tool's result is marked as the provider's too, or `useChat` would send it again and again. */
+function resultChunk(toolCallId: string, result: ChatResult): Chunk {
+  if ('declined' in result) return { type: 'tool-output-denied', toolCallId };
+  if ('error' in result) return { type: 'tool-output-error', toolCallId, errorText: result.error, providerExecuted: true };
+  return { type: 'tool-output-available', toolCallId, output: result.output, providerExecuted: true };
+}

@@ -1,0 +1,54 @@
+// A stored run as the AI SDK's `UIMessage`s: what its stream would have left on the page.
+import type { Attachment, ChatEvent, ChatResult, SessionRun } from '#runs';
+import { messageIdOf } from '#sessions';
+import { metadataOf } from './ui-chunks.js';
+
+type Part = { type: string } & Record<string, unknown>;
+
+export interface UiMessage {
+  id: string;
+  role: 'user' | 'assistant';
+  parts: Part[];
+  metadata?: object;
+}
+
+export async function uiMessagesOf(
+  run: SessionRun,
+  events: AsyncIterable<ChatEvent>,
+  urlOf: (file: Attachment) => string,
+): Promise<UiMessage[]> {
+  const messages: UiMessage[] = [];
+  if (run.trigger !== 'result') messages.push({ id: messageIdOf(run), role: 'user', parts: userParts(run, urlOf) });
+  const parts = await replyParts(events);
+  if (parts.length) messages.push({ id: run.id, role: 'assistant', parts, metadata: { ...metadataOf(run), status: run.status } });
+  return messages;
+}
+
+function userParts({ user_message: text, options: { attachments = [] } }: SessionRun, urlOf: (file: Attachment) => string): Part[] {
+  const files = attachments.map((file) => ({ type: 'file', mediaType: file.media_type, filename: file.name, url: urlOf(file) }));
+  return text ? [...files, { type: 'text', text }] : files;
+}
+
+async function replyParts(events: AsyncIterable<ChatEvent>): Promise<Part[]> {
+  const parts: Part[] = [];
+  const calls = new Map<string, Part>();
+  for await (const event of events) {
+    if (event.kind === 'section') parts.push({ type: 'step-start' });
+    // A stored reply comes in one piece.
+    if (event.kind === 'text') parts.push({ type: 'text', text: event.text, state: 'done' });
+    if (event.kind === 'result') Object.assign(calls.get(event.callId)!, resultFields(event.callId, event.result));
+    if (event.kind !== 'call') continue;
+    const { id, name, input, asks } = event.call;
+    const state = asks === 'confirmation' ? { state: 'approval-requested', approval: { id } } : { state: 'input-available' };
+    const part = { type: `tool-${name}`, toolCallId: id, input, providerExecuted: asks !== 'result', ...state };
+    if (calls.has(id)) parts.splice(parts.indexOf(calls.get(id)!), 1);
+    calls.set(id, part);
+    parts.push(part);
+  }
+  return parts;
+}
+
+function resultFields(id: string, result: ChatResult): object {
+  if ('declined' in result) return { state: 'output-denied', approval: { id, approved: false } };
+  return 'error' in result ? { state: 'output-error', errorText: result.error } : { state: 'output-available', output: result.output };
+}

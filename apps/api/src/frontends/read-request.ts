@@ -1,0 +1,46 @@
+// The protocols' requests are others' formats, with much in them that we don't use. So each reads only its own part.
+import { z } from 'zod';
+import type { AgentDefinition } from '#config';
+import { invalidField } from '#errors';
+import { asMereText, type ToolSpec } from '#llm';
+import { holdsUnsafeWhole } from '../waits/wait.dto.js';
+
+const MOST_TOOLS = 64;
+const MOST_TOOL_BYTES = 64_000;
+const MOST_RESULT_BYTES = 1024 * 1024;
+
+export const MOST_ANSWERS = 128;
+
+export const clientId = z.string().min(1).max(255);
+export const reason = z.string().max(2000).nullish();
+
+/** A client tool's result. It has the limits that it has on the native route. */
+export const sentValue = z
+  .unknown()
+  .refine((value) => Buffer.byteLength(JSON.stringify(value ?? null)) <= MOST_RESULT_BYTES, 'a result may be at most 1 MiB')
+  .refine((value) => !holdsUnsafeWhole(value), 'a whole number above 2^53 must be sent as a string');
+
+/** Throws the first problem, under its place in the body. */
+export function read<Schema extends z.ZodType>(schema: Schema, value: unknown, field: string): z.output<Schema> {
+  const { data, error } = schema.safeParse(value);
+  if (!error) return data;
+  const [{ path, message }] = error.issues as [z.core.$ZodIssue];
+  const place = [field, ...path.map(String)].join('.');
+  throw invalidField(place, `${place}: ${message}.`);
+}
+
+const toolSchema = z.object({
+  name: z.string().regex(/^[\w-]{1,64}$/, 'a name is 1 to 64 letters, digits, "_" or "-"'),
+  description: z.string().default(''),
+  parameters: z.looseObject({}).nullish(),
+});
+
+/** The tools that a page brings, if its agent takes any. */
+export function readClientTools({ acceptClientTools }: AgentDefinition, given: unknown): ToolSpec[] | undefined {
+  if (!acceptClientTools || given === undefined || given === null) return undefined;
+  const json = JSON.stringify(given);
+  if (Buffer.byteLength(json) > MOST_TOOL_BYTES) throw invalidField('tools', `tools may take at most ${MOST_TOOL_BYTES} bytes.`);
+  const tools = read(z.array(toolSchema).max(MOST_TOOLS), JSON.parse(asMereText(json)), 'tools');
+  const specs = tools.map(({ parameters, ...tool }) => ({ ...tool, parameters: { properties: {}, ...parameters, type: 'object' } }));
+  return [...new Map(specs.map((spec) => [spec.name, spec])).values()];
+}

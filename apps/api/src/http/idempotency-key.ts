@@ -1,0 +1,12 @@
+import { ApiHeader } from '@nestjs/swagger';
+import type { Request } from 'express';
+import { invalidField } from '#errors';
+
+export const ApiIdempotencyKey = (): MethodDecorator =>
+  ApiHeader({ name: 'idempotency-key', required: false, description: 'The same key and body gives the same run.' });
+
+export function idempotencyKeyOf(request: Request): string | undefined {
+  const key = request.get('Idempotency-Key');
+  if (key === undefined || /^.{1,255}$/.test(key)) return key;
+  throw invalidField('Idempotency-Key', 'Idempotency-Key must be 1 to 255 characters.');
+}

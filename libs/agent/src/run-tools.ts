@@ -1,0 +1,17 @@
+import { agentToolName, defineBroughtTool, type ToolDefinition, type ToolRegistry } from '#tools';
+import type { Brief } from './ports.js';
+
+/** A conversation's own run is the first. */
+const MOST_NESTED_RUNS = 3;
+
+/** The tools that a run may use. */
+export async function toolsOf({ spec, run }: Brief, registry: ToolRegistry, signal: AbortSignal): Promise<ToolDefinition[]> {
+  const agents = run.depth + 1 < MOST_NESTED_RUNS ? (spec.agents ?? []) : [];
+  const enabled = await registry.enabled([...spec.tools, ...agents.map(agentToolName)], signal);
+  // No client watches an inner run, so none could answer it.
+  if (run.root_session_id !== null || run.options.no_client_tools) return enabled.filter(({ wait }) => wait?.for !== 'client');
+  // A page can't put a tool of its own in the place of the server's.
+  const taken = new Set(['ask_user', ...enabled.map(({ name }) => name)]);
+  const brought = run.options.client_tools?.filter(({ name }) => !taken.has(name)) ?? [];
+  return [...enabled, ...brought.map(defineBroughtTool)];
+}

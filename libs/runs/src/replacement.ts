@@ -1,0 +1,42 @@
+// Edit and regenerate: a run can take earlier ones out of the conversation. What those did stays done.
+import { Injectable } from '@nestjs/common';
+import { Database } from '#database';
+import { callsOf, modelsArguments } from './calls.js';
+import type { PastCall, Step, ToolErrorCode } from './step.types.js';
+
+/** Whether the row `runs` has been replaced. */
+export const IS_REPLACED = `EXISTS (
+  SELECT FROM runs AS later WHERE later.session_id = runs.session_id AND later.turn > runs.turn AND later.replaces_from <= runs.turn
+)`;
+
+/** The others mean that the tool never started. */
+const MAY_HAVE_RUN: (ToolErrorCode | null)[] = [null, 'failed', 'timeout', 'cancelled', 'outcome_unknown', 'pending'];
+
+const READ_CALLS = `
+  SELECT id, options->'outcome' AS outcome, (
+    SELECT coalesce(json_agg(step ORDER BY seq), '[]') FROM (
+      SELECT seq, step_type, payload FROM steps WHERE run_id = runs.id AND step_type IN ('tool_call', 'tool_result')
+    ) AS step
+  ) AS steps
+  FROM runs WHERE session_id = $1 AND turn >= $2 AND turn < $3 ORDER BY turn`;
+
+@Injectable()
+export class ReplacedRuns {
+  constructor(private readonly database: Database) {}
+
+  /** The calls that may have run in the turns from `first` until `turn`, oldest first. */
+  async calls(sessionId: string, first: number, turn: number): Promise<PastCall[]> {
+    type Row = { id: string; outcome: PastCall | null; steps: Step[] };
+    const runs = await this.database.query<Row>(READ_CALLS, [sessionId, first, turn]);
+    const calls = runs.flatMap(({ id, outcome, steps }) => [...(outcome ? [outcome] : []), ...callsIn(id, steps)]);
+    return calls.filter(({ error }) => MAY_HAVE_RUN.includes(error));
+  }
+}
+
+function callsIn(run_id: string, steps: Step[]): PastCall[] {
+  return [...callsOf(steps).values()].flatMap(({ recorded, result: step }) => {
+    if (!recorded || !step) return [];
+    const { name, error, result, sent } = step.payload;
+    return { name, arguments: modelsArguments(recorded.payload), error, result, sent, run_id, seq: step.seq };
+  });
+}

@@ -1,0 +1,195 @@
+import { createHash } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { isUUID } from 'class-validator';
+import type { Caller } from '#auth';
+import { Database } from '#database';
+import { invalidField } from '#errors';
+import {
+  type ChatEvent,
+  ignoreIfLate,
+  RunControl,
+  type RunOptions,
+  RunReader,
+  type RunState,
+  RunSubmitter,
+  RunViews,
+  type SentResult,
+  type SessionRun,
+  Waits,
+} from '#runs';
+import { cleanText } from '#text';
+import { Agents } from './agents.js';
+import type { Session } from './session.entity.js';
+import { Sessions } from './sessions.js';
+
+const RUNS_PER_READ = 20;
+/** How far back an answer is looked for. */
+const RECENT_TURNS = 100;
+const OWN_MESSAGE_ID = /^(.{36}):user$/;
+
+const IS_USERS_WAIT = `(kind = 'client' OR approver IS NOT DISTINCT FROM 'user')`;
+
+const WAITING_FOR_USER = `
+  SELECT id FROM runs WHERE session_id = $1 AND turn < $2 AND completed_at IS NULL AND is_parked
+    AND NOT EXISTS (SELECT FROM waits WHERE run_id = runs.id AND outcome_seq IS NULL AND NOT ${IS_USERS_WAIT})`;
+
+// From the steps, since an answer may be a repeat, whose wait is gone.
+const FIND_ASK = `
+  SELECT id, ask.seq FROM runs, LATERAL (
+    SELECT max(seq) AS seq FROM steps WHERE run_id = runs.id AND (
+      (step_type = 'waiting' AND payload->>'for' = 'client' AND payload->>'call_id' = ANY($3))
+      OR (step_type = 'needs_approval' AND payload->>'approver' = 'user' AND payload->>'call_id' = ANY($4))
+    )
+  ) AS ask WHERE session_id = $1 AND turn > $2 AND ask.seq IS NOT NULL ORDER BY turn DESC LIMIT 1`;
+
+/** A chat, as its client names it. */
+export interface ChatAddress {
+  caller: Caller;
+  agent: string;
+  id: string;
+}
+
+export interface ChatMessage {
+  id: string;
+  text: string;
+  options: RunOptions;
+  /** With `regenerate` or `edit`, a message that the session knows is run again. */
+  intent: 'send' | 'edit' | 'regenerate';
+  requestId: string;
+}
+
+export interface ChatAnswers {
+  results: Map<string, SentResult>;
+  decisions: Map<string, { approved: boolean; reason: string | null }>;
+}
+
+/** A run, and how to read what the client lacks of it. */
+export interface ChatReply {
+  run: RunState;
+  follow(signal: AbortSignal): AsyncIterable<ChatEvent>;
+}
+
+export function messageIdOf({ id, message_id }: SessionRun): string {
+  return message_id ?? `${id}:user`;
+}
+
+/** What the front ends' protocols do to a session. Its journal is the conversation, whatever history a client sends. */
+@Injectable()
+export class Chats {
+  constructor(
+    private readonly agents: Agents,
+    private readonly sessions: Sessions,
+    private readonly submitter: RunSubmitter,
+    private readonly reader: RunReader,
+    private readonly views: RunViews,
+    private readonly control: RunControl,
+    private readonly waits: Waits,
+    private readonly database: Database,
+  ) {}
+
+  /** A chat that has no session yet is empty and idle. */
+  find({ caller, agent, id }: ChatAddress): Promise<Session | null> {
+    this.agents.get(caller, agent);
+    return this.sessions.findByKey(caller, agent, keyOf(id));
+  }
+
+  /** Runs a new message, an edited one or one that is to be answered again. A repeat gets the run that it made. */
+  async send({ caller, agent, id }: ChatAddress, message: ChatMessage): Promise<ChatReply> {
+    const session = await this.sessions.open(caller, agent, keyOf(id));
+    const [, runId] = OWN_MESSAGE_ID.exec(message.id) ?? [];
+    const known = await this.reader.ofMessage(session.id, session.cleared_turn, message.id, isUUID(runId) ? runId! : null);
+    if (known && isRepeat(message, known, session)) return this.replyOf(caller, known);
+
+    const accepted = await this.submitter.submit(caller, session.id, {
+      message: message.text,
+      messageId: message.id,
+      options: message.options,
+      replaceFrom: known && !known.replaced ? known.id : undefined,
+      onBusy: 'queue',
+      requestId: message.requestId,
+      // Copies that come together have all seen the same earlier run, or none.
+      idempotencyKey: createHash('sha256').update(`${known?.id} ${session.cleared_turn} ${message.id}`).digest('hex'),
+    });
+    const run = await this.reader.get(accepted.id, 'turn');
+    await this.makeWayFor(run);
+    return this.replyOf(caller, run);
+  }
+
+  /** Stores results and decisions. One that is a repeat, or too late, changes nothing, and the reply says what counts. */
+  async answer(address: ChatAddress, { results, decisions }: ChatAnswers): Promise<ChatReply | undefined> {
+    const session = await this.find(address);
+    if (!session) return undefined;
+    const after = Math.max(session.cleared_turn, session.last_turn - RECENT_TURNS);
+    const values = [session.id, after, [...results.keys()], [...decisions.keys()]];
+    const [ask] = await this.database.query<{ id: string; seq: number }>(FIND_ASK, values);
+    if (!ask) return undefined;
+
+    const { caller } = address;
+    for (const [callId, sent] of results) await this.waits.answer(caller, ask.id, callId, sent).catch(ignoreIfLate);
+    for (const [call_id, decision] of decisions) await this.waits.decide(caller, ask.id, { call_id, ...decision }).catch(ignoreIfLate);
+    return this.replyOf(caller, await this.reader.get(ask.id, 'turn'), ask.seq);
+  }
+
+  /** The latest run that has not ended, from its start. */
+  async resume(address: ChatAddress): Promise<ChatReply | undefined> {
+    const session = await this.find(address);
+    const latest = session && (await this.reader.unfinished(session.id)).at(-1);
+    return latest ? this.replyOf(address.caller, await this.reader.get(latest, 'turn')) : undefined;
+  }
+
+  async stop(address: ChatAddress): Promise<void> {
+    const session = await this.find(address);
+    if (session) await this.control.cancelSession(session.user_id, session.id);
+  }
+
+  /** The runs of the conversation, oldest first. They are read as they are asked for. */
+  async *history(session: Session | null, signal: AbortSignal): AsyncGenerator<SessionRun> {
+    if (!session) return;
+    for (let after = session.cleared_turn, isMore = true; isMore;) {
+      const read = (): Promise<SessionRun[]> => this.reader.ofSession(session.id, after, RUNS_PER_READ);
+      const runs = await this.reader.inTurn(session.user_id, read, signal);
+      yield* runs.filter(({ replaced }) => !replaced);
+      after += RUNS_PER_READ;
+      isMore = runs.length === RUNS_PER_READ;
+    }
+  }
+
+  private replyOf(caller: Caller, run: RunState & { turn: number }, askedAt?: number): ChatReply {
+    return { run, follow: (signal) => this.follow(caller, run, signal, askedAt) };
+  }
+
+  private async *follow(
+    caller: Caller,
+    run: RunState & { turn: number },
+    signal: AbortSignal,
+    askedAt?: number,
+  ): AsyncGenerator<ChatEvent> {
+    let hasBegun = run.status !== 'queued';
+    for await (const event of this.views.chat(caller, run, signal, askedAt)) {
+      hasBegun ||= event.kind !== 'quiet';
+      // The run before it may have come to wait for the user, who is looking at this one.
+      if (!hasBegun) await this.makeWayFor(run);
+      yield event;
+    }
+  }
+
+  /** A user who writes again is not going to answer what an earlier run has asked of them. */
+  private async makeWayFor({ user_id, session_id, turn }: RunState & { turn: number }): Promise<void> {
+    if (turn === 1) return;
+    const stuck = await this.database.query<{ id: string }>(WAITING_FOR_USER, [session_id, turn]);
+    await this.control.cancelAll(user_id, stuck.map(({ id }) => id));
+  }
+}
+
+function keyOf(id: string): string {
+  if (!/^.{1,255}$/su.test(id)) throw invalidField('id', "A chat's id is 1 to 255 characters.");
+  return `chat ${cleanText(id)}`;
+}
+
+function isRepeat({ text, options, intent }: ChatMessage, known: SessionRun, session: Session): boolean {
+  const filesOf = ({ attachments = [] }: RunOptions): string => attachments.map(({ id }) => id).join();
+  if (text !== known.user_message || filesOf(options) !== filesOf(known.options)) return false;
+  if (intent === 'regenerate') return known.completed_at === null && !known.replaced;
+  // Even with the same words, an edit drops the messages that followed.
+  return intent === 'send' || known.turn === session.last_turn;
+}

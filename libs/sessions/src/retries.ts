@@ -1,0 +1,38 @@
+import { Injectable } from '@nestjs/common';
+import { Database } from '#database';
+
+const JOIN_SECONDS = 60;
+
+// Its session is found by the same key, if it was made for this request.
+const release = (condition: string): string => `
+  WITH released AS (
+    UPDATE runs SET idempotency_key = NULL WHERE session_id = $1 AND idempotency_key = $2 AND ${condition} RETURNING id
+  ), unnamed AS (
+    UPDATE sessions SET chat_key = NULL WHERE id = $1 AND chat_key = $2 AND EXISTS (SELECT FROM released)
+  )
+  SELECT FROM released`;
+
+const EXPIRE = release(`completed_at IS NOT NULL AND greatest(completed_at, refused_at) < now() - interval '${JOIN_SECONDS} seconds'`);
+const DELIVER = release('id = $3');
+
+/**
+ * Clients repeat a request by themselves, with no key. So its body's hash serves as one, until the client has had its
+ * reply or has been silent for a minute. After that the same words are a new message.
+ */
+@Injectable()
+export class Retries {
+  constructor(private readonly database: Database) {}
+
+  /** Says whether the key had a run that can no longer be joined. */
+  async expire(sessionId: string, key: string): Promise<boolean> {
+    return (await this.database.query(EXPIRE, [sessionId, key])).length > 0;
+  }
+
+  async noteDelivery(sessionId: string, key: string, runId: string): Promise<void> {
+    await this.database.query(DELIVER, [sessionId, key, runId]);
+  }
+
+  async noteRefusal(runId: string): Promise<void> {
+    await this.database.query('UPDATE runs SET refused_at = now() WHERE id = $1', [runId]);
+  }
+}
