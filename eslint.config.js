@@ -68,6 +68,23 @@ export default defineConfig(
   },
   layerRules,
   {
+    files: ['libs/client/src/**/*.ts'],
+    rules: {
+      'no-restricted-imports': [
+        'error',
+        {
+          patterns: [
+            {
+              regex: '^(?!\\./|eventsource-parser$)',
+              allowTypeImports: true,
+              message: 'The client runs in browsers, so it takes only types from the server and from Node.',
+            },
+          ],
+        },
+      ],
+    },
+  },
+  {
     files: ['apps/console/src/**/*.{ts,tsx}'],
     extends: [reactHooks.configs.flat.recommended],
     rules: {

@@ -1,5 +1,10 @@
+import { fileURLToPath } from 'node:url';
+
 export default {
-  base: '/console/',
+  // The server puts its own path in front.
+  base: './',
+  // The source, since tsc is still writing the built client.
+  resolve: { alias: { 'agentcore/client': fileURLToPath(new URL('../../libs/client/src/index.ts', import.meta.url)) } },
   build: {
     outDir: '../../dist/apps/console',
     emptyOutDir: true,

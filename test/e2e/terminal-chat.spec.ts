@@ -49,7 +49,8 @@ function openTerminal(args: string[], settings = {}) {
 }
 
 beforeAll(() => {
-  sandbox.writeConfigFile({ tools: { remember_fact: { approval: true } } });
+  const maths = { prompt: 'You do sums.', tools: ['calculator', 'remember_fact'], public: true };
+  sandbox.writeConfigFile({ agents: { maths }, tools: { remember_fact: { approval: true } } });
   return server.restart();
 }, 120_000);
 
@@ -106,7 +107,19 @@ describe('one message', () => {
     expect(script.requests[1]!.tools.map(({ name }) => name)).toEqual(['calculator', 'web_search', 'ask_user']);
   });
 
+  test('goes to the agent that is named, from an account or an end user', async () => {
+    model.on('Multiply.', sum, say('391.'));
+    expect(await chat(['--agent', 'maths', '-q', 'Multiply.'])).toMatchObject({ code: 0, stdout: '391.\n' });
+    expect((await user.get('/sessions'))[0].agent).toBe('maths');
+
+    model.on('Go.', sum, remember);
+    const settings = { AGENTCORE_KEY: (await server.newEndUser()).token };
+    const { code, stderr } = await chat(['--agent', 'maths', '-q', 'Go.'], { settings });
+    expect([code, stderr]).toEqual([4, expect.stringMatching(/→ calculator\n.*calculator: done\n.*approval of staff/)]);
+  });
+
   test.each([
+    [['--agent', 'nobody'], 'Hi.', /agent/],
     [['--key', 'hunter2'], 'Hi.', /token/],
     [['--key', 'hunter2\nx'], 'Hi.', /key has characters/],
     [['--key', ''], 'Hi.', /--key.*--email/],

@@ -8,7 +8,7 @@ import { Public } from './auth/access.js';
 import { ApiErrors } from './http/error.dto.js';
 import { QueueDepth } from './telemetry/queue-depth.js';
 
-class HealthDto {
+export class HealthDto {
   @ApiProperty({ enum: ['ok'] }) status!: 'ok';
 }
 

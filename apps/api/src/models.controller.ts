@@ -4,7 +4,7 @@ import { Config } from '#config';
 import { ModelCatalog } from '#llm';
 import { ApiToken } from './auth/access.js';
 
-class ConfiguredModelDto {
+export class ConfiguredModelDto {
   @ApiProperty({ example: 'gpt-5.6-luna' }) name!: string;
   @ApiProperty({ description: 'Whether a session without a `model` uses it.' }) default!: boolean;
   @ApiProperty({ description: 'Whether it is the rule-based stand-in for a real model.', example: false })

@@ -5,6 +5,7 @@ import { listen, type Service, type ServiceOptions, startService } from '#platfo
 import { Log } from '#telemetry';
 import { ApiModule } from './api.module.js';
 import { serveConsole } from './console/console.js';
+import { findBasePath } from './http/base-path.js';
 import { readBodies } from './http/bodies.js';
 import { setBrowserPolicy } from './http/browser-policy.js';
 import { Drain } from './http/drain.js';
@@ -21,7 +22,7 @@ export function startApi(config: Config, options: ServiceOptions = {}): Promise<
     const server = app.getHttpServer();
     server.keepAliveTimeout = KEEP_ALIVE_MS;
     const url = await listen(server, config.env.HOST, config.env.PORT, 'PORT');
-    app.get(Log).info('The API is ready', { console: `${url}/console/`, url });
+    app.get(Log).info('The API is ready', { console: `${config.env.PUBLIC_URL ?? url}/console/`, url });
     return { url };
   });
 }
@@ -44,7 +45,7 @@ function bootApi<Extra extends object>(
     app.disable('x-powered-by').disable('etag').set('trust proxy', config.env.TRUST_PROXY);
     app.use(trackRequests(app), app.get(Drain).admit);
     setBrowserPolicy(app, config.env);
-    app.use(readBodies(), routeStreamedCompletions);
+    app.use(findBasePath(config.env), readBodies(), routeStreamedCompletions);
     serveConsole(app);
     serveReference(app);
     await app.init();

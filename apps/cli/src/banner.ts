@@ -1,9 +1,10 @@
 import { resolve } from 'node:path';
 import type { Config } from '#config';
 
-export function printBanner({ env, agents, isOffline, isProduction }: Config, url: string): void {
+export function printBanner({ env, agents, isOffline, isProduction }: Config, listeningAt: string): void {
   // In production every line of the output is JSON.
   if (isProduction) return;
+  const url = env.PUBLIC_URL ?? listeningAt;
   const [agent] = agents.keys();
   const lines = {
     Console: `${url}/console/`,

@@ -46,7 +46,8 @@ program
   .addOption(new Option('--key <key>', 'an API key or a token').env('AGENTCORE_KEY'))
   .option('--email <email>', 'log in, with a password from a hidden prompt or AGENTCORE_PASSWORD')
   .option('--register', 'make the account first')
-  .addOption(new Option('--session <id>', 'go on with this session').conflicts('tools'))
+  .addOption(new Option('--session <id>', 'go on with this session').conflicts(['agent', 'tools']))
+  .addOption(new Option('--agent <name>', 'make a session with this agent of the config').conflicts('tools'))
   .option(
     '--tools <names>',
     "make a session with these tools, such as 'calculator,files__*' (default: the built-in ones)",

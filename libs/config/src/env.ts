@@ -67,6 +67,10 @@ const origin = z.union(
   'must be * or origins such as https://app.example.com, with no path, separated by commas',
 );
 
+const publicUrl = httpUrl
+  .refine((value) => !/[?#]/.test(value), 'must have no query and no fragment')
+  .transform((value) => new URL(value).href.replace(/\/+$/, ''));
+
 const address = z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6(), z.enum(['loopback', 'linklocal', 'uniquelocal'])]);
 // "true" means one proxy. Trusting every hop would let a client choose its own address.
 const proxies = z.union(
@@ -78,6 +82,8 @@ const envSchema = z.object({
   NODE_ENV: text.optional(),
   HOST: text.default('127.0.0.1'),
   PORT: port.default(8000),
+  /** Once parsed, it has no slash at its end. */
+  PUBLIC_URL: publicUrl.optional(),
   WORKER_PORT: port.optional(),
   DATABASE_URL: url(/^postgres(ql)?:\/\//, 'postgres://user:password@host:5432/name').optional(),
   DATABASE_SCHEMA: text

@@ -10,6 +10,8 @@ export type ApprovalStatus = (typeof APPROVAL_STATUSES)[number];
 /** What the caller may see of the `needs_approval` step and of the decision, with where they stand. */
 export interface Approval extends Partial<StepPayloads['needs_approval']>, Partial<StepPayloads['approval']> {
   run_id: string;
+  call_id: string;
+  name: string;
   session_id: string;
   agent: string | null;
   end_user: string | null;

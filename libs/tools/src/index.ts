@@ -6,6 +6,7 @@ export type { CodeTool, ToolOptions } from './code-tool.js';
 export { Tool, toolsOf } from './tool.decorator.js';
 export type { ToolContext, ToolDefinition } from './tool.types.js';
 export { ToolRegistry } from './tool-registry.js';
-export { BUILT_IN_TOOLS, MEMORY_TOOLS, ToolsModule } from './tools.module.js';
+export { BUILT_IN_TOOLS, MEMORY_TOOLS } from './builtin/names.js';
+export { ToolsModule } from './tools.module.js';
 export { boundValues, needsApproval } from './tool-policy.js';
 export { compileSchema } from './json-schema.js';

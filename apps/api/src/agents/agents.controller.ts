@@ -14,7 +14,7 @@ const OrNull = (type: typeof String | typeof Number | typeof Object): PropertyDe
   ApiPropertyOptional({ type, nullable: true, example: null });
 
 /** Only accounts get the optional fields. */
-class AgentDto {
+export class AgentDto {
   @ApiProperty({ example: 'support' }) name!: string;
   @ApiProperty({ example: 'Helps customers with their orders.' }) description!: string;
   @ApiProperty({ example: '9c1f0d5f2a41b7e3', description: 'A hash of the definition.' }) version!: string;

@@ -8,16 +8,16 @@ import { NoContent } from '../http/no-content.js';
 import { PageQuery, sendPage } from '../http/paging.js';
 import { ApiToken, CurrentCaller } from './access.js';
 
-class NewApiKeyDto {
+export class NewApiKeyDto {
   @Text({ max: 200, trim: true, example: 'backend' }) name!: string;
 }
 
-class ApiKeyDto extends NewApiKeyDto {
+export class ApiKeyDto extends NewApiKeyDto {
   @Id() id!: string;
   @Time() created_at!: Date;
 }
 
-class CreatedApiKeyDto extends ApiKeyDto {
+export class CreatedApiKeyDto extends ApiKeyDto {
   @ApiProperty({ description: 'Shown only this once.', example: 'ac_0123…' }) key!: string;
 }
 

@@ -3,6 +3,8 @@ import { fileURLToPath } from 'node:url';
 import type { NestExpressApplication } from '@nestjs/platform-express';
 import express, { Router } from 'express';
 import helmet from 'helmet';
+import { basePathOf } from '../http/base-path.js';
+import { htmlPage } from '../http/html-page.js';
 
 // Where the build puts Vite's output.
 const FOLDER = fileURLToPath(new URL('../../../console/', import.meta.url));
@@ -27,10 +29,11 @@ const strictPolicy = helmet.contentSecurityPolicy({
 /** The console at `/console/`, where `/` leads. Each address under it is the one page, so that links survive a reload. */
 export function serveConsole(app: NestExpressApplication): void {
   const router = Router({ strict: true });
-  router.get(['/', '/console'], (_, response) => response.redirect('/console/'));
+  router.get(['/', '/console'], (_, response) => response.redirect(`${basePathOf(response)}/console/`));
   router.use('/console', strictPolicy);
   // An asset's name has its hash.
-  router.use('/console/assets', express.static(join(FOLDER, 'assets'), { immutable: true, maxAge: '1y' }));
-  router.get(/^\/console\/(?!assets\/)/, (_, response) => response.sendFile('index.html', { root: FOLDER }));
+  const assets = express.static(join(FOLDER, 'assets'), { immutable: true, maxAge: '1y', redirect: false });
+  router.use('/console/assets', assets);
+  router.get(/^\/console\/(?!assets\/)/, htmlPage(FOLDER, '/console/'));
   app.use(router);
 }

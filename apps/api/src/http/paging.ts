@@ -1,5 +1,6 @@
 import type { Response } from 'express';
 import type { Page } from '#database';
+import { basePathOf } from './base-path.js';
 import { QueryWhole } from './fields.js';
 
 const MAX_LIMIT = 1000;
@@ -46,5 +47,5 @@ export function linkToNext(response: Response, limit: number, cursor: number | s
   const { searchParams } = new URL(response.req.url, 'http://localhost');
   searchParams.set('limit', String(limit));
   searchParams.set('cursor', String(cursor));
-  response.links({ next: `${encodeURI(response.req.path)}?${searchParams.toString()}` });
+  response.links({ next: `${basePathOf(response)}${encodeURI(response.req.path)}?${searchParams.toString()}` });
 }

@@ -44,11 +44,11 @@ export class UsageQuery extends StrictLimitQuery {
 
 export class ApprovalDto implements Approval {
   @Id() run_id!: string;
-  @ApiProperty({ type: String, example: 'a1B2c3D4e' }) call_id?: string;
+  @ApiProperty({ type: String, example: 'a1B2c3D4e' }) call_id!: string;
   @Id() session_id!: string;
   @NullableText('support') agent!: string | null;
   @NullableText('customer-17') end_user!: string | null;
-  @ApiProperty({ type: String, example: 'refund' }) name?: string;
+  @ApiProperty({ type: String, example: 'refund' }) name!: string;
   @ApiProperty({ type: Object, example: { order_id: 'A-1001' } }) arguments?: Arguments;
   @ApiPropertyOptional({
     type: 'array',

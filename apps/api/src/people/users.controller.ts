@@ -11,11 +11,11 @@ import { NoContent } from '../http/no-content.js';
 import { NoQuery } from '../http/no-query.js';
 import { sendPage, StrictPageQuery } from '../http/paging.js';
 
-class NewAccountDto extends RegisterDto {
+export class NewAccountDto extends RegisterDto {
   @Choice(ACCOUNT_ROLES, { optional: true, default: 'member' }) role?: AccountRole;
 }
 
-class AccountChangesDto {
+export class AccountChangesDto {
   @Email(true) email?: string;
   @NewPassword(true) password?: string;
   @Choice(ACCOUNT_ROLES, { optional: true }) role?: AccountRole;

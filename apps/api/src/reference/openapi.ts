@@ -27,23 +27,18 @@ const TAGS = {
   Operations: 'For the operator.',
 };
 
-/** Gives the OpenAPI document. The routes are described on first use, and the tools' names each time. */
-export function describeApi(app: INestApplication): () => OpenAPIObject {
+/** Gives the OpenAPI document for a base path. The routes are described on first use, and the tools' names each time. */
+export function describeApi(app: INestApplication): (basePath: string) => OpenAPIObject {
   const builder = new DocumentBuilder()
     .setTitle('AgentCore')
     .setVersion(VERSION)
     .setDescription(INTRODUCTION)
-    .addBearerAuth()
-    .addOAuth2({
-      type: 'oauth2',
-      description: 'The username is the email.',
-      flows: { password: { tokenUrl: '/auth/token', scopes: {} } },
-    });
+    .addBearerAuth();
   for (const [name, description] of Object.entries(TAGS)) builder.addTag(name, description);
 
   let document: OpenAPIObject | undefined;
   let steps: Record<string, object> | undefined;
-  return () => {
+  return (basePath) => {
     steps ??= stepSchemas();
     document ??= openFreeObjects(SwaggerModule.createDocument(app, builder.build()));
     const ToolName = {
@@ -53,9 +48,19 @@ export function describeApi(app: INestApplication): () => OpenAPIObject {
         .all()
         .map(({ name }) => name),
     };
+    const oauth2 = {
+      type: 'oauth2' as const,
+      description: 'The username is the email.',
+      flows: { password: { tokenUrl: `${basePath}/auth/token`, scopes: {} } },
+    };
     return {
       ...document,
-      components: { ...document.components, schemas: { ...document.components?.schemas, ...steps, ToolName } },
+      servers: basePath ? [{ url: basePath }] : [],
+      components: {
+        ...document.components,
+        securitySchemes: { ...document.components?.securitySchemes, oauth2 },
+        schemas: { ...document.components?.schemas, ...steps, ToolName },
+      },
     };
   };
 }

@@ -1,7 +1,9 @@
 import { fileURLToPath } from 'node:url';
 import type { NestExpressApplication } from '@nestjs/platform-express';
 import { SwaggerModule } from '@nestjs/swagger';
-import type { Request, Response } from 'express';
+import type { Response } from 'express';
+import { basePathOf } from '../http/base-path.js';
+import { htmlPage } from '../http/html-page.js';
 import { describeApi } from './openapi.js';
 
 // The build puts Scalar's bundle here, beside the page.
@@ -10,15 +12,16 @@ const SCALAR_FOLDER = fileURLToPath(new URL('./scalar/', import.meta.url));
 /** Swagger UI at `/docs` and Scalar at `/scalar`. Neither loads anything from outside. */
 export function serveReference(app: NestExpressApplication): void {
   const describe = describeApi(app);
-  SwaggerModule.setup('docs', app, describe, {
+  SwaggerModule.setup('docs', app, () => describe(''), {
     jsonDocumentUrl: 'openapi.json',
     raw: ['json'],
-    patchDocumentOnRequest: describe,
+    patchDocumentOnRequest: (_, response) => describe(basePathOf(response as Response)),
     customSiteTitle: 'AgentCore API',
     customCss: '.swagger-ui .topbar { display: none }',
-    swaggerOptions: { persistAuthorization: true, validatorUrl: null },
+    // To stay signed in, it would keep the password in localStorage.
+    swaggerOptions: { persistAuthorization: false, validatorUrl: null },
   });
   const router = app.getHttpAdapter().getInstance();
-  router.get('/scalar', (_: Request, response: Response) => response.sendFile('index.html', { root: SCALAR_FOLDER }));
+  router.get('/scalar', htmlPage(SCALAR_FOLDER, '/scalar/'));
   app.useStaticAssets(SCALAR_FOLDER, { prefix: '/scalar/', index: false, redirect: false });
 }

@@ -6,6 +6,7 @@ import { invalidField, Refusal } from '#errors';
 import { RunControl, RunReader, RunSubmitter, RunViews, type ShownStatus } from '#runs';
 import { SchemaChecker } from '#tools';
 import { ACCOUNTS, Admits, ApiToken, CurrentCaller, CUSTOMERS, EVERY_CALLER } from '../auth/access.js';
+import { basePathOf } from '../http/base-path.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { NoContent } from '../http/no-content.js';
 import { NoQuery } from '../http/no-query.js';
@@ -79,7 +80,8 @@ export class RunsController {
       options: { max_iterations, max_tokens, output_schema: output_schema ?? undefined },
       requestId: requestIdOf(response),
     });
-    return { run_id: id, status, stream_url: `/runs/${id}/stream?ticket=${this.tokens.issueTicket(caller, id)}` };
+    const ticket = this.tokens.issueTicket(caller, id);
+    return { run_id: id, status, stream_url: `${basePathOf(response)}/runs/${id}/stream?ticket=${ticket}` };
   }
 
   @Get('runs/:id/status')

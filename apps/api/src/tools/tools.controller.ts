@@ -5,7 +5,7 @@ import { ToolRegistry } from '#tools';
 import { ApiToken } from '../auth/access.js';
 import { sendPage, sliceOf, WholeListQuery } from '../http/paging.js';
 
-class ToolDto {
+export class ToolDto {
   @ApiProperty({ example: 'calculator' }) name!: string;
   @ApiProperty({ example: 'Evaluate arithmetic.' }) description!: string;
   @ApiProperty({

@@ -1,14 +1,17 @@
-import type { Step, StepPayloads } from '#runs';
-import { type ApiClient, ApiError } from './api-client.js';
+import type { AgentCore, Step } from '#client';
+import { messageOf } from '#errors';
+import { hasStatus } from './connect.js';
 import { ask, dropTypedAhead } from './keyboard.js';
 import { exactJson } from './printable.js';
 import { note } from './screen.js';
 
-type Call = StepPayloads['needs_approval'];
+type Call = Step<'needs_approval'>['payload'];
 
 const MAX_REASON_LENGTH = 2000;
 
 export function showCall({ name, arguments: args }: Call): void {
+  // An end user is not shown the arguments of a call that is for staff to decide.
+  if (!args) return note(`${name} needs the approval of staff.`, 'yellow');
   note(`${name} needs approval:\n${exactJson(args)}`, 'yellow');
 }
 
@@ -18,7 +21,7 @@ export class Approvals {
   private lastInLine = Promise.resolve();
 
   constructor(
-    private readonly api: ApiClient,
+    private readonly api: AgentCore,
     private readonly runId: string,
     private readonly on: { interrupt(): void; error(error: unknown): void },
   ) {}
@@ -43,6 +46,7 @@ export class Approvals {
 
   private async decide(call: Call, signal: AbortSignal): Promise<void> {
     if (signal.aborted || (await this.isDecided(call))) return;
+    if (!call.arguments) return showCall(call);
     await dropTypedAhead();
     if (signal.aborted) return;
     showCall(call);
@@ -52,15 +56,15 @@ export class Approvals {
       void this.close();
       return this.on.interrupt();
     }
-    await this.api.send('POST', `/runs/${this.runId}/approvals/${call.call_id}`, decision).catch((error: unknown) => {
-      if (!(error instanceof ApiError && error.status === 409)) throw error;
-      note(error.message, 'yellow');
+    await this.api.approvals.decide(this.runId, call.call_id, decision).catch((error: unknown) => {
+      if (!hasStatus(error, 409)) throw error;
+      note(messageOf(error), 'yellow');
     });
   }
 
   /** A run that is picked up again replays the requests that were answered long ago. */
   private async isDecided({ call_id }: Call): Promise<boolean> {
-    const steps = await this.api.send<Step[]>('GET', `/runs/${this.runId}/steps`);
+    const { items: steps } = await this.api.runs.steps(this.runId);
     return steps.some((step) => step.step_type === 'approval' && step.payload.call_id === call_id);
   }
 }

@@ -1,16 +1,16 @@
 // A client of the public API. It imports only types from the server's libraries, and so starts at once.
+import { type AgentCore, AgentCoreError } from '#client';
 import { StartError } from '#errors';
-import { type ApiClient, ApiError } from './api-client.js';
+import { explain, hasStatus } from './connect.js';
 import { followRun, type Outcome } from './follow-run.js';
 import { ask } from './keyboard.js';
-import { openSession, pickSession, type Session, unfinishedRuns } from './open-session.js';
+import { type NewSessionOptions, openSession, pickSession, type Session, unfinishedRuns } from './open-session.js';
 import { oneLine } from './printable.js';
 import { note } from './screen.js';
 import { signIn, type SignInOptions } from './sign-in.js';
 
-export interface ChatOptions extends SignInOptions {
+export interface ChatOptions extends SignInOptions, NewSessionOptions {
   session?: string;
-  tools?: string;
   query?: string;
 }
 
@@ -32,34 +32,44 @@ export async function chat(options: ChatOptions): Promise<void> {
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code !== 'EPIPE') throw error;
   });
+  await talk(options).catch((error: unknown) => {
+    throw error instanceof AgentCoreError ? new StartError(explain(error)) : error;
+  });
+}
+
+async function talk(options: ChatOptions): Promise<void> {
   const api = await signIn(options, options.query !== undefined);
   const message = options.query ?? (process.stdin.isTTY ? undefined : await readStdin());
   if (message === undefined) await converse(api, options);
   else process.exitCode = EXIT_STATUS[await answerOnce(api, options, message)];
 }
 
-async function answerOnce(api: ApiClient, { session: id, tools }: ChatOptions, message: string): Promise<Outcome> {
+async function answerOnce(api: AgentCore, options: ChatOptions, message: string): Promise<Outcome> {
   if (!message.trim()) throw new StartError('The message is empty. Give one with -q, or on stdin.');
-  const session = await openSession(api, id ?? null, tools);
+  const session = await openSession(api, options.session ?? null, options);
   if (unfinishedRuns(session).length) note('Waiting for an earlier run of this session to end.', 'yellow');
   const outcome = await followRun(api, submit(api, session, message), false);
   if (outcome === 'needs_input' || outcome === 'needs_approval') note(howToGoOn(session));
   return outcome;
 }
 
-async function converse(api: ApiClient, { session: given, tools }: ChatOptions): Promise<void> {
-  const id = given ?? (tools === undefined ? await pickSession(api) : null);
+async function converse(api: AgentCore, options: ChatOptions): Promise<void> {
+  const wantsNew = options.agent !== undefined || options.tools !== undefined;
+  const id = options.session ?? (wantsNew ? null : await pickSession(api));
   if (id === undefined) return;
-  const session = await openSession(api, id, tools);
-  note(`Tools: ${session.tools_enabled.join(', ') || 'none'}\nCtrl-C cancels a run. Ctrl-D leaves.`);
+  const session = await openSession(api, id, options);
+  if (session.agent) note(`Agent: ${session.agent}`);
+  if (session.tools_enabled) note(`Tools: ${session.tools_enabled.join(', ') || 'none'}`);
+  note('Ctrl-C cancels a run. Ctrl-D leaves.');
   if (session.runs.length) await recap(api, session);
 
   // Through npx a Ctrl-C comes twice, and the second may come after its run has ended.
   process.on('SIGINT', () => undefined);
   const follow = (starting: Promise<string>): Promise<unknown> =>
     followRun(api, starting, true).catch((error: unknown) => {
-      if (!(error instanceof ApiError) || error.status === 401 || error.status === 404) throw error;
-      note(error.message, 'red');
+      if (error instanceof StartError) return note(error.message, 'red');
+      if (!(error instanceof AgentCoreError) || hasStatus(error, 401, 404)) throw error;
+      note(explain(error), 'red');
     });
   for (const run of unfinishedRuns(session)) {
     note(`\nPicking up the unfinished run: ${oneLine(run.user_message, RECAP_LENGTH)}`, 'bold');
@@ -74,16 +84,16 @@ async function converse(api: ApiClient, { session: given, tools }: ChatOptions):
   }
 }
 
-async function recap(api: ApiClient, { id }: Session): Promise<void> {
-  const messages = await api.send<{ role: string; content: string }[]>('GET', `/sessions/${id}/messages`);
+async function recap(api: AgentCore, { id }: Session): Promise<void> {
+  const { items: messages } = await api.sessions.messages(id);
   note('');
   for (const { role, content } of messages.slice(-RECAP_MESSAGES)) {
     note(`${role === 'user' ? '> ' : ''}${oneLine(content, RECAP_LENGTH)}`);
   }
 }
 
-async function submit(api: ApiClient, { id }: Session, message: string): Promise<string> {
-  return (await api.send<{ run_id: string }>('POST', `/sessions/${id}/run`, { message })).run_id;
+async function submit(api: AgentCore, { id }: Session, message: string): Promise<string> {
+  return (await api.runs.create(id, { message })).run_id;
 }
 
 const howToGoOn = ({ id }: Session): string => `Go on with --session ${id}`;

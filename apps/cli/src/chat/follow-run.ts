@@ -1,12 +1,15 @@
-import { messageOf } from '#errors';
+import type { AgentCore, RunEvent } from '#client';
+import { messageOf, StartError } from '#errors';
 import type { RunStatus } from '#runs';
-import { type ApiClient, ApiError } from './api-client.js';
 import { Approvals, showCall } from './approvals.js';
-import { framesOf } from './run-frames.js';
+import { hasStatus } from './connect.js';
+import { printable } from './printable.js';
 import { RunView } from './run-view.js';
 import { note } from './screen.js';
 
 const CANCEL_SECONDS = 5;
+/** About a minute of tries. */
+const MAX_FAILURES = 20;
 
 /** How a run was left: its status, or `interrupted` if it was cancelled from here. */
 export type Outcome = Exclude<RunStatus, 'queued' | 'running'> | 'interrupted';
@@ -15,19 +18,20 @@ export type Outcome = Exclude<RunStatus, 'queued' | 'running'> | 'interrupted';
  * Shows a run until it ends, or parks with nobody at a terminal to decide. Ctrl-C cancels it, even if it comes while
  * `starting` is still to give the run's id.
  */
-export async function followRun(api: ApiClient, starting: Promise<string>, isLive: boolean): Promise<Outcome> {
+export async function followRun(api: AgentCore, starting: Promise<string>, isLive: boolean): Promise<Outcome> {
   const leave = new AbortController();
   let isCancelling = false;
   const interrupt = (): void => {
     if (isCancelling) return;
     isCancelling = true;
     starting
-      .then((runId) => api.send('DELETE', `/runs/${runId}`, undefined, CANCEL_SECONDS))
+      .then((runId) => api.withSignal(AbortSignal.timeout(CANCEL_SECONDS * 1000)).runs.cancel(runId))
       .then(
         () => leave.abort('interrupted'),
-        (error: ApiError) => {
+        (error: unknown) => {
           // On a 409 it has just ended, and the stream is about to say how.
-          if (error.status !== 409) leave.abort(new ApiError(`The run may still be going. ${messageOf(error)}`));
+          if (hasStatus(error, 409)) return;
+          leave.abort(new StartError(`The run may still be going. ${printable(messageOf(error))}`));
         },
       );
   };
@@ -36,9 +40,11 @@ export async function followRun(api: ApiClient, starting: Promise<string>, isLiv
   try {
     const runId = await starting;
     const approvals = new Approvals(api, runId, { interrupt, error: (error) => leave.abort(error) });
-    const status = await watch(framesOf(api, runId, leave.signal), new RunView(isLive), approvals);
+    const frames = api.withSignal(leave.signal).runs.stream(runId, { onRetry });
+    const status = await watch(frames, new RunView(isLive), approvals).catch((error: unknown) => {
+      if (error !== 'interrupted') throw error;
+    });
     if (status && status !== 'cancelled') return status;
-    if (!status && leave.signal.reason !== 'interrupted') throw leave.signal.reason;
     note('The run was cancelled.', 'yellow');
     return isCancelling ? 'interrupted' : 'cancelled';
   } finally {
@@ -46,8 +52,13 @@ export async function followRun(api: ApiClient, starting: Promise<string>, isLiv
   }
 }
 
+function onRetry(_: unknown, failures: number): void {
+  if (failures === 1) note('The connection is lost. Trying again…', 'yellow');
+  if (failures > MAX_FAILURES) throw new StartError('Lost the server. The run goes on, and --session finds it again.');
+}
+
 async function watch(
-  frames: ReturnType<typeof framesOf>,
+  frames: AsyncIterable<RunEvent>,
   view: RunView,
   approvals: Approvals,
 ): Promise<Outcome | undefined> {

@@ -1,6 +1,7 @@
+import type { AgentCore } from '#client';
 import { StartError } from '#errors';
-import type { RunStatus } from '#runs';
-import type { ApiClient } from './api-client.js';
+// eslint-disable-next-line no-restricted-imports -- the library's index would load the whole server
+import { BUILT_IN_TOOLS } from '../../../../libs/tools/src/builtin/names.js';
 import { ask } from './keyboard.js';
 import { oneLine } from './printable.js';
 import { note } from './screen.js';
@@ -8,18 +9,17 @@ import { note } from './screen.js';
 const SESSIONS_OFFERED = 9;
 const NAME_LENGTH = 60;
 
-export interface Session {
-  id: string;
-  name: string | null;
-  created_at: string;
-  tools_enabled: string[];
-  /** Newest first. */
-  runs: { id: string; status: RunStatus; user_message: string }[];
+export type Session = Awaited<ReturnType<AgentCore['sessions']['get']>>;
+
+/** What a new session is made with. */
+export interface NewSessionOptions {
+  agent?: string;
+  tools?: string;
 }
 
 /** Lets the user choose among their latest sessions. Gives an id, `null` for a new one, or undefined to leave. */
-export async function pickSession(api: ApiClient): Promise<string | null | undefined> {
-  const sessions = await api.send<Session[]>('GET', `/sessions?limit=${SESSIONS_OFFERED}`);
+export async function pickSession(api: AgentCore): Promise<string | null | undefined> {
+  const { items: sessions } = await api.sessions.list({ limit: SESSIONS_OFFERED });
   if (!sessions.length) return null;
   for (const [index, { name, created_at }] of sessions.entries()) {
     note(`${index + 1}  ${new Date(created_at).toLocaleString()}  ${oneLine(name ?? 'Untitled', NAME_LENGTH)}`);
@@ -32,21 +32,26 @@ export async function pickSession(api: ApiClient): Promise<string | null | undef
   }
 }
 
-/** Reads the session, or makes one with these tools: by default the built-in ones. */
-export async function openSession(api: ApiClient, id: string | null, tools: string | undefined): Promise<Session> {
-  return api.send<Session>('GET', `/sessions/${encodeURIComponent(id ?? (await createSession(api, tools)))}`);
+/** Reads the session, or makes one: with the agent, or else with the tools, by default the built-in ones. */
+export async function openSession(
+  api: AgentCore,
+  id: string | null,
+  { agent, tools }: NewSessionOptions,
+): Promise<Session> {
+  if (id !== null) return api.sessions.get(id);
+  const fields = agent === undefined ? { tools_enabled: await toolsNamed(api, tools) } : { agent };
+  return { ...(await api.sessions.create(fields)), runs: [] };
 }
 
-async function createSession(api: ApiClient, tools: string | undefined): Promise<string> {
-  if (tools === undefined) return (await api.send<{ session_id: string }>('POST', '/api/v1/auth/session')).session_id;
-  const known = (await api.send<{ name: string }[]>('GET', '/tools')).map(({ name }) => name);
-  const tools_enabled = (tools.match(/[^\s,]+/g) ?? []).flatMap((wanted) => {
+async function toolsNamed(api: AgentCore, tools: string | undefined): Promise<string[]> {
+  if (tools === undefined) return BUILT_IN_TOOLS;
+  const known = (await api.tools.list()).items.map(({ name }) => name);
+  return (tools.match(/[^\s,]+/g) ?? []).flatMap((wanted) => {
     if (!wanted.endsWith('*')) return wanted;
     const found = known.filter((name) => name.startsWith(wanted.slice(0, -1)));
     if (!found.length) throw new StartError(`--tools: no tool matches ${wanted}.`);
     return found;
   });
-  return (await api.send<Session>('POST', '/sessions', { tools_enabled })).id;
 }
 
 /** Oldest first. */

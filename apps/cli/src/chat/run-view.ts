@@ -1,5 +1,5 @@
+import type { RunEvent } from '#client';
 import { oneLine } from './printable.js';
-import type { Frame } from './run-frames.js';
 import { endLine, note, write } from './screen.js';
 
 const LINE_LENGTH = 300;
@@ -12,11 +12,11 @@ export class RunView {
 
   constructor(private readonly isLive: boolean) {}
 
-  show(frame: Frame): void {
-    if (frame.event === 'reconnecting') return note('The connection is lost. Trying again…', 'yellow');
+  show(frame: RunEvent): void {
     if (frame.event === 'content_delta') return this.stream(frame.data.delta);
-    if (frame.event === 'done' || !('data' in frame)) return;
+    if (frame.event === 'done' || frame.event === 'tool_call_delta') return;
 
+    // With an end user's token, a payload has no model, and as a rule no arguments and no result.
     const { step_type, payload } = frame.data;
     switch (step_type) {
       case 'llm_call':
@@ -27,16 +27,19 @@ export class RunView {
         this.lastReply = payload.content;
         return;
       case 'llm_retry':
-        return this.startAgain(`${payload.model} failed (${payload.code}).`);
+        return this.startAgain(payload.model ? `${payload.model} failed (${payload.code}).` : 'The model failed.');
       case 'run_resumed':
         return this.startAgain('Another worker has taken over.');
       case 'tool_call':
         if (payload.thought) note(`  ${oneLine(payload.thought, LINE_LENGTH)}`);
-        return this.line(`→ ${payload.name} ${payload.raw_arguments ?? JSON.stringify(payload.arguments)}`, 'cyan');
+        return this.line(
+          `→ ${payload.name} ${payload.raw_arguments ?? JSON.stringify(payload.arguments) ?? ''}`,
+          'cyan',
+        );
       case 'tool_result':
         return payload.error
-          ? this.line(`← ${payload.name} (${payload.error}): ${payload.result}`, 'red')
-          : this.line(`← ${payload.name}: ${payload.result}`, 'dim');
+          ? this.line(`← ${payload.name} (${payload.error}): ${payload.result ?? 'hidden'}`, 'red')
+          : this.line(`← ${payload.name}: ${payload.result ?? 'done'}`, 'dim');
       case 'final_answer':
         this.reply(payload.content);
         if (payload.truncated) note('The model was cut off here.', 'yellow');

@@ -1,6 +1,7 @@
+import type { AgentCore } from '#client';
 import { StartError } from '#errors';
 import { readPassword } from '../read-password.js';
-import { ApiClient } from './api-client.js';
+import { connect } from './connect.js';
 import { ask } from './keyboard.js';
 
 export interface SignInOptions {
@@ -11,12 +12,11 @@ export interface SignInOptions {
 }
 
 /** Gives a client with a token. `isStdinFree` is whether a pipe may hold the password, and not the message. */
-export async function signIn({ url, key, email, register }: SignInOptions, isStdinFree: boolean): Promise<ApiClient> {
+export async function signIn({ url, key, email, register }: SignInOptions, isStdinFree: boolean): Promise<AgentCore> {
   const address = addressOf(url);
   if (key && !email && !register) {
-    // The complaint of fetch would quote it.
     if (!/^[\x21-\x7e]+$/.test(key.trim())) throw new StartError('The key has characters that no key has.');
-    return new ApiClient(address, key.trim());
+    return connect(address, key.trim());
   }
   const { isTTY } = process.stdin;
   const name = email ?? (isTTY ? await ask(register ? 'Email for the new account: ' : 'Email: ') : undefined);
@@ -26,11 +26,10 @@ export async function signIn({ url, key, email, register }: SignInOptions, isStd
     throw new StartError('With the message on stdin, give the password as AGENTCORE_PASSWORD, or use a key.');
   const password = given || (await readPassword({ isNew: Boolean(register) }));
 
-  const guest = new ApiClient(address);
-  const { access_token } = await (register
-    ? guest.send<{ access_token: string }>('POST', '/auth/register', { email: name, password })
-    : guest.send<{ access_token: string }>('POST', '/auth/token', new URLSearchParams({ username: name, password })));
-  return new ApiClient(address, access_token);
+  const { auth } = connect(address);
+  const account = { email: name, password };
+  const { access_token } = await (register ? auth.register(account) : auth.logIn(account));
+  return connect(address, access_token);
 }
 
 function addressOf(text: string): string {

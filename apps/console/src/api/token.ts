@@ -1,4 +1,7 @@
-const KEY = 'agentcore.token';
+import { BASE_PATH } from './base-path.js';
+
+// Two servers under one origin share its storage.
+const KEY = `agentcore.token${BASE_PATH}`;
 
 /** The signed-in user's token. All tabs share it, so signing out of one signs out of all. */
 export const token = {

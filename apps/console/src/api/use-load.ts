@@ -1,5 +1,5 @@
+import type { Page } from 'agentcore/client';
 import { useCallback, useEffect, useRef, useState } from 'react';
-import { api, request } from './client.js';
 
 export interface Loaded<T> {
   /** The latest that arrived. It stays while a reload is under way, and if that fails. */
@@ -29,32 +29,32 @@ export function useLoad<T>(load: () => Promise<T>): Loaded<T> {
   return { ...state, reload };
 }
 
-export function useGet<T>(path: string): Loaded<T> {
-  return useLoad(useCallback(() => api.get<T>(path), [path]));
-}
-
 export interface List<T> extends Loaded<T[]> {
   /** Set if there is another page. */
   showMore?: () => void;
 }
 
 /** The first pages of a list: as many as were asked for, and as it takes to reach the item with the id `including`. */
-export function useList<T extends { id: string }>(path: string, including?: string): List<T> {
+export function useList<T extends { id: string }>(
+  loadPage: (cursor?: string) => Promise<Page<T>>,
+  including?: string,
+): List<T> {
   const [wanted, setWanted] = useState(1);
   const { data, error, reload } = useLoad(
     useCallback(async () => {
       const items: T[] = [];
-      let next: string | undefined = path;
+      let next: string | undefined;
       let pages = 0;
-      for (; next && (pages < wanted || (including && !items.some(({ id }) => id === including))); pages++) {
-        const response: Response = await request('GET', next);
-        items.push(...((await response.json()) as T[]));
-        next = /<([^>]+)>; rel="next"/.exec(response.headers.get('Link') ?? '')?.[1];
-      }
+      do {
+        const page = await loadPage(next);
+        items.push(...page.items);
+        next = page.next;
+        pages++;
+      } while (next && (pages < wanted || (including && !items.some(({ id }) => id === including))));
       // Pages that were shown stay, when `including` moves on.
       setWanted((before) => Math.max(before, pages));
       return { items, next, pages };
-    }, [path, wanted, including]),
+    }, [loadPage, wanted, including]),
   );
   return { data: data?.items, error, reload, showMore: data?.next ? () => setWanted(data.pages + 1) : undefined };
 }

@@ -17,10 +17,9 @@ export function SignInPage(): ReactNode {
   const { run, isBusy, error } = useAction();
 
   const enter = async (): Promise<void> => {
-    const { access_token } = await api.post<{ access_token: string }>(
-      isNew ? '/auth/register' : '/auth/token',
-      isNew ? { email, password, username: name.trim() || null } : new URLSearchParams({ username: email, password }),
-    );
+    const { access_token } = await (isNew
+      ? api.auth.register({ email, password, username: name.trim() || null })
+      : api.auth.logIn({ email, password }));
     localStorage.setItem(HAS_SIGNED_IN, 'true');
     token.set(access_token);
   };

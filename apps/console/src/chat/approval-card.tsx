@@ -12,7 +12,7 @@ export function ApprovalCard({ runId, step }: { runId: string; step: Step<'needs
   const [reason, setReason] = useState('');
   const { run, isBusy, error } = useAction();
   const decide = (decision: { approved: boolean; reason?: string }): void =>
-    run(() => api.post(`/runs/${runId}/approvals/${encodeURIComponent(call_id)}`, decision));
+    run(() => api.approvals.decide(runId, call_id, decision));
 
   return (
     <section className="callout warning" aria-label={`Approval of ${name}`}>

@@ -15,7 +15,7 @@ export function StopButton({ runId, label }: { runId: string; label: string }): 
         type="button"
         className="button"
         disabled={isBusy}
-        onClick={() => run(() => api.delete(`/runs/${runId}`).finally(reloadRuns))}
+        onClick={() => run(() => api.runs.cancel(runId).finally(reloadRuns))}
       >
         <Icon name="stop" /> {label}
       </button>

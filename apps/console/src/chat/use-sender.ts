@@ -14,9 +14,9 @@ export function useSender(findSession: () => Promise<string> | string, onSent: (
     run(async () => {
       if (unconfirmed.current?.message !== message)
         unconfirmed.current = { message, key: crypto.getRandomValues(new Uint32Array(4)).join('-') };
-      const headers = { 'Idempotency-Key': unconfirmed.current.key };
+      const idempotencyKey = unconfirmed.current.key;
       const sessionId = await findSession();
-      await api.post(`/sessions/${sessionId}/run`, { message }, headers);
+      await api.runs.create(sessionId, { message }, { idempotencyKey });
       unconfirmed.current = undefined;
       onAccepted?.();
       await onSent(sessionId);

@@ -1,3 +1,4 @@
+import type { Page } from 'agentcore/client';
 import { type ReactNode, useState } from 'react';
 import { api } from '../api/client.js';
 import type { ApiKey } from '../api/types.js';
@@ -8,16 +9,16 @@ import { DeleteButton } from '../ui/delete-button.js';
 import { Icon } from '../ui/icon.js';
 import { Empty, ListState } from '../ui/states.js';
 
-const PATH = '/auth/api-keys';
+const loadKeys = (cursor?: string): Promise<Page<ApiKey>> => api.apiKeys.list({ cursor });
 
 type NewKey = ApiKey & { key: string };
 
 export function KeysPage(): ReactNode {
-  const list = useList<ApiKey>(PATH);
+  const list = useList(loadKeys);
   const [made, setMade] = useState<NewKey>();
-  const create = (name: string): Promise<void> => api.post<NewKey>(PATH, { name }).then(setMade).then(list.reload);
+  const create = (name: string): Promise<void> => api.apiKeys.create({ name }).then(setMade).then(list.reload);
   const revoke = async (id: string): Promise<void> => {
-    await api.delete(`${PATH}/${id}`);
+    await api.apiKeys.delete(id);
     if (id === made?.id) setMade(undefined);
     await list.reload();
   };

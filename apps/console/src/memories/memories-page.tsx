@@ -1,6 +1,5 @@
-import { type ReactNode, useEffect, useState } from 'react';
+import { type ReactNode, useCallback, useEffect, useState } from 'react';
 import { api } from '../api/client.js';
-import type { Memory } from '../api/types.js';
 import { useList } from '../api/use-load.js';
 import { Highlighted } from '../receipts/highlighted.js';
 import { AddForm, Collection, Item } from '../shell/collection.js';
@@ -18,14 +17,15 @@ export function MemoriesPage({ memoryId, find }: { memoryId?: string; find?: str
     const timer = setTimeout(() => setQuery(typed.trim()), TYPING_PAUSE_MS);
     return () => clearTimeout(timer);
   }, [typed]);
-  const list = useList<Memory>(
-    query ? `/memory/search?${new URLSearchParams({ q: query, limit: '20' })}` : '/memory',
-    memoryId,
+  const loadPage = useCallback(
+    (cursor?: string) => (query ? api.memory.search({ q: query, limit: 20 }) : api.memory.list({ cursor })),
+    [query],
   );
+  const list = useList(loadPage, memoryId);
   const isGone = memoryId && !typed && list.data?.every(({ id }) => id !== memoryId);
 
   const add = async (content: string): Promise<void> => {
-    await api.post('/memory', { content });
+    await api.memory.create({ content });
     setTyped('');
     await list.reload();
   };
@@ -48,7 +48,7 @@ export function MemoriesPage({ memoryId, find }: { memoryId?: string; find?: str
             createdAt={created_at}
             isLinked={id === memoryId}
             action={
-              <DeleteButton noun="memory" onConfirm={() => api.delete(`/memory/${id}`).then(list.reload)}>
+              <DeleteButton noun="memory" onConfirm={() => api.memory.delete(id).then(list.reload)}>
                 {content}
               </DeleteButton>
             }

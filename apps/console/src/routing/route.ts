@@ -1,6 +1,7 @@
 import { useMemo, useSyncExternalStore } from 'react';
+import { BASE_PATH } from '../api/base-path.js';
 
-const BASE = '/console/';
+const BASE = `${BASE_PATH}/console/`;
 
 /** `find` is text to highlight. It travels in the fragment, which no server or proxy sees. */
 export type Route =

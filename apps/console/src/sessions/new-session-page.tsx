@@ -1,6 +1,6 @@
 import { type ReactNode, useRef, useState } from 'react';
 import { api } from '../api/client.js';
-import type { Session, Settings } from '../api/types.js';
+import type { Settings } from '../api/types.js';
 import { Composer } from '../chat/composer.js';
 import { useSender } from '../chat/use-sender.js';
 import { Welcome } from '../chat/welcome.js';
@@ -25,8 +25,8 @@ export function NewSessionPage(): ReactNode {
   const sender = useSender(
     async () => {
       const { id } = await (madeId.current
-        ? api.patch<Session>(`/sessions/${madeId.current}`, settings)
-        : api.post<Session>('/sessions', settings));
+        ? api.sessions.update(madeId.current, settings)
+        : api.sessions.create(settings));
       return (madeId.current = id);
     },
     (sessionId) => navigate({ page: 'session', sessionId }),

@@ -1,8 +1,8 @@
 import './sessions.css';
-import { type ReactNode, useEffect, useState } from 'react';
+import { type ReactNode, useCallback, useEffect, useState } from 'react';
 import { api } from '../api/client.js';
-import type { Run, Session } from '../api/types.js';
-import { useGet, useList } from '../api/use-load.js';
+import type { Session } from '../api/types.js';
+import { useList, useLoad } from '../api/use-load.js';
 import { Chat } from '../chat/chat.js';
 import { Link } from '../routing/link.js';
 import { navigate, type SessionRoute } from '../routing/route.js';
@@ -29,10 +29,11 @@ function makeFeeds(): OpenSession['feedOf'] {
 
 export function SessionPage({ route }: { route: SessionRoute }): ReactNode {
   const { sessionId } = route;
-  const path = `/sessions/${sessionId}`;
   const { reload: reloadSessions } = useWorkspace().sessions;
-  const { data: session, error, reload } = useGet<Session>(path);
-  const list = useList<Run>(`${path}/runs?limit=20`, route.runId);
+  const loadSession = useCallback(() => api.sessions.get(sessionId) as Promise<Session>, [sessionId]);
+  const loadRuns = useCallback((cursor?: string) => api.sessions.runs(sessionId, { limit: 20, cursor }), [sessionId]);
+  const { data: session, error, reload } = useLoad(loadSession);
+  const list = useList(loadRuns, route.runId);
   const [feedOf] = useState(makeFeeds);
   const [isDismissed, setIsDismissed] = useState(false);
   const isWide = useMedia('(min-width: 1100px)');
@@ -56,9 +57,9 @@ export function SessionPage({ route }: { route: SessionRoute }): ReactNode {
     setIsDismissed(!isShown);
     navigate({ page: 'session', sessionId, runId: isShown && !isWide ? latestId : undefined });
   };
-  const change = (changes: Partial<Session>): Promise<void> => api.patch(path, changes).then(reload);
+  const change = (changes: Partial<Session>): Promise<void> => api.sessions.update(sessionId, changes).then(reload);
   const remove = async (): Promise<void> => {
-    await api.delete(path);
+    await api.sessions.delete(sessionId);
     navigate({ page: 'new' }, 'replaceState');
     await reloadSessions();
   };

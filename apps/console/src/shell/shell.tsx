@@ -1,6 +1,5 @@
 import './shell.css';
 import type { ReactNode } from 'react';
-import type { Session } from '../api/types.js';
 import { useList, useLoad } from '../api/use-load.js';
 import { KeysPage } from '../keys/keys-page.js';
 import { MemoriesPage } from '../memories/memories-page.js';
@@ -11,11 +10,11 @@ import { SessionPage } from '../sessions/session-page.js';
 import { Busy, Empty, Failure } from '../ui/states.js';
 import { Page } from './page.js';
 import { Sidebar } from './sidebar.js';
-import { loadCatalog, WorkspaceContext } from './workspace.js';
+import { loadCatalog, loadSessions, WorkspaceContext } from './workspace.js';
 
 export function Shell(): ReactNode {
   const { data: catalog, error, reload } = useLoad(loadCatalog);
-  const sessions = useList<Session>('/sessions?limit=50');
+  const sessions = useList(loadSessions);
   if (!catalog) return <main className="centred">{error ? <Failure error={error} retry={reload} /> : <Busy />}</main>;
   return (
     <WorkspaceContext value={{ ...catalog, sessions }}>

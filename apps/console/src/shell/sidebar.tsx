@@ -1,5 +1,6 @@
 import './sidebar.css';
 import type { MouseEvent, ReactNode } from 'react';
+import { BASE_PATH } from '../api/base-path.js';
 import { token } from '../api/token.js';
 import { Link } from '../routing/link.js';
 import { navigate, useRoute } from '../routing/route.js';
@@ -41,7 +42,7 @@ export function Sidebar(): ReactNode {
           <Icon name={icon} /> {label}
         </Link>
       ))}
-      <a className="nav-item" href="/scalar" target="_blank">
+      <a className="nav-item" href={`${BASE_PATH}/scalar`} target="_blank">
         <Icon name="book" /> API reference
       </a>
 
@@ -62,7 +63,7 @@ export function Sidebar(): ReactNode {
       </div>
 
       <footer>
-        <span className="clipped" title={account.email}>
+        <span className="clipped" title={account.email ?? undefined}>
           {account.username ?? account.email}
         </span>
         <ThemeButton />

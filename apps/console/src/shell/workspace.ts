@@ -1,6 +1,7 @@
+import type { Page, Session } from 'agentcore/client';
 import { createContext, use } from 'react';
 import { api } from '../api/client.js';
-import type { Account, Model, Session, Tool } from '../api/types.js';
+import type { Account, Model, Tool } from '../api/types.js';
 import type { List } from '../api/use-load.js';
 
 interface Catalog {
@@ -21,11 +22,15 @@ export function useWorkspace(): Workspace {
   return use(WorkspaceContext) as Workspace;
 }
 
+export function loadSessions(cursor?: string): Promise<Page<Session>> {
+  return api.sessions.list({ limit: 50, cursor });
+}
+
 export async function loadCatalog(): Promise<Catalog> {
-  const [account, models, tools] = await Promise.all([
-    api.get<Account>('/auth/me'),
-    api.get<Model[]>('/models'),
-    api.get<Tool[]>('/tools'),
+  const [account, { items: models }, { items: tools }] = await Promise.all([
+    api.auth.me(),
+    api.models.list(),
+    api.tools.list(),
   ]);
   return { account, models, tools, isOffline: models.some(({ offline }) => offline) };
 }

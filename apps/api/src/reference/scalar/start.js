@@ -1,7 +1,8 @@
 // Fonts, telemetry, the assistant and the toolbar would each contact Scalar's own servers.
 window.Scalar.createApiReference('#reference', {
-  url: '/openapi.json',
-  persistAuth: true,
+  url: new URL('../openapi.json', document.currentScript.src).href,
+  // To stay signed in, it would keep the password in localStorage.
+  persistAuth: false,
   authentication: { preferredSecurityScheme: 'bearer' },
   withDefaultFonts: false,
   telemetry: false,

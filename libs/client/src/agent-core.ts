@@ -1,0 +1,140 @@
+// A new route is one entry here, its DTO's file in server.types.ts, and a call in test/e2e/client.spec.ts.
+import { followEvents, type StreamOptions } from './event-stream.js';
+import type * as Server from './server.types.js';
+import { type ClientOptions, type Page, Transport } from './transport.js';
+import type { List, Query, Reply, Run, RunEvent, Session, Step } from './types.js';
+
+/** A client of an AgentCore server, for Node and browsers, with a method for each route of the native API. */
+export class AgentCore {
+  readonly #options: ClientOptions;
+  readonly #http: Transport;
+
+  constructor(options: ClientOptions) {
+    this.#options = options;
+    this.#http = new Transport(options);
+  }
+
+  /** The same client with this `signal`, such as `AbortSignal.timeout(5000)`, in place of its own. */
+  withSignal(signal: AbortSignal): AgentCore {
+    return new AgentCore({ ...this.#options, signal });
+  }
+
+  /** Resolves if the server reaches its stores. */
+  health(): Reply<Server.HealthDto> {
+    return this.#http.get(['health']);
+  }
+
+  /** The caller's own account. A token that you get here is for a new client: this one keeps its own. */
+  readonly auth = {
+    register: (body: Server.RegisterDto): Reply<Server.TokenDto> =>
+      this.#http.send('POST', ['auth', 'register'], { body }),
+    logIn: ({ email, password }: { email: string; password: string }): Reply<Server.TokenDto> =>
+      this.#http.send('POST', ['auth', 'token'], { body: new URLSearchParams({ username: email, password }) }),
+    changePassword: (body: Server.PasswordChangeDto): Promise<void> =>
+      this.#http.send('POST', ['auth', 'password'], { body }),
+    me: (): Reply<Server.AccountDto> => this.#http.get(['auth', 'me']),
+    deleteMe: (): Promise<void> => this.#http.send('DELETE', ['auth', 'me']),
+  };
+
+  /** The caller's API keys. */
+  readonly apiKeys = {
+    create: (body: Server.NewApiKeyDto): Reply<Server.CreatedApiKeyDto> =>
+      this.#http.send('POST', ['auth', 'api-keys'], { body }),
+    list: (query?: Query): List<Server.ApiKeyDto> => this.#http.list(['auth', 'api-keys'], query),
+    delete: (id: string): Promise<void> => this.#http.send('DELETE', ['auth', 'api-keys', id]),
+  };
+
+  /** Accounts, for an admin. */
+  readonly users = {
+    create: (body: Server.NewAccountDto): Reply<Server.AccountDto> => this.#http.send('POST', ['users'], { body }),
+    list: (query?: Query): List<Server.AccountDto> => this.#http.list(['users'], query),
+    update: (id: string, body: Server.AccountChangesDto): Reply<Server.AccountDto> =>
+      this.#http.send('PATCH', ['users', id], { body }),
+    delete: (id: string): Promise<void> => this.#http.send('DELETE', ['users', id]),
+  };
+
+  /** Your product's customers, by your own ids. */
+  readonly endUsers = {
+    createToken: (id: string, body: Partial<Server.EndUserTokenRequestDto> = {}): Reply<Server.TokenDto> =>
+      this.#http.send('POST', ['end-users', id, 'token'], { body }),
+    list: (query?: Query): List<Server.EndUserDto> => this.#http.list(['end-users'], query),
+    get: (id: string): Reply<Server.EndUserDto> => this.#http.get(['end-users', id]),
+    export: (id: string): Promise<Record<string, unknown>> => this.#http.get(['end-users', id, 'export']),
+    delete: (id: string): Promise<void> => this.#http.send('DELETE', ['end-users', id]),
+  };
+
+  /** The agents of the config. */
+  readonly agents = {
+    list: (query?: Query): List<Server.AgentDto> => this.#http.list(['agents'], query),
+    get: (name: string): Reply<Server.AgentDto> => this.#http.get(['agents', name]),
+  };
+
+  /** Conversations. */
+  readonly sessions = {
+    create: (body: Server.NewSessionDto = {}): Promise<Session> => this.#http.send('POST', ['sessions'], { body }),
+    list: (query?: Query<Server.SessionsQuery>): Promise<Page<Session>> => this.#http.list(['sessions'], query),
+    get: (id: string): Reply<Server.SessionDetailDto> => this.#http.get(['sessions', id]),
+    update: (id: string, body: Server.SessionSettingsDto): Promise<Session> =>
+      this.#http.send('PATCH', ['sessions', id], { body }),
+    delete: (id: string): Promise<void> => this.#http.send('DELETE', ['sessions', id]),
+    createToken: (id: string): Reply<Server.TokenDto> => this.#http.send('POST', ['sessions', id, 'token']),
+    runs: (id: string, query?: Query): List<Server.RecentRunDto> => this.#http.list(['sessions', id, 'runs'], query),
+    messages: (id: string, query?: Query): List<Server.MessageDto> =>
+      this.#http.list(['sessions', id, 'messages'], query),
+    clearMessages: (id: string): Promise<void> => this.#http.send('DELETE', ['sessions', id, 'messages']),
+  };
+
+  /** A run answers one message. */
+  readonly runs = {
+    /** Resolves once the run is stored. Sent again with the same `idempotencyKey`, it gives the same run. */
+    create: (
+      sessionId: string,
+      body: Server.SubmitRunDto,
+      options: { idempotencyKey?: string } = {},
+    ): Reply<Server.AcceptedRunDto> =>
+      this.#http.send('POST', ['sessions', sessionId, 'run'], {
+        body,
+        headers: { 'Idempotency-Key': options.idempotencyKey },
+      }),
+    /** Every frame from the start, then live, ending with `done`. It resumes through cuts, 5xx and restarts. */
+    stream: (id: string, options?: StreamOptions): AsyncIterable<RunEvent> =>
+      followEvents<RunEvent>(this.#http, ['runs', id, 'stream'], options),
+    list: (query?: Query<Server.RunsQuery>): Promise<Page<Run>> => this.#http.list(['runs'], query),
+    get: (id: string): Promise<Run> => this.#http.get(['runs', id, 'status']),
+    steps: (id: string, query?: Query): Promise<Page<Step>> => this.#http.list(['runs', id, 'steps'], query),
+    cancel: (id: string): Promise<void> => this.#http.send('DELETE', ['runs', id]),
+    rate: (id: string, body: Server.FeedbackDto): Promise<void> =>
+      this.#http.send('PUT', ['runs', id, 'feedback'], { body }),
+  };
+
+  /** The calls that the caller may decide. */
+  readonly approvals = {
+    list: (query?: Query<Server.ApprovalsQuery>): List<Server.ApprovalDto> => this.#http.list(['approvals'], query),
+    decide: (runId: string, callId: string, body: Server.DecisionDto): Promise<void> =>
+      this.#http.send('POST', ['runs', runId, 'approvals', callId], { body }),
+  };
+
+  /** Agents' tokens and cost, for staff. */
+  readonly usage = {
+    list: (query?: Query<Server.UsageQuery>): List<Server.UsageDto> => this.#http.list(['usage'], query),
+  };
+
+  /** The caller's long-term memories. */
+  readonly memory = {
+    create: (body: Server.NewMemoryDto): Reply<Server.MemoryDto> => this.#http.send('POST', ['memory'], { body }),
+    list: (query?: Query): List<Server.MemoryDto> => this.#http.list(['memory'], query),
+    search: (query: Partial<Server.SearchQuery> & { q: string }): List<Server.FoundMemoryDto> =>
+      this.#http.list(['memory', 'search'], query),
+    delete: (id: string): Promise<void> => this.#http.send('DELETE', ['memory', id]),
+  };
+
+  /** The models that a session may choose. */
+  readonly models = {
+    list: (): List<Server.ConfiguredModelDto> => this.#http.list(['models']),
+  };
+
+  /** The tools that a session may enable. */
+  readonly tools = {
+    list: (query?: Query): List<Server.ToolDto> => this.#http.list(['tools'], query),
+  };
+}
