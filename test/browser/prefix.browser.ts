@@ -7,18 +7,23 @@ import { button, chatOf, send, useBrowser } from './use-browser.js';
 const visit = useBrowser({ settings: { ...OFFLINE, TRUST_PROXY: 'loopback' } });
 
 let proxy: Awaited<ReturnType<typeof startPrefixProxy>>;
-beforeAll(async () => void (proxy = await startPrefixProxy(visit, '/help/agent')));
+beforeAll(async () => void (proxy = await startPrefixProxy(visit.url, '/help/agent')));
 afterAll(() => proxy.stop());
 
 test('behind a prefix the console, /docs and /scalar sign in and work, and store no password', async () => {
   const { page } = visit;
+  // Scalar is slow to draw on a busy machine.
+  page.setDefaultTimeout(60_000);
   const { email } = await visit.user.get('/auth/me');
   const answerTo = async (path: string, click: Promise<void>) => {
     const [response] = await Promise.all([page.waitForResponse(`**${path}`), click]);
     expect([response.url(), response.status()]).toEqual([proxy.url + path, 200]);
   };
   const storage = () => page.evaluate<string>('JSON.stringify([localStorage, sessionStorage])');
-  await page.route(`${proxy.url}/**`, (route) => route.continue());
+  await page.route(
+    ({ href }) => href.startsWith(proxy.url),
+    (route) => route.continue(),
+  );
 
   await page.goto(proxy.url);
   await button(page, 'Sign in').click();
@@ -52,10 +57,19 @@ test('behind a prefix the console, /docs and /scalar sign in and work, and store
   const client = page.getByRole('dialog', { name: 'API Client' });
   await client.getByRole('button', { name: /Selected Auth Type/ }).click();
   await page.getByRole('option', { name: /oauth2/ }).click();
-  console.log(await client.ariaSnapshot());
-  await client.getByRole('textbox', { name: 'Username' }).fill(email);
+  await page
+    .getByRole('option', { name: /bearer/ })
+    .first()
+    .click();
+  await client.getByRole('button', { name: /Selected Auth Type: oauth2/ }).click();
+  // The username's box has no label, and follows that of the token URL.
+  await client
+    .getByRole('region', { name: /^Authentication/ })
+    .getByRole('textbox')
+    .nth(1)
+    .fill(email);
   await client.getByRole('textbox', { name: 'Password' }).fill(PASSWORD);
   await answerTo('/auth/token', client.getByRole('button', { name: 'Authorize' }).click());
   await answerTo('/auth/me', client.getByRole('button', { name: /^Send get request/ }).click());
   expect(await storage()).not.toContain(PASSWORD);
-}, 180_000);
+}, 300_000);

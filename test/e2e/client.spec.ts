@@ -10,7 +10,7 @@ import { until } from '../support/until.js';
 import { useServer } from '../support/use-server.js';
 
 const server = useServer({
-  settings: { TRUST_PROXY: 'loopback' },
+  settings: { TRUST_PROXY: 'loopback', PORT: String(await freePort()) },
   config: () => ({
     agents: { support: { prompt: 'Be brief.', tools: ['calculator'], public: true } },
     tools: { calculator: { approval: true } },
@@ -22,7 +22,7 @@ const { model, user } = server;
 const NOT_NATIVE = /^\/(api\/v1\/|v1\/|metrics$)/;
 
 let proxy: Awaited<ReturnType<typeof startPrefixProxy>>;
-beforeAll(async () => void (proxy = await startPrefixProxy(server, '/help/agent')));
+beforeAll(async () => void (proxy = await startPrefixProxy(server.url, '/help/agent')));
 afterAll(() => proxy.stop());
 
 const connect = (options: Partial<ClientOptions> = {}) =>

@@ -3,11 +3,11 @@ import { createServer, request as forward } from 'node:http';
 import type { AddressInfo } from 'node:net';
 
 /** A reverse proxy that serves `target` under `prefix`, and nothing else. It cuts the prefix off, and names it. */
-export async function startPrefixProxy(target: { url: string }, prefix: string) {
+export async function startPrefixProxy(target: string, prefix: string) {
   const server = createServer((request, response) => {
     if (!`${request.url}/`.startsWith(`${prefix}/`)) return void response.writeHead(404).end();
     const headers = { ...request.headers, 'x-forwarded-prefix': prefix };
-    const url = target.url + request.url!.slice(prefix.length);
+    const url = target + request.url!.slice(prefix.length);
     const upstream = forward(url, { method: request.method, headers, agent: false }, (answer) => {
       response.writeHead(answer.statusCode!, answer.headers).flushHeaders();
       answer.on('error', () => response.destroy()).pipe(response);
