@@ -19,7 +19,7 @@ const server = useServer({
 const { model, user } = server;
 
 /** These have clients of their own. */
-const NOT_NATIVE = /^\/(api\/v1\/|v1\/|metrics$)/;
+const NOT_NATIVE = /^\/(api\/v1\/|v1\/|callbacks\/|metrics$)/;
 
 let proxy: Awaited<ReturnType<typeof startPrefixProxy>>;
 beforeAll(async () => void (proxy = await startPrefixProxy(server.url, '/help/agent')));
@@ -97,8 +97,22 @@ test('every native route of the OpenAPI document has a method, which works', asy
   const browser = as((await admin.sessions.createToken(own.id)).access_token);
   const parked = model.on('Park.', callTool('calculator', { expression: '1' }));
   await browser.runs.cancel((await browser.runs.create(own.id, { message: parked.message })).run_id);
+  for await (const frame of browser.sessions.events(own.id, { after: '0' })) {
+    if (frame.event !== 'run' || frame.data.status !== 'cancelled') continue;
+    await expect(browser.runs.sendResult(frame.data.run_id, 'late', { result: 1 })).rejects.toMatchObject({
+      status: 409,
+    });
+    break;
+  }
   await admin.sessions.clearMessages(own.id);
   await admin.sessions.delete(own.id);
+
+  const schedule = await admin.schedules.create({ agent: 'support', message: 'Hi.', cron: '0 0 1 1 *' });
+  await admin.schedules.update(schedule.id, { paused: true });
+  expect((await admin.schedules.list()).items).toEqual([await admin.schedules.get(schedule.id)]);
+  await admin.schedules.delete(schedule.id);
+  expect((await admin.webhooks.deliveries({ status: 'failed' })).items).toEqual([]);
+  await expect(admin.webhooks.retry(schedule.id)).rejects.toMatchObject({ message: 'No such delivery.' });
 
   const { paths } = await user.get('/openapi.json');
   const routes = Object.keys(paths)

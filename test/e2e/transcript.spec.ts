@@ -84,7 +84,10 @@ function transcriptOf(earlier, current, steps, budget) {
     is_answer: isPrompt && earlier[index - 1]?.ending === 'needs_input',
   });
   const history = earlier.map((turn, index) => ({ ...opening(turn, index), steps: endedSteps(turn) }));
-  const brief = { history, run: opening({ ...current, message: `LATEST ${current.message}` }, earlier.length) };
+  const brief = {
+    history,
+    run: { ...opening({ ...current, message: `LATEST ${current.message}` }, earlier.length), options: {} },
+  };
   return new Transcript(brief as never, new Trace(steps), {
     instructions: 'Be helpful.',
     context: 'It is noon.',

@@ -259,7 +259,8 @@ describe('a background call', () => {
 it("a session's events tell of each run, and of those that ended while the client was away", async () => {
   const events = await customer.events(session);
   const run = await start(toolCall('pick'));
-  const statuses = ({ frames }) => frames.map(({ data }) => data.status).filter((status) => status !== 'queued');
+  const statuses = ({ frames }) =>
+    frames.map(({ data }) => data.status).filter((status) => status && status !== 'queued');
   await until('the park', () => statuses(events).includes('waiting'));
   expect(statuses(events)).toEqual(['running', 'waiting']);
   const lastId = events.close().at(-1)!.id;

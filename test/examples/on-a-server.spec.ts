@@ -40,12 +40,14 @@ test.each(['offline', 'scripted'])('in the support example staff approve a refun
     'Please refund $80 for order A-1001.',
     callTool('find_order', { order_id }),
     callTool('refund_order', { order_id, amount: 80 }),
-    say('Refunded $80.'),
+    say('I have asked.'),
   );
+  model.on('Let me pick a date for the kettle to be collected.', callTool('pick_date'), say('Friday, then.'));
+  model.otherwise = ({ prompt }) => say(prompt.split('\n')[1]!);
   const env = { ...process.env, SHOP_PORT, AGENTCORE_URL: server.url, AGENTCORE_KEY: user.token };
   const demo = promisify(execFile)(process.execPath, ['--import', 'tsx', 'examples/support/demo.ts'], { env });
-  demo.child.stdin!.end('yes\n');
+  demo.child.stdin!.end('Friday\nyes\n');
   expect((await demo).stdout).toMatch(
-    /Inbox: +customer-17 wants refund_order[^]*Shop: +refunded \$80 of A-1001\nAgent: .*Refunded \$80/,
+    /Agent: .*Friday.*\nInbox: +customer-17 wants refund_order[^]*Shop: +refunded \$80 of A-1001\nAgent: .*Refunded \$80/,
   );
 });

@@ -2,7 +2,7 @@
 import { followEvents, type StreamOptions } from './event-stream.js';
 import type * as Server from './server.types.js';
 import { type ClientOptions, type Page, Transport } from './transport.js';
-import type { List, Query, Reply, Run, RunEvent, Session, Step } from './types.js';
+import type { List, Query, Reply, Run, RunEvent, Session, SessionEvent, Step } from './types.js';
 
 /** A client of an AgentCore server, for Node and browsers, with a method for each route of the native API. */
 export class AgentCore {
@@ -81,6 +81,9 @@ export class AgentCore {
     runs: (id: string, query?: Query): List<Server.RecentRunDto> => this.#http.list(['sessions', id, 'runs'], query),
     messages: (id: string, query?: Query): List<Server.MessageDto> =>
       this.#http.list(['sessions', id, 'messages'], query),
+    /** Tells of each run that begins, parks or ends, whatever started it. It resumes by itself, and has no end. */
+    events: (id: string, options?: StreamOptions): AsyncIterable<SessionEvent> =>
+      followEvents<SessionEvent>(this.#http, ['sessions', id, 'events'], options),
     clearMessages: (id: string): Promise<void> => this.#http.send('DELETE', ['sessions', id, 'messages']),
   };
 
@@ -103,6 +106,9 @@ export class AgentCore {
     get: (id: string): Promise<Run> => this.#http.get(['runs', id, 'status']),
     steps: (id: string, query?: Query): Promise<Page<Step>> => this.#http.list(['runs', id, 'steps'], query),
     cancel: (id: string): Promise<void> => this.#http.send('DELETE', ['runs', id]),
+    /** Gives a client tool's call its result. */
+    sendResult: (id: string, callId: string, body: Server.SentResult): Promise<void> =>
+      this.#http.send('POST', ['runs', id, 'results', callId], { body }),
     rate: (id: string, body: Server.FeedbackDto): Promise<void> =>
       this.#http.send('PUT', ['runs', id, 'feedback'], { body }),
   };
@@ -112,6 +118,24 @@ export class AgentCore {
     list: (query?: Query<Server.ApprovalsQuery>): List<Server.ApprovalDto> => this.#http.list(['approvals'], query),
     decide: (runId: string, callId: string, body: Server.DecisionDto): Promise<void> =>
       this.#http.send('POST', ['runs', runId, 'approvals', callId], { body }),
+  };
+
+  /** Runs that start by the clock, for an admin. */
+  readonly schedules = {
+    create: (body: Server.NewScheduleDto): Reply<Server.ScheduleDto> =>
+      this.#http.send('POST', ['schedules'], { body }),
+    list: (query?: Query): List<Server.ScheduleDto> => this.#http.list(['schedules'], query),
+    get: (id: string): Reply<Server.ScheduleDto> => this.#http.get(['schedules', id]),
+    update: (id: string, body: Server.ScheduleChangesDto): Reply<Server.ScheduleDto> =>
+      this.#http.send('PATCH', ['schedules', id], { body }),
+    delete: (id: string): Promise<void> => this.#http.send('DELETE', ['schedules', id]),
+  };
+
+  /** The record of webhooks, for an admin. */
+  readonly webhooks = {
+    deliveries: (query?: Query<Server.DeliveriesQuery>): List<Server.DeliveryDto> =>
+      this.#http.list(['webhooks', 'deliveries'], query),
+    retry: (id: string): Reply<Server.DeliveryDto> => this.#http.send('POST', ['webhooks', 'deliveries', id, 'retry']),
   };
 
   /** Agents' tokens and cost, for staff. */

@@ -24,3 +24,6 @@ export type Step<Type extends Server.StepType = Server.StepType> = {
 export type RunEvent =
   | { [Type in Server.StepType]: { id: string; event: Type; data: Step<Type> } }[Server.StepType]
   | Exclude<Server.ShownFrame, { event: Server.StepType | 'heartbeat' }>;
+
+/** A frame of a session's events. `ready` comes first on each connection. */
+export type SessionEvent = Exclude<Server.SessionEvent, { event: 'heartbeat' }>;

@@ -62,6 +62,8 @@ async function* toMessages(
 ): AsyncGenerator<MessageEvent> {
   for await (const event of events) {
     if (Date.now() > expiresAt * 1000) return;
-    yield event.event === 'heartbeat' ? HEARTBEAT : { type: 'run', id: event.id, data: JSON.stringify(event.data) };
+    yield event.event === 'heartbeat'
+      ? HEARTBEAT
+      : { type: event.event, id: event.id, data: JSON.stringify(event.data) };
   }
 }

@@ -14,6 +14,7 @@ export const STATUSES: Record<RunStatus, { label: string; tone: Tone }> = {
   queued: { label: 'Queued', tone: 'neutral' },
   running: { label: 'Running', tone: 'accent' },
   needs_approval: { label: 'Needs approval', tone: 'warning' },
+  waiting: { label: 'Waiting', tone: 'warning' },
   completed: { label: 'Completed', tone: 'good' },
   needs_input: { label: 'Asked a question', tone: 'accent' },
   failed: { label: 'Failed', tone: 'danger' },

@@ -84,6 +84,8 @@ function lookOfStep({ step, start, end = start }: StepSpan): Look {
       return { icon: 'retry', tone: 'warning', title: 'Failed attempt', note: step.payload.code, duration };
     case 'run_resumed':
       return { icon: 'retry', tone: 'warning', title: 'Taken over', note: `attempt ${step.payload.attempt}` };
+    case 'waiting':
+      return { icon: 'retry', tone: 'warning', title: 'Waiting', note: `for ${step.payload.for}` };
     case 'memory_recall':
       return { icon: 'memory', tone: 'neutral', title: 'Memories', note: `${step.payload.memory_ids.length} recalled` };
     default: {

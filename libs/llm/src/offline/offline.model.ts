@@ -10,6 +10,8 @@ export const OFFLINE = 'offline';
 export const HOW_TO_CONFIGURE =
   'To use a real model, set OPENAI_API_KEY in .env (or OPENAI_BASE_URL and CHAT_MODEL for a local server) and restart.';
 
+const OUTCOME = /^Your call of ([\w-]+) [^\n]* Its result:\n([^]*)/;
+
 const ABOUT = `I am the offline model. I only pass arithmetic, the time, "remember …" and recall to the tools, or call a tool whose name you spell out. ${HOW_TO_CONFIGURE}`;
 
 /** Answers when no model is configured. It knows no facts: it calls a tool by rule and reports the result. */
@@ -28,6 +30,9 @@ export class OfflineModel implements Model {
 
 function answer({ messages, tools }: ModelRequest, draft: ReplyDraft): void {
   const message = withoutContext(messages.findLast(({ role }) => role === 'user')?.content ?? '');
+  // The outcome of a background call names its tool, which is no reason to call it again.
+  const [, called, result = ''] = OUTCOME.exec(message) ?? [];
+  if (called) return say(reported(called, result), draft);
   const found = route(message) ?? routeByName(message, tools);
   if (!found) return say(ABOUT, draft);
   const tool = tools.find(({ name }) => name === found.tool);
@@ -41,7 +46,11 @@ function answer({ messages, tools }: ModelRequest, draft: ReplyDraft): void {
 
 function report(callId: string, result: string, messages: Message[]): string {
   const calls = messages.flatMap((message) => (message.role === 'assistant' ? message.calls : []));
-  const text = `The tool ${calls.findLast(({ id }) => id === callId)?.name ?? 'that I called'} returned: ${result.trim()}`;
+  return reported(calls.findLast(({ id }) => id === callId)?.name ?? 'that I called', result);
+}
+
+function reported(tool: string, result: string): string {
+  const text = `The tool ${tool} returned: ${result.trim()}`;
   // A reply that ends in a question would be taken for one to the user.
   return /[?？؟][\s"'”’)*_]*$/.test(text.slice(-20)) ? `${text}\nThat is the whole result.` : text;
 }

@@ -15,7 +15,10 @@ export interface RunEvent {
 }
 
 /** `id` is the turn up to which every run has ended and been told of. */
-export type SessionEvent = { event: 'run'; id: string; data: RunEvent } | { event: 'heartbeat' };
+export type SessionEvent =
+  | { event: 'ready'; id: string; data: Record<string, never> }
+  | { event: 'run'; id: string; data: RunEvent }
+  | { event: 'heartbeat' };
 
 type RunRow = RunEvent & { turn: number; was_begun: boolean };
 
@@ -75,7 +78,9 @@ export class SessionEvents implements OnModuleDestroy {
     signal: AbortSignal,
   ): AsyncGenerator<SessionEvent> {
     const told = new Map<number, RunStatus>();
-    for (let polls = 0; !signal.aborted && !this.isClosing; polls += 1) {
+    // So that a client which is cut off before any run has an id to resume from.
+    yield { event: 'ready', id: String(settledTurn), data: {} };
+    for (let polls = 1; !signal.aborted && !this.isClosing; polls += 1) {
       if (polls % HEARTBEAT_POLLS === 0) yield { event: 'heartbeat' };
       const runs = await this.nextPoll(sessionId, settledTurn, isCustomer);
       if (!runs) return;
