@@ -20,6 +20,7 @@ const LAYERS = [
   'llm',
   'auth',
   'runs',
+  'files',
   'memory',
   'tools',
   'sessions',

@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { APP_FILTER, APP_GUARD, APP_PIPE } from '@nestjs/core';
 import { AuthModule } from '#auth';
+import { FilesModule } from '#files';
 import { LlmModule } from '#llm';
 import { MemoryModule } from '#memory';
 import { RunsModule } from '#runs';
@@ -15,6 +16,7 @@ import { AuthController } from './auth/auth.controller.js';
 import { ChatAuthController } from './chat/chat-auth.controller.js';
 import { ChatbotController } from './chat/chatbot.controller.js';
 import { Replies } from './chat/replies.js';
+import { FilesController } from './files/files.controller.js';
 import { HealthController } from './health.controller.js';
 import { Drain } from './http/drain.js';
 import { ErrorFilter } from './http/error.filter.js';
@@ -40,6 +42,7 @@ import { DeliveriesController } from './webhooks/deliveries.controller.js';
 @Module({
   imports: [
     AuthModule,
+    FilesModule,
     LlmModule,
     MemoryModule,
     RunsModule,
@@ -58,6 +61,7 @@ import { DeliveriesController } from './webhooks/deliveries.controller.js';
     SessionEventsController,
     RunsController,
     StreamController,
+    FilesController,
     WaitsController,
     OversightController,
     SchedulesController,

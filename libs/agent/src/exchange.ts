@@ -1,6 +1,7 @@
-import { asMereText, type Message } from '#llm';
+import { asMereText, IMAGE_TOKENS, type Message } from '#llm';
 import type { BackgroundOutcome, Turn } from '#runs';
 import { estimateTokens } from '#text';
+import { type AttachedFiles, presentFiles } from './attachments.js';
 import { correctionFor } from './output.js';
 import { type Iteration, Trace } from './trace.js';
 
@@ -17,6 +18,8 @@ export interface Exchange {
   /** The turn that it began with. */
   turn: number;
   opening: string;
+  /** The opening's, as data URLs. */
+  images?: string[];
   /** The server's own word on the opening. */
   note?: string;
   rounds: Round[];
@@ -31,14 +34,14 @@ const NOT_THE_USER =
   'This message is not from the user, who has not seen it. It is the result of a call that was pending. Tell them what it means for them.';
 const NO_REPLY = '(I was stopped before I could reply.)';
 
-export function messageTokens(content: string): number {
-  return MESSAGE_OVERHEAD_TOKENS + estimateTokens(content);
+export function messageTokens(content: string, images: string[] = []): number {
+  return MESSAGE_OVERHEAD_TOKENS + estimateTokens(content) + images.length * IMAGE_TOKENS;
 }
 
 export function roundOf(messages: Message[]): Round {
   let tokens = 0;
   for (const message of messages) {
-    tokens += messageTokens(message.content);
+    tokens += messageTokens(message.content, message.role === 'user' ? message.images : []);
     if (message.role === 'assistant') tokens += estimateTokens(JSON.stringify([message.calls, message.opaque]));
   }
   return { messages, tokens };
@@ -65,12 +68,20 @@ export function replayIteration(
   ]);
 }
 
-type Opening = Pick<Turn, 'turn' | 'user_message' | 'is_answer' | 'outcome'>;
+type Opening = Pick<Turn, 'turn' | 'user_message' | 'is_answer' | 'outcome' | 'attachments'>;
 
-function begin({ turn, user_message, outcome }: Opening): Exchange {
+function begin({ turn, user_message, outcome, attachments }: Opening, files: AttachedFiles): Exchange {
   if (outcome) return { turn, opening: asMereText(describeOutcome(outcome)), note: NOT_THE_USER, rounds: [] };
+  const { texts, images } = presentFiles(attachments ?? [], files);
+  if (user_message.trim()) texts.unshift(asMereText(user_message));
   // Some providers refuse a message that is only white space.
-  return { turn, opening: user_message.trim() ? asMereText(user_message) : '(blank)', rounds: [] };
+  return { turn, opening: texts.join('\n\n') || '(blank)', images, rounds: [] };
+}
+
+/** An answer to `ask_user` is a tool's result, which can't hold an image. So its files follow in a message. */
+function withFilesOf({ attachments }: Opening, files: AttachedFiles, { messages }: Round): Round {
+  const { texts, images } = presentFiles(attachments ?? [], files);
+  return roundOf([...messages, { role: 'user', content: texts.join('\n\n'), images }]);
 }
 
 function describeOutcome({ name, arguments: args, error, result }: BackgroundOutcome): string {
@@ -79,11 +90,11 @@ function describeOutcome({ name, arguments: args, error, result }: BackgroundOut
 }
 
 /** The earlier turns as exchanges. The last one is the current run's, to which its rounds are then added. */
-export function exchangesOf(history: Turn[], current: Opening): Exchange[] {
+export function exchangesOf(history: Turn[], current: Opening, files: AttachedFiles): Exchange[] {
   const exchanges: Exchange[] = [];
   let isAnswering = false;
   for (const [index, turn] of history.entries()) {
-    if (!isAnswering) exchanges.push(begin(turn));
+    if (!isAnswering) exchanges.push(begin(turn, files));
     const { rounds } = exchanges.at(-1) as Exchange;
     const { iterations } = new Trace(turn.steps);
     const next = history[index + 1] ?? current;
@@ -92,6 +103,7 @@ export function exchangesOf(history: Turn[], current: Opening): Exchange[] {
     isAnswering = next.is_answer && ending?.step_type === 'needs_input' && !endsOnReply;
     for (const iteration of iterations)
       rounds.push(replayIteration(iteration, isAnswering ? next.user_message : undefined));
+    if (isAnswering && next.attachments?.length) rounds.push(withFilesOf(next, files, rounds.pop() ?? roundOf([])));
     // Some providers refuse a user's message straight after a tool's, or after another of the user's.
     if (!isAnswering && !endsOnReply) {
       rounds.push(
@@ -107,6 +119,6 @@ export function exchangesOf(history: Turn[], current: Opening): Exchange[] {
   }
   const answered = isAnswering ? exchanges.at(-1)?.rounds.at(-1) : undefined;
   if (answered) answered.isPinned = true;
-  else exchanges.push(begin(current));
+  else exchanges.push(begin(current, files));
   return exchanges;
 }

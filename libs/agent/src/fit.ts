@@ -1,4 +1,4 @@
-import type { Message } from '#llm';
+import { IMAGE_TOKENS, type Message } from '#llm';
 import { estimateTokens, shorten } from '#text';
 import { type Exchange, messageTokens, type Round, roundOf } from './exchange.js';
 
@@ -7,8 +7,8 @@ const TRIM_TO = 0.75;
 const STUB_TOKENS = 150;
 const SHORTEST_TEXT_TOKENS = 30;
 
-const exchangeTokens = ({ opening, rounds }: Exchange): number =>
-  rounds.reduce((sum, { tokens }) => sum + tokens, messageTokens(opening));
+const exchangeTokens = ({ opening, images, rounds }: Exchange): number =>
+  rounds.reduce((sum, { tokens }) => sum + tokens, messageTokens(opening, images));
 
 export function tokensIn(exchanges: Exchange[]): number {
   return exchanges.reduce((sum, exchange) => sum + exchangeTokens(exchange), 0);
@@ -29,6 +29,7 @@ export function fit(exchanges: Exchange[], room: number): void {
     if (tokensIn(exchanges) > room) exchanges.shift();
   }
   if (tokensIn(exchanges) > room) thinOut(current, room * TRIM_TO);
+  if (tokensIn(exchanges) > room) limitImages(current, room * TRIM_TO);
   if (tokensIn(exchanges) > room) shortenAll(current, room);
 }
 
@@ -48,6 +49,15 @@ function thinOut(exchange: Exchange, target: number): void {
     exchange.hasGaps = true;
     return false;
   });
+}
+
+/** An image can't be shortened, so those that would leave the words no room go whole. */
+function limitImages(exchange: Exchange, room: number): void {
+  const { images = [] } = exchange;
+  const most = Math.floor(room / IMAGE_TOKENS);
+  if (images.length <= most) return;
+  exchange.images = images.slice(0, most);
+  exchange.note = `Only the first ${most} of this message's images are shown, to save space.`;
 }
 
 /** The last resort: lowers a cap on every text until all fit, so the longest lose the most. */

@@ -1,6 +1,7 @@
 import type { EndUser } from '#auth';
 import type { Piece } from '#llm';
 import type { NewStep, RunOptions, RunSpec, Step, Trigger, Turn } from '#runs';
+import type { AttachedFiles } from './attachments.js';
 
 /** The run's state. The loop keeps none of its own, so any worker can pick it up from here. */
 export interface Journal {
@@ -54,4 +55,6 @@ export interface Brief {
   /** Whether a callback has come for a call that is not yet known to wait. */
   hasEarlyResult: (callId: string) => Promise<boolean>;
   memories: { id: string; content: string }[];
+  /** The files of this message and of those in `history`. */
+  files: AttachedFiles;
 }

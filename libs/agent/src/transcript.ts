@@ -28,11 +28,12 @@ export class Transcript {
   private replayed = 0;
 
   constructor(
-    { history, run }: Pick<Brief, 'history' | 'run'>,
+    { history, run, files }: Pick<Brief, 'history' | 'run' | 'files'>,
     private readonly trace: Trace,
     private readonly setting: Setting,
   ) {
-    this.exchanges = exchangesOf(history, { ...run, outcome: run.options.outcome });
+    const { outcome, attachments } = run.options;
+    this.exchanges = exchangesOf(history, { ...run, outcome, attachments }, files);
     const { instructions, tools, background = '', context, budget } = setting;
     const fixed = [instructions, background, context, GAPS].reduce(
       (sum, text) => sum + messageTokens(text),
@@ -64,6 +65,7 @@ export class Transcript {
       messages.push({
         role: 'user',
         content: notes.length ? withContext(notes.join('\n\n'), exchange.opening) : exchange.opening,
+        ...(exchange.images?.length && { images: exchange.images }),
       });
       for (const round of exchange.rounds) messages.push(...round.messages);
     }

@@ -6,7 +6,7 @@ import { Refusal } from '#errors';
 import type { Caller } from './caller.js';
 import type { User } from './user.entity.js';
 
-/** A bearer token's audience. A ticket has its run's instead, so neither passes for the other. */
+/** A bearer token's audience. A ticket has its run's or file's instead, so neither passes for the other. */
 export const API_AUDIENCE = 'api';
 const TICKET_SECONDS = 60 * 60;
 const DAY_SECONDS = 24 * 60 * 60;
@@ -50,14 +50,14 @@ export class Tokens {
     return this.issue({ ...caller, kind, sessionId: session.id, expiresAt });
   }
 
-  /** Opens one run's stream to this caller for an hour, for a browser's EventSource, which can't send headers. */
-  issueTicket(caller: Caller, runId: string): string {
-    return this.jwt.sign({ ...claimsOf(caller), aud: `stream:${runId}` }, { expiresIn: TICKET_SECONDS });
+  /** Opens one run's stream, or one file, to this caller for an hour. An EventSource or an `<img>` can't send headers. */
+  issueTicket(caller: Caller, id: string): string {
+    return this.jwt.sign({ ...claimsOf(caller), aud: `stream:${id}` }, { expiresIn: TICKET_SECONDS });
   }
 
-  async readTicket(ticket: string, runId: string): Promise<Caller> {
-    const claims = await this.jwt.verifyAsync<TokenClaims>(ticket, { audience: `stream:${runId}` }).catch(() => {
-      throw new Refusal('unauthenticated', 'invalid_ticket', 'The ticket has expired, or is not for this run.');
+  async readTicket(ticket: string, id: string): Promise<Caller> {
+    const claims = await this.jwt.verifyAsync<TokenClaims>(ticket, { audience: `stream:${id}` }).catch(() => {
+      throw new Refusal('unauthenticated', 'invalid_ticket', 'The ticket has expired, or is not for this address.');
     });
     return this.callerOf(claims);
   }

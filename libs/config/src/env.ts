@@ -95,6 +95,7 @@ const envSchema = z.object({
   REDIS_URL: url(/^rediss?:\/\//, 'redis://host:6379').optional(),
   DATA_DIR: text.default('.data'),
   RETENTION_DAYS: days.optional(),
+  MAX_FILE_MB: number('must be a number of megabytes above 0, at most 100', (n) => n > 0 && n <= 100).default(20),
   CONFIG_FILE: text.optional(),
   LOG_LEVEL: oneOf('trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent').default('info'),
 

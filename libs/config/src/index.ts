@@ -1,3 +1,4 @@
+export { builtFile } from './built-file.js';
 export { Config, ConfigModule } from './config.js';
 export type { ConfigFile, ModelConfig, WrittenConfig } from './config-schema.js';
 export { type Env, httpUrl, type Variables } from './env.js';

@@ -9,6 +9,7 @@ import { SubmissionsAndDeletions1798329600000 } from './migrations/1798329600000
 import { Specs1798416000000 } from './migrations/1798416000000-specs.js';
 import { AgentsAndCallers1798502400000 } from './migrations/1798502400000-agents-and-callers.js';
 import { Waiting1798588800000 } from './migrations/1798588800000-waiting.js';
+import { Files1798675200000 } from './migrations/1798675200000-files.js';
 import {
   enterSchema,
   isBehindPooler,
@@ -25,6 +26,7 @@ const MIGRATIONS = [
   Specs1798416000000,
   AgentsAndCallers1798502400000,
   Waiting1798588800000,
+  Files1798675200000,
 ];
 
 const DUPLICATE_NAME = ['42P07', '42710'];

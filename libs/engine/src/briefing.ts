@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Brief } from '#agent';
 import { Config } from '#config';
+import { AttachedContents } from '#files';
 import { Memories, type MemoryRecord, MemorySearch } from '#memory';
 import { unlessAborted } from '#platform';
 import { InnerRuns, type OwnedRun, RunReader, Waits, withOptions } from '#runs';
@@ -20,6 +21,7 @@ export class Briefing {
     private readonly waits: Waits,
     private readonly memories: Memories,
     private readonly memorySearch: MemorySearch,
+    private readonly attached: AttachedContents,
     private readonly config: Config,
     private readonly log: Log,
   ) {}
@@ -33,6 +35,8 @@ export class Briefing {
     if (memories.length && !steps.some(({ step_type }) => step_type === 'memory_recall')) {
       run.record({ step_type: 'memory_recall', payload: { memory_ids: memories.map(({ id }) => id) } });
     }
+    const attachments = [...window.turns, claim.options].map((message) => message.attachments ?? []);
+    const files = await run.read(() => this.attached.load(claim.user_id, attachments), signal);
     const beganAt = claim.step_count && steps[0] ? new Date(steps[0].occurred_at) : claim.claimed_at;
     const brief: Brief = {
       run: claim,
@@ -45,6 +49,7 @@ export class Briefing {
       readPendingCalls: () => run.read(() => this.innerRuns.pendingCalls(claim.session_id, claim.turn)),
       hasEarlyResult: (callId) => run.read(() => this.waits.hasEarlyResult(claim.id, callId)),
       memories,
+      files,
     };
     return { brief, window };
   }

@@ -1,5 +1,6 @@
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { Config } from '#config';
+import { FileCleanup } from '#files';
 import { EmbeddingBackfill, Extractor } from '#memory';
 import { Repeater } from '#platform';
 import { Waits } from '#runs';
@@ -24,6 +25,7 @@ export class Chores implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly extractor: Extractor,
     private readonly deliveries: Deliveries,
     private readonly retention: Retention,
+    private readonly files: FileCleanup,
     private readonly config: Config,
     private readonly log: Log,
   ) {}
@@ -35,6 +37,7 @@ export class Chores implements OnApplicationBootstrap, OnModuleDestroy {
     this.every(5, 'Embedding memories', () => this.backfill.catchUp(signal));
     this.every(15, "Dropping deleted memories' notes", () => this.extractor.expireDeletions());
     this.every(60, 'Dropping old webhook deliveries', () => this.deliveries.dropOld(signal));
+    this.every(600, 'Dropping unfinished uploads', () => this.files.deleteUnfinished(signal));
 
     const { RETENTION_DAYS } = this.config.env;
     if (RETENTION_DAYS === undefined) return;

@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { AgentModule } from '#agent';
+import { FilesModule } from '#files';
 import { MemoryModule } from '#memory';
 import { OutboxModule } from '#outbox';
 import { QueueModule } from '#queue';
@@ -23,6 +24,7 @@ import { Topics } from './topics.js';
 @Module({
   imports: [
     AgentModule,
+    FilesModule,
     MemoryModule,
     OutboxModule,
     RunsModule,

@@ -31,7 +31,8 @@ export class FollowUps {
     if (claim.needs_title) this.giveTitle({ userId, sessionId }, { jobId: sessionId });
     // An inner session has no next turn.
     if (!endingStatus(steps.at(-1)?.step_type ?? '') || claim.root_session_id) return;
-    void this.recentTurns.save(sessionId, window, { ...claim, outcome: claim.options.outcome }, steps);
+    const { outcome, attachments } = claim.options;
+    void this.recentTurns.save(sessionId, window, { ...claim, outcome, attachments }, steps);
     if (firstTurn - 1 > claim.summary_turn && !this.config.isOffline) {
       this.summarise({ userId, sessionId, through: firstTurn - 1 }, { jobId: `${sessionId}-${firstTurn}` });
     }

@@ -5,6 +5,7 @@ export type RefusalKind =
   | 'not_found'
   | 'conflict'
   | 'too_large'
+  | 'unsupported'
   | 'invalid'
   | 'limited'
   | 'model_failed'

@@ -1,5 +1,6 @@
 import { type Fields, fieldsOf, isObjectJson } from './loose-json.js';
-import type { AssistantMessage, ToolCall } from './model.types.js';
+import type { AssistantMessage, ToolCall, UserMessage } from './model.types.js';
+import type { Allows } from './remote.model.js';
 
 type LegalCall = Pick<ToolCall, 'name' | 'arguments'>;
 
@@ -14,6 +15,15 @@ export function legalCall(call: ToolCall): LegalCall {
     legalCalls.set(call, (legal = { name, arguments: isObjectJson(call.arguments) ? call.arguments : '{}' }));
   }
   return legal;
+}
+
+/** A user's message as this model takes it. One that has refused its images is told of them instead. */
+export function legalUserMessage(
+  { content, images = [] }: UserMessage,
+  allows: Allows,
+): { text: string; images: string[] } {
+  if (!images.length || allows('images')) return { text: content, images };
+  return { text: `${content}\n\n[The images could not be shown to you. Tell the user so.]`, images: [] };
 }
 
 export function isBlank(text: string): boolean {

@@ -3,7 +3,7 @@ export { Embedder } from './embedder.js';
 export { LlmModule } from './llm.module.js';
 export { type Completion, ModelCaller } from './model.caller.js';
 export { ModelCatalog } from './model.catalog.js';
-export { ModelFailure } from './model.types.js';
+export { IMAGE_TOKENS, ModelFailure } from './model.types.js';
 export type {
   AssistantMessage,
   FailedAttempt,

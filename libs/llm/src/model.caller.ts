@@ -201,7 +201,9 @@ export class ModelCaller {
       this.metrics.tokens.inc({ model, type: 'output' }, reply.usage.output);
     }
     this.tracing.add(() => {
-      const input = request?.messages.slice(-TRACED_MESSAGES).map((message) => ({ ...message, opaque: undefined }));
+      const input = request?.messages
+        .slice(-TRACED_MESSAGES)
+        .map((message) => ({ ...message, opaque: undefined, images: undefined }));
       const output = reply && { role: 'assistant', content: reply.content, calls: reply.calls };
       return chatSpan(this.directory.model(name)?.name ?? name, reply?.usage, { durationMs, error, input, output });
     });

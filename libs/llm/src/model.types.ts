@@ -28,9 +28,19 @@ export interface AssistantMessage {
   opaque?: Opaque;
 }
 
+export interface UserMessage {
+  role: 'user';
+  content: string;
+  /** Data URLs. */
+  images?: string[];
+}
+
+/** What an image is counted as. Providers scale a large one down, to about this many. */
+export const IMAGE_TOKENS = 1600;
+
 export type Message =
   | { role: 'system'; content: string }
-  | { role: 'user'; content: string }
+  | UserMessage
   | { role: 'tool'; callId: string; content: string }
   | AssistantMessage;
 

@@ -27,6 +27,8 @@ const OPTIONAL_PARTS = {
   },
   unsigned_calls: { refusal: /thought.?signature/i, refusedBy: /^(models\/)?gemini-[3-9]/i },
   past_reasoning: { refusal: /reasoning_(content|details)|property ["'`]reasoning["'`]|encrypted content/i },
+  // Or else one image would fail every later turn of its session.
+  images: { refusal: /image|vision|multi-?modal/i },
 } satisfies Record<string, Feature>;
 
 export type OptionalPart = keyof typeof OPTIONAL_PARTS;

@@ -80,8 +80,8 @@ export abstract class RemoteModel implements Model {
   // Only once dropping has helped: an error can quote a user's words, which must not change the model for everyone.
   private remember(dropped: OptionalPart[]): void {
     for (const part of dropped) {
-      // This one may be the fault of a single history, such as reasoning that was sealed under an old key.
-      if (part === 'past_reasoning' || this.refused.has(part)) continue;
+      // These may be the fault of a single history: reasoning that was sealed under an old key, or a broken image.
+      if (part === 'past_reasoning' || part === 'images' || this.refused.has(part)) continue;
       this.refused.add(part);
       this.log.info('The model refuses a part of a request, so it is no longer sent', {
         model: this.name,

@@ -7,7 +7,7 @@ import { notFound } from '#errors';
 import { Turns } from '#fairness';
 import type { Position } from './live/frame.js';
 import { Run } from './run.entity.js';
-import type { BackgroundOutcome, Step, StepType } from './step.types.js';
+import type { Attachment, BackgroundOutcome, Step, StepType } from './step.types.js';
 
 const STATE_FIELDS = [
   'id',
@@ -44,6 +44,7 @@ export const STATE_COLUMNS = `${STATE_FIELDS.join()},
 export interface Turn extends Pick<Run, 'id' | 'turn' | 'user_message' | 'is_answer'> {
   /** Set if the run was started to tell the model of it. */
   outcome?: BackgroundOutcome | null;
+  attachments?: Attachment[] | null;
   steps: Step[];
 }
 
@@ -177,7 +178,8 @@ export class RunReader {
   /** What a model may know of the turns from `first` to `last`, without the steps of one type that it has no use for. */
   turns(sessionId: string, first: number, last: number, without: StepType): Promise<Turn[]> {
     return this.database.query<Turn>(
-      `SELECT id, turn, user_message, is_answer, CASE WHEN trigger = 'result' THEN options->'outcome' END AS outcome, (
+      `SELECT id, turn, user_message, is_answer, CASE WHEN trigger = 'result' THEN options->'outcome' END AS outcome,
+       CASE WHEN trigger = 'message' THEN options->'attachments' END AS attachments, (
          SELECT coalesce(json_agg(step ORDER BY seq), '[]') FROM (
            SELECT seq, step_type, payload, detail, occurred_at FROM steps WHERE run_id = runs.id AND step_type <> $4
          ) AS step

@@ -190,12 +190,20 @@ export interface RunOptions {
   max_iterations?: number;
   max_tokens?: number;
   output_schema?: Record<string, unknown>;
+  attachments?: Attachment[];
   /** In a child run, the call of its parent's that waits for it. */
   parent_call_id?: string;
   /** The whole work of a run whose trigger is `background`. */
   call?: BackgroundCall;
   /** What the model is told in a run whose trigger is `result`. */
   outcome?: BackgroundOutcome;
+}
+
+/** A file of a message. It is still listed once the file has been deleted. */
+export interface Attachment {
+  id: string;
+  name: string;
+  media_type: string;
 }
 
 export type NewStep<T extends StepType = StepType> = {

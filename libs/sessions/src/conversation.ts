@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database, type Page, pageOf, type PageRequest } from '#database';
-import { replyOf, type Run, RunControl, RunReader } from '#runs';
+import { type Attachment, replyOf, type Run, RunControl, RunReader } from '#runs';
 import { RecentTurns } from './recent-turns.js';
 import type { Session } from './session.entity.js';
 
@@ -8,6 +8,7 @@ export interface SaidMessage {
   role: 'user' | 'assistant';
   content: string;
   run_id: string;
+  attachments?: Attachment[];
 }
 
 export type ListedRun = Pick<Run, 'id' | 'status' | 'user_message' | 'created_at'>;
@@ -35,13 +36,15 @@ export class Conversation {
     });
     const placed = runs
       .filter(({ turn }) => turn < beforeTurn)
-      .flatMap(({ id: run_id, turn, trigger, user_message, ending }): [number, SaidMessage][] => {
-        const reply = replyOf(ending);
-        const said: [number, SaidMessage][] = [];
-        if (trigger !== 'result') said.push([2 * turn, { role: 'user', content: user_message, run_id }]);
-        if (reply !== undefined) said.push([2 * turn + 1, { role: 'assistant', content: reply, run_id }]);
-        return said;
-      });
+      .flatMap(
+        ({ id: run_id, turn, trigger, user_message, options: { attachments }, ending }): [number, SaidMessage][] => {
+          const reply = replyOf(ending);
+          const said: [number, SaidMessage][] = [];
+          if (trigger !== 'result') said.push([2 * turn, { role: 'user', content: user_message, run_id, attachments }]);
+          if (reply !== undefined) said.push([2 * turn + 1, { role: 'assistant', content: reply, run_id }]);
+          return said;
+        },
+      );
     const { items, next } = pageOf(
       placed.filter(([position]) => position > cursor),
       limit,

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Accounts, EndUsers } from '#auth';
 import { notFound } from '#errors';
+import { FileCleanup } from '#files';
 import { Health } from '#platform';
 import { Sessions } from './sessions.js';
 
@@ -11,6 +12,7 @@ export class Erasure {
     private readonly accounts: Accounts,
     private readonly endUsers: EndUsers,
     private readonly sessions: Sessions,
+    private readonly files: FileCleanup,
     private readonly health: Health,
   ) {}
 
@@ -18,6 +20,7 @@ export class Erasure {
     if ((await this.accounts.get(id)).role === 'end_user') throw notFound('account');
     await this.accounts.refuseIfLastAdmin(id);
     await this.sessions.deleteAll(id);
+    await this.files.deleteOfUser(id);
     await this.accounts.delete(id);
   }
 
@@ -27,6 +30,7 @@ export class Erasure {
     await this.health.check();
     await this.endUsers.endTokens(userId);
     await this.sessions.deleteAll(userId);
+    await this.files.deleteOfUser(userId);
     await this.endUsers.delete(userId);
   }
 }

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { asOwner, EndUsers } from '#auth';
 import type { Page, PageRequest } from '#database';
+import { FileStore } from '#files';
 import { Memories } from '#memory';
 import { RunReader, RunViews, Usage } from '#runs';
 import type { Session } from './session.entity.js';
@@ -27,6 +28,7 @@ export class Exporter {
     private readonly reader: RunReader,
     private readonly views: RunViews,
     private readonly usage: Usage,
+    private readonly files: FileStore,
   ) {}
 
   async exportEndUser(id: string): Promise<object> {
@@ -36,7 +38,13 @@ export class Exporter {
       usage: await this.usage.ofUser(userId),
       memories: allOf((page) => this.memories.list(userId, page)),
       sessions: this.sessionsOf(userId),
+      files: this.filesOf(userId),
     };
+  }
+
+  private async *filesOf(userId: string): AsyncGenerator<object> {
+    for await (const file of this.files.ofUser(userId))
+      yield { ...file, base64: await this.files.base64(userId, file) };
   }
 
   private async *sessionsOf(userId: string): AsyncGenerator<object> {
@@ -49,12 +57,13 @@ export class Exporter {
   private async *runsOf({ id: sessionId, user_id, last_turn }: Session): AsyncGenerator<object> {
     const owner = asOwner(user_id);
     for (let after = 0; after < last_turn; after += ROWS_PER_READ) {
-      for (const { id, user_message } of await this.reader.ofSession(user_id, sessionId, {
+      for (const { id, user_message, options } of await this.reader.ofSession(user_id, sessionId, {
         after,
         limit: ROWS_PER_READ,
       })) {
         const run = await this.reader.find(owner, id);
-        yield { ...this.views.status(owner, run), user_message, steps: await this.reader.journal(id, run.step_count) };
+        const steps = await this.reader.journal(id, run.step_count);
+        yield { ...this.views.status(owner, run), user_message, attachments: options.attachments, steps };
       }
     }
   }

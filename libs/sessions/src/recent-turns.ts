@@ -56,14 +56,14 @@ export class RecentTurns {
   async save(
     sessionId: string,
     { turns, uncached }: TurnWindow,
-    { id, turn, user_message, is_answer, outcome }: Omit<Turn, 'steps'>,
+    { id, turn, user_message, is_answer, outcome, attachments }: Omit<Turn, 'steps'>,
     steps: Step[],
   ): Promise<void> {
     if (uncached + 1 < turns.length * UNCACHED_SHARE) return;
     const kept = steps.filter(({ step_type }) => step_type !== 'tool_call');
     await this.cache.set(
       keyOf(sessionId),
-      [...turns, { id, turn, user_message, is_answer, outcome, steps: kept }],
+      [...turns, { id, turn, user_message, is_answer, outcome, attachments, steps: kept }],
       KEEP_SECONDS,
     );
   }

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '#database';
+import { FileCleanup } from '#files';
 import { RecentTurns } from './recent-turns.js';
 
 const SESSIONS_PER_READ = 100;
@@ -23,6 +24,7 @@ export class Retention {
   constructor(
     private readonly database: Database,
     private readonly recentTurns: RecentTurns,
+    private readonly files: FileCleanup,
   ) {}
 
   /** Deletes the sessions in which nothing has happened for this long, one at a time so that no statement is long. */
@@ -36,5 +38,6 @@ export class Retention {
       }
       isMore = idle.length === SESSIONS_PER_READ;
     }
+    await this.files.deleteUnused(seconds, signal);
   }
 }

@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { AuthModule } from '#auth';
 import { repositoriesOf } from '#database';
+import { FilesModule } from '#files';
 import { LlmModule } from '#llm';
 import { MemoryModule } from '#memory';
 import { RunsModule } from '#runs';
@@ -20,7 +21,7 @@ import { Titles } from './titles.js';
 const services = [Agents, Conversation, Erasure, Exporter, RecentTurns, Retention, Sessions, Summaries, Titles];
 
 @Module({
-  imports: [AuthModule, LlmModule, MemoryModule, RunsModule, ToolsModule],
+  imports: [AuthModule, FilesModule, LlmModule, MemoryModule, RunsModule, ToolsModule],
   providers: [...repositoriesOf(Session), ...services, SessionRules],
   exports: services,
 })

@@ -5,6 +5,7 @@ import { Accounts, type Caller, isCustomer, isStaff, mayReach, type Purpose } fr
 import { Config } from '#config';
 import { newestFirst, type Page, type PageRequest } from '#database';
 import { notFound, Refusal } from '#errors';
+import { FileCleanup } from '#files';
 import { RunControl } from '#runs';
 import { Agents } from './agents.js';
 import { RecentTurns } from './recent-turns.js';
@@ -40,6 +41,7 @@ export class Sessions {
     private readonly rules: SessionRules,
     private readonly control: RunControl,
     private readonly recentTurns: RecentTurns,
+    private readonly files: FileCleanup,
     private readonly config: Config,
   ) {}
 
@@ -117,6 +119,7 @@ export class Sessions {
   private async remove({ id, user_id }: Session): Promise<void> {
     await this.control.stopSession(user_id, id);
     await this.control.discardDeltas(id);
+    await this.files.deleteOfSession(user_id, id);
     await this.sessions.delete({ user_id, id });
     await this.recentTurns.forget(id);
   }

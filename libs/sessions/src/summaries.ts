@@ -69,11 +69,16 @@ function takeWithin(turns: Turn[], room: number): string[] {
   return texts;
 }
 
-function describe({ user_message, steps }: Turn, room: number): string {
+function describe({ user_message, attachments, steps }: Turn, room: number): string {
   const results = steps.flatMap((step) =>
     step.step_type === 'tool_result' ? `Tool ${step.payload.name}: ${shorten(step.payload.result, RESULT_TOKENS)}` : [],
   );
-  const parts = [`User: ${user_message}`, results.join('\n'), `Agent: ${replyOf(steps.at(-1)) ?? '(no reply)'}`];
+  const files = (attachments ?? []).map(({ name }) => ` [attached: ${name}]`).join('');
+  const parts = [
+    `User: ${user_message}${files}`,
+    results.join('\n'),
+    `Agent: ${replyOf(steps.at(-1)) ?? '(no reply)'}`,
+  ];
   return parts
     .filter(Boolean)
     .map((part) => shorten(part, room / parts.length))

@@ -2,4 +2,4 @@ export { cleanJson, cleanText } from './clean.js';
 export { withoutFence } from './fence.js';
 export { isObject } from './is-object.js';
 export { findRoundedNumber } from './rounded-number.js';
-export { estimateTokens, shorten } from './size.js';
+export { BYTES_PER_TOKEN, estimateTokens, shorten } from './size.js';

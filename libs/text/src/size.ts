@@ -1,5 +1,5 @@
 // Tokenizers differ by model. Three UTF-8 bytes a token overstates English and is about right for JSON and CJK.
-const BYTES_PER_TOKEN = 3;
+export const BYTES_PER_TOKEN = 3;
 
 export function estimateTokens(text: string): number {
   return Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);

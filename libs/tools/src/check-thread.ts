@@ -1,7 +1,6 @@
 import { once } from 'node:events';
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
 import { Worker } from 'node:worker_threads';
+import { builtFile } from '#config';
 import type { JsonSchema } from '#llm';
 
 const PATIENCE_MS = 2000;
@@ -39,9 +38,7 @@ export class CheckThread {
   }
 
   private async start(): Promise<Worker> {
-    // A thread runs only built code, even when the rest is loaded from its source by a test.
-    const root = dirname(createRequire(import.meta.url).resolve('agentcore/package.json'));
-    const entry = join(root, 'dist/libs/tools/src/schema-thread.js');
+    const entry = builtFile('libs/tools/src/schema-thread.js');
     const worker = new Worker(entry, { execArgv: [], resourceLimits: { maxOldGenerationSizeMb: HEAP_MB } });
     await once(worker, 'message');
     // An error, such as running out of memory, is followed by the exit that `ask` waits for.

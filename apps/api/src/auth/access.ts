@@ -6,7 +6,7 @@ import { ApiErrors } from '../http/error.dto.js';
 
 export const ACCESS = Symbol('access');
 
-/** With `ticket`, a caller may also come with the ticket of the run in the path. */
+/** With `ticket`, a caller may also come with the ticket of the run or file in the path. */
 export type Admitted = CallerKind | 'anybody' | 'ticket';
 
 export const STAFF: Admitted[] = ['staff', 'admin'];

@@ -4,6 +4,8 @@ import { messageOf, Refusal } from '#errors';
 
 const MAX_BODY_BYTES = 1024 * 1024;
 const FORM_ROUTES = /^\/(auth\/token|api\/v1\/auth\/(login|session\/[^/]+\/name))\/?$/;
+/** Its controller reads the body, once the caller is known. */
+const UPLOAD_ROUTE = /^\/files\/?$/i;
 const NOT_AN_OBJECT = 'it is not a JSON object';
 
 /** Reads a form where one is expected, and anything else as JSON, whatever its declared type. */
@@ -11,6 +13,7 @@ export function readBodies(): RequestHandler {
   const readForm = express.urlencoded({ extended: false, limit: MAX_BODY_BYTES });
   const readJson = express.json({ type: () => true, limit: MAX_BODY_BYTES });
   return (request, response, next) => {
+    if (UPLOAD_ROUTE.test(request.path)) return next();
     const isForm = FORM_ROUTES.test(request.path) && Boolean(request.is('urlencoded'));
     if (!request.readableEnded)
       return (isForm ? readForm : readJson)(request, response, (error?: unknown) => next(error && toRefusal(error)));
@@ -49,6 +52,6 @@ function tooLarge(): Refusal {
   return new Refusal('too_large', 'body_too_large', 'A body may be at most 1 MiB.');
 }
 
-function unreadable(cause: string): Refusal {
+export function unreadable(cause: string): Refusal {
   return new Refusal('unreadable', 'unreadable_body', `The body can't be read: ${cause}.`);
 }

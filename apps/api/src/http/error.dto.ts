@@ -24,6 +24,8 @@ const MEANINGS = {
   403: 'The token or the server does not allow this.',
   404: "The id is unknown, malformed or somebody else's.",
   409: 'The request conflicts with the current state.',
+  413: 'The body is too large.',
+  415: 'The file is of a kind that is not taken.',
   422: 'A field is invalid or unknown.',
   429: 'A limit was reached. See Retry-After.',
   502: 'The run failed.',

@@ -13,6 +13,7 @@ const STATUSES: Record<RefusalKind, number> = {
   not_found: 404,
   conflict: 409,
   too_large: 413,
+  unsupported: 415,
   invalid: 422,
   limited: 429,
   model_failed: 502,

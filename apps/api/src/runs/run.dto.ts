@@ -1,5 +1,6 @@
 import { ApiProperty } from '@nestjs/swagger';
 import { IsObject } from 'class-validator';
+import { MAX_ATTACHMENTS } from '#files';
 import {
   type Feedback,
   ON_BUSY,
@@ -12,9 +13,11 @@ import {
   TRIGGERS,
 } from '#runs';
 import { MAX_SCHEMA_BYTES } from '#tools';
-import { Choice, Field, Flag, Id, NullableText, Text, Time, Whole } from '../http/fields.js';
+import { Choice, Field, Flag, Id, NullableText, Satisfies, Text, Time, Whole } from '../http/fields.js';
 
 export const MAX_MESSAGE_LENGTH = 100_000;
+
+const isListOfTexts = (value: unknown): boolean => Array.isArray(value) && value.every((id) => typeof id === 'string');
 
 export class SubmitRunDto {
   @Text({ max: MAX_MESSAGE_LENGTH, example: 'What is 17 * 23?' }) message!: string;
@@ -38,6 +41,13 @@ export class SubmitRunDto {
     IsObject({ message: 'output_schema must be a JSON Schema object' }),
   )
   output_schema?: Record<string, unknown> | null;
+
+  @Field(
+    { optional: true, example: [], description: "Ids of the caller's own files, from `POST /files`." },
+    { type: [String], maxItems: MAX_ATTACHMENTS },
+    Satisfies('ids', isListOfTexts, "attachments must be a list of files' ids"),
+  )
+  attachments?: string[];
 
   @Choice(ON_BUSY, {
     optional: true,

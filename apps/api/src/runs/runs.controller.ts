@@ -3,6 +3,7 @@ import { ApiAcceptedResponse, ApiHeader, ApiOkResponse, ApiOperation, ApiParam, 
 import type { Response } from 'express';
 import { type Caller, isCustomer, Tokens } from '#auth';
 import { invalidField, Refusal } from '#errors';
+import { Files } from '#files';
 import { RunControl, RunReader, RunSubmitter, RunViews, type ShownStatus } from '#runs';
 import { SchemaChecker } from '#tools';
 import { ACCOUNTS, Admits, ApiToken, CurrentCaller, CUSTOMERS, EVERY_CALLER } from '../auth/access.js';
@@ -29,6 +30,7 @@ export class RunsController {
     private readonly control: RunControl,
     private readonly tokens: Tokens,
     private readonly schemas: SchemaChecker,
+    private readonly files: Files,
   ) {}
 
   @Post('sessions/:id/run')
@@ -49,7 +51,8 @@ export class RunsController {
   async submit(
     @CurrentCaller() caller: Caller,
     @Param('id') sessionId: string,
-    @Body() { message, on_busy = 'queue', max_iterations, max_tokens, output_schema }: SubmitRunDto,
+    @Body()
+    { message, on_busy = 'queue', max_iterations, max_tokens, output_schema, attachments: fileIds }: SubmitRunDto,
     @Headers('idempotency-key') idempotencyKey: string | undefined,
     @Res({ passthrough: true }) response: Response,
   ): Promise<AcceptedRunDto | undefined> {
@@ -72,11 +75,12 @@ export class RunsController {
       // The client has left, so the check may not have been made.
       if (response.closed) return undefined;
     }
+    const attachments = fileIds?.length ? await this.files.attach(caller, fileIds) : undefined;
     const { id, status } = await this.submitter.submit(caller, sessionId, {
       message,
       onBusy: on_busy,
       idempotencyKey,
-      options: { max_iterations, max_tokens, output_schema: output_schema ?? undefined },
+      options: { max_iterations, max_tokens, output_schema: output_schema ?? undefined, attachments },
       requestId: requestIdOf(response),
     });
     return { run_id: id, status, stream_url: `/runs/${id}/stream?ticket=${this.tokens.issueTicket(caller, id)}` };

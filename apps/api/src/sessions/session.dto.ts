@@ -1,6 +1,7 @@
 import { ApiProperty } from '@nestjs/swagger';
 import { MAX_END_USER_ID_LENGTH } from '#auth';
 import { GROUNDING_MODES, type GroundingMode, RUN_STATUSES, type RunStatus } from '#runs';
+import { AttachmentDto } from '../files/file.dto.js';
 import { Choice, Field, Flag, FreeObject, Id, NullableText, Satisfies, Text, Time } from '../http/fields.js';
 import { PageQuery } from '../http/paging.js';
 
@@ -104,4 +105,5 @@ export class MessageDto {
   @ApiProperty({ enum: ['user', 'assistant'] }) role!: 'user' | 'assistant';
   @ApiProperty({ example: 'What is 17 * 23?' }) content!: string;
   @Id() run_id!: string;
+  @ApiProperty({ type: [AttachmentDto], required: false }) attachments?: AttachmentDto[];
 }

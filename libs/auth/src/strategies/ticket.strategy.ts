@@ -4,7 +4,7 @@ import type { Caller } from '../caller.js';
 import { Tokens } from '../tokens.js';
 import { CredentialStrategy } from './credential.strategy.js';
 
-/** The ticket of the run whose id is in the path. */
+/** The ticket of the run or file whose id is in the path. */
 @Injectable()
 export class TicketStrategy extends CredentialStrategy {
   constructor(private readonly tokens: Tokens) {

@@ -1,9 +1,9 @@
 import type { OpenAI } from 'openai';
-import { isBlank, legalCall, ownData } from '../history.js';
+import { isBlank, legalCall, legalUserMessage, ownData } from '../history.js';
 import type { Send } from '../http/endpoint.js';
 import { fieldsOf, isObject } from '../loose-json.js';
 import type { Attempt } from '../model.port.js';
-import type { AssistantMessage, Message } from '../model.types.js';
+import type { AssistantMessage, Message, UserMessage } from '../model.types.js';
 import { type Allows, RemoteModel, type ReplyReader } from '../remote.model.js';
 import type { ReplyDraft } from '../reply/reply.draft.js';
 import { ChatReader } from './chat.reader.js';
@@ -45,9 +45,11 @@ export class ChatModel extends RemoteModel {
     for (const message of messages) {
       if (message.role === 'tool') {
         wire.push({ role: 'tool', tool_call_id: message.callId, content: message.content });
-      } else if (message.role !== 'assistant') {
-        if (message.role === 'user' && wire.at(-1)?.role === 'tool') wire.push(NO_REPLY);
-        wire.push({ role: message.role, content: message.content });
+      } else if (message.role === 'system') {
+        wire.push({ role: 'system', content: message.content });
+      } else if (message.role === 'user') {
+        if (wire.at(-1)?.role === 'tool') wire.push(NO_REPLY);
+        wire.push(userToWire(message, allows));
       } else if (message.calls.length || !isBlank(message.content)) {
         wire.push(this.assistantToWire(message, allows));
       }
@@ -74,4 +76,10 @@ export class ChatModel extends RemoteModel {
     }));
     return wire;
   }
+}
+
+function userToWire(message: UserMessage, allows: Allows): WireMessage {
+  const { text, images } = legalUserMessage(message, allows);
+  const parts = images.map((url) => ({ type: 'image_url' as const, image_url: { url } }));
+  return { role: 'user', content: parts.length ? [{ type: 'text', text }, ...parts] : text };
 }

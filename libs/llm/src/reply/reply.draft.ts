@@ -2,7 +2,7 @@ import { randomInt } from 'node:crypto';
 import { cleanJson, cleanText, estimateTokens } from '#text';
 import { AttemptError } from '../attempt.error.js';
 import { isBlank } from '../history.js';
-import type { ModelRequest, Opaque, Piece, Reply } from '../model.types.js';
+import { IMAGE_TOKENS, type ModelRequest, type Opaque, type Piece, type Reply } from '../model.types.js';
 import { CallHolder } from './call-holder.js';
 import { GrowingText } from './growing-text.js';
 import { ThinkingSplitter } from './thinking.js';
@@ -163,6 +163,7 @@ export class ReplyDraft {
     let input = tools.length ? estimateTokens(JSON.stringify(tools)) : 0;
     for (const message of messages) {
       input += estimateTokens(message.content);
+      if (message.role === 'user') input += (message.images?.length ?? 0) * IMAGE_TOKENS;
       if (message.role !== 'assistant') continue;
       for (const call of message.calls) input += estimateTokens(call.name + call.arguments);
     }

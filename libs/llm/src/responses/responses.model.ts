@@ -1,9 +1,9 @@
 import type { OpenAI } from 'openai';
-import { isBlank, legalCall, ownData } from '../history.js';
+import { isBlank, legalCall, legalUserMessage, ownData } from '../history.js';
 import type { Send } from '../http/endpoint.js';
 import { fieldsOf, itemsOf } from '../loose-json.js';
 import type { Attempt } from '../model.port.js';
-import type { AssistantMessage, Message, ToolCall } from '../model.types.js';
+import type { AssistantMessage, Message, ToolCall, UserMessage } from '../model.types.js';
 import { type Allows, RemoteModel, type ReplyReader } from '../remote.model.js';
 import type { ReplyDraft } from '../reply/reply.draft.js';
 import { type OutlineItem, ResponsesReader } from './responses.reader.js';
@@ -41,13 +41,20 @@ export class ResponsesModel extends RemoteModel {
   private toItems(message: Message, allows: Allows): InputItem | InputItem[] {
     if (message.role === 'tool')
       return { type: 'function_call_output', call_id: message.callId, output: message.content };
-    if (message.role !== 'assistant') return { role: message.role, content: message.content };
+    if (message.role === 'user') return userItem(message, allows);
+    if (message.role === 'system') return { role: 'system', content: message.content };
 
     const outline = itemsOf(ownData(message, this.origin).outline).map(fieldsOf) as OutlineItem[];
     if (outline.length && describes(outline, message)) return replay(outline, message, allows);
     const calls = message.calls.map((call) => callItem(call));
     return isBlank(message.content) ? calls : [{ role: 'assistant', content: message.content }, ...calls];
   }
+}
+
+function userItem(message: UserMessage, allows: Allows): InputItem {
+  const { text, images } = legalUserMessage(message, allows);
+  const parts = images.map((image_url) => ({ type: 'input_image' as const, image_url, detail: 'auto' as const }));
+  return { role: 'user', content: parts.length ? [{ type: 'input_text', text }, ...parts] : text };
 }
 
 function callItem(call: ToolCall, itemId?: string): InputItem {

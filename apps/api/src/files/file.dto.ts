@@ -1,0 +1,14 @@
+import { ApiProperty } from '@nestjs/swagger';
+import type { StoredFile } from '#files';
+import type { Attachment } from '#runs';
+import { Id } from '../http/fields.js';
+
+export class AttachmentDto implements Attachment {
+  @Id() id!: string;
+  @ApiProperty({ example: 'warranty.pdf' }) name!: string;
+  @ApiProperty({ example: 'application/pdf', description: 'What the file was found to be.' }) media_type!: string;
+}
+
+export class FileDto extends AttachmentDto implements StoredFile {
+  @ApiProperty({ example: 48_213, description: 'In bytes.' }) size!: number;
+}

@@ -1,0 +1,41 @@
+import busboy from 'busboy';
+import type { Request } from 'express';
+import { invalidField, type Refusal } from '#errors';
+import { fileTooLarge, MB, type Upload } from '#files';
+import { unreadable } from '../http/bodies.js';
+
+const ONE_FILE = 'Send one file, as the field "file" of a multipart/form-data body.';
+
+export function readUpload(request: Request, maxMb: number): Promise<Upload> {
+  if (!request.is('multipart/form-data')) throw invalidField('file', ONE_FILE);
+  if (request.readableEnded) throw unreadable("the host's server has read it");
+  return new Promise((resolve, reject) => {
+    const refuse = (refusal: Refusal): void => {
+      // The rest is thrown away, since most clients read no answer before they have sent it.
+      request.unpipe().resume();
+      reject(refusal);
+    };
+    const refuseBroken = (): void => refuse(unreadable('it is not a whole multipart form'));
+    const chunks: Buffer[] = [];
+    let described: Omit<Upload, 'bytes'> | undefined;
+    let form: busboy.Busboy;
+    try {
+      const limits = { files: 1, fields: 0, fileSize: Math.floor(maxMb * MB) + 1 };
+      form = busboy({ headers: request.headers, defParamCharset: 'utf8', limits });
+    } catch {
+      return refuseBroken();
+    }
+    form.on('file', (field, stream, { filename, mimeType }) => {
+      stream.on('error', refuseBroken);
+      if (field !== 'file') return refuse(invalidField('file', ONE_FILE));
+      described = { name: filename, declaredType: mimeType };
+      stream.on('data', (chunk: Buffer) => chunks.push(chunk)).on('limit', () => refuse(fileTooLarge(maxMb)));
+    });
+    for (const excess of ['filesLimit', 'fieldsLimit']) form.on(excess, () => refuse(invalidField('file', ONE_FILE)));
+    form.on('error', refuseBroken).on('close', () => {
+      if (described) resolve({ ...described, bytes: Buffer.concat(chunks) });
+      else refuse(invalidField('file', ONE_FILE));
+    });
+    request.on('error', refuseBroken).pipe(form);
+  });
+}

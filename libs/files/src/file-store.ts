@@ -1,0 +1,90 @@
+import { Injectable } from '@nestjs/common';
+import { Database } from '#database';
+import { notFound } from '#errors';
+import { Turns } from '#fairness';
+import type { Attachment } from '#runs';
+
+export interface StoredFile extends Attachment {
+  size: number;
+}
+
+interface NewFile {
+  userId: string;
+  sessionId?: string;
+  name: string;
+  mediaType: string;
+  bytes: Buffer;
+  hash: Buffer;
+  text?: string;
+  isInline: boolean;
+}
+
+export const FILE_COLUMNS = 'id, name, media_type, size';
+
+/** Stored files are cut at this size, so it can never change. */
+const CHUNK_BYTES = 256 * 1024;
+const FILES_PER_READ = 20;
+const READS_AT_ONCE_FOR_ONE_USER = 2;
+
+const INSERT_FILE = `
+  INSERT INTO files (user_id, session_id, name, media_type, size, hash, text, is_inline)
+  VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING ${FILE_COLUMNS}`;
+
+/** Files' bytes, a chunk to a statement, so that none is long and no connection is held between two. */
+@Injectable()
+export class FileStore {
+  private readonly reads = new Turns({ inAll: Infinity, forOneUser: READS_AT_ONCE_FOR_ONE_USER });
+
+  constructor(private readonly database: Database) {}
+
+  /** Nobody sees the file before it is whole. `FileCleanup` removes one that never got that far. */
+  async write({ userId, sessionId, name, mediaType, bytes, hash, text, isInline }: NewFile): Promise<StoredFile> {
+    const values = [userId, sessionId, name, mediaType, bytes.length, hash, text, isInline];
+    const [file] = (await this.database.query<StoredFile>(INSERT_FILE, values)) as [StoredFile];
+    for (let seq = 0; seq * CHUNK_BYTES < bytes.length; seq += 1) {
+      const chunk = bytes.subarray(seq * CHUNK_BYTES, (seq + 1) * CHUNK_BYTES);
+      await this.database.query('INSERT INTO file_chunks VALUES ($1, $2, $3)', [file.id, seq, chunk]);
+    }
+    await this.database.query('UPDATE files SET is_whole = true WHERE id = $1', [file.id]);
+    return file;
+  }
+
+  /** A chunk is read when it is asked for, in the turn of `readerId`. Throws if the file is deleted meanwhile. */
+  async *chunks(readerId: string, { id, size }: StoredFile): AsyncGenerator<Buffer> {
+    const sql = 'SELECT bytes FROM file_chunks WHERE file_id = $1 AND seq = $2';
+    for (let seq = 0; seq * CHUNK_BYTES < size; seq += 1) {
+      const [chunk] = await this.reads.take(readerId, () => this.database.query<{ bytes: Buffer }>(sql, [id, seq]));
+      if (!chunk) throw notFound('file');
+      yield chunk.bytes;
+    }
+  }
+
+  async base64(readerId: string, file: StoredFile): Promise<string> {
+    const chunks: Buffer[] = [];
+    for await (const chunk of this.chunks(readerId, file)) chunks.push(chunk);
+    return Buffer.concat(chunks).toString('base64');
+  }
+
+  async text(readerId: string, id: string): Promise<string> {
+    const sql = 'SELECT text FROM files WHERE id = $1';
+    const read = (): Promise<{ text: string }[]> => this.database.query(sql, [id]);
+    const [file] = await this.reads.take(readerId, read);
+    if (!file) throw notFound('file');
+    return file.text;
+  }
+
+  /** Oldest first. */
+  async *ofUser(userId: string): AsyncGenerator<StoredFile & { created_at: Date }> {
+    const sql = `
+      SELECT ${FILE_COLUMNS}, created_at, position FROM files WHERE user_id = $1 AND position > $2 AND is_whole
+      ORDER BY position LIMIT ${FILES_PER_READ}`;
+    for (let after = 0; ;) {
+      const rows = await this.database.query<StoredFile & { created_at: Date; position: number }>(sql, [userId, after]);
+      for (const { position, ...file } of rows) {
+        after = position;
+        yield file;
+      }
+      if (rows.length < FILES_PER_READ) return;
+    }
+  }
+}

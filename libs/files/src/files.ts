@@ -1,0 +1,148 @@
+import { subtle } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { isUUID } from 'class-validator';
+import { type Caller, isStaff, Tokens } from '#auth';
+import { Config } from '#config';
+import { Database, isUniqueViolation } from '#database';
+import { invalidField, notFound } from '#errors';
+import { Turns } from '#fairness';
+import type { Attachment } from '#runs';
+import { cleanText } from '#text';
+import { decodeDataUrl } from './data-url.js';
+import { FILE_COLUMNS, FileStore, type StoredFile } from './file-store.js';
+import { fileTooLarge, MAX_ATTACHMENTS, MB } from './limits.js';
+import { isImage, mediaTypeOf } from './media-types.js';
+import { DocumentReader } from './reading/document-reader.js';
+
+export interface Upload {
+  name?: string;
+  declaredType?: string;
+  bytes: Buffer;
+}
+
+const MAX_NAME_LENGTH = 255;
+const OUR_ADDRESS = /\/files\/([\da-f-]{36})\?ticket=[\w.-]*$/i;
+
+// $1 is the caller's user, and $2 the session of their token, if it has one.
+const IS_CALLERS = 'user_id = $1 AND ($2::uuid IS NULL OR files.session_id = $2)';
+const MAY_USE = `(${IS_CALLERS} OR user_id = $1 AND EXISTS (
+  SELECT FROM attachments WHERE file_id = files.id AND attachments.session_id = $2
+))`;
+const IS_OVERSEEN = `(
+  EXISTS (SELECT FROM users WHERE users.id = files.user_id AND role = 'end_user') OR EXISTS (
+    SELECT FROM attachments JOIN sessions ON sessions.id = attachments.session_id
+    WHERE file_id = files.id AND agent IS NOT NULL
+  )
+)`;
+
+const FIND = `SELECT ${FILE_COLUMNS} FROM files WHERE id = $3 AND is_whole AND (${MAY_USE} OR $4 AND ${IS_OVERSEEN})`;
+const DELETE = `DELETE FROM files WHERE id = $3 AND is_whole AND ${IS_CALLERS} RETURNING id`;
+// A use puts off retention, which could otherwise take the file before its run is inserted.
+const USE = `UPDATE files SET used_at = now() WHERE id = $3 AND is_whole AND ${MAY_USE} RETURNING ${FILE_COLUMNS}`;
+const USE_BY_HASH = `
+  UPDATE files SET used_at = now()
+  WHERE id = (SELECT id FROM files WHERE hash = $3 AND is_whole AND ${IS_CALLERS} ORDER BY position LIMIT 1)
+  RETURNING ${FILE_COLUMNS}`;
+
+/** Takes files in, and says who may do what with them. */
+@Injectable()
+export class Files {
+  private readonly writes = new Turns({ inAll: Infinity, forOneUser: 1 });
+
+  constructor(
+    private readonly database: Database,
+    private readonly store: FileStore,
+    private readonly reader: DocumentReader,
+    private readonly tokens: Tokens,
+    private readonly config: Config,
+  ) {}
+
+  async upload(caller: Caller, upload: Upload, signal?: AbortSignal): Promise<StoredFile> {
+    const hash = await hashOf(upload.bytes);
+    return this.writes.take(caller.userId, () => this.save(caller, upload, { hash, isInline: false }, signal), signal);
+  }
+
+  /** A file that the caller may read. */
+  find(caller: Caller, id: string): Promise<StoredFile> {
+    return this.one(FIND, caller, id, isStaff(caller));
+  }
+
+  async delete(caller: Caller, id: string): Promise<void> {
+    await this.one(DELETE, caller, id);
+  }
+
+  /** The caller's own files, for a message. */
+  async attach(caller: Caller, ids: string[]): Promise<Attachment[]> {
+    if (ids.length > MAX_ATTACHMENTS) {
+      throw invalidField('attachments', `A message may have at most ${MAX_ATTACHMENTS} files.`);
+    }
+    const attachments: Attachment[] = [];
+    for (const id of new Set(ids)) attachments.push(attachmentOf(await this.one(USE, caller, id)));
+    return attachments;
+  }
+
+  /** The file of a data URL, or of an address that `pathOf` gave. Nothing is ever fetched. */
+  async fromUrl(caller: Caller, url: string, name?: string): Promise<Attachment> {
+    if (/^data:/i.test(url)) {
+      const file = await this.writes.take(caller.userId, () => this.saveOnce(caller, { name, ...decodeDataUrl(url) }));
+      return attachmentOf(name ? { ...file, name: cleanName(name) } : file);
+    }
+    // The caller has been identified, so the ticket need not be valid.
+    const id = OUR_ADDRESS.exec(url.slice(-2000))?.[1];
+    if (id) return attachmentOf(await this.one(USE, caller, id));
+    throw invalidField('url', 'A file must be sent as a data URL. The server fetches no address.');
+  }
+
+  /** Opens the file for an hour, with no header. */
+  pathOf(caller: Caller, { id }: Attachment): string {
+    return `/files/${id}?ticket=${this.tokens.issueTicket(caller, id)}`;
+  }
+
+  private async saveOnce(caller: Caller, upload: Upload): Promise<StoredFile> {
+    const hash = await hashOf(upload.bytes);
+    const findKnown = async (): Promise<StoredFile | undefined> =>
+      (await this.database.query<StoredFile>(USE_BY_HASH, [caller.userId, caller.sessionId, hash]))[0];
+    try {
+      return (await findKnown()) ?? (await this.save(caller, upload, { hash, isInline: true }));
+    } catch (error) {
+      const storedMeanwhile = isUniqueViolation(error) && (await findKnown());
+      if (storedMeanwhile) return storedMeanwhile;
+      throw error;
+    }
+  }
+
+  private async save(
+    { userId, sessionId }: Caller,
+    { bytes, declaredType, ...upload }: Upload,
+    origin: { hash: Buffer; isInline: boolean },
+    signal?: AbortSignal,
+  ): Promise<StoredFile> {
+    const { MAX_FILE_MB } = this.config.env;
+    if (bytes.length > MAX_FILE_MB * MB) throw fileTooLarge(MAX_FILE_MB);
+    const name = cleanName(upload.name ?? '');
+    const mediaType = mediaTypeOf(bytes, name, declaredType);
+    const text = isImage(mediaType) ? undefined : await this.reader.read(userId, { name, mediaType, bytes }, signal);
+    return this.store.write({ userId, sessionId, name, mediaType, bytes, text, ...origin });
+  }
+
+  private async one(sql: string, caller: Caller, id: string, ...more: unknown[]): Promise<StoredFile> {
+    if (!isUUID(id, 'loose')) throw notFound('file');
+    const [file] = await this.database.query<StoredFile>(sql, [caller.userId, caller.sessionId, id, ...more]);
+    if (!file) throw notFound('file');
+    return file;
+  }
+}
+
+function attachmentOf({ id, name, media_type }: StoredFile): Attachment {
+  return { id, name, media_type };
+}
+
+async function hashOf(bytes: Buffer): Promise<Buffer> {
+  return Buffer.from(await subtle.digest('SHA-256', bytes));
+}
+
+/** One line, with no folder. A long one keeps its end, where the extension is. */
+function cleanName(name: string): string {
+  const base = name.slice(-MAX_NAME_LENGTH).split(/[/\\]/).at(-1) ?? '';
+  return cleanText(base.replace(/\p{Cc}/gu, ' ').trim()) || 'file';
+}
