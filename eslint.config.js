@@ -21,6 +21,7 @@ const LAYERS = [
   'auth',
   'runs',
   'files',
+  'provenance',
   'memory',
   'tools',
   'sessions',

@@ -453,6 +453,8 @@ it.each([
   [{ agents: { a: { promptFile: 'none.md' } } }, /promptFile names a file that does not exist/],
   [{ agents: { a: { prompt: 'A.', promptFile: 'b.md' } } }, /not both/],
   [{ tools: { calculator: { bind: { expresion: 'end_user.id' } } } }, /bind names "expresion"/],
+  [{ tools: { calculator: { sources: { '/expresion': ['user'] } } } }, /sources names "\/expresion"/],
+  [{ tools: { calculator: { sources: { expression: ['user'] } } } }, /JSON Pointer/],
   [{ tools: { calculator: { bind: { expression: 'user.id' } } } }, /must be "end_user.id"/],
 ])('the start is stopped by %j', async (config, message) => {
   sandbox.writeConfigFile(config);

@@ -1,8 +1,8 @@
 import { Module } from '@nestjs/common';
 import { LlmModule } from '#llm';
+import { Provenance } from '#provenance';
 import { ToolsModule } from '#tools';
 import { Agent } from './agent.js';
-import { Provenance } from './provenance/provenance.js';
 
 @Module({ imports: [LlmModule, ToolsModule], providers: [Agent, Provenance], exports: [Agent] })
 export class AgentModule {}

@@ -1,16 +1,18 @@
 import { Injectable } from '@nestjs/common';
 import { Config } from '#config';
 import { ModelCaller } from '#llm';
+import { Provenance, type RunProvenance } from '#provenance';
 import { offerTool, SchemaChecker, ToolRegistry } from '#tools';
+import { verifyReply, withReceipts } from './answers.js';
 import { canServe, toolNamesOf } from './delegation.js';
 import { Dispatcher } from './dispatcher.js';
 import { findEnding } from './ending.js';
 import { judgeOutput } from './output.js';
 import type { Brief, Journal } from './ports.js';
 import { backgroundOf, contextOf, instructionsFor } from './prompt.js';
-import { Provenance } from './provenance/provenance.js';
 import { ASK_USER } from './questions.js';
 import { Trace } from './trace.js';
+import { tracedRunOf } from './traced-run.js';
 import { Transcript } from './transcript.js';
 
 @Injectable()
@@ -28,10 +30,26 @@ export class Agent {
    * that a worker which is shutting down still finishes its tools. Gives the earliest turn that the model still saw.
    */
   async run(brief: Brief, journal: Journal, thinking: AbortSignal): Promise<{ firstTurn: number }> {
+    const provenance = this.provenance.follow(tracedRunOf(brief, journal.steps), journal.signal);
+    let isStored = false;
+    try {
+      const seen = await this.loop(brief, journal, provenance, thinking);
+      isStored = true;
+      return seen;
+    } finally {
+      provenance.close(isStored);
+    }
+  }
+
+  private async loop(
+    brief: Brief,
+    journal: Journal,
+    provenance: RunProvenance,
+    thinking: AbortSignal,
+  ): Promise<{ firstTurn: number }> {
     const trace = new Trace(journal.steps, brief.run.options.call);
     const enabled = await this.registry.enabled(toolNamesOf(brief), thinking);
     const tools = enabled.filter((tool) => canServe(brief, tool));
-    const provenance = this.provenance.follow(brief, journal);
     const dispatcher = new Dispatcher(brief, journal, tools, provenance, this.config);
     const transcript = new Transcript(brief, trace, {
       instructions: instructionsFor(brief),
@@ -49,11 +67,11 @@ export class Agent {
       }
       const ending = findEnding(trace, brief);
       if (ending) {
-        journal.record(ending);
+        journal.record(await withReceipts(ending, brief, provenance));
         await journal.commit();
         break;
       }
-      await this.think(brief, journal, transcript, trace.iterations.length, thinking);
+      await this.think(brief, journal, provenance, transcript, trace.iterations.length, thinking);
     }
     return { firstTurn: transcript.firstTurn };
   }
@@ -62,6 +80,7 @@ export class Agent {
   private async think(
     brief: Brief,
     journal: Journal,
+    provenance: RunProvenance,
     transcript: Transcript,
     iteration: number,
     signal: AbortSignal,
@@ -70,12 +89,13 @@ export class Agent {
     // The last results are stored while the model is already working.
     void journal.commit();
     const startedAt = performance.now();
+    const isVerified = brief.spec.answers === 'verified';
     const reply = await this.models.reply({
       model: brief.spec.model,
       signal,
       request: () => transcript.request(),
       shrink: () => transcript.shrink(),
-      onPiece: (piece) => journal.stream(iteration, piece),
+      onPiece: isVerified ? undefined : (piece) => journal.stream(iteration, piece),
       onFailedAttempt: (attempt) => {
         journal.record({ step_type: 'llm_retry', payload: { iteration, ...attempt } });
         void journal.commit();
@@ -86,12 +106,15 @@ export class Agent {
     const schema = brief.spec.outputSchema;
     const asker = { userId: brief.run.user_id, signal: journal.signal };
     const verdict = schema && !calls.length ? await judgeOutput(reply, schema, this.schemas, asker) : undefined;
+    const checked = isVerified ? await verifyReply(reply, Boolean(verdict?.objection), provenance) : undefined;
+    if (checked?.shown.content) journal.stream(iteration, { kind: 'content', delta: content });
     journal.record({
       step_type: 'llm_call',
       payload: {
         iteration,
         model,
         content,
+        ...checked?.shown,
         tool_calls: calls.map(({ name }) => name),
         tokens_used: usage.input + usage.output,
         input_tokens: usage.input,
@@ -101,7 +124,7 @@ export class Agent {
         duration_ms,
         ...(isTruncated && { truncated: true }),
       },
-      detail: { calls, opaque, ...verdict },
+      detail: { calls, opaque, ...verdict, ungrounded: checked?.ungrounded },
     });
   }
 }

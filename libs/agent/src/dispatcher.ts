@@ -1,13 +1,22 @@
 import { randomBytes } from 'node:crypto';
 import type { Config } from '#config';
-import { type Arguments, type CallOutcome, type InnerRun, isWaiting, type NewStep, storedResult } from '#runs';
+import { refuseUnsourced, type RunProvenance } from '#provenance';
+import {
+  type Arguments,
+  type CallOutcome,
+  type InnerRun,
+  isWaiting,
+  modelsArguments,
+  type NewStep,
+  type Receipt,
+  storedResult,
+} from '#runs';
 import { ACCEPTED, boundValues, needsApproval, readCall, type ToolContext, type ToolDefinition } from '#tools';
 import { Delegation } from './delegation.js';
 import { executeTool, OUTCOME_UNKNOWN } from './execute-tool.js';
 import type { Brief, Journal } from './ports.js';
-import type { RunProvenance } from './provenance/provenance.js';
-import { refuseUnsourced } from './provenance/receipts.js';
 import { ASK_USER } from './questions.js';
+import { CallsInDoubt } from './repeats.js';
 import type { CallState } from './trace.js';
 
 interface Start {
@@ -24,6 +33,7 @@ type Plan = Start | { kind: 'done' } | { kind: 'wait'; steps: NewStep[] };
 /** Gives each call of a reply its result or its wait: record, then act. `tools` are those that the run may use. */
 export class Dispatcher {
   private readonly delegation: Delegation;
+  private readonly inDoubt: CallsInDoubt;
 
   constructor(
     private readonly brief: Brief,
@@ -33,6 +43,7 @@ export class Dispatcher {
     private readonly config: Config,
   ) {
     this.delegation = new Delegation(brief, journal, config);
+    this.inDoubt = new CallsInDoubt(brief, journal.steps);
   }
 
   /** Tools run side by side. Afterwards, each call that is still open waits. */
@@ -61,17 +72,18 @@ export class Dispatcher {
     const args = shown.arguments;
     if (call.recorded) return this.resume(call, tool, refusal ? null : args);
 
-    const modelsArguments = Object.entries(args ?? {}).filter(([key]) => !Object.hasOwn(bound, key));
-    const provenance = call.provenance ?? (await this.provenance.trace(Object.fromEntries(modelsArguments), tool));
     const policy = { visible: tool?.visible || undefined, bound: tool?.bind && Object.keys(bound) };
+    const ownArguments = modelsArguments({ arguments: args, bound: policy.bound }) ?? {};
+    const provenance = call.provenance ?? (await this.provenance.traceCall(ownArguments, tool));
     const recorded: NewStep<'tool_call'> = {
       step_type: 'tool_call',
       payload: { call_id, name, ...shown, provenance, approver: call.asked?.payload.approver, ...policy },
     };
-    const objection = refusal ?? (grounding === 'verified' ? refuseUnsourced(provenance) : undefined);
     if (decision?.payload.approved === false) return this.answer(call, recorded, denial(decision.payload.reason));
     // A call with no tool or no arguments always has its refusal.
-    if (objection || !tool || !args) return this.answer(call, recorded, objection as CallOutcome);
+    if (refusal || !tool || !args) return this.answer(call, recorded, refusal as CallOutcome);
+    const objection = await this.findObjection(tool, ownArguments, provenance);
+    if (objection) return this.answer(call, recorded, objection);
 
     const asks = !decision && needsApproval(tool, args);
     const isConversation = this.brief.run.root_session_id === null;
@@ -83,6 +95,22 @@ export class Dispatcher {
       return { kind: 'wait', steps: [{ step_type: 'needs_approval', payload }] };
     }
     return this.begin({ kind: 'start', call, tool, args }, recorded, childrenAtOnce);
+  }
+
+  /** Why a well-formed call may not run. `args` are the model's own, since bound values need no source. */
+  private async findObjection(
+    tool: ToolDefinition,
+    args: Arguments,
+    receipts: Receipt[],
+  ): Promise<CallOutcome | undefined> {
+    const { run, spec } = this.brief;
+    // It passed in the run that made it.
+    if (run.trigger === 'background') return undefined;
+    return (
+      this.inDoubt.refuseRepeat(tool, args) ??
+      (await this.provenance.checkRules(args, tool.sources)) ??
+      (spec.grounding === 'verified' ? refuseUnsourced(receipts) : undefined)
+    );
   }
 
   /** A call that may go ahead. */

@@ -5,6 +5,7 @@ import type { Iteration, Trace } from './trace.js';
 
 const LOOP_ITERATIONS = 5;
 const OUTPUT_CORRECTIONS = 2;
+const SOURCE_CORRECTIONS = 2;
 
 const failure = (code: string, message: string): Ending => ({ step_type: 'run_failed', payload: { code, message } });
 
@@ -16,10 +17,15 @@ export function findEnding(trace: Trace, brief: Brief): Ending | undefined {
   if (!latest) return undefined;
   if (brief.run.trigger === 'background')
     return { step_type: 'final_answer', payload: { content: latest.calls[0]?.result?.payload.result ?? '' } };
-  const questions = latest.calls.flatMap(({ question }) => question ?? []);
-  if (questions.length) return { step_type: 'needs_input', payload: { question: questions.join('\n') } };
-  if (!latest.calls.length && !latest.objection) return conclude(latest, brief);
+  if (!latest.ungrounded) {
+    const questions = latest.calls.flatMap(({ question }) => question ?? []);
+    if (questions.length) return { step_type: 'needs_input', payload: { question: questions.join('\n') } };
+    if (!latest.calls.length && !latest.objection) return conclude(latest, brief);
+  }
 
+  if (iterations.filter(({ ungrounded }) => ungrounded).length > SOURCE_CORRECTIONS) {
+    return failure('ungrounded_answer', `The reply still holds values with no source: ${latest.ungrounded}`);
+  }
   if (iterations.filter(({ objection }) => objection).length > OUTPUT_CORRECTIONS) {
     return failure('invalid_output', `The reply still does not fit output_schema: ${latest.objection}`);
   }

@@ -2,6 +2,7 @@ import { asMereText, IMAGE_TOKENS, type Message } from '#llm';
 import type { BackgroundOutcome, Turn } from '#runs';
 import { estimateTokens } from '#text';
 import { type AttachedFiles, presentFiles } from './attachments.js';
+import { askForSources } from './answers.js';
 import { correctionFor } from './output.js';
 import { type Iteration, Trace } from './trace.js';
 
@@ -49,9 +50,12 @@ export function roundOf(messages: Message[]): Round {
 
 /** Results follow the order of the calls, not of their finishing, so a request is the same whoever builds it. */
 export function replayIteration(
-  { content, calls, opaque, objection }: Iteration,
+  { content, calls, opaque, objection, ungrounded }: Iteration,
   answer: string = NOT_ANSWERED,
 ): Round {
+  const sourcesWanted = ungrounded && askForSources(ungrounded);
+  // A question that was sent back has the reason as its result.
+  const correction = objection ? correctionFor(objection) : !calls.length && sourcesWanted;
   return roundOf([
     {
       role: 'assistant',
@@ -62,9 +66,9 @@ export function replayIteration(
     ...calls.map(({ id, result, question }): Message => ({
       role: 'tool',
       callId: id,
-      content: asMereText(result?.payload.result ?? (question === undefined ? NOT_RUN : answer)),
+      content: asMereText(result?.payload.result ?? (question === undefined ? NOT_RUN : (sourcesWanted ?? answer))),
     })),
-    ...(objection ? [{ role: 'user', content: asMereText(correctionFor(objection)) } as const] : []),
+    ...(correction ? [{ role: 'user', content: asMereText(correction) } as const] : []),
   ]);
 }
 
@@ -99,7 +103,8 @@ export function exchangesOf(history: Turn[], current: Opening, files: AttachedFi
     const { iterations } = new Trace(turn.steps);
     const next = history[index + 1] ?? current;
     const ending = turn.steps.at(-1);
-    const endsOnReply = iterations.at(-1)?.calls.length === 0 && !iterations.at(-1)?.objection;
+    const last = iterations.at(-1);
+    const endsOnReply = last?.calls.length === 0 && !last.objection && !last.ungrounded;
     isAnswering = next.is_answer && ending?.step_type === 'needs_input' && !endsOnReply;
     for (const iteration of iterations)
       rounds.push(replayIteration(iteration, isAnswering ? next.user_message : undefined));

@@ -57,4 +57,18 @@ export interface Brief {
   memories: { id: string; content: string }[];
   /** The files of this message and of those in `history`. */
   files: AttachedFiles;
+  /** Unset unless another run handed this one its work. It gives nothing if that run's messages were deleted. */
+  readParent?: () => Promise<ParentBrief | undefined>;
+}
+
+/** The part of a brief that can be a source for a value. */
+export interface SourceBrief extends Pick<Brief, 'user' | 'beganAt' | 'readTurns' | 'memories' | 'readParent'> {
+  run: Pick<Brief['run'], 'id' | 'user_id' | 'session_id' | 'turn' | 'user_message' | 'trigger' | 'options'>;
+  spec: Pick<RunSpec, 'prompt'>;
+  session: Pick<Brief['session'], 'cleared_turn'>;
+}
+
+export interface ParentBrief extends SourceBrief {
+  /** Up to the call that started its inner run. */
+  steps: Step[];
 }

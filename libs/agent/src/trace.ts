@@ -55,8 +55,8 @@ export class Trace {
   private fold(step: Step): void {
     if (step.step_type !== 'llm_call') return foldCall(this.calls, step);
     const calls = (step.detail?.calls ?? []).map((call) => ({ ...call, question: questionIn(call) }));
-    const { content, truncated = false } = step.payload;
-    this.addIteration({ ...step.detail, content, calls, isTruncated: truncated });
+    const { content, withheld, truncated = false } = step.payload;
+    this.addIteration({ ...step.detail, content: withheld ?? content, calls, isTruncated: truncated });
   }
 
   private addIteration(iteration: Iteration): void {

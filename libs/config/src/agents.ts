@@ -13,6 +13,7 @@ export const agentSchema = z
     promptFile: z.string().min(1).optional(),
     model: z.string().min(1).nullable().default(null),
     grounding: z.enum(['off', 'declared', 'verified']).default('declared'),
+    answers: z.enum(['traced', 'verified']).default('traced'),
     memory: z.boolean().default(true),
     tools: z.array(z.string()).default([]),
     agents: z.array(z.string()).default([]),

@@ -7,6 +7,7 @@ import { unlessAborted } from '#platform';
 import { InnerRuns, type OwnedRun, RunReader, Waits, withOptions } from '#runs';
 import { RecentTurns, type TurnWindow } from '#sessions';
 import { Log } from '#telemetry';
+import { ParentBriefs } from './parent-briefs.js';
 
 const RECALLED_MEMORIES = 5;
 const RECALL_PATIENCE_MS = 3000;
@@ -19,6 +20,7 @@ export class Briefing {
     private readonly reader: RunReader,
     private readonly innerRuns: InnerRuns,
     private readonly waits: Waits,
+    private readonly parents: ParentBriefs,
     private readonly memories: Memories,
     private readonly memorySearch: MemorySearch,
     private readonly attached: AttachedContents,
@@ -38,10 +40,11 @@ export class Briefing {
     const attachments = [...window.turns, claim.options].map((message) => message.attachments ?? []);
     const files = await run.read(() => this.attached.load(claim.user_id, attachments), signal);
     const beganAt = claim.step_count && steps[0] ? new Date(steps[0].occurred_at) : claim.claimed_at;
+    const user = { name: claim.username, endUser: claim.end_user ?? undefined };
     const brief: Brief = {
       run: claim,
       spec: withOptions(claim.spec, claim.options, this.config.env.MAX_ITERATIONS),
-      user: { name: claim.username, endUser: claim.end_user ?? undefined },
+      user,
       session: claim,
       beganAt,
       history: window.turns,
@@ -50,6 +53,7 @@ export class Briefing {
       hasEarlyResult: (callId) => run.read(() => this.waits.hasEarlyResult(claim.id, callId)),
       memories,
       files,
+      readParent: this.parents.readerFor(run, claim, { user, beganAt }),
     };
     return { brief, window };
   }

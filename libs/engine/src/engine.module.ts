@@ -12,6 +12,7 @@ import { Briefing } from './briefing.js';
 import { Chores } from './chores.js';
 import { FollowUps } from './follow-ups.js';
 import { Leases } from './leases.js';
+import { ParentBriefs } from './parent-briefs.js';
 import { RunDriver } from './run-driver.js';
 import { RunPool } from './run-pool.js';
 import { RunProcessor } from './run.processor.js';
@@ -35,6 +36,7 @@ import { Topics } from './topics.js';
   ],
   providers: [
     Briefing,
+    ParentBriefs,
     Chores,
     FollowUps,
     Leases,

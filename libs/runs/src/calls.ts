@@ -1,6 +1,6 @@
 // The one fold of a run's steps into its calls.
 import { MAY_HAVE_ACTED } from './may-have-acted.js';
-import type { NewStep, RunStatus, Step } from './step.types.js';
+import type { Arguments, NewStep, RunStatus, Step } from './step.types.js';
 
 /** The steps that one call has so far. */
 export interface CallSteps {
@@ -30,6 +30,12 @@ export function callsOf(steps: readonly Step[]): Calls {
   const calls: Calls = new Map();
   for (const step of steps) foldCall(calls, step);
   return calls;
+}
+
+/** A call's arguments, without those that the server filled in. */
+export function modelsArguments(call?: { arguments: Arguments | null; bound?: string[] }): Arguments | null {
+  if (!call?.arguments) return null;
+  return Object.fromEntries(Object.entries(call.arguments).filter(([name]) => !call.bound?.includes(name)));
 }
 
 function awaitsDecision({ asked, decision }: CallSteps): boolean {

@@ -1,5 +1,14 @@
 export { type Approval, APPROVAL_STATUSES, Approvals, type ApprovalStatus } from './approvals.js';
-export { type Calls, callsOf, type CallSteps, closeOpenCalls, foldCall, isWaiting, tokensSpent } from './calls.js';
+export {
+  type Calls,
+  callsOf,
+  type CallSteps,
+  closeOpenCalls,
+  foldCall,
+  isWaiting,
+  modelsArguments,
+  tokensSpent,
+} from './calls.js';
 export { fingerprintOf } from './fingerprint.js';
 export { TOPICS, type WebhookPayload } from './journal/consequences.js';
 export { type Claim, Claims } from './journal/claims.js';
@@ -8,7 +17,7 @@ export { OwnedRuns } from './journal/owned-runs.js';
 export { type Frame, parseFrameId, type Position, START } from './live/frame.js';
 export { DONE_ID, RunStreams } from './live/run-streams.js';
 export { type RunEvent, type SessionEvent, SessionEvents } from './live/session-events.js';
-export { MAY_HAVE_ACTED } from './may-have-acted.js';
+export { isInDoubt, MAY_HAVE_ACTED } from './may-have-acted.js';
 export { type Feedback, RATINGS, Run } from './run.entity.js';
 export { RunControl } from './run-control.js';
 export { RUN_CURSOR, type RunFilter, RunLists } from './run-lists.js';

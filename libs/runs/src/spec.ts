@@ -1,5 +1,5 @@
 import type { JsonSchema } from '#llm';
-import type { GroundingMode, RunOptions } from './step.types.js';
+import type { AnswerMode, GroundingMode, RunOptions } from './step.types.js';
 
 /** How a run behaves. It is stored once under its hash, and never changes. Tools' addresses and policies are not in it. */
 export interface Spec {
@@ -10,6 +10,8 @@ export interface Spec {
   /** Null means `CHAT_MODEL`. */
   model: string | null;
   grounding: GroundingMode;
+  /** Unset means `traced`. */
+  answers?: AnswerMode;
   memory: boolean;
   maxIterations?: number;
   maxTokens?: number;

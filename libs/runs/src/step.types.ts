@@ -23,11 +23,16 @@ export type WaitKind = (typeof WAIT_KINDS)[number];
 export const GROUNDING_MODES = ['off', 'declared', 'verified'] as const;
 export type GroundingMode = (typeof GROUNDING_MODES)[number];
 
+export const ANSWER_MODES = ['traced', 'verified'] as const;
+export type AnswerMode = (typeof ANSWER_MODES)[number];
+
 export const TOOL_ERROR_CODES = [
   'unknown_tool',
   'invalid_arguments',
   'assumed',
   'ungrounded',
+  'untrusted_source',
+  'repeated',
   'timeout',
   'failed',
   'denied',
@@ -39,10 +44,14 @@ export type ToolErrorCode = (typeof TOOL_ERROR_CODES)[number];
 
 export type Arguments = Record<string, unknown>;
 
-/** `text` is the source's own spelling of the value, if that differs. A user's message with no `run_id` is this run's. */
+/**
+ * `text` is the source's own spelling of the value, if that differs. A user's message with no `run_id` is this run's,
+ * and with a `seq` the user's words are the result of a client tool.
+ */
 export type Source = { text?: string } & (
-  | { kind: 'user'; run_id?: string }
-  | { kind: 'tool_result'; run_id: string; seq: number }
+  | { kind: 'user'; run_id?: string; seq?: number }
+  | { kind: 'tool_result' | 'knowledge'; run_id: string; seq: number }
+  | { kind: 'file'; file_id: string }
   | { kind: 'memory'; memory_id: string }
   | { kind: 'system' | 'schema' }
 );
@@ -51,6 +60,14 @@ export type Source = { text?: string } & (
 export interface Receipt {
   path: string;
   value: string;
+  source: Source | null;
+}
+
+/** An identifier or figure in an answer, from `start` up to `end` in UTF-16 units, and where it came from. */
+export interface AnswerReceipt {
+  value: string;
+  start: number;
+  end: number;
   source: Source | null;
 }
 
@@ -84,6 +101,10 @@ export interface StepPayloads {
     duration_ms: number;
     /** The model was cut off before it had finished. */
     truncated?: true;
+    /** The text of a verified agent that did not pass. `content` is then empty. */
+    withheld?: string;
+    /** The values without a source, for which that happened. */
+    unsourced?: string[];
   };
   llm_retry: { iteration: number; model: string; code: string; message: string };
   needs_approval: { call_id: string; name: string; arguments: Arguments; provenance: Receipt[] } & CallPolicy;
@@ -117,10 +138,12 @@ export interface StepPayloads {
     tokens_used?: number;
     /** A client tool's result or error, as it was sent. */
     sent?: SentResult;
+    /** The values in a child's answer that had a source, as that spells them. */
+    sourced?: string[];
   } & Pick<CallPolicy, 'visible'>;
   run_resumed: { attempt: number };
-  final_answer: { content: string; output?: unknown; truncated?: true };
-  needs_input: { question: string };
+  final_answer: { content: string; output?: unknown; truncated?: true; provenance?: AnswerReceipt[] };
+  needs_input: { question: string; provenance?: AnswerReceipt[] };
   run_failed: { code: string; message: string };
   run_cancelled: Record<string, never>;
 }
@@ -149,6 +172,8 @@ export interface ReplyDetail {
   /** Under `output_schema`, a reply without calls has one of these two: its value, or why it was sent back. */
   output?: unknown;
   objection?: string;
+  /** Why a verified agent's answer or question was sent back. */
+  ungrounded?: string;
 }
 
 /** What is stored with a step for the server's own use. */

@@ -92,7 +92,7 @@ function tokensOf({ user_message, outcome, steps }: Turn): number {
   const texts = steps.flatMap((step) => {
     if (step.step_type === 'tool_result') return step.payload.result;
     return step.step_type === 'llm_call'
-      ? [step.payload.content, ...(step.detail?.calls ?? []).map((call) => call.arguments)]
+      ? [step.payload.withheld ?? step.payload.content, ...(step.detail?.calls ?? []).map((call) => call.arguments)]
       : [];
   });
   return texts.reduce((sum, text) => sum + estimateTokens(text), estimateTokens(outcome?.result ?? user_message));

@@ -1,6 +1,7 @@
 import type { EndUser } from '#auth';
 import { messageOf } from '#errors';
 import { isObject, type JsonSchema } from '#llm';
+import { keysOf } from '#provenance';
 import type { Arguments } from '#runs';
 import { compileUnlimited } from './json-schema.js';
 import { offerable } from './schema/offerable.js';
@@ -30,25 +31,37 @@ export function boundValues({ bind = {} }: ToolDefinition, endUser: EndUser | un
   return Object.fromEntries(Object.entries(bind).map(([parameter, path]) => [parameter, valueOf(path)]));
 }
 
-/** What is wrong with a tool's policy. A misspelt binding would leave the real parameter to the model. */
+/** What is wrong with a tool's policy. A misspelt binding or source rule would leave the real parameter to the model. */
 export function findPolicyProblem({
   approval,
-  background,
-  wait,
   bind = {},
+  sources = {},
   parameters,
 }: ToolDefinition): string | undefined {
-  if (background && (wait ? wait.for === 'client' : !approval))
-    return 'background is only for a tool that needs approval, has a callback or is an agent';
-  const stray = Object.keys(bind).find((name) => {
+  const isParameter = (name: string): boolean => {
     const { properties } = offerable(parameters);
-    return !isObject(properties) || !Object.hasOwn(properties, name);
-  });
+    return isObject(properties) && Object.hasOwn(properties, name);
+  };
+  const stray = Object.keys(bind).find((name) => !isParameter(name));
   if (stray !== undefined) return `bind names ${JSON.stringify(stray)}, which is not one of its parameters`;
+  const strayRule = Object.keys(sources).find((pointer) => !mayHold(offerable(parameters), keysOf(pointer)));
+  if (strayRule !== undefined) return `sources names ${JSON.stringify(strayRule)}, which is not in its parameters`;
   try {
     if (typeof approval === 'object') conditionOf(approval.when);
     return undefined;
   } catch (error) {
     return `approval.when is not a valid JSON Schema: ${messageOf(error)}`;
   }
+}
+
+/** False if a schema lists its properties, and a key on this path is none of them. */
+function mayHold(schema: unknown, keys: string[]): boolean {
+  const [key, ...deeper] = keys;
+  if (key === undefined || !isObject(schema)) return true;
+  const isIndex = /^(?:\*|\d+)$/.test(key);
+  if (isObject(schema.items)) return mayHold(schema.items, isIndex ? deeper : keys);
+  const { properties, additionalProperties, patternProperties, anyOf, oneOf, allOf } = schema;
+  if (key === '*' || !isObject(properties)) return true;
+  if (Object.hasOwn(properties, key)) return mayHold(properties[key], deeper);
+  return [additionalProperties, patternProperties, anyOf, oneOf, allOf].some(Boolean);
 }

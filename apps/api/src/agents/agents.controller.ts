@@ -3,7 +3,7 @@ import { ApiOkResponse, ApiOperation, ApiProperty, ApiPropertyOptional, ApiTags 
 import type { Response } from 'express';
 import { type Caller, isCustomer } from '#auth';
 import type { AgentDefinition } from '#config';
-import { GROUNDING_MODES, type GroundingMode } from '#runs';
+import { ANSWER_MODES, type AnswerMode, GROUNDING_MODES, type GroundingMode } from '#runs';
 import { Agents } from '#sessions';
 import { ACCOUNTS, Admits, ApiToken, CurrentCaller, CUSTOMERS } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';
@@ -21,6 +21,7 @@ export class AgentDto {
   @OrNull(String) prompt?: string | null;
   @OrNull(String) model?: string | null;
   @ApiPropertyOptional({ enum: GROUNDING_MODES }) grounding?: GroundingMode;
+  @ApiPropertyOptional({ enum: ANSWER_MODES }) answers?: AnswerMode;
   @ApiPropertyOptional() memory?: boolean;
   @ApiPropertyOptional({ type: [String], example: ['find_order'] }) tools?: string[];
   @ApiPropertyOptional({ type: [String], example: [] }) agents?: string[];
@@ -46,6 +47,7 @@ function showAgent(caller: Caller, agent: AgentDefinition): AgentDto {
     prompt,
     model,
     grounding,
+    answers: agent.answers,
     memory,
     tools,
     agents: agent.agents,

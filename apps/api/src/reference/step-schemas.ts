@@ -10,18 +10,17 @@ const values = z.record(text, z.unknown());
 const policy = { approver: z.enum(['staff', 'user']).optional(), visible: yes, bound: z.array(text).optional() };
 
 const spelling = { text: text.optional() };
-const receipt = z.object({
-  path: text,
-  value: text,
-  source: z
-    .union([
-      z.object({ kind: z.literal('user'), run_id: text.optional(), ...spelling }),
-      z.object({ kind: z.literal('tool_result'), run_id: text, seq: count, ...spelling }),
-      z.object({ kind: z.literal('memory'), memory_id: text, ...spelling }),
-      z.object({ kind: z.enum(['system', 'schema']), ...spelling }),
-    ])
-    .nullable(),
-});
+const source = z
+  .union([
+    z.object({ kind: z.literal('user'), run_id: text.optional(), seq: count.optional(), ...spelling }),
+    z.object({ kind: z.enum(['tool_result', 'knowledge']), run_id: text, seq: count, ...spelling }),
+    z.object({ kind: z.literal('file'), file_id: text, ...spelling }),
+    z.object({ kind: z.literal('memory'), memory_id: text, ...spelling }),
+    z.object({ kind: z.enum(['system', 'schema']), ...spelling }),
+  ])
+  .nullable();
+const receipt = z.object({ path: text, value: text, source });
+const answerReceipts = z.array(z.object({ value: text, start: count, end: count, source })).optional();
 const provenance = z.array(receipt);
 
 const PAYLOADS = {
@@ -38,6 +37,8 @@ const PAYLOADS = {
     cost_usd: z.number().optional(),
     duration_ms: count,
     truncated: yes,
+    withheld: text.optional(),
+    unsourced: z.array(text).optional(),
   }),
   llm_retry: z.object({ iteration: count, model: text, code: text, message: text }),
   needs_approval: z.object({ ...call, arguments: values, provenance, ...policy }),
@@ -56,6 +57,7 @@ const PAYLOADS = {
     ...call,
     result: text,
     error: z.enum(TOOL_ERROR_CODES).nullable(),
+    sourced: z.array(text).optional(),
     duration_ms: count,
     run_id: text.optional(),
     tokens_used: count.optional(),
@@ -63,8 +65,8 @@ const PAYLOADS = {
     visible: yes,
   }),
   run_resumed: z.object({ attempt: count }),
-  final_answer: z.object({ content: text, output: z.unknown().optional(), truncated: yes }),
-  needs_input: z.object({ question: text }),
+  final_answer: z.object({ content: text, output: z.unknown().optional(), truncated: yes, provenance: answerReceipts }),
+  needs_input: z.object({ question: text, provenance: answerReceipts }),
   run_failed: z.object({ code: text, message: text }),
   run_cancelled: z.object({}),
 } satisfies { [Type in StepType]: z.ZodType<StepPayloads[Type]> };

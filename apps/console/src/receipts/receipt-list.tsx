@@ -25,6 +25,7 @@ export function ReceiptList({ runId, toolName, receipts }: Props): ReactNode {
       case 'user':
         return <Excerpt text={runs.find(({ id }) => id === (source.run_id ?? runId))?.user_message} find={find} />;
       case 'tool_result':
+      case 'knowledge':
         return <ResultExcerpt runId={source.run_id} seq={source.seq} find={find} />;
       case 'system':
         return <Excerpt text={session.system_prompt ?? ''} find={find} />;
@@ -32,6 +33,7 @@ export function ReceiptList({ runId, toolName, receipts }: Props): ReactNode {
         const tool = tools.find(({ name }) => name === toolName);
         return <Excerpt text={tool && `${tool.description} ${JSON.stringify(tool.parameters)}`} find={find} />;
       }
+      case 'file':
       case 'memory':
         return null;
       case undefined:

@@ -17,6 +17,10 @@ export function describeSource(source: Source | null, runId: string): string {
       return (source.run_id ?? runId) === runId ? 'Your message' : 'An earlier message of yours';
     case 'tool_result':
       return source.run_id === runId ? "A tool's result" : "A tool's result in an earlier run";
+    case 'knowledge':
+      return 'A knowledge base';
+    case 'file':
+      return 'An attached file';
     case 'memory':
       return 'A memory';
     case 'system':
@@ -32,7 +36,7 @@ export function describeSource(source: Source | null, runId: string): string {
 export function routeToSource(receipt: Receipt, runId: string, traceOf: OpenSession['traceOf']): Route | undefined {
   const { source } = receipt;
   const find = spellingOf(receipt);
-  if (source?.kind === 'user') return traceOf(source.run_id ?? runId, MESSAGE_STEP, find);
-  if (source?.kind === 'tool_result') return traceOf(source.run_id, source.seq, find);
+  if (source?.kind === 'user') return traceOf(source.run_id ?? runId, source.seq ?? MESSAGE_STEP, find);
+  if (source?.kind === 'tool_result' || source?.kind === 'knowledge') return traceOf(source.run_id, source.seq, find);
   return source?.kind === 'memory' ? { page: 'memories', memoryId: source.memory_id, find } : undefined;
 }

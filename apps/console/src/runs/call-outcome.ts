@@ -15,6 +15,8 @@ const refused = (reason: string): Outcome => ({ tone: 'danger', icon: 'refused',
 
 const ERRORS: Record<string, Outcome> = {
   ungrounded: refused('no source'),
+  untrusted_source: refused('untrusted source'),
+  repeated: refused('repeated'),
   assumed: refused('assumed'),
   unknown_tool: refused('unknown tool'),
   invalid_arguments: refused('invalid arguments'),

@@ -160,8 +160,13 @@ function toChange({ append: { run, fence, stepCount, steps, status, activeMs, de
     cost: replies.reduce((sum, reply) => sum + (reply.cost_usd ?? NaN), 0),
     active_ms: activeMs,
     is_progress: steps.some(isProgress),
-    ending: last && endingStatus(last.step_type) && { step_type: last.step_type, payload: last.payload },
+    ending: last && endingStatus(last.step_type) && withoutReceipts(last),
     steps: deltas && last ? [{ ...steps[0], deltas }, ...steps.slice(1)] : steps,
     outbox,
   };
+}
+
+/** An ending as its run's row has it. Every list reads that row, and only the step needs the receipts. */
+function withoutReceipts({ step_type, payload }: Step): object {
+  return { step_type, payload: { ...payload, provenance: undefined } };
 }

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '#database';
 import { Outbox, type OutboxRow } from '#outbox';
-import { callsOf, tokensSpent } from '../calls.js';
+import { callsOf, modelsArguments, tokensSpent } from '../calls.js';
 import { RunQueue } from '../run-queue.js';
 import { RunReader } from '../run-reader.js';
 import { RunSubmitter } from '../run-submitter.js';
@@ -35,8 +35,8 @@ export class InnerRuns {
   /** A child's ending is the result of its parent's call. */
   async answerParent(childId: string): Promise<void> {
     const child = await this.reader.get(childId, 'options');
-    const tokens_used = tokensSpent(await this.reader.listSteps(childId));
-    const outcome = { ...outcomeOfChild(child.ending as Ending), run_id: childId, tokens_used };
+    const steps = await this.reader.listSteps(childId);
+    const outcome = { ...outcomeOfChild(steps.at(-1) as Ending), run_id: childId, tokens_used: tokensSpent(steps) };
     await this.waits.finish(child.parent_run_id as string, child.options.parent_call_id as string, outcome);
   }
 
@@ -69,22 +69,19 @@ export class InnerRuns {
     const { asked, recorded, result } = callsOf(await this.reader.listSteps(run_id)).get(id) ?? {};
     const call = { name, run_id, arguments: modelsArguments((recorded ?? asked)?.payload) };
     if (!result) return { ...call, error: 'cancelled', result: 'The call was stopped before it ran.' };
-    return { ...call, seq: result.seq, error: result.payload.error, result: result.payload.result };
+    const { error, result: text, sourced } = result.payload;
+    return { ...call, seq: result.seq, error, result: text, sourced };
   }
-}
-
-/** Without those that the server filled in. */
-function modelsArguments(call?: {
-  arguments: BackgroundOutcome['arguments'];
-  bound?: string[];
-}): BackgroundOutcome['arguments'] {
-  if (!call?.arguments) return null;
-  return Object.fromEntries(Object.entries(call.arguments).filter(([name]) => !call.bound?.includes(name)));
 }
 
 function outcomeOfChild(ending: Ending): CallOutcome {
   const reply = replyOf(ending);
-  if (reply !== undefined) return { error: null, result: reply };
+  if (reply !== undefined) return { error: null, result: reply, sourced: sourcedValuesIn(ending) };
   const cause = ending.step_type === 'run_failed' ? `failed (${ending.payload.code})` : 'was cancelled';
   return { error: 'failed', result: `The agent's run ${cause}. ${MAY_HAVE_ACTED}` };
+}
+
+function sourcedValuesIn({ payload }: Ending): string[] {
+  const receipts = ('provenance' in payload && payload.provenance) || [];
+  return [...new Set(receipts.flatMap(({ value, source }) => (source ? (source.text ?? value) : [])))];
 }

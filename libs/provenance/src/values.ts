@@ -1,7 +1,8 @@
 // Finds the identifiers and figures of a text. Two values match if they share a key. No pattern here goes back
 // further than a bounded distance, so the cost grows in line with the text.
 import { DATE, YEAR } from './dates.js';
-import { figureKeys } from './figures.js';
+import { figureKeys, IN_MYRIADS, isScaleWord, myriadsKey } from './figures.js';
+import { LINK, linkKeys, MAY_HOLD_LINK, SCHEME } from './links.js';
 import { withPlainCharacters } from './plain-characters.js';
 import { CURRENCY, isUnit } from './units.js';
 
@@ -10,17 +11,20 @@ export interface Spelling {
   keys: string[];
 }
 
-export interface Value extends Spelling {
-  /** An `address` is a URL or an email address. A `series` is figures with only punctuation between them. */
-  form: 'address' | 'date' | 'figure' | 'identifier' | 'series';
+export interface Placed extends Spelling {
   /** Where it starts in the text. */
   at: number;
+}
+
+export interface Value extends Placed {
+  /** An `address` is a URL or an email address. A `series` is figures with only punctuation between them. */
+  form: 'address' | 'date' | 'figure' | 'identifier' | 'series';
   /** Its first key leaves out a scale such as "million": that can be a source, but can't stand in for this. */
   isScaled?: boolean;
   /** Values inside this one. */
   parts?: Value[];
   /** Longer identifiers that this may be a piece of, such as "HAT 136" or "(555) 010-4477". */
-  wholes?: Spelling[];
+  wholes?: Placed[];
 }
 
 // Scripts that are written without spaces are left out, so that they end a token.
@@ -35,20 +39,20 @@ const CONTINENTAL = [
   `${LEAD}(?:\\.\\d{3}){2,9}(?![-/]\\d{1,4}(?![.,]?\\d))`,
   '\\d{1,15},\\d{1,9}',
 ].join('|');
-const TOKEN = new RegExp(
-  [
-    '(?<url>[a-z][a-z\\d+]{1,15}://(?:(?!\\]\\(|\'[,}]|,https?://)[^\\s"<>`|\\\\\\u3000-\\u303f\\uff00-\\uffef])+)',
-    `(?<email>[${LETTER}\\d][${LETTER}\\d._%+'-]{0,63}@(?:[${LETTER}\\d-]{1,63}\\.){1,8}[${LETTER}]{2,24})`,
-    '(?:[\\da-f]{2}:){5}[\\da-f]{2}(?![\\w:])',
-    `(?<date>${DATE})(?![${LETTER}\\d]|[_.]\\d|-(?!${DATE})\\d)`,
-    // Taken by itself, so that the amount starts a token.
-    `(?=[a-z]{2,3}\\d{1,3}[.,]\\d{3})(?:${CURRENCY})`,
-    // Not within a row of comma-separated values.
-    `(?<![\\d\\w],)(?:(?<grouped>${GROUPED})|(?<spaced>${SPACED})|(?<continental>${CONTINENTAL}))(?![.,]?\\d|,\\w)`,
-    `(?<![${LETTER}\\d.])\\.\\d+|\\d+(?:\\.\\d+)?e\\+\\d+|${WORD}(?:(?:[-.]|_+)${WORD})*`,
-  ].join('|'),
-  'giu',
-);
+const OTHER_TOKEN = [
+  `(?<email>[${LETTER}\\d][${LETTER}\\d._%+'-]{0,63}@(?:[${LETTER}\\d-]{1,63}\\.){1,8}[${LETTER}]{2,24})`,
+  '(?:[\\da-f]{2}:){5}[\\da-f]{2}(?![\\w:])',
+  `(?<date>${DATE})(?![${LETTER}\\d]|[_.]\\d|-(?!${DATE})\\d)`,
+  `(?<myriads>${IN_MYRIADS})`,
+  // Taken by itself, so that the amount starts a token.
+  `(?=[a-z]{2,3}\\d{1,3}[.,]\\d{3})(?:${CURRENCY})`,
+  // Not within a row of comma-separated values.
+  `(?<![\\d\\w],)(?:(?<grouped>${GROUPED})|(?<spaced>${SPACED})|(?<continental>${CONTINENTAL}))(?![.,]?\\d|,\\w)`,
+  `(?<![${LETTER}\\d.])\\.\\d+|\\d+(?:\\.\\d+)?e\\+\\d+|${WORD}(?:(?:[-.]|_+)${WORD})*`,
+].join('|');
+const TOKEN = new RegExp(`(?<url>${LINK})|${OTHER_TOKEN}`, 'giu');
+/** A link inside a link is taken apart like the rest, so the search goes only one level down. */
+const TOKEN_IN_LINK = new RegExp(OTHER_TOKEN, 'giu');
 
 const NUMBER = '(?:(?:0|[1-9]\\d*)(?:\\.\\d+)?|\\.\\d+)';
 const FIGURE = new RegExp(`^${NUMBER}(?:[eE][-+]?\\d{1,3})?$`);
@@ -64,13 +68,13 @@ const LONGEST_WHOLE = 64;
 const LONGEST_WITH_PARTS = 4000;
 
 /** One at a time, so that the caller can pause. */
-export function findValues(original: string): Generator<Value> {
+export function findValues(original: string, tokens: RegExp = TOKEN): Generator<Value> {
   const text = withPlainCharacters(original);
-  return withWholes(readTokens(text, original), text);
+  return withWholes(readTokens(text, original, tokens), text);
 }
 
-function* readTokens(text: string, original: string): Generator<Value> {
-  for (const match of /[\d@]|:\/\//.test(text) ? text.matchAll(TOKEN) : []) {
+function* readTokens(text: string, original: string, tokens: RegExp): Generator<Value> {
+  for (const match of /[\d@]/.test(text) || MAY_HOLD_LINK.test(text) ? text.matchAll(tokens) : []) {
     const value = readToken(match, text, original);
     if (!value) continue;
     value.text = original.slice(value.at, value.at + value.text.length);
@@ -83,7 +87,7 @@ function readToken(
   text: string,
   original: string,
 ): Value | undefined {
-  if (groups.url) return readUrl(original.slice(at, at + token.length).replace(/[.,;:!?)\]}'*]{1,9}$/, ''), at);
+  if (groups.url) return readUrl(original.slice(at, at + token.length).replace(/[.,;:!?)\]}'*’”»]{1,9}$/, ''), at);
   if (groups.email) {
     const local = token.slice(0, token.indexOf('@'));
     const parts = /\d/.test(local) ? [identifier(local, at)] : [];
@@ -95,6 +99,7 @@ function readToken(
     const parts = figuresIn(token, at, new RegExp(`${YEAR}|(?<=^| )\\d\\d?(?= |,|[a-z]|$)`, 'g'));
     return { form: 'date', text: token, at, keys: [`date ${token.toLowerCase()}`], parts };
   }
+  if (groups.myriads) return { form: 'figure', text: token, at, keys: [myriadsKey(token)] };
   if (groups.grouped) return figure(token.replace(/[,'’]/g, ''), token, at, text);
   if (groups.spaced) {
     // "2 150.00" may be a quantity and a price.
@@ -116,7 +121,7 @@ function readToken(
   if (token.length > LONGEST_WITH_PARTS) return value;
   if (SERIES.test(token)) return { ...value, form: 'series', parts: figuresIn(token, at, /[\d.]+/g) };
   const [, prefix = '', amount, suffix = ''] = WITH_UNIT.exec(token) ?? [];
-  if (amount && isUnit(suffix, amount)) {
+  if (amount && (isUnit(suffix, amount) || isScaleWord(suffix))) {
     const { keys, isScaled } = figureKeys(amount, token, prefix.length + amount.length);
     return { ...value, form: 'figure', keys: [...keys, ...value.keys], isScaled };
   }
@@ -127,10 +132,23 @@ function readToken(
 }
 
 function readUrl(url: string, at: number): Value {
-  // An inner URL is taken apart here, so this goes only one level down.
-  const rest = url.slice(url.indexOf('://') + 3).replace(/%[\da-f]{2}|:\/\//gi, ';;;');
-  const parts = url.length > LONGEST_WITH_PARTS ? [] : [...findValues(rest)];
-  return { form: 'address', text: url, at, keys: [url.toLowerCase()], parts };
+  // Every character keeps its place.
+  const rest = url.replace(SCHEME, blank).replace(/%[\da-f]{2}|:\/\//gi, blank);
+  const found = url.length > LONGEST_WITH_PARTS ? [] : [...findValues(rest, TOKEN_IN_LINK)];
+  const parts = found.map((part) => movedBy(at, part));
+  return { form: 'address', text: url, at, keys: linkKeys(url), parts };
+}
+
+const blank = (text: string): string => ';'.repeat(text.length);
+
+/** A value that was found in a piece of the text that starts at `offset`. */
+function movedBy(offset: number, value: Value): Value {
+  return {
+    ...value,
+    at: value.at + offset,
+    parts: value.parts?.map((part) => movedBy(offset, part)),
+    wholes: value.wholes?.map((whole) => ({ ...whole, at: whole.at + offset })),
+  };
 }
 
 function figure(plain: string, token: string, at: number, text: string): Value {

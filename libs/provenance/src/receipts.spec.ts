@@ -1,16 +1,13 @@
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import { allAtOnce } from '#fairness';
-import type { Step } from '#runs';
-import type { Brief } from '../ports.js';
 import { valuesInArguments } from './argument-values.js';
-import { Provenance } from './provenance.js';
 import { receiptsFor } from './receipts.js';
 import { SourceIndex } from './source-index.js';
 
 function trace(text, args, echoOf?) {
   const index = new SourceIndex();
-  allAtOnce(index.add(text, { kind: 'system' }, echoOf && JSON.stringify(echoOf)));
+  allAtOnce(index.add({ text, source: { kind: 'system' }, echoOf: echoOf && JSON.stringify(echoOf) }));
   return receiptsFor(allAtOnce(valuesInArguments(args)), (key) => index.find(key));
 }
 const unsourced = (...args: Parameters<typeof trace>) =>
@@ -93,6 +90,35 @@ describe('a text is a source', () => {
     ['I am Mia.Li@Example.com.', 'mia.li@example.com'],
     ['mia_li_3668@example.com', 'mia_li_3668'],
     ['See [this](https://example.com/A?x=1).', 'https://example.com/a?x=1'],
+    ['予算は3万円です', 30000],
+    ['30000', '3万円'],
+    ['1.5億円', 150000000],
+    ['3千万', 30000000],
+    ['3万5千円', 35000],
+    ['1億2,000万円', 120000000],
+    ['2億3千5百万', 235000000],
+    ['3万5000元', 35000],
+    ['3만 5000원', 35000],
+    ['2,5 Mio Euro', 2500000],
+    ['2,5Mio', 2500000],
+    ['1,2 Mrd. €', 1200000000],
+    ['3 millions d’euros', 3000000],
+    ['40 mil pesos', 40000],
+    ['2 mil millones', 2000000000],
+    ['5 млн руб.', 5000000],
+    ['15 Prozent', 0.15],
+    ['1&nbsp;234,50&euro;', 1234.5],
+    ['mia&#64;example.com', 'mia@example.com'],
+    ['<a href="https://example.com/t?a=1&amp;b=2">', 'https://example.com/t?a=1&b=2'],
+    ['&lt;https://example.com/t?a=1&#x26;b=2&gt;', 'https://example.com/t?a=1&b=2'],
+    ['https://example.com/t?a=1&b=2', 'https://example.com/t?a=1&amp;b=2'],
+    ['https://example.com/caf%C3%A9', 'https://example.com/café'],
+    ['https://example.com/', 'https://example.com'],
+    ['See www.example.com/help.', 'www.example.com/help'],
+    ['See www.example.com/help.', 'https://www.example.com/help'],
+    ['https://example.de/hilfe', 'example.de/hilfe'],
+    ['www.example.com', 'WWW.example.com'],
+    ['example.com/orders/55121', 55121],
     ['https://shop.example/orders/55121?q=a%20ORD-77', '55121 and ORD-77'],
   ])('%s for %j', (text, value) => {
     expect(unsourced(text, { value })).toEqual([]);
@@ -125,6 +151,18 @@ describe('a text is no source', () => {
     ['INV/2024/12', 'INV/2024/11'],
     ['10\n250', 10250],
     ['1.500 kg', 1500],
+    ['3万円', 300000],
+    ['3', '3万'],
+    ['3万5千円', 30000],
+    ['3千克', 3000],
+    ['5 miles', 5000],
+    ['it&#8217;s', 8217],
+    ['www.example.com/help', 'www.example.com/refunds'],
+    ['example.com/help', 'example.com/refunds'],
+    ['example.com', 'www.example.org'],
+    ['https://example.com/a', 'http://example.com/a'],
+    ['https://example.com/a%2Fb', 'https://example.com/a/b'],
+    ['certificate_7504069', '7504069'],
     ['ftp://example.com/a', 'ftp://example.com/b'],
     ['90071992547409931234', '90071992547409931235'],
     ['555, then 010, then 4477', '555-010-4477'],
@@ -147,6 +185,7 @@ describe('the arguments', () => {
     { a: '2024年5月20日', b: '20. Mai 2024', c: '20 de octubre de 2024', d: '1er décembre 2024', e: '10h30' },
     { a: 'Mon, 20 May 2024 10:30:00 +0000', b: '20240520T103000Z', c: '05/2024', d: 'Q1 2024', e: '2024-W21' },
     { a: '20-25 May 2024', start_date: '20240520', b: 'a 5-star hotel at 3pm', c: '3-1' },
+    { a: 'Node.js/Express, and/or src/main.py', b: 'README.md on example.com', c: '5 km/h' },
     { birthYear: 1990, day: 25, query: 'population of Dubai 2024' },
   ])('need no source for %j', (args) => expect(trace('', args)).toEqual([]));
 
@@ -204,7 +243,20 @@ describe('for any value', () => {
   });
 
   it('a text is a source for itself, its echo is none, and each value is a piece of it', () => {
-    const unit = fc.constantFrom(...'0123456789', ...' -_.,:/%#@()', 'e', 'K', 'ab', 'http://', '٣', '.com', 'May ');
+    const unit = fc.constantFrom(
+      ...'0123456789',
+      ...' -_.,:/%#@()',
+      'e',
+      'K',
+      'ab',
+      'http://',
+      '٣',
+      '.com',
+      'May ',
+      'www.',
+      '万',
+      '千',
+    );
     check(
       fc.property(fc.string({ unit, maxLength: 30 }), (middle) => {
         const text = `Say ${middle}`;
@@ -223,46 +275,9 @@ describe('limits', () => {
 
   it('an index forgets its oldest mentions at its cap', () => {
     const index = new SourceIndex(9_000_000);
-    for (let number = 100; number < 130; number++) allAtOnce(index.add(`${number}`.padEnd(1e6), { kind: 'system' }));
+    for (let number = 100; number < 130; number++)
+      allAtOnce(index.add({ text: `${number}`.padEnd(1e6), source: { kind: 'system' } }));
     expect(['100', '125', '129'].map((key) => index.find(key)?.text)).toEqual([undefined, '125', '129']);
     expect(index.bytes).toBeLessThan(9_000_000);
-  });
-
-  const briefFor = (turn: number, readTurns, user_message = 'Go.') =>
-    ({
-      run: { id: `run ${turn}`, user_id: 'ada', session_id: 'one', turn, user_message },
-      spec: {},
-      user: {},
-      session: { cleared_turn: 0 },
-      beganAt: new Date(0),
-      memories: [],
-      readTurns,
-    }) as unknown as Brief;
-  const steps = [{ seq: 1, step_type: 'llm_call' }] as Step[];
-
-  it('a long text is indexed in slices, between which the run can be stopped', async () => {
-    const text = Array.from({ length: 500_000 }, (_, index) => index).join(' ');
-    const cancel = new AbortController();
-    const run = new Provenance().follow(briefFor(1, undefined, text), { steps, signal: cancel.signal });
-    setImmediate(() => cancel.abort('cancelled'));
-    await expect(run.trace({ id: 77 }, undefined)).rejects.toBe('cancelled');
-  });
-
-  it('a run reads only the turns since the last, however that ended, and the first turn is still a source', async () => {
-    const read: number[] = [];
-    const readTurns = async (first: number, last: number) =>
-      Array.from({ length: last - first + 1 }, (_, index) => {
-        const turn = first + index;
-        read.push(turn);
-        return { id: `run ${turn}`, turn, user_message: `Order A-${turn}.`, steps: [] };
-      });
-    const provenance = new Provenance();
-    const { signal } = new AbortController();
-    const cite = (turn: number) =>
-      provenance.follow(briefFor(turn, readTurns), { steps, signal }).trace({ id: 'A-1' }, undefined);
-    await cite(2001);
-    expect(read.splice(0)).toHaveLength(2000);
-    expect((await cite(2002))[0]!.source).toEqual({ kind: 'user', run_id: 'run 1' });
-    expect(read).toEqual([2001]);
   });
 });

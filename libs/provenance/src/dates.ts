@@ -13,6 +13,13 @@ const HOUR = '(?:[01]?\\d|2[0-4])';
 const TIME = `${HOUR}:[0-5]\\d(?::[0-5]\\d(?:\\.\\d{1,9})?)?(?:z|[-+]\\d\\d:?\\d\\d| [-+][01]\\d[03]0| ?[ap]m)?`;
 export const COMPACT_DATE = `${YEAR}(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\\d|3[01])`;
 
+/** What comes before a further day of one month: "May 19 or ", "May 19th, 20th and ". */
+export const BEFORE_FURTHER_DAY = new RegExp(
+  `\\b${MONTH_NAME}\\.? (?:${NTH}(?:, |,? (?:and|or|to|through|[-–&]) )){1,6}$`,
+  'i',
+);
+export const IS_DAY = new RegExp(`^${DAY}$`);
+
 /** A date or a time of day, as a pattern to be matched without regard to case. */
 export const DATE = [
   `${YEAR}[-/.]${MONTH}[-/.]${DAY}(?:t${TIME})?`,

@@ -1,34 +1,18 @@
 import type { SlicedWork } from '#fairness';
 import type { Arguments } from '#runs';
 import { isObject } from '#text';
-import { COMPACT_DATE, YEAR } from './dates.js';
+import { type Claim, claimOf, MOST_VALUES, untraced } from './claims.js';
+import { pointerTo } from './guarded-values.js';
 import { isOneIdentifier } from './in-pieces.js';
 import { findValues, identifier, type Value } from './values.js';
-
-export interface ArgumentValue extends Value {
-  needsSource: boolean;
-  parts?: ArgumentValue[];
-}
 
 export interface Field {
   /** A JSON Pointer. */
   path: string;
-  values: ArgumentValue[];
+  values: Claim[];
 }
 
-const MOST_VALUES = 10_000;
-/** Stands for the values beyond the limit. It has no source, so that none can be slipped in behind the others. */
-const UNTRACED: ArgumentValue = {
-  form: 'identifier',
-  text: `more than ${MOST_VALUES} values`,
-  keys: [],
-  at: 0,
-  needsSource: true,
-};
-const LARGEST_FREE_NUMBER = 12;
-const IS_YEAR = new RegExp(`^${YEAR}$`);
-const IS_COMPACT_DATE = new RegExp(`^${COMPACT_DATE}$`);
-const DATE_FIELDS: Record<string, number> = { day: 31, hour: 24, minute: 59, second: 59 };
+const UNTRACED = untraced(`more than ${MOST_VALUES} values`, 0);
 const FUNCTION_OR_CONSTANT = /\b[a-z]\w{0,15}(?=\()|\b(?:pi|e|mod)\b/gi;
 
 /** The fields of a call's arguments, however deep, that hold identifiers or figures. */
@@ -55,7 +39,7 @@ function* textsIn(
     for (const [index, item] of node.entries()) yield* textsIn(item, `${path}/${index}`, field);
   else if (isObject(node)) {
     for (const key of Object.keys(node)) {
-      const inner = `${path}/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`;
+      const inner = pointerTo(path, key);
       // A name such as "SKU-1042" is a value too, and one such as "line2" is not.
       if (key.includes('@') || key.replace(/\D/g, '').length >= 3) yield { path: inner, text: key, field: '' };
       yield* textsIn(node[key], inner, lastWordOf(key));
@@ -73,7 +57,7 @@ function lastWordOf(key: string): string {
 }
 
 /** It stops once it has more than `most`. */
-function* valuesInField(text: string, field: string, most: number): SlicedWork<ArgumentValue[]> {
+function* valuesInField(text: string, field: string, most: number): SlicedWork<Claim[]> {
   const isSum = isArithmetic(text, field);
   // In arithmetic every sign ends a figure, and a comma in a function's brackets does too.
   const signs = /[a-z]\(/i.test(text) ? /(?<!\de)[-+]|[/\s(),]/gi : /(?<!\de)[-+]|[/\s()]/gi;
@@ -84,12 +68,7 @@ function* valuesInField(text: string, field: string, most: number): SlicedWork<A
   }
   const isInPieces = !isSum && values.length > 1 && values.every(({ form }) => form !== 'date');
   if (isInPieces && isOneIdentifier(text)) return [{ ...identifier(text, 0), needsSource: true, parts: undefined }];
-  const place = (value: Value): ArgumentValue => ({
-    ...value,
-    keys: value.isScaled ? value.keys.slice(1) : value.keys,
-    needsSource: !isFree(value, text, isSum ? '' : field),
-    parts: value.form === 'date' ? undefined : value.parts?.map(place),
-  });
+  const place = (value: Value): Claim => claimOf(value, text, isSum ? '' : field);
   // A negative number keeps its sign for the reader.
   return values.map((value) => place(text === `-${value.text}` ? { ...value, text } : value));
 }
@@ -99,17 +78,4 @@ function isArithmetic(text: string, field: string): boolean {
   const bare = text.replace(FUNCTION_OR_CONSTANT, '*').replace(/(?<=\d)e(?=[-+]?\d)/gi, '');
   if (!/^[-+*/^%=!×÷(),.\s\d]+$/.test(bare)) return false;
   return /[*^=×÷]|[\d)] ?\+| [-/] /.test(bare) || /^(?:expr|formula|equation|calc|math)/.test(field);
-}
-
-/** Small whole numbers and dates, which a model may rightly work out for itself. */
-function isFree({ form, text, keys: [key = ''], at, isScaled }: Value, context: string, field: string): boolean {
-  if (form === 'date' || /^\d\d?(?:st|nd|rd|th)$/.test(text)) return true;
-  if (field === 'date' && IS_COMPACT_DATE.test(text)) return true;
-  const isWhole = /^\d+$/.test(key) && (form === 'figure' ? !isScaled && !/(?:%|cent)$/i.test(text) : key.length <= 2);
-  if (!isWhole) return false;
-  if (Number(key) <= (Object.hasOwn(DATE_FIELDS, field) ? (DATE_FIELDS[field] as number) : LARGEST_FREE_NUMBER))
-    return true;
-  const before = context.slice(Math.max(0, at - 8), at);
-  const isSearched = /^(?:q|query|search)$/.test(field) && /[a-z] $/i.test(before);
-  return IS_YEAR.test(text) && (field === 'year' || isSearched || /\b(?:in|since|until|year|q[1-4]) $/i.test(before));
 }

@@ -1,0 +1,28 @@
+import type { SourceText, TracedRun } from '#provenance';
+import type { Step } from '#runs';
+import type { SourceBrief } from './ports.js';
+
+/** What may vouch for the values in a run's calls and answers. */
+export function tracedRunOf(brief: SourceBrief, steps: readonly Step[]): TracedRun {
+  const { run, session, spec, user, beganAt, memories, readTurns, readParent } = brief;
+  // What a parent asks of an inner run is a model's own words.
+  const user_message = readParent ? '' : run.user_message;
+  const fromServer = [beganAt.toISOString().slice(0, 10), user.name, JSON.stringify(user.endUser?.attributes)];
+  return {
+    userId: run.user_id,
+    // Deleting a session's messages deletes its sources.
+    historyKey: `${run.session_id} ${session.cleared_turn}`,
+    firstTurn: session.cleared_turn + 1,
+    own: { id: run.id, turn: run.turn, user_message, outcome: run.options.outcome, steps },
+    readTurns,
+    prompt: spec.prompt,
+    given: [
+      ...fromServer.map((text): SourceText => ({ text: text ?? '', source: { kind: 'system' } })),
+      ...memories.map(({ id, content }): SourceText => ({ text: content, source: { kind: 'memory', memory_id: id } })),
+    ],
+    readParent: async () => {
+      const parent = await readParent?.();
+      return parent && tracedRunOf(parent, parent.steps);
+    },
+  };
+}

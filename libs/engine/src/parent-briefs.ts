@@ -1,0 +1,50 @@
+import { Injectable } from '@nestjs/common';
+import type { Brief, ParentBrief } from '#agent';
+import { Database } from '#database';
+import { Memories } from '#memory';
+import { type OwnedRun, RunReader } from '#runs';
+
+type InnerRun = Pick<Brief['run'], 'parent_run_id' | 'options'>;
+type ParentRow = ParentBrief['run'] & InnerRun & ParentBrief['spec'] & ParentBrief['session'] & { step_count: number };
+
+const PARENT = `
+  SELECT runs.id, runs.user_id, runs.session_id, turn, user_message, trigger, options, parent_run_id, step_count,
+    cleared_turn, specs.body->>'prompt' AS prompt
+  FROM runs JOIN sessions ON sessions.id = runs.session_id JOIN specs ON specs.id = runs.spec_id
+  WHERE runs.id = $1 AND turn > cleared_turn`;
+
+/** Reads what the runs above an inner run had been told, so that it may use their sources. */
+@Injectable()
+export class ParentBriefs {
+  constructor(
+    private readonly database: Database,
+    private readonly reader: RunReader,
+    private readonly memories: Memories,
+  ) {}
+
+  /** `owned` is the run at work, and `inner` is that run or one above it. */
+  readerFor(owned: OwnedRun, inner: InnerRun, shared: Pick<Brief, 'user' | 'beganAt'>): Brief['readParent'] {
+    if (inner.parent_run_id === null) return undefined;
+    const callId = inner.options.parent_call_id ?? inner.options.call?.id;
+    return () =>
+      owned.read(async () => {
+        const [parent] = await this.database.query<ParentRow>(PARENT, [inner.parent_run_id]);
+        if (!parent) return undefined;
+        const steps = await this.reader.journal(parent.id, parent.step_count);
+        const call = steps.findIndex(
+          ({ step_type, payload }) => step_type === 'tool_call' && payload.call_id === callId,
+        );
+        const recalled = steps.find((step) => step.step_type === 'memory_recall');
+        return {
+          ...shared,
+          run: parent,
+          spec: parent,
+          session: parent,
+          steps: steps.slice(0, call + 1),
+          memories: recalled ? await this.memories.byIds(parent.user_id, recalled.payload.memory_ids) : [],
+          readTurns: (first, last) => owned.read(() => this.reader.turns(parent.session_id, first, last, 'llm_call')),
+          readParent: this.readerFor(owned, parent, shared),
+        };
+      });
+  }
+}

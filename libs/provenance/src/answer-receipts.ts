@@ -1,0 +1,33 @@
+import type { SlicedWork } from '#fairness';
+import type { AnswerReceipt } from '#runs';
+import type { Answer } from './answer-values.js';
+import type { Claim } from './claims.js';
+import { type Find, judge, type Verdict, verdictFrom, withinLimits } from './receipts.js';
+import { findLongForm } from './short-forms.js';
+
+/** A receipt for each place in an answer that holds an identifier or a figure. */
+export function* receiptsForAnswer(answer: Answer, find: Find): SlicedWork<AnswerReceipt[]> {
+  // By place, since the pieces of one identifier each give the whole.
+  const verdicts = new Map<string, Verdict>();
+  for (const claim of answer.values) {
+    for (const verdict of judgeInProse(claim, answer.prose, find)) {
+      verdicts.set(`${verdict.at} ${verdict.value.length}`, verdict);
+    }
+    yield;
+  }
+  const receipts: AnswerReceipt[] = [];
+  for (const { value, at, source } of withinLimits([...verdicts.values()])) {
+    const start = answer.offsetOf(at);
+    const end = answer.offsetOf(at + value.length);
+    receipts.push({ value: answer.content.slice(start, end), start, end, source });
+    yield;
+  }
+  return receipts.sort((a, b) => a.start - b.start);
+}
+
+function judgeInProse(claim: Claim, prose: string, find: Find): Verdict[] {
+  const verdicts = judge(claim, find);
+  const mayBeShort = claim.keys.length > 0 && verdicts.some(({ source }) => !source);
+  const longForm = mayBeShort && findLongForm(claim, prose, find);
+  return longForm ? [verdictFrom(longForm, claim)] : verdicts;
+}

@@ -1,0 +1,69 @@
+import type { SlicedWork } from '#fairness';
+import { type Claim, claimOf, MOST_VALUES, untraced } from './claims.js';
+import { BEFORE_FURTHER_DAY, IS_DAY } from './dates.js';
+import { isEnding } from './short-forms.js';
+import { LOOKS_LIKE_JSON, STRING_OR_COMMA } from './source-escapes.js';
+import { findValues, type Value } from './values.js';
+
+export interface Answer {
+  /** As the model wrote it. */
+  content: string;
+  /** As its reader sees it. The values' places are in this. */
+  prose: string;
+  values: Claim[];
+  /** Where a place in `prose` is in `content`. */
+  offsetOf(at: number): number;
+}
+
+/** Of Markdown and of JSON. */
+const ESCAPE = /\\(?:u([\da-fA-F]{4})|([nrt])|([!-/:-@[-`{-~]))/g;
+const BEFORE_LIST_NUMBER = /(?:^|\n)[ \t>#*]*$/;
+const LIST_NUMBER = /^(\d{1,3})[.)][\s*]/;
+const MARKER_REACH = 24;
+const DATE_REACH = 60;
+
+/** The identifiers and figures of an answer, in prose, Markdown or JSON. */
+export function* valuesInAnswer(content: string): SlicedWork<Answer> {
+  const { prose, offsetOf } = asRead(content);
+  const values: Claim[] = [];
+  const listNumbers = new Set([0]);
+  for (const value of findValues(prose)) {
+    yield;
+    const { at } = value;
+    if (values.length === MOST_VALUES) {
+      values.push(untraced(value.text, at));
+      break;
+    }
+    // A list's numbers count up, which tells "13." from an amount at the start of a line.
+    const number = Number(LIST_NUMBER.exec(prose.slice(at, at + MARKER_REACH))?.[1]);
+    const isNext = listNumbers.has(number - 1);
+    if (isNext && BEFORE_LIST_NUMBER.test(prose.slice(Math.max(0, at - MARKER_REACH), at))) listNumbers.add(number);
+    else values.push(claimInProse(value, prose));
+  }
+  return { content, prose, values, offsetOf };
+}
+
+function claimInProse(value: Value, prose: string): Claim {
+  const { text, at } = value;
+  const claim = claimOf(value, prose, '');
+  // In "the card ending in 2079" that is no year.
+  if (text.length > 2 && isEnding(value, prose)) return { ...claim, needsSource: true };
+  const isDay = IS_DAY.test(text) && BEFORE_FURTHER_DAY.test(prose.slice(Math.max(0, at - DATE_REACH), at));
+  return isDay ? { ...claim, needsSource: false } : claim;
+}
+
+function asRead(content: string): Pick<Answer, 'prose' | 'offsetOf'> {
+  const isJson = LOOKS_LIKE_JSON.test(content);
+  // In JSON, [101,102] is two figures.
+  const text = isJson ? content.replace(STRING_OR_COMMA, (piece) => (piece === ',' ? ';' : piece)) : content;
+  /** After each escape: its end in the prose, and how much shorter the prose is by then. */
+  const shifts: { from: number; by: number }[] = [];
+  let removed = 0;
+  const prose = text.replace(ESCAPE, (escape, code: string, blank: string, sign: string, at: number) => {
+    if (!sign && !isJson) return escape;
+    removed += escape.length - 1;
+    shifts.push({ from: at + escape.length - removed, by: removed });
+    return sign ?? (blank ? '\n' : String.fromCharCode(parseInt(code, 16)));
+  });
+  return { prose, offsetOf: (at) => at + (shifts.findLast(({ from }) => from <= at)?.by ?? 0) };
+}

@@ -1,0 +1,46 @@
+// What a turn's message and results vouch for. The model's own words are never among it.
+import { type Arguments, type CallOutcome, modelsArguments, type Source, type Step } from '#runs';
+import type { SourceText, SourceTurn } from './source-text.js';
+
+/** The results that somebody other than this server wrote. A denial holds a person's reason. */
+const WRITTEN_OUTSIDE = [null, 'failed', 'denied'];
+
+export function openingTexts({ id, user_message, outcome, brought = [] }: SourceTurn): SourceText[] {
+  if (!outcome) return [{ text: user_message, source: { kind: 'user', run_id: id } }, ...brought];
+  // The server wrote this run's message, to pass on the result of a background call.
+  const { run_id, seq } = outcome;
+  const text = seq && outcomeText(outcome, outcome.arguments, { kind: 'tool_result', run_id, seq });
+  return text ? [text] : [];
+}
+
+/** The text of a step, if that is a result which can be a source. */
+export function resultText({ id, steps }: SourceTurn, position: number): SourceText | undefined {
+  const { step_type, payload, seq } = steps[position] as Step;
+  if (step_type !== 'tool_result') return undefined;
+  const kind = payload.sent ? 'user' : 'tool_result';
+  return outcomeText(payload, argumentsBefore(steps, position, payload.call_id), { kind, run_id: id, seq });
+}
+
+function outcomeText(
+  { name, result, error, sourced }: CallOutcome & { name: string },
+  args: Arguments | null,
+  source: Source,
+): SourceText | undefined {
+  if (!WRITTEN_OUTSIDE.includes(error)) return undefined;
+  const tool = error === null ? name : undefined;
+  // Another agent's answer is a model's words too, but for the values that had a source there.
+  if (sourced) return { text: sourced.join('\n'), source, tool };
+  return { text: result, source, tool, echoOf: JSON.stringify(args) };
+}
+
+function argumentsBefore(steps: readonly Step[], position: number, callId: string): Arguments | null {
+  for (let before = position - 1; before >= 0; before--) {
+    const { step_type, payload } = steps[before] as Step;
+    if (step_type === 'tool_call' && payload.call_id === callId) return modelsArguments(payload);
+  }
+  return null;
+}
+
+export function resultLengthOf({ step_type, payload }: Step): number {
+  return step_type === 'tool_result' ? payload.result.length : 0;
+}
