@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { APP_FILTER, APP_GUARD, APP_PIPE } from '@nestjs/core';
 import { AuthModule } from '#auth';
+import { FilesModule } from '#files';
 import { LlmModule } from '#llm';
 import { MemoryModule } from '#memory';
 import { RunsModule } from '#runs';
@@ -15,8 +16,10 @@ import { AuthController } from './auth/auth.controller.js';
 import { ChatAuthController } from './chat/chat-auth.controller.js';
 import { ChatbotController } from './chat/chatbot.controller.js';
 import { Replies } from './chat/replies.js';
+import { FilesController } from './files/files.controller.js';
 import { AgUiController } from './frontends/ag-ui/ag-ui.controller.js';
 import { AiSdkController } from './frontends/ai-sdk/ai-sdk.controller.js';
+import { FileUrls } from './frontends/file-urls.js';
 import { UserContents } from './frontends/user-content.js';
 import { HealthController } from './health.controller.js';
 import { Drain } from './http/drain.js';
@@ -44,6 +47,7 @@ import { DeliveriesController } from './webhooks/deliveries.controller.js';
 @Module({
   imports: [
     AuthModule,
+    FilesModule,
     LlmModule,
     MemoryModule,
     RunsModule,
@@ -62,6 +66,7 @@ import { DeliveriesController } from './webhooks/deliveries.controller.js';
     SessionEventsController,
     RunsController,
     StreamController,
+    FilesController,
     WaitsController,
     OversightController,
     SchedulesController,
@@ -79,6 +84,7 @@ import { DeliveriesController } from './webhooks/deliveries.controller.js';
   providers: [
     Backlog,
     Drain,
+    FileUrls,
     MessageLists,
     Questions,
     Replies,

@@ -7,7 +7,7 @@ import { Public } from './auth/access.js';
 import { ApiErrors } from './http/error.dto.js';
 import { Backlog } from './telemetry/backlog.js';
 
-class HealthDto {
+export class HealthDto {
   @ApiProperty({ enum: ['ok'] }) status!: 'ok';
 }
 

@@ -1,4 +1,4 @@
-import { fingerprintOf, type PastCall } from '#runs';
+import { type CallOutcome, fingerprintOf, type PastCall } from '#runs';
 import { shorten } from '#text';
 import type { ToolDefinition } from '#tools';
 
@@ -20,8 +20,10 @@ export class DoneBefore {
     }
   }
 
-  find(name: string, modelsArguments: unknown): PastCall | undefined {
-    return this.calls.size ? this.calls.get(fingerprintOf(name, modelsArguments)) : undefined;
+  /** The recorded result of an identical call. */
+  outcomeOf(name: string, modelsArguments: unknown): CallOutcome | undefined {
+    const call = this.calls.size ? this.calls.get(fingerprintOf(name, modelsArguments)) : undefined;
+    return call && { error: call.error, result: call.result, sent: call.sent, sourced: call.sourced };
   }
 
   /** What the model is told. */
@@ -30,7 +32,8 @@ export class DoneBefore {
     const lines = [...this.calls.values()].map(({ name, arguments: args, result }) =>
       shorten(`- ${name} with ${JSON.stringify(args)} gave: ${JSON.stringify(result)}`, LONGEST_CALL_TOKENS),
     );
-    const heading = 'You made these calls for an earlier version of this message. They were not undone, so do not do the same again:';
+    const heading =
+      'You made these calls for an earlier version of this message. They were not undone, so do not do the same again:';
     return shorten([heading, ...lines].join('\n'), budget * NOTE_SHARE);
   }
 }

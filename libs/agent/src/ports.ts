@@ -1,6 +1,7 @@
 import type { EndUser } from '#auth';
 import type { Piece } from '#llm';
 import type { NewStep, PastCall, RunOptions, RunSpec, Step, Trigger, Turn } from '#runs';
+import type { AttachedFiles } from './attachments.js';
 
 /** The run's state. The loop keeps none of its own, so any worker can pick it up from here. */
 export interface Journal {
@@ -58,4 +59,21 @@ export interface Brief {
   /** Whether a callback has come for a call that is not yet known to wait. */
   hasEarlyResult: (callId: string) => Promise<boolean>;
   memories: { id: string; content: string }[];
+  /** The files of this message and of those in `history`. */
+  files: AttachedFiles;
+  /** Unset unless another run handed this one its work. It gives nothing if that run's messages were deleted. */
+  readParent?: () => Promise<ParentBrief | undefined>;
+}
+
+/** The part of a brief that can be a source for a value. */
+export interface SourceBrief extends Pick<Brief, 'user' | 'beganAt' | 'readTurns' | 'memories' | 'readParent'> {
+  run: Pick<Brief['run'], 'id' | 'user_id' | 'session_id' | 'turn' | 'user_message' | 'trigger' | 'options'>;
+  spec: Pick<RunSpec, 'prompt'>;
+  session: Pick<Brief['session'], 'cleared_turn' | 'replacing_turn'>;
+  replacedCalls?: PastCall[];
+}
+
+export interface ParentBrief extends SourceBrief {
+  /** Up to the call that started its inner run. */
+  steps: Step[];
 }

@@ -1,12 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import type { Brief } from '#agent';
 import { Config } from '#config';
+import { AttachedContents } from '#files';
 import { Memories, type MemoryRecord, MemorySearch } from '#memory';
 import { unlessAborted } from '#platform';
 import { InnerRuns, type OwnedRun, type PastCall, ReplacedRuns, RunReader, Waits, withOptions } from '#runs';
 import { RecentTurns, type TurnWindow } from '#sessions';
 import { Log } from '#telemetry';
 import { asTurns } from './given-turns.js';
+import { ParentBriefs } from './parent-briefs.js';
 
 const RECALLED_MEMORIES = 5;
 const RECALL_PATIENCE_MS = 3000;
@@ -20,8 +22,10 @@ export class Briefing {
     private readonly innerRuns: InnerRuns,
     private readonly replacedRuns: ReplacedRuns,
     private readonly waits: Waits,
+    private readonly parents: ParentBriefs,
     private readonly memories: Memories,
     private readonly memorySearch: MemorySearch,
+    private readonly attached: AttachedContents,
     private readonly config: Config,
     private readonly log: Log,
   ) {}
@@ -36,27 +40,35 @@ export class Briefing {
     if (memories.length && !steps.some(({ step_type }) => step_type === 'memory_recall')) {
       run.record({ step_type: 'memory_recall', payload: { memory_ids: memories.map(({ id }) => id) } });
     }
+    const { preface, history: given } = claim.options;
+    const history = given ? asTurns(claim.id, given) : window.turns;
+    const attachments = [...history, claim.options].map((message) => message.attachments ?? []);
+    const files = await run.read(() => this.attached.load(claim.user_id, attachments), signal);
     const beganAt = claim.step_count && steps[0] ? new Date(steps[0].occurred_at) : claim.claimed_at;
-    const { preface, history } = claim.options;
+    const user = { name: claim.username, endUser: claim.end_user ?? undefined };
     const brief: Brief = {
       run: preface ? { ...claim, user_message: `${preface}\n\n${claim.user_message}` } : claim,
       spec: withOptions(claim.spec, claim.options, this.config.env.MAX_ITERATIONS),
-      user: { name: claim.username, endUser: claim.end_user ?? undefined },
+      user,
       session: claim,
       beganAt,
-      history: history ? asTurns(claim.id, history) : window.turns,
+      history,
       replacedCalls,
       readTurns: (first, last) => run.read(() => this.reader.turns(claim.session_id, first, last, 'llm_call')),
       readPendingCalls: () => run.read(() => this.innerRuns.pendingCalls(claim.session_id, claim.turn)),
       hasEarlyResult: (callId) => run.read(() => this.waits.hasEarlyResult(claim.id, callId)),
       memories,
+      files,
+      readParent: this.parents.readerFor(run, claim, { user, beganAt }),
     };
     return { brief, window };
   }
 
   private async readReplacedCalls(run: OwnedRun, signal: AbortSignal): Promise<PastCall[]> {
     const { session_id, replaces_from, turn } = run.claim;
-    return replaces_from === null ? [] : run.read(() => this.replacedRuns.calls(session_id, replaces_from, turn), signal);
+    return replaces_from === null
+      ? []
+      : run.read(() => this.replacedRuns.calls(session_id, replaces_from, turn), signal);
   }
 
   /** Memories are a help, so a run does without them sooner than wait or fail. */

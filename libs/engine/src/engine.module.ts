@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { AgentModule } from '#agent';
+import { FilesModule } from '#files';
 import { MemoryModule } from '#memory';
 import { OutboxModule } from '#outbox';
 import { QueueModule } from '#queue';
@@ -11,6 +12,7 @@ import { Briefing } from './briefing.js';
 import { Chores } from './chores.js';
 import { FollowUps } from './follow-ups.js';
 import { Leases } from './leases.js';
+import { ParentBriefs } from './parent-briefs.js';
 import { RunDriver } from './run-driver.js';
 import { RunPool } from './run-pool.js';
 import { RunProcessor } from './run.processor.js';
@@ -23,6 +25,7 @@ import { Topics } from './topics.js';
 @Module({
   imports: [
     AgentModule,
+    FilesModule,
     MemoryModule,
     OutboxModule,
     RunsModule,
@@ -33,6 +36,7 @@ import { Topics } from './topics.js';
   ],
   providers: [
     Briefing,
+    ParentBriefs,
     Chores,
     FollowUps,
     Leases,

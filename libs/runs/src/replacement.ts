@@ -36,7 +36,7 @@ export class ReplacedRuns {
 function callsIn(run_id: string, steps: Step[]): PastCall[] {
   return [...callsOf(steps).values()].flatMap(({ recorded, result: step }) => {
     if (!recorded || !step) return [];
-    const { name, error, result, sent } = step.payload;
-    return { name, arguments: modelsArguments(recorded.payload), error, result, sent, run_id, seq: step.seq };
+    const { name, error, result, sent, sourced } = step.payload;
+    return { name, arguments: modelsArguments(recorded.payload), error, result, sent, sourced, run_id, seq: step.seq };
   });
 }

@@ -7,7 +7,7 @@ import { Turns } from '#fairness';
 import type { Position } from './live/frame.js';
 import { IS_REPLACED } from './replacement.js';
 import type { Run } from './run.entity.js';
-import type { PastCall, Step, StepType } from './step.types.js';
+import type { Attachment, PastCall, Step, StepType } from './step.types.js';
 
 const STATE_FIELDS = [
   'id',
@@ -33,7 +33,11 @@ const STATE_FIELDS = [
   'completed_at',
 ] as const;
 
-export type RunState = Pick<Run, (typeof STATE_FIELDS)[number]> & { end_user: string | null; is_hidden: boolean; replaced: boolean };
+export type RunState = Pick<Run, (typeof STATE_FIELDS)[number]> & {
+  end_user: string | null;
+  is_hidden: boolean;
+  replaced: boolean;
+};
 
 /** A run with what its user said. */
 export type SessionRun = RunState & Pick<Run, 'turn' | 'user_message' | 'message_id' | 'options'>;
@@ -47,6 +51,7 @@ export const STATE_COLUMNS = `${STATE_FIELDS.join()}, ${IS_REPLACED} AS replaced
 export interface Turn extends Pick<Run, 'id' | 'turn' | 'user_message' | 'is_answer'> {
   /** Set if the run was started to tell the model of it. */
   outcome?: PastCall | null;
+  attachments?: Attachment[] | null;
   steps: Step[];
 }
 
@@ -188,7 +193,8 @@ export class RunReader {
   /** What a model may know of the turns from `first` to `last`, without the steps of one type that it has no use for. */
   turns(sessionId: string, first: number, last: number, without: StepType): Promise<Turn[]> {
     return this.database.query<Turn>(
-      `SELECT id, turn, user_message, is_answer, CASE WHEN trigger = 'result' THEN options->'outcome' END AS outcome, (
+      `SELECT id, turn, user_message, is_answer, CASE WHEN trigger = 'result' THEN options->'outcome' END AS outcome,
+       CASE WHEN trigger = 'message' THEN options->'attachments' END AS attachments, (
          SELECT coalesce(json_agg(step ORDER BY seq), '[]') FROM (
            SELECT seq, step_type, payload, detail, occurred_at FROM steps WHERE run_id = runs.id AND step_type <> $4
          ) AS step
@@ -262,7 +268,12 @@ export class RunReader {
   }
 
   /** The latest run after a turn whose message has this id. One that has no id goes by its run's. */
-  async ofMessage(sessionId: string, after: number, messageId: string, runId: string | null): Promise<SessionRun | undefined> {
+  async ofMessage(
+    sessionId: string,
+    after: number,
+    messageId: string,
+    runId: string | null,
+  ): Promise<SessionRun | undefined> {
     const sql = `${OF_SESSION} AND (message_id = $3 OR id = $4) ORDER BY turn DESC LIMIT 1`;
     return (await this.database.query<SessionRun>(sql, [sessionId, after, messageId, runId]))[0];
   }

@@ -110,12 +110,19 @@ export class RunSubmitter implements OnModuleInit {
   }
 
   private async turnOf({ userId }: Caller, sessionId: string, runId: string): Promise<number> {
-    const [run] = isUUID(runId, 'loose') ? await this.database.query<Accepted>(FIND_TURN, [runId, sessionId, userId]) : [];
+    const [run] = isUUID(runId, 'loose')
+      ? await this.database.query<Accepted>(FIND_TURN, [runId, sessionId, userId])
+      : [];
     if (!run) throw notFound('run to replace in this session');
     return run.turn;
   }
 
-  private async insert(caller: Caller, sessionId: string, submission: Submission, replacedTurn?: number): Promise<Accepted | Refusal> {
+  private async insert(
+    caller: Caller,
+    sessionId: string,
+    submission: Submission,
+    replacedTurn?: number,
+  ): Promise<Accepted | Refusal> {
     const { RATE_LIMIT_ENABLED, MAX_ACTIVE_RUNS_PER_USER } = this.config.env;
     const admission: Admission = {
       trigger: 'message',
@@ -172,7 +179,18 @@ async function insertRun(
 ): Promise<Outcome | undefined> {
   const { message, onBusy, options, requestId, idempotencyKey: key } = submission;
   const run = [message, JSON.stringify(options), requestId, key, key && hashOf(submission)];
-  const values = [userId, sessionId, onBusy, ...run, cap, terms, isCustomer, trigger, replacedTurn, submission.messageId];
+  const values = [
+    userId,
+    sessionId,
+    onBusy,
+    ...run,
+    cap,
+    terms,
+    isCustomer,
+    trigger,
+    replacedTurn,
+    submission.messageId,
+  ];
   return (await connection.query<Outcome>(INSERT_RUN, values))[0];
 }
 

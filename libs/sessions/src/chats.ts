@@ -97,7 +97,12 @@ export class Chats {
   async send({ caller, agent, id }: ChatAddress, message: ChatMessage): Promise<ChatReply> {
     const session = await this.sessions.open(caller, agent, keyOf(id));
     const [, runId] = OWN_MESSAGE_ID.exec(message.id) ?? [];
-    const known = await this.reader.ofMessage(session.id, session.cleared_turn, message.id, isUUID(runId) ? runId! : null);
+    const known = await this.reader.ofMessage(
+      session.id,
+      session.cleared_turn,
+      message.id,
+      isUUID(runId) ? runId! : null,
+    );
     if (known && isRepeat(message, known, session)) return this.replyOf(caller, known);
 
     const accepted = await this.submitter.submit(caller, session.id, {
@@ -126,7 +131,8 @@ export class Chats {
 
     const { caller } = address;
     for (const [callId, sent] of results) await this.waits.answer(caller, ask.id, callId, sent).catch(ignoreIfLate);
-    for (const [call_id, decision] of decisions) await this.waits.decide(caller, ask.id, { call_id, ...decision }).catch(ignoreIfLate);
+    for (const [call_id, decision] of decisions)
+      await this.waits.decide(caller, ask.id, { call_id, ...decision }).catch(ignoreIfLate);
     return this.replyOf(caller, await this.reader.get(ask.id, 'turn'), ask.seq);
   }
 
@@ -177,7 +183,10 @@ export class Chats {
   private async makeWayFor({ user_id, session_id, turn }: RunState & { turn: number }): Promise<void> {
     if (turn === 1) return;
     const stuck = await this.database.query<{ id: string }>(WAITING_FOR_USER, [session_id, turn]);
-    await this.control.cancelAll(user_id, stuck.map(({ id }) => id));
+    await this.control.cancelAll(
+      user_id,
+      stuck.map(({ id }) => id),
+    );
   }
 }
 

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database, type Page, pageOf, type PageRequest } from '#database';
-import { replyOf, RunControl, RunReader, type SessionRun } from '#runs';
+import { type Attachment, replyOf, RunControl, RunReader, type SessionRun } from '#runs';
 import { RecentTurns } from './recent-turns.js';
 import type { Session } from './session.entity.js';
 
@@ -8,6 +8,7 @@ export interface SaidMessage {
   role: 'user' | 'assistant';
   content: string;
   run_id: string;
+  attachments?: Attachment[];
 }
 
 export type ListedRun = Pick<SessionRun, 'id' | 'status' | 'trigger' | 'replaced' | 'user_message' | 'created_at'>;
@@ -32,13 +33,15 @@ export class Conversation {
     const runs = await this.reader.withMessages(session.id, after, limit < Infinity ? limit + 2 : undefined);
     const placed = runs
       .filter(({ turn }) => turn < beforeTurn)
-      .flatMap(({ id: run_id, turn, trigger, user_message, ending }): [number, SaidMessage][] => {
-        const reply = replyOf(ending);
-        const said: [number, SaidMessage][] = [];
-        if (trigger !== 'result') said.push([2 * turn, { role: 'user', content: user_message, run_id }]);
-        if (reply !== undefined) said.push([2 * turn + 1, { role: 'assistant', content: reply, run_id }]);
-        return said;
-      });
+      .flatMap(
+        ({ id: run_id, turn, trigger, user_message, options: { attachments }, ending }): [number, SaidMessage][] => {
+          const reply = replyOf(ending);
+          const said: [number, SaidMessage][] = [];
+          if (trigger !== 'result') said.push([2 * turn, { role: 'user', content: user_message, run_id, attachments }]);
+          if (reply !== undefined) said.push([2 * turn + 1, { role: 'assistant', content: reply, run_id }]);
+          return said;
+        },
+      );
     const { items, next } = pageOf(
       placed.filter(([position]) => position > cursor),
       limit,
@@ -55,11 +58,17 @@ export class Conversation {
   ): Promise<Page<ListedRun>> {
     const last = Math.min(session.last_turn, cursor - 1);
     const after = Math.max(afterTurn, last - limit);
-    const runs =
-      last > after ? await this.reader.ofSession(session.id, after, last - after) : [];
+    const runs = last > after ? await this.reader.ofSession(session.id, after, last - after) : [];
     const items = runs
       .reverse()
-      .map(({ id, status, trigger, replaced, user_message, created_at }) => ({ id, status, trigger, replaced, user_message, created_at }));
+      .map(({ id, status, trigger, replaced, user_message, created_at }) => ({
+        id,
+        status,
+        trigger,
+        replaced,
+        user_message,
+        created_at,
+      }));
     return { items, next: after > afterTurn ? after + 1 : undefined };
   }
 

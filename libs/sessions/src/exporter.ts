@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { asOwner, EndUsers } from '#auth';
 import type { Page, PageRequest } from '#database';
+import { FileStore } from '#files';
 import { Memories } from '#memory';
 import { RunReader, RunViews, Usage } from '#runs';
 import type { Session } from './session.entity.js';
@@ -27,6 +28,7 @@ export class Exporter {
     private readonly reader: RunReader,
     private readonly views: RunViews,
     private readonly usage: Usage,
+    private readonly files: FileStore,
   ) {}
 
   async exportEndUser(id: string): Promise<object> {
@@ -36,7 +38,13 @@ export class Exporter {
       usage: await this.usage.ofUser(userId),
       memories: allOf((page) => this.memories.list(userId, page)),
       sessions: this.sessionsOf(userId),
+      files: this.filesOf(userId),
     };
+  }
+
+  private async *filesOf(userId: string): AsyncGenerator<object> {
+    for await (const file of this.files.ofUser(userId))
+      yield { ...file, base64: await this.files.base64(userId, file) };
   }
 
   private async *sessionsOf(userId: string): AsyncGenerator<object> {
@@ -52,7 +60,7 @@ export class Exporter {
       for (const run of await this.reader.ofSession(sessionId, after, ROWS_PER_READ)) {
         const { user_message, options } = run;
         const steps = await this.reader.journal(run.id, run.step_count);
-        yield { ...this.views.status(owner, run), user_message, options, steps };
+        yield { ...this.views.status(owner, run), user_message, attachments: options.attachments, options, steps };
       }
     }
   }

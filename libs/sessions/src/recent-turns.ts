@@ -46,7 +46,11 @@ export class RecentTurns {
   ) {}
 
   /** The latest of the turns from `first` to `last`: as many as it takes to fill the context. */
-  async load({ session_id: sessionId, replacing_turn }: SessionVersion, first: number, last: number): Promise<TurnWindow> {
+  async load(
+    { session_id: sessionId, replacing_turn }: SessionVersion,
+    first: number,
+    last: number,
+  ): Promise<TurnWindow> {
     if (last < first) return { turns: [], uncached: 0 };
     const { CONTEXT_TOKENS } = this.config.env;
     const mostTurns = CONTEXT_TOKENS / MIN_TURN_TOKENS;
@@ -68,14 +72,17 @@ export class RecentTurns {
   async save(
     { session_id: sessionId, replacing_turn }: SessionVersion,
     { turns, uncached }: TurnWindow,
-    { id, turn, user_message, is_answer, outcome }: Omit<Turn, 'steps'>,
+    { id, turn, user_message, is_answer, outcome, attachments }: Omit<Turn, 'steps'>,
     steps: Step[],
   ): Promise<void> {
     if (uncached + 1 < turns.length * UNCACHED_SHARE) return;
     const kept = steps.filter(({ step_type }) => step_type !== 'tool_call');
     await this.cache.set(
       keyOf(sessionId),
-      { replacing_turn, turns: [...turns, { id, turn, user_message, is_answer, outcome, steps: kept }] } satisfies Cached,
+      {
+        replacing_turn,
+        turns: [...turns, { id, turn, user_message, is_answer, outcome, attachments, steps: kept }],
+      } satisfies Cached,
       KEEP_SECONDS,
     );
   }
@@ -104,7 +111,7 @@ function tokensOf({ user_message, outcome, steps }: Turn): number {
   const texts = steps.flatMap((step) => {
     if (step.step_type === 'tool_result') return step.payload.result;
     return step.step_type === 'llm_call'
-      ? [step.payload.content, ...(step.detail?.calls ?? []).map((call) => call.arguments)]
+      ? [step.payload.withheld ?? step.payload.content, ...(step.detail?.calls ?? []).map((call) => call.arguments)]
       : [];
   });
   return texts.reduce((sum, text) => sum + estimateTokens(text), estimateTokens(outcome?.result ?? user_message));

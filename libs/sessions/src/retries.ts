@@ -12,7 +12,9 @@ const release = (condition: string): string => `
   )
   SELECT FROM released`;
 
-const EXPIRE = release(`completed_at IS NOT NULL AND greatest(completed_at, refused_at) < now() - interval '${JOIN_SECONDS} seconds'`);
+const EXPIRE = release(
+  `completed_at IS NOT NULL AND greatest(completed_at, refused_at) < now() - interval '${JOIN_SECONDS} seconds'`,
+);
 const DELIVER = release('id = $3');
 
 /**

@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { AuthModule } from '#auth';
 import { repositoriesOf } from '#database';
+import { FilesModule } from '#files';
 import { LlmModule } from '#llm';
 import { MemoryModule } from '#memory';
 import { RunsModule } from '#runs';
@@ -19,10 +20,22 @@ import { Sessions } from './sessions.js';
 import { Summaries } from './summaries.js';
 import { Titles } from './titles.js';
 
-const services = [Agents, Chats, Conversation, Erasure, Exporter, RecentTurns, Retention, Retries, Sessions, Summaries, Titles];
+const services = [
+  Agents,
+  Chats,
+  Conversation,
+  Erasure,
+  Exporter,
+  RecentTurns,
+  Retention,
+  Retries,
+  Sessions,
+  Summaries,
+  Titles,
+];
 
 @Module({
-  imports: [AuthModule, LlmModule, MemoryModule, RunsModule, ToolsModule],
+  imports: [AuthModule, FilesModule, LlmModule, MemoryModule, RunsModule, ToolsModule],
   providers: [...repositoriesOf(Session), ...services, SessionRules],
   exports: services,
 })

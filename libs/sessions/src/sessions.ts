@@ -5,6 +5,7 @@ import { Accounts, type Caller, isCustomer, isStaff, mayReach, type Purpose } fr
 import { Config } from '#config';
 import { isUniqueViolation, newestFirst, type Page, type PageRequest } from '#database';
 import { notFound, Refusal } from '#errors';
+import { FileCleanup } from '#files';
 import { RunControl } from '#runs';
 import { Agents } from './agents.js';
 import { RecentTurns } from './recent-turns.js';
@@ -40,10 +41,15 @@ export class Sessions {
     private readonly rules: SessionRules,
     private readonly control: RunControl,
     private readonly recentTurns: RecentTurns,
+    private readonly files: FileCleanup,
     private readonly config: Config,
   ) {}
 
-  async create(caller: Caller, { agent = null, metadata = null, ...asked }: NewSession, chat_key: string | null = null): Promise<Session> {
+  async create(
+    caller: Caller,
+    { agent = null, metadata = null, ...asked }: NewSession,
+    chat_key: string | null = null,
+  ): Promise<Session> {
     if (agent !== null) this.agents.get(caller, agent);
     else if (isCustomer(caller))
       throw new Refusal('forbidden', 'agent_required', "An end user's session needs an agent.");
@@ -55,7 +61,8 @@ export class Sessions {
       agent,
       end_user,
       metadata,
-chat_key, root_session_id: null,
+      chat_key,
+      root_session_id: null,
     });
     await this.sessions.insert(session);
     return session;
@@ -133,6 +140,7 @@ chat_key, root_session_id: null,
   private async remove({ id, user_id }: Session): Promise<void> {
     await this.control.stopSession(user_id, id);
     await this.control.discardDeltas(id);
+    await this.files.deleteOfSession(user_id, id);
     await this.sessions.delete({ user_id, id });
     await this.recentTurns.forget(id);
   }

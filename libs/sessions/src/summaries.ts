@@ -69,12 +69,16 @@ function takeWithin(turns: Turn[], room: number): string[] {
   return texts;
 }
 
-function describe({ user_message, outcome, steps }: Turn, room: number): string {
+function describe({ user_message, outcome, attachments, steps }: Turn, room: number): string {
   const results = steps.flatMap((step) =>
     step.step_type === 'tool_result' ? `Tool ${step.payload.name}: ${shorten(step.payload.result, RESULT_TOKENS)}` : [],
   );
-  const opening = outcome ? `Tool ${outcome.name}: ${shorten(outcome.result, RESULT_TOKENS)}` : `User: ${user_message}`;
-  const parts = [opening, results.join('\n'), `Agent: ${replyOf(steps.at(-1)) ?? '(no reply)'}`];
+  const files = (attachments ?? []).map(({ name }) => ` [attached: ${name}]`).join('');
+  const parts = [
+    outcome ? `Tool ${outcome.name}: ${shorten(outcome.result, RESULT_TOKENS)}` : `User: ${user_message}${files}`,
+    results.join('\n'),
+    `Agent: ${replyOf(steps.at(-1)) ?? '(no reply)'}`,
+  ];
   return parts
     .filter(Boolean)
     .map((part) => shorten(part, room / parts.length))

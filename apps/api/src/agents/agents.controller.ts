@@ -3,7 +3,7 @@ import { ApiOkResponse, ApiOperation, ApiProperty, ApiPropertyOptional, ApiTags 
 import type { Response } from 'express';
 import { type Caller, isCustomer } from '#auth';
 import type { AgentDefinition } from '#config';
-import { GROUNDING_MODES, type GroundingMode } from '#runs';
+import { ANSWER_MODES, type AnswerMode, GROUNDING_MODES, type GroundingMode } from '#runs';
 import { Agents } from '#sessions';
 import { ACCOUNTS, Admits, ApiToken, CurrentCaller, CUSTOMERS } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';
@@ -14,13 +14,14 @@ const OrNull = (type: typeof String | typeof Number | typeof Object): PropertyDe
   ApiPropertyOptional({ type, nullable: true, example: null });
 
 /** Only accounts get the optional fields. */
-class AgentDto {
+export class AgentDto {
   @ApiProperty({ example: 'support' }) name!: string;
   @ApiProperty({ example: 'Helps customers with their orders.' }) description!: string;
   @ApiProperty({ example: '9c1f0d5f2a41b7e3', description: 'A hash of the definition.' }) version!: string;
   @OrNull(String) prompt?: string | null;
   @OrNull(String) model?: string | null;
   @ApiPropertyOptional({ enum: GROUNDING_MODES }) grounding?: GroundingMode;
+  @ApiPropertyOptional({ enum: ANSWER_MODES }) answers?: AnswerMode;
   @ApiPropertyOptional() memory?: boolean;
   @ApiPropertyOptional({ type: [String], example: ['find_order'] }) tools?: string[];
   @ApiPropertyOptional({ type: [String], example: [] }) agents?: string[];
@@ -47,6 +48,7 @@ function showAgent(caller: Caller, agent: AgentDefinition): AgentDto {
     prompt,
     model,
     grounding,
+    answers: agent.answers,
     memory,
     tools,
     agents: agent.agents,

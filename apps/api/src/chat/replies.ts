@@ -2,7 +2,15 @@ import { createHash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import type { Response } from 'express';
 import type { Caller } from '#auth';
-import { type ReplyEvent, type RunOptions, RunReader, type RunState, RunSubmitter, RunViews, type WholeReply } from '#runs';
+import {
+  type ReplyEvent,
+  type RunOptions,
+  RunReader,
+  type RunState,
+  RunSubmitter,
+  RunViews,
+  type WholeReply,
+} from '#runs';
 import { Retries, Sessions } from '#sessions';
 import { shorten } from '#text';
 import { idempotencyKeyOf } from '../http/idempotency-key.js';
@@ -77,7 +85,12 @@ export class Replies {
   }
 
   /** The outcome is noted before it is sent, since the client may send its next request at once. */
-  private async *follow(caller: Caller, run: RunState, retryKey: string | undefined, signal: AbortSignal): AsyncGenerator<ReplyEvent> {
+  private async *follow(
+    caller: Caller,
+    run: RunState,
+    retryKey: string | undefined,
+    signal: AbortSignal,
+  ): AsyncGenerator<ReplyEvent> {
     for await (const event of this.views.reply(caller, run, signal)) {
       if (retryKey && !signal.aborted) {
         if (event.kind === 'ended') await this.retries.noteDelivery(run.session_id, retryKey, run.id);

@@ -17,7 +17,10 @@ export const reason = z.string().max(2000).nullish();
 /** A client tool's result. It has the limits that it has on the native route. */
 export const sentValue = z
   .unknown()
-  .refine((value) => Buffer.byteLength(JSON.stringify(value ?? null)) <= MOST_RESULT_BYTES, 'a result may be at most 1 MiB')
+  .refine(
+    (value) => Buffer.byteLength(JSON.stringify(value ?? null)) <= MOST_RESULT_BYTES,
+    'a result may be at most 1 MiB',
+  )
   .refine((value) => !holdsUnsafeWhole(value), 'a whole number above 2^53 must be sent as a string');
 
 /** Throws the first problem, under its place in the body. */
@@ -39,8 +42,12 @@ const toolSchema = z.object({
 export function readClientTools({ acceptClientTools }: AgentDefinition, given: unknown): ToolSpec[] | undefined {
   if (!acceptClientTools || given === undefined || given === null) return undefined;
   const json = JSON.stringify(given);
-  if (Buffer.byteLength(json) > MOST_TOOL_BYTES) throw invalidField('tools', `tools may take at most ${MOST_TOOL_BYTES} bytes.`);
+  if (Buffer.byteLength(json) > MOST_TOOL_BYTES)
+    throw invalidField('tools', `tools may take at most ${MOST_TOOL_BYTES} bytes.`);
   const tools = read(z.array(toolSchema).max(MOST_TOOLS), JSON.parse(asMereText(json)), 'tools');
-  const specs = tools.map(({ parameters, ...tool }) => ({ ...tool, parameters: { properties: {}, ...parameters, type: 'object' } }));
+  const specs = tools.map(({ parameters, ...tool }) => ({
+    ...tool,
+    parameters: { properties: {}, ...parameters, type: 'object' },
+  }));
   return [...new Map(specs.map((spec) => [spec.name, spec])).values()];
 }

@@ -32,8 +32,10 @@ export class UserContents {
   async read(caller: Caller, pieces: Piece[]): Promise<UserContent> {
     const text = withinLength(textIn(pieces), "The user's message");
     const files = pieces.filter((piece) => !('text' in piece));
-    if (!text && !files.length) throw invalidField('messages', 'messages must have a user message with text or a file.');
-    if (files.length > MAX_ATTACHMENTS) throw invalidField('messages', `A message may have at most ${MAX_ATTACHMENTS} files.`);
+    if (!text && !files.length)
+      throw invalidField('messages', 'messages must have a user message with text or a file.');
+    if (files.length > MAX_ATTACHMENTS)
+      throw invalidField('messages', `A message may have at most ${MAX_ATTACHMENTS} files.`);
     const attachments: Attachment[] = [];
     for (const file of files) attachments.push(...(await this.attach(caller, file)));
     return attachments.length ? { text, attachments } : { text };

@@ -28,7 +28,10 @@ const part = z.union(
 );
 
 const asParts = (content: unknown): unknown => (typeof content === 'string' ? [{ text: content }] : content);
-const contentSchema = z.preprocess(asParts, z.array(part, 'there must be a user message, with text or a list of parts').max(1000));
+const contentSchema = z.preprocess(
+  asParts,
+  z.array(part, 'there must be a user message, with text or a list of parts').max(1000),
+);
 
 /** For the messages before the last, where what can't be read is left out: a client would send it again for ever. */
 function readablePieces({ content }: SentMessage): Piece[] {
@@ -83,7 +86,12 @@ export class Questions {
     return turns.reverse();
   }
 
-  private async withFiles(caller: Caller, text: string, pieces: Piece[], room: { files: number }): Promise<Omit<GivenTurn, 'reply'>> {
+  private async withFiles(
+    caller: Caller,
+    text: string,
+    pieces: Piece[],
+    room: { files: number },
+  ): Promise<Omit<GivenTurn, 'reply'>> {
     const files = pieces.filter((piece) => !('text' in piece));
     const attachments = [];
     for (const file of files.slice(0, room.files)) {

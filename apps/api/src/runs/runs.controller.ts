@@ -3,9 +3,11 @@ import { ApiAcceptedResponse, ApiOkResponse, ApiOperation, ApiParam, ApiTags } f
 import type { Response } from 'express';
 import { type Caller, isCustomer, Tokens } from '#auth';
 import { invalidField, Refusal } from '#errors';
+import { Files } from '#files';
 import { RunControl, RunReader, RunSubmitter, RunViews, type ShownStatus } from '#runs';
 import { SchemaChecker } from '#tools';
 import { ACCOUNTS, Admits, ApiToken, CurrentCaller, CUSTOMERS, EVERY_CALLER } from '../auth/access.js';
+import { basePathOf } from '../http/base-path.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { ApiIdempotencyKey, idempotencyKeyOf } from '../http/idempotency-key.js';
 import { NoContent } from '../http/no-content.js';
@@ -30,6 +32,7 @@ export class RunsController {
     private readonly control: RunControl,
     private readonly tokens: Tokens,
     private readonly schemas: SchemaChecker,
+    private readonly files: Files,
   ) {}
 
   @Post('sessions/:id/run')
@@ -46,7 +49,16 @@ export class RunsController {
   async submit(
     @CurrentCaller() caller: Caller,
     @Param('id') sessionId: string,
-    @Body() { message, on_busy = 'queue', max_iterations, max_tokens, output_schema, replace_from }: SubmitRunDto,
+    @Body()
+    {
+      message,
+      on_busy = 'queue',
+      max_iterations,
+      max_tokens,
+      output_schema,
+      attachments: fileIds,
+      replace_from,
+    }: SubmitRunDto,
     @Res({ passthrough: true }) response: Response,
   ): Promise<AcceptedRunDto | undefined> {
     const idempotencyKey = idempotencyKeyOf(response.req);
@@ -66,15 +78,17 @@ export class RunsController {
       // The client has left, so the check may not have been made.
       if (response.closed) return undefined;
     }
+    const attachments = fileIds?.length ? await this.files.attach(caller, fileIds) : undefined;
     const { id, status } = await this.submitter.submit(caller, sessionId, {
       message,
       onBusy: on_busy,
       idempotencyKey,
       replaceFrom: replace_from ?? undefined,
-      options: { max_iterations, max_tokens, output_schema: output_schema ?? undefined },
+      options: { max_iterations, max_tokens, output_schema: output_schema ?? undefined, attachments },
       requestId: requestIdOf(response),
     });
-    return { run_id: id, status, stream_url: `/runs/${id}/stream?ticket=${this.tokens.issueTicket(caller, id)}` };
+    const ticket = this.tokens.issueTicket(caller, id);
+    return { run_id: id, status, stream_url: `${basePathOf(response)}/runs/${id}/stream?ticket=${ticket}` };
   }
 
   @Get('runs/:id/status')

@@ -1,6 +1,7 @@
 import { ApiProperty } from '@nestjs/swagger';
 import { MAX_END_USER_ID_LENGTH } from '#auth';
-import { GROUNDING_MODES, type GroundingMode, RUN_STATUSES, type RunStatus } from '#runs';
+import { GROUNDING_MODES, type GroundingMode, RUN_STATUSES, type RunStatus, type Trigger, TRIGGERS } from '#runs';
+import { AttachmentDto } from '../files/file.dto.js';
 import { Choice, Field, Flag, FreeObject, Id, NullableText, Satisfies, Text, Time } from '../http/fields.js';
 import { PageQuery } from '../http/paging.js';
 
@@ -92,6 +93,8 @@ export class SessionDto extends SessionSettingsDto {
 export class RecentRunDto {
   @Id() id!: string;
   @ApiProperty({ enum: RUN_STATUSES, example: 'completed' }) status!: RunStatus;
+  @ApiProperty({ enum: TRIGGERS }) trigger!: Trigger;
+  @ApiProperty({ example: false }) replaced!: boolean;
   @ApiProperty({ example: 'What is 17 * 23?' }) user_message!: string;
   @Time() created_at!: Date;
 }
@@ -104,4 +107,5 @@ export class MessageDto {
   @ApiProperty({ enum: ['user', 'assistant'] }) role!: 'user' | 'assistant';
   @ApiProperty({ example: 'What is 17 * 23?' }) content!: string;
   @Id() run_id!: string;
+  @ApiProperty({ type: [AttachmentDto], required: false }) attachments?: AttachmentDto[];
 }

@@ -140,7 +140,10 @@ class ChatFold {
     if (!call) return [];
     this.open.delete(callId);
     const wasDeclined = call.isConfirmation && 'error' in result && result.error === 'denied';
-    return [...this.show({ ...call, asks: undefined }), { kind: 'result', callId, result: wasDeclined ? { declined: true } : result }];
+    return [
+      ...this.show({ ...call, asks: undefined }),
+      { kind: 'result', callId, result: wasDeclined ? { declined: true } : result },
+    ];
   }
 
   private show(call: OpenCall): ChatEvent[] {
@@ -161,7 +164,11 @@ class ChatFold {
   }
 }
 
-function resultIn({ error, result, sent }: Pick<StepPayloads['tool_result'], 'error' | 'sent'> & { result?: string }): ChatResult {
+function resultIn({
+  error,
+  result,
+  sent,
+}: Pick<StepPayloads['tool_result'], 'error' | 'sent'> & { result?: string }): ChatResult {
   if (sent) return 'error' in sent ? sent : { output: sent.result };
   if (error === 'pending') return { output: { pending: true } };
   return error ? { error } : { output: result ?? null };

@@ -58,7 +58,12 @@ export class RunViews {
   }
 
   /** The same, up to a stored step. If the run does not end or pause there, its last event is `failed`. */
-  storedChat(caller: Caller, run: RunState, signal: AbortSignal, lastSeq = run.step_count): AsyncGenerator<ChatEvent, void, void> {
+  storedChat(
+    caller: Caller,
+    run: RunState,
+    signal: AbortSignal,
+    lastSeq = run.step_count,
+  ): AsyncGenerator<ChatEvent, void, void> {
     const steps = this.steps(caller, run, 0, lastSeq, signal);
     async function* frames(): AsyncGenerator<ShownFrame> {
       for await (const step of steps) yield { event: step.step_type, data: step, id: '' };

@@ -58,7 +58,8 @@ export async function* speechOf(
 }
 
 function endingIn({ step_type, payload }: ShownStep, run_id: string): SpeechEvent | undefined {
-  if (step_type === 'final_answer') return { kind: 'ended', reply: payload.content, isTruncated: payload.truncated === true };
+  if (step_type === 'final_answer')
+    return { kind: 'ended', reply: payload.content, isTruncated: payload.truncated === true };
   if (step_type === 'needs_input') return { kind: 'ended', reply: payload.question, isTruncated: false };
   if (step_type === 'run_cancelled') return { kind: 'failed', error: cancelled(run_id) };
   if (step_type !== 'run_failed') return undefined;

@@ -1,6 +1,7 @@
 // Chat events as AG-UI 1.0 spells them. No field is ever null.
-import type { Attachment, ChatEvent, ChatResult, RunState, SessionRun } from '#runs';
+import type { ChatEvent, ChatResult, RunState, SessionRun } from '#runs';
 import { messageIdOf } from '#sessions';
+import type { UrlOf } from '../file-urls.js';
 import { metadataOf } from '../ai-sdk/ui-chunks.js';
 
 export type AgUiEvent = { type: string } & Record<string, unknown>;
@@ -74,7 +75,9 @@ export class AgUiEvents {
   private beginMessage(): AgUiEvent[] {
     if (this.isMessageBegun) return [];
     this.isMessageBegun = true;
-    return [{ type: 'TEXT_MESSAGE_START', messageId: this.messageId, role: 'assistant', metadata: metadataOf(this.run) }];
+    return [
+      { type: 'TEXT_MESSAGE_START', messageId: this.messageId, role: 'assistant', metadata: metadataOf(this.run) },
+    ];
   }
 }
 
@@ -82,7 +85,7 @@ export class AgUiEvents {
 export async function agUiMessagesOf(
   run: SessionRun,
   events: AsyncIterable<ChatEvent>,
-  urlOf: (file: Attachment) => string,
+  urlOf: UrlOf,
 ): Promise<AgUiMessage[]> {
   const messages = run.trigger === 'result' ? [] : [userMessage(run, urlOf)];
   let reply: AgUiMessage | undefined;
@@ -95,12 +98,15 @@ export async function agUiMessagesOf(
     if (event.kind === 'result') messages.push(resultMessage(event.callId, event.result));
     if (event.kind !== 'call') continue;
     const { id, name, input } = event.call;
-    reply!.toolCalls = [...(reply!.toolCalls ?? []), { id, type: 'function', function: { name, arguments: JSON.stringify(input) } }];
+    reply!.toolCalls = [
+      ...(reply!.toolCalls ?? []),
+      { id, type: 'function', function: { name, arguments: JSON.stringify(input) } },
+    ];
   }
   return messages.filter(({ content, toolCalls }) => content !== undefined || toolCalls);
 }
 
-function userMessage(run: SessionRun, urlOf: (file: Attachment) => string): AgUiMessage {
+function userMessage(run: SessionRun, urlOf: UrlOf): AgUiMessage {
   const files = (run.options.attachments ?? []).map((file) => ({
     type: file.media_type.startsWith('image/') ? 'image' : 'document',
     source: { type: 'url', value: urlOf(file), mimeType: file.media_type },
@@ -116,12 +122,25 @@ function sectionIdOf({ id }: RunState, section: string): string {
 
 function resultMessage(toolCallId: string, result: ChatResult): AgUiMessage {
   const value = 'output' in result ? result.output : result;
-  return { id: `${toolCallId}:result`, role: 'tool', toolCallId, content: typeof value === 'string' ? value : JSON.stringify(value) };
+  return {
+    id: `${toolCallId}:result`,
+    role: 'tool',
+    toolCallId,
+    content: typeof value === 'string' ? value : JSON.stringify(value),
+  };
 }
 
 function outcomeOf({ calls }: Extract<ChatEvent, { kind: 'paused' }>): object {
   const interrupts = calls
     .filter(({ asks }) => asks === 'confirmation')
-    .map(({ id, name }) => ({ id, toolCallId: id, reason: 'tool_call', message: `Run ${name}?`, responseSchema: DECISION_SCHEMA }));
-  return interrupts.length ? { type: 'interrupt', interrupts } : { type: 'success', pendingToolCallIds: calls.map(({ id }) => id) };
+    .map(({ id, name }) => ({
+      id,
+      toolCallId: id,
+      reason: 'tool_call',
+      message: `Run ${name}?`,
+      responseSchema: DECISION_SCHEMA,
+    }));
+  return interrupts.length
+    ? { type: 'interrupt', interrupts }
+    : { type: 'success', pendingToolCallIds: calls.map(({ id }) => id) };
 }

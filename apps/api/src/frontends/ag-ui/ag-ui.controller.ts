@@ -3,14 +3,14 @@ import { ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
 import type { Observable } from 'rxjs';
 import type { Caller } from '#auth';
-import { Files } from '#files';
-import { type Attachment, RunViews } from '#runs';
+import { RunViews } from '#runs';
 import { Agents, type ChatAddress, type ChatReply, Chats } from '#sessions';
 import { ACCOUNTS, Admits, ApiToken, CurrentCaller } from '../../auth/access.js';
 import { ApiErrors } from '../../http/error.dto.js';
 import { ApiEventStream, HEARTBEAT, PACED, paced } from '../../http/event-stream.js';
 import { requestIdOf } from '../../http/request-tracking.js';
 import { LimitedBy } from '../../limits/rate-limit.guard.js';
+import { FileUrls, type UrlOf } from '../file-urls.js';
 import { readClientTools } from '../read-request.js';
 import { UserContents } from '../user-content.js';
 import { AgUiRequestDto, answersIn, contextIn, messageIn } from './ag-ui.request.js';
@@ -25,7 +25,7 @@ interface Exchange {
   answered: Set<string>;
   /** A request with nothing new is a page that connects, and is first told what the thread holds. */
   isConnecting?: boolean;
-  urlOf: (file: Attachment) => string;
+  urlOf: UrlOf;
 }
 
 @ApiTags('Front ends')
@@ -38,7 +38,7 @@ export class AgUiController {
     private readonly chats: Chats,
     private readonly contents: UserContents,
     private readonly views: RunViews,
-    private readonly files: Files,
+    private readonly fileUrls: FileUrls,
   ) {}
 
   @Sse('/', { ...PACED, method: RequestMethod.POST })
@@ -55,7 +55,7 @@ export class AgUiController {
   ): Promise<Observable<MessageEvent>> {
     const { threadId, runId } = request;
     const address = { caller, agent, id: threadId };
-    const urlOf = (file: Attachment): string => baseUrlOf(response.req) + this.files.pathOf(caller, file);
+    const urlOf = this.fileUrls.for(caller, response);
     const exchange = { address, ids: { threadId, runId }, urlOf, ...(await this.accept(address, request, response)) };
     return paced(response, (signal) => toMessages(this.events(exchange, signal)));
   }
@@ -70,11 +70,18 @@ export class AgUiController {
     const preface = contextIn(request);
     const answers = answersIn(request, message !== undefined);
     const content = message && (await this.contents.read(address.caller, message.pieces));
-    const continued = answers.results.size || answers.decisions.size ? await this.chats.answer(address, answers) : undefined;
+    const continued =
+      answers.results.size || answers.decisions.size ? await this.chats.answer(address, answers) : undefined;
 
     if (message && content) {
       const options = { attachments: content.attachments, client_tools, preface };
-      const sent = { id: message.id, text: content.text, options, intent: 'send', requestId: requestIdOf(response) } as const;
+      const sent = {
+        id: message.id,
+        text: content.text,
+        options,
+        intent: 'send',
+        requestId: requestIdOf(response),
+      } as const;
       return { reply: await this.chats.send(address, sent), answered: new Set() };
     }
     if (continued) return { reply: continued, answered: new Set(answers.results.keys()) };
@@ -98,10 +105,19 @@ export class AgUiController {
   }
 
   /** The whole thread, with only the first steps of the run that is being sent. */
-  private async snapshot({ address, reply, urlOf }: Exchange, stepsOfReply: number, signal: AbortSignal): Promise<AgUiEvent> {
+  private async snapshot(
+    { address, reply, urlOf }: Exchange,
+    stepsOfReply: number,
+    signal: AbortSignal,
+  ): Promise<AgUiEvent> {
     const messages: AgUiMessage[] = [];
     for await (const run of this.chats.history(await this.chats.find(address), signal)) {
-      const events = this.views.storedChat(address.caller, run, signal, run.id === reply?.run.id ? stepsOfReply : undefined);
+      const events = this.views.storedChat(
+        address.caller,
+        run,
+        signal,
+        run.id === reply?.run.id ? stepsOfReply : undefined,
+      );
       messages.push(...(await agUiMessagesOf(run, events, urlOf)));
     }
     return { type: 'MESSAGES_SNAPSHOT', messages };

@@ -1,11 +1,21 @@
-import { Body, Controller, Get, HttpCode, type MessageEvent, Param, Post, RequestMethod, Res, Sse } from '@nestjs/common';
+import {
+  Body,
+  Controller,
+  Get,
+  HttpCode,
+  type MessageEvent,
+  Param,
+  Post,
+  RequestMethod,
+  Res,
+  Sse,
+} from '@nestjs/common';
 import { ApiNoContentResponse, ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
 import { EMPTY, type Observable } from 'rxjs';
 import type { Caller } from '#auth';
 import { invalidField } from '#errors';
-import { Files } from '#files';
-import { type Attachment, RunViews } from '#runs';
+import { RunViews } from '#runs';
 import { Agents, type ChatAddress, type ChatReply, Chats, type Session } from '#sessions';
 import { ACCOUNTS, Admits, ApiToken, CurrentCaller } from '../../auth/access.js';
 import { ApiErrors } from '../../http/error.dto.js';
@@ -15,6 +25,7 @@ import { NoQuery } from '../../http/no-query.js';
 import { requestIdOf } from '../../http/request-tracking.js';
 import { sendJson } from '../../http/send-json.js';
 import { LimitedBy } from '../../limits/rate-limit.guard.js';
+import { FileUrls, type UrlOf } from '../file-urls.js';
 import { readClientTools } from '../read-request.js';
 import { UserContents } from '../user-content.js';
 import { AiSdkRequestDto, answersIn, hasAnswers, messageIn, toolsIn } from './ai-sdk.request.js';
@@ -34,7 +45,7 @@ export class AiSdkController {
     private readonly chats: Chats,
     private readonly contents: UserContents,
     private readonly views: RunViews,
-    private readonly files: Files,
+    private readonly fileUrls: FileUrls,
   ) {}
 
   @Sse('/', { ...PACED, method: RequestMethod.POST })
@@ -53,7 +64,8 @@ export class AiSdkController {
     const reply = hasAnswers(request)
       ? await this.chats.answer(address, answersIn(request))
       : await this.send(address, request, response);
-    if (!reply) throw invalidField('messages', 'The last message has no result or decision that this chat has asked for.');
+    if (!reply)
+      throw invalidField('messages', 'The last message has no result or decision that this chat has asked for.');
     return streamOf(reply, response);
   }
 
@@ -75,7 +87,7 @@ export class AiSdkController {
 
   @Get(':id/messages')
   @NoQuery()
-  @ApiOperation({ summary: "Get a chat's history", description: "As `UIMessage`s. It serves an AG-UI thread too." })
+  @ApiOperation({ summary: "Get a chat's history", description: 'As `UIMessage`s. It serves an AG-UI thread too.' })
   @ApiOkResponse({ schema: { type: 'array', items: { type: 'object' } } })
   async messages(
     @CurrentCaller() caller: Caller,
@@ -84,7 +96,7 @@ export class AiSdkController {
     @Res() response: Response,
   ): Promise<void> {
     const session = await this.chats.find({ caller, agent, id });
-    const urlOf = (file: Attachment): string => baseUrlOf(response.req) + this.files.pathOf(caller, file);
+    const urlOf = this.fileUrls.for(caller, response);
     await sendJson(response, (signal) => this.history(caller, session, urlOf, signal));
   }
 
@@ -100,13 +112,18 @@ export class AiSdkController {
     const client_tools = readClientTools(this.agents.get(address.caller, address.agent), toolsIn(request));
     const { pieces, ...message } = messageIn(request);
     const { text, attachments } = await this.contents.read(address.caller, pieces);
-    return this.chats.send(address, { ...message, text, options: { attachments, client_tools }, requestId: requestIdOf(response) });
+    return this.chats.send(address, {
+      ...message,
+      text,
+      options: { attachments, client_tools },
+      requestId: requestIdOf(response),
+    });
   }
 
   private async *history(
     caller: Caller,
     session: Session | null,
-    urlOf: (file: Attachment) => string,
+    urlOf: UrlOf,
     signal: AbortSignal,
   ): AsyncGenerator<UiMessage> {
     for await (const run of this.chats.history(session, signal))

@@ -29,7 +29,11 @@ const filePart = z.object({ url: z.string(), filename: z.string().nullish() });
 const answerPart = z.discriminatedUnion('state', [
   z.object({ toolCallId: clientId, state: z.literal('output-available'), output: sentValue.optional() }),
   z.object({ toolCallId: clientId, state: z.literal('output-error'), errorText: z.string().max(10_000).default('') }),
-  z.object({ toolCallId: clientId, state: z.literal('approval-responded'), approval: z.object({ approved: z.boolean(), reason }) }),
+  z.object({
+    toolCallId: clientId,
+    state: z.literal('approval-responded'),
+    approval: z.object({ approved: z.boolean(), reason }),
+  }),
 ]);
 
 /** A request carries answers if it ends on the assistant's message, and else is about its last user message. */
@@ -37,7 +41,11 @@ export function hasAnswers({ messages, trigger }: AiSdkRequestDto): boolean {
   return trigger !== 'regenerate-message' && messages.at(-1)?.role === 'assistant';
 }
 
-export function messageIn({ messages, trigger, messageId }: AiSdkRequestDto): Pick<ChatMessage, 'id' | 'intent'> & { pieces: Piece[] } {
+export function messageIn({
+  messages,
+  trigger,
+  messageId,
+}: AiSdkRequestDto): Pick<ChatMessage, 'id' | 'intent'> & { pieces: Piece[] } {
   const index = messages.findLastIndex(({ role }) => role === 'user');
   const field = index < 0 ? 'messages' : `messages.${index}`;
   const schema = z.object({ id: clientId, parts: partsSchema }, 'there must be a user message');
@@ -57,13 +65,18 @@ export function answersIn({ messages }: AiSdkRequestDto): ChatAnswers {
   const field = `messages.${messages.length - 1}.parts`;
   const parts = read(partsSchema, (messages.at(-1) as { parts?: unknown }).parts, field).filter(
     ({ state, providerExecuted }) =>
-      state === 'approval-responded' || (!providerExecuted && (state === 'output-available' || state === 'output-error')),
+      state === 'approval-responded' ||
+      (!providerExecuted && (state === 'output-available' || state === 'output-error')),
   );
   const answers: ChatAnswers = { results: new Map(), decisions: new Map() };
   for (const part of read(z.array(answerPart).max(MOST_ANSWERS), parts, field)) {
     if (part.state === 'output-available') answers.results.set(part.toolCallId, { result: part.output ?? null });
     else if (part.state === 'output-error') answers.results.set(part.toolCallId, { error: part.errorText });
-    else answers.decisions.set(part.toolCallId, { approved: part.approval.approved, reason: part.approval.reason ?? null });
+    else
+      answers.decisions.set(part.toolCallId, {
+        approved: part.approval.approved,
+        reason: part.approval.reason ?? null,
+      });
   }
   return answers;
 }

@@ -37,7 +37,9 @@ export class UiChunks {
         const { id: toolCallId, name: toolName, input, asks } = event.call;
         // The page's onToolCall fires for any call that is not marked as the provider's.
         const call = { type: 'tool-input-available', toolCallId, toolName, input, providerExecuted: asks !== 'result' };
-        return asks === 'confirmation' ? [call, { type: 'tool-approval-request', toolCallId, approvalId: toolCallId }] : [call];
+        return asks === 'confirmation'
+          ? [call, { type: 'tool-approval-request', toolCallId, approvalId: toolCallId }]
+          : [call];
       }
       case 'result':
         return [resultChunk(event.callId, event.result)];
@@ -66,6 +68,7 @@ export class UiChunks {
 /** A client tool's result is marked as the provider's too, or `useChat` would send it again and again. */
 function resultChunk(toolCallId: string, result: ChatResult): Chunk {
   if ('declined' in result) return { type: 'tool-output-denied', toolCallId };
-  if ('error' in result) return { type: 'tool-output-error', toolCallId, errorText: result.error, providerExecuted: true };
+  if ('error' in result)
+    return { type: 'tool-output-error', toolCallId, errorText: result.error, providerExecuted: true };
   return { type: 'tool-output-available', toolCallId, output: result.output, providerExecuted: true };
 }

@@ -1,6 +1,7 @@
 // A stored run as the AI SDK's `UIMessage`s: what its stream would have left on the page.
-import type { Attachment, ChatEvent, ChatResult, SessionRun } from '#runs';
+import type { ChatEvent, ChatResult, SessionRun } from '#runs';
 import { messageIdOf } from '#sessions';
+import type { UrlOf } from '../file-urls.js';
 import { metadataOf } from './ui-chunks.js';
 
 type Part = { type: string } & Record<string, unknown>;
@@ -15,17 +16,23 @@ export interface UiMessage {
 export async function uiMessagesOf(
   run: SessionRun,
   events: AsyncIterable<ChatEvent>,
-  urlOf: (file: Attachment) => string,
+  urlOf: UrlOf,
 ): Promise<UiMessage[]> {
   const messages: UiMessage[] = [];
   if (run.trigger !== 'result') messages.push({ id: messageIdOf(run), role: 'user', parts: userParts(run, urlOf) });
   const parts = await replyParts(events);
-  if (parts.length) messages.push({ id: run.id, role: 'assistant', parts, metadata: { ...metadataOf(run), status: run.status } });
+  if (parts.length)
+    messages.push({ id: run.id, role: 'assistant', parts, metadata: { ...metadataOf(run), status: run.status } });
   return messages;
 }
 
-function userParts({ user_message: text, options: { attachments = [] } }: SessionRun, urlOf: (file: Attachment) => string): Part[] {
-  const files = attachments.map((file) => ({ type: 'file', mediaType: file.media_type, filename: file.name, url: urlOf(file) }));
+function userParts({ user_message: text, options: { attachments = [] } }: SessionRun, urlOf: UrlOf): Part[] {
+  const files = attachments.map((file) => ({
+    type: 'file',
+    mediaType: file.media_type,
+    filename: file.name,
+    url: urlOf(file),
+  }));
   return text ? [...files, { type: 'text', text }] : files;
 }
 
@@ -39,7 +46,8 @@ async function replyParts(events: AsyncIterable<ChatEvent>): Promise<Part[]> {
     if (event.kind === 'result') Object.assign(calls.get(event.callId)!, resultFields(event.callId, event.result));
     if (event.kind !== 'call') continue;
     const { id, name, input, asks } = event.call;
-    const state = asks === 'confirmation' ? { state: 'approval-requested', approval: { id } } : { state: 'input-available' };
+    const state =
+      asks === 'confirmation' ? { state: 'approval-requested', approval: { id } } : { state: 'input-available' };
     const part = { type: `tool-${name}`, toolCallId: id, input, providerExecuted: asks !== 'result', ...state };
     if (calls.has(id)) parts.splice(parts.indexOf(calls.get(id)!), 1);
     calls.set(id, part);
@@ -50,5 +58,7 @@ async function replyParts(events: AsyncIterable<ChatEvent>): Promise<Part[]> {
 
 function resultFields(id: string, result: ChatResult): object {
   if ('declined' in result) return { state: 'output-denied', approval: { id, approved: false } };
-  return 'error' in result ? { state: 'output-error', errorText: result.error } : { state: 'output-available', output: result.output };
+  return 'error' in result
+    ? { state: 'output-error', errorText: result.error }
+    : { state: 'output-available', output: result.output };
 }

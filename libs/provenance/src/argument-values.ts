@@ -1,0 +1,81 @@
+import type { SlicedWork } from '#fairness';
+import type { Arguments } from '#runs';
+import { isObject } from '#text';
+import { type Claim, claimOf, MOST_VALUES, untraced } from './claims.js';
+import { pointerTo } from './guarded-values.js';
+import { isOneIdentifier } from './in-pieces.js';
+import { findValues, identifier, type Value } from './values.js';
+
+export interface Field {
+  /** A JSON Pointer. */
+  path: string;
+  values: Claim[];
+}
+
+const UNTRACED = untraced(`more than ${MOST_VALUES} values`, 0);
+const FUNCTION_OR_CONSTANT = /\b[a-z]\w{0,15}(?=\()|\b(?:pi|e|mod)\b/gi;
+
+/** The fields of a call's arguments, however deep, that hold identifiers or figures. */
+export function* valuesInArguments(args: Arguments): SlicedWork<Field[]> {
+  const fields: Field[] = [];
+  let room = MOST_VALUES;
+  for (const { path, text, field } of textsIn(args, '', '')) {
+    const values = yield* valuesInField(text, field, room);
+    if (values.length > room) return [...fields, { path, values: [...values.slice(0, room), UNTRACED] }];
+    if (values.length) fields.push({ path, values });
+    room -= values.length;
+    yield;
+  }
+  return fields;
+}
+
+function* textsIn(
+  node: unknown,
+  path: string,
+  field: string,
+): Generator<{ path: string; text: string; field: string }> {
+  if (typeof node === 'string' || typeof node === 'number') yield { path, text: String(node), field };
+  else if (Array.isArray(node))
+    for (const [index, item] of node.entries()) yield* textsIn(item, `${path}/${index}`, field);
+  else if (isObject(node)) {
+    for (const key of Object.keys(node)) {
+      const inner = pointerTo(path, key);
+      // A name such as "SKU-1042" is a value too, and one such as "line2" is not.
+      if (key.includes('@') || key.replace(/\D/g, '').length >= 3) yield { path: inner, text: key, field: '' };
+      yield* textsIn(node[key], inner, lastWordOf(key));
+    }
+  }
+}
+
+/** What a field holds. `price_per_hour` holds no hour. */
+function lastWordOf(key: string): string {
+  const [last = '', before] = key
+    .split(/[^a-zA-Z]|(?<=[a-z])(?=[A-Z])/)
+    .map((word) => word.toLowerCase())
+    .reverse();
+  return before === 'per' ? '' : last;
+}
+
+/** It stops once it has more than `most`. */
+function* valuesInField(text: string, field: string, most: number): SlicedWork<Claim[]> {
+  const isSum = isArithmetic(text, field);
+  // In arithmetic every sign ends a figure, and a comma in a function's brackets does too.
+  const signs = /[a-z]\(/i.test(text) ? /(?<!\de)[-+]|[/\s(),]/gi : /(?<!\de)[-+]|[/\s()]/gi;
+  const values: Value[] = [];
+  for (const value of findValues(isSum ? text.replace(FUNCTION_OR_CONSTANT, ';').replace(signs, ';') : text)) {
+    if (values.push(value) > most) break;
+    yield;
+  }
+  const isInPieces = !isSum && values.length > 1 && values.every(({ form }) => form !== 'date');
+  if (isInPieces && isOneIdentifier(text)) return [{ ...identifier(text, 0), needsSource: true, parts: undefined }];
+  const place = (value: Value): Claim => claimOf(value, text, isSum ? '' : field);
+  // A negative number keeps its sign for the reader.
+  return values.map((value) => place(text === `-${value.text}` ? { ...value, text } : value));
+}
+
+/** "350-122" is a sum in a field called `expression`, and an identifier in one called `phone`. */
+function isArithmetic(text: string, field: string): boolean {
+  const bare = text.replace(FUNCTION_OR_CONSTANT, '*').replace(/(?<=\d)e(?=[-+]?\d)/gi, '');
+  if (!/^[-+*/^%=!×÷(),.\s\d]+$/.test(bare)) return false;
+  return /[*^=×÷]|[\d)] ?\+| [-/] /.test(bare) || /^(?:expr|formula|equation|calc|math)/.test(field);
+}

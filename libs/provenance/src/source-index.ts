@@ -1,0 +1,102 @@
+import type { SlicedWork } from '#fairness';
+import type { Source } from '#runs';
+import { spelledFigures } from './figures.js';
+import { identifiersInPieces } from './in-pieces.js';
+import { shortKeysOf } from './short-forms.js';
+import { withoutEscapes } from './source-escapes.js';
+import type { SourceText } from './source-text.js';
+import { findValues, type Spelling, type Value } from './values.js';
+
+export interface Mention {
+  source: Source;
+  /** How the source spells the value. */
+  text: string;
+}
+
+interface Generation {
+  mentions: Map<string, Mention>;
+  texts: SourceText[];
+  /** About how much memory it holds. */
+  bytes: number;
+}
+
+const BYTES_PER_KEY = 150;
+const GENERATION_BYTES = 4_000_000;
+
+/** Texts, and where each of their values was last mentioned. Beyond `mostBytes` it forgets the oldest, a generation at a time. */
+export class SourceIndex {
+  /** Newest first. */
+  private readonly generations: Generation[] = [];
+
+  constructor(private readonly mostBytes: number = Infinity) {}
+
+  get bytes(): number {
+    return this.generations.reduce((total, { bytes }) => total + bytes, BYTES_PER_KEY);
+  }
+
+  *add(added: SourceText): SlicedWork {
+    const { text, source, echoOf = '' } = added;
+    const generation = this.makeRoom();
+    generation.texts.push(added);
+    generation.bytes += text.length + echoOf.length + BYTES_PER_KEY;
+    let echoed: Set<string> | undefined;
+    for (const spelling of spellingsIn(text)) {
+      yield;
+      echoed ??= yield* keysIn(echoOf);
+      if (spelling.keys.some((key) => echoed?.has(key))) continue;
+      const mention = { source, text: spelling.text };
+      const keysBefore = generation.mentions.size;
+      for (const key of spelling.keys) generation.mentions.set(key, mention);
+      for (const key of shortKeysOf(spelling)) if (!echoed.has(key)) generation.mentions.set(key, mention);
+      generation.bytes += (generation.mentions.size - keysBefore) * BYTES_PER_KEY;
+    }
+    yield;
+  }
+
+  find(key: string): Mention | undefined {
+    return this.generations.find(({ mentions }) => mentions.has(key))?.mentions.get(key);
+  }
+
+  /** Newest first. */
+  texts(): SourceText[] {
+    return this.generations.flatMap(({ texts }) => texts.toReversed());
+  }
+
+  private makeRoom(): Generation {
+    let [newest] = this.generations;
+    if (!newest || newest.bytes >= GENERATION_BYTES) {
+      while (this.generations.length && this.bytes + GENERATION_BYTES > this.mostBytes) this.generations.pop();
+      newest = { mentions: new Map(), texts: [], bytes: 0 };
+      this.generations.unshift(newest);
+    }
+    return newest;
+  }
+}
+
+function* keysIn(text: string): SlicedWork<Set<string>> {
+  const keys = new Set<string>();
+  for (const spelling of spellingsIn(text)) {
+    for (const key of [...spelling.keys, ...shortKeysOf(spelling)]) keys.add(key);
+    yield;
+  }
+  return keys;
+}
+
+/** Every way to read the text's values. */
+function* spellingsIn(raw: string): Generator<Spelling> {
+  const text = withoutEscapes(raw);
+  yield* spelledFigures(text);
+  yield* identifiersInPieces(text);
+  yield* withPartsAndWholes(findValues(text));
+}
+
+function* withPartsAndWholes(values: Iterable<Value>): Generator<Spelling> {
+  let lastWholes: Spelling[] | undefined;
+  for (const value of values) {
+    if (value.parts) yield* withPartsAndWholes(value.parts);
+    // The pieces of one identifier share their wholes.
+    if (value.wholes && value.wholes !== lastWholes) yield* value.wholes;
+    lastWholes = value.wholes;
+    yield value;
+  }
+}
