@@ -62,7 +62,7 @@ export default defineConfig(
   { languageOptions: { globals: globals.node } },
   { files: ['apps/api/src/reference/scalar/*.js'], languageOptions: { globals: globals.browser } },
   {
-    files: ['apps/*/src/**/*.{ts,tsx}', 'libs/*/src/**/*.ts', 'examples/**/*.ts'],
+    files: ['apps/*/src/**/*.{ts,tsx}', 'libs/*/src/**/*.ts', 'examples/**/*.{ts,tsx}'],
     ignores: ['**/*.spec.ts'],
     extends: [typescript.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },

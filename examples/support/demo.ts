@@ -1,24 +1,16 @@
 // Plays the three parts in turn: the team's backend, a customer's browser, and you as their staff.
 import { createInterface } from 'node:readline';
 import { AgentCore } from 'agentcore/client';
+import { admin, url } from './admin.js';
 import { startShop } from './shop.js';
 
-const { AGENTCORE_URL: url = 'http://127.0.0.1:8000', AGENTCORE_KEY } = process.env;
-const ADMIN = { email: 'admin@example.com', password: 'only for this example' };
 const MESSAGES = ['Please refund $80 for order A-1001.', 'Let me pick a date for the kettle to be collected.'];
-
-/** The first account of an empty database is its admin. */
-async function signInAsAdmin(): Promise<string> {
-  const { auth } = new AgentCore({ url });
-  return (await auth.logIn(ADMIN).catch(() => auth.register(ADMIN))).access_token;
-}
 
 const shop = await startShop();
 const terminal = createInterface({ input: process.stdin });
 const lines = terminal[Symbol.asyncIterator]();
 
 // The team's backend has signed its customer in, and hands their browser a token.
-const admin = new AgentCore({ url, token: AGENTCORE_KEY ?? (await signInAsAdmin()) });
 const { access_token } = await admin.endUsers.createToken('customer-17', { name: 'Ada' });
 
 // The browser talks to the agent directly.

@@ -28,6 +28,13 @@ export async function startShop(): Promise<Server> {
       // The model reads an error's body too, so it says what is wrong.
       return order ? response.json(order) : response.status(404).send('This customer has no such order.');
     })
+    .post('/cancellations', (request, response) => {
+      const order = orderOf(request);
+      if (!order) return response.status(404).send('This customer has no such order.');
+      orders.splice(orders.indexOf(order), 1);
+      console.log(`Shop:      cancelled ${order.order_id}`);
+      return response.send(`Cancelled order ${order.order_id}.`);
+    })
     .post('/refunds', (request, response) => {
       const order = orderOf(request);
       const { amount } = request.body as { amount: number };

@@ -43,6 +43,11 @@ const WHO_MAY_CALL = {
   'delete /end-users/{id}': 'A',
   'get /agents': 'teMSA',
   'get /agents/{name}': 'teMSA',
+  'post /agents/{name}/chat': 'eMSA',
+  'get /agents/{name}/chat/{id}/stream': 'eMSA',
+  'get /agents/{name}/chat/{id}/messages': 'eMSA',
+  'post /agents/{name}/chat/{id}/stop': 'eMSA',
+  'post /agents/{name}/ag-ui': 'eMSA',
   'post /sessions': 'eMSA',
   'get /sessions': 'eMSA',
   'get /sessions/{id}': 'pteMSA',
@@ -91,9 +96,9 @@ const WHO_MAY_CALL = {
   'post /api/v1/chatbot/chat/stream': 'pt',
   'get /api/v1/chatbot/messages': 'pt',
   'delete /api/v1/chatbot/messages': 'p',
-  'get /v1/models': 'MSA',
-  'get /v1/models/{id}': 'MSA',
-  'post /v1/chat/completions': 'MSA',
+  'get /v1/models': 'eMSA',
+  'get /v1/models/{id}': 'eMSA',
+  'post /v1/chat/completions': 'eMSA',
 };
 
 /** What staff may do with an agent's session that is not theirs. Nobody else may do anything with it. */
@@ -158,7 +163,7 @@ describe('every route of the OpenAPI document', () => {
 
   it('that no release had refuses an unknown parameter', async () => {
     const routes = Object.keys(WHO_MAY_CALL).filter((route) =>
-      /users|agents|password|feedback|results|events|schedules|webhooks/.test(route),
+      /users|agents(?!.*(chat|ag-ui|stream)$)|password|feedback|results|events|schedules|webhooks/.test(route),
     );
     for (const route of routes)
       await assertRefused(send(admin, `${route}?dry_run=1`, crypto.randomUUID()), 422, 'dry_run');

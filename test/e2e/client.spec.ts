@@ -19,7 +19,7 @@ const server = useServer({
 const { model, user } = server;
 
 /** These have clients of their own. */
-const NOT_NATIVE = /^\/(api\/v1\/|v1\/|callbacks\/|metrics$)/;
+const NOT_NATIVE = /^\/(api\/v1\/|v1\/|callbacks\/|agents\/{name}\/|metrics$)/;
 
 let proxy: Awaited<ReturnType<typeof startPrefixProxy>>;
 beforeAll(async () => void (proxy = await startPrefixProxy(server.url, '/help/agent')));

@@ -56,9 +56,10 @@ function bodyReadByHost({ body, headers }: Request, isForm: boolean, maxBytes: n
 
 function toRefusal(error: unknown, maxBytes: number): unknown {
   // Only the parser's own errors have a status.
-  if (error instanceof Refusal || !('status' in Object(error))) return error;
+  if (!('status' in Object(error))) return error;
   const { type } = error as { type?: string };
   if (type === 'entity.too.large') return tooLarge(maxBytes);
+  if (type === 'entity.verify.failed') return new Refusal('too_large', 'body_too_large', messageOf(error));
   // The parser's message quotes the body, which may hold a password.
   return unreadable(type === 'entity.parse.failed' ? NOT_AN_OBJECT : messageOf(error));
 }

@@ -1,7 +1,6 @@
 import { promisify } from 'node:util';
 import express, { type Request, type Response } from 'express';
 import type { Authenticator } from '#auth';
-import { Refusal } from '#errors';
 import { Turns } from '#fairness';
 
 const ROUTES = /^\/(agents\/[^/]+\/(chat|ag-ui)|v1\/chat\/completions(\/stream)?)\/?$/i;
@@ -38,11 +37,7 @@ function refuseIfDense(body: Buffer): void {
     for (let at = body.indexOf(separator); at >= 0; at = body.indexOf(separator, at + 1)) {
       count += 1;
       if (count > MOST_SEPARATORS)
-        throw new Refusal(
-          'too_large',
-          'body_too_large',
-          `A body may have at most ${MOST_SEPARATORS} commas and opening brackets.`,
-        );
+        throw new Error(`A body may have at most ${MOST_SEPARATORS} commas and opening brackets.`);
     }
   }
 }

@@ -1,6 +1,6 @@
 // A run as a chat page needs it. The AI SDK's stream, its history and AG-UI only spell these events.
 import type { Refusal } from '#errors';
-import type { Arguments, StepPayloads } from '../step.types.js';
+import { type Arguments, endingStatus, type StepPayloads } from '../step.types.js';
 import type { SpeechEvent } from './speech.js';
 import type { ShownStep } from './view.js';
 
@@ -63,7 +63,7 @@ export async function* chatEvents(
     }
     const events = chat.add(event);
     // A call is put to the user only if it is still open, so a replay never makes the page run one again.
-    if (step && chat.asks.length && (await position.isLatest(step.seq))) {
+    if (step && !endingStatus(step.step_type) && chat.asks.length && (await position.isLatest(step.seq))) {
       events.push(...chat.showAsks());
       if (!chat.waitsForOthers) events.push({ kind: 'paused', calls: chat.asks });
     }
