@@ -23,6 +23,7 @@ const LAYERS = [
   'files',
   'provenance',
   'memory',
+  'knowledge',
   'tools',
   'sessions',
   'schedules',

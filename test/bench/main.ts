@@ -2,6 +2,7 @@ import { Argument, Command } from 'commander';
 import { needStores } from '../support/stores/index.js';
 import { FAIRNESS } from './fairness.js';
 import { history } from './history.js';
+import { knowledge } from './knowledge.js';
 import { lists } from './lists.js';
 import { soak, steps, waiting } from './load.js';
 import { memory } from './memory.js';
@@ -17,6 +18,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   lists,
   waits,
   memory,
+  knowledge,
   start,
   ...FAIRNESS,
 };

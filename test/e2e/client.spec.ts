@@ -13,6 +13,7 @@ const server = useServer({
   settings: { TRUST_PROXY: 'loopback', PORT: String(await freePort()) },
   config: () => ({
     agents: { support: { prompt: 'Be brief.', tools: ['calculator'], public: true } },
+    knowledge: { help: {} },
     tools: { calculator: { approval: true } },
   }),
 });
@@ -86,7 +87,7 @@ test('every native route of the OpenAPI document has a method, which works', asy
   }
   await customer.runs.rate(run_id, { rating: 'up' });
   expect((await admin.runs.list({ feedback: 'up' })).items).toEqual([await admin.runs.get(run_id)]);
-  expect((await admin.runs.steps(run_id)).items.at(-1)!.payload).toEqual({ content: 'Two.' });
+  expect((await admin.runs.steps(run_id)).items.at(-1)!.payload).toMatchObject({ content: 'Two.' });
   expect((await customer.sessions.runs(id)).items).toEqual((await customer.sessions.get(id)).runs);
   expect((await customer.sessions.messages(id)).items.map(({ content }) => content)).toEqual([message, 'Two.']);
   expect((await admin.usage.list({ group_by: 'end_user' })).items).toMatchObject([{ key: customerId }]);
@@ -113,6 +114,14 @@ test('every native route of the OpenAPI document has a method, which works', asy
   await admin.schedules.delete(schedule.id);
   expect((await admin.webhooks.deliveries({ status: 'failed' })).items).toEqual([]);
   await expect(admin.webhooks.retry(schedule.id)).rejects.toMatchObject({ message: 'No such delivery.' });
+
+  const file = await admin.files.upload(new Blob(['Returns are free.']), 'returns.md');
+  expect(await (await admin.files.download(file.id)).text()).toBe('Returns are free.');
+  const page = await admin.knowledge.put('help', 'shop/returns', { title: 'Returns', file_id: file.id });
+  await admin.files.delete(file.id);
+  expect((await admin.knowledge.list('help')).items).toEqual([page]);
+  expect((await admin.knowledge.search('help', { q: 'free' })).items).toMatchObject([{ document_id: page.id }]);
+  await admin.knowledge.delete('help', page.id);
 
   const { paths } = await user.get('/openapi.json');
   const routes = Object.keys(paths)

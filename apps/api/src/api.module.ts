@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { APP_FILTER, APP_GUARD, APP_PIPE } from '@nestjs/core';
 import { AuthModule } from '#auth';
 import { FilesModule } from '#files';
+import { KnowledgeModule } from '#knowledge';
 import { LlmModule } from '#llm';
 import { MemoryModule } from '#memory';
 import { RunsModule } from '#runs';
@@ -25,6 +26,7 @@ import { HealthController } from './health.controller.js';
 import { Drain } from './http/drain.js';
 import { ErrorFilter } from './http/error.filter.js';
 import { InputPipe } from './http/input.pipe.js';
+import { KnowledgeController } from './knowledge/knowledge.controller.js';
 import { RateLimitGuard } from './limits/rate-limit.guard.js';
 import { MemoryController } from './memory/memory.controller.js';
 import { ModelsController } from './models.controller.js';
@@ -48,6 +50,7 @@ import { DeliveriesController } from './webhooks/deliveries.controller.js';
   imports: [
     AuthModule,
     FilesModule,
+    KnowledgeModule,
     LlmModule,
     MemoryModule,
     RunsModule,
@@ -76,6 +79,7 @@ import { DeliveriesController } from './webhooks/deliveries.controller.js';
     MemoryController,
     AiSdkController,
     AgUiController,
+    KnowledgeController,
     ChatAuthController,
     ChatbotController,
     OpenAiController,

@@ -72,6 +72,16 @@ program
   .option('--concurrency <calls>', 'calls to the judge at a time', wholeUpTo(100), 4)
   .action(async (options: EvalOptions) => (await import('./eval.command.js')).evaluate(options));
 
+program
+  .command('knowledge')
+  .description('Manage knowledge bases')
+  .command('sync')
+  .summary('Make a base mirror a folder')
+  .description('Make a base mirror a folder. Documents that are not in the folder are deleted from the base.')
+  .argument('<base>', "a name under the config's `knowledge`")
+  .argument('<folder>')
+  .action(async (base: string, folder: string) => (await import('./knowledge.command.js')).sync(base, folder));
+
 const user = program.command('user').description('Manage accounts');
 
 user

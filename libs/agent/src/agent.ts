@@ -4,6 +4,7 @@ import { ModelCaller } from '#llm';
 import { Provenance, type RunProvenance } from '#provenance';
 import { offerTool, SchemaChecker, ToolRegistry } from '#tools';
 import { verifyReply, withReceipts } from './answers.js';
+import { withCitations } from './citations.js';
 import { Dispatcher } from './dispatcher.js';
 import { DoneBefore } from './done-before.js';
 import { findEnding } from './ending.js';
@@ -68,7 +69,7 @@ export class Agent {
       }
       const ending = findEnding(trace, brief);
       if (ending) {
-        journal.record(await withReceipts(ending, brief, provenance));
+        journal.record(await withReceipts(withCitations(ending, brief, journal.steps), brief, provenance));
         await journal.commit();
         break;
       }

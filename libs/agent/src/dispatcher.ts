@@ -199,6 +199,7 @@ export class Dispatcher {
         run_id,
         sent,
         sourced,
+        knowledge: this.toolOf(call)?.knowledge,
         visible,
       },
       starts,

@@ -1,5 +1,6 @@
 import type { EndUser } from '#auth';
 import type { Piece } from '#llm';
+import type { SourceText, SourceTurn } from '#provenance';
 import type { NewStep, PastCall, RunOptions, RunSpec, Step, Trigger, Turn } from '#runs';
 import type { AttachedFiles } from './attachments.js';
 
@@ -53,7 +54,7 @@ export interface Brief {
   /** The calls that may have run in the runs that this one replaces. */
   replacedCalls: PastCall[];
   /** Earlier turns with their calls and results, however long ago. */
-  readTurns: (first: number, last: number) => Promise<Turn[]>;
+  readTurns: (first: number, last: number) => Promise<SourceTurn[]>;
   /** The run of each of the session's background calls that the model awaits, by the call's fingerprint. */
   readPendingCalls: () => Promise<Map<string, string>>;
   /** Whether a callback has come for a call that is not yet known to wait. */
@@ -61,12 +62,17 @@ export interface Brief {
   memories: { id: string; content: string }[];
   /** The files of this message and of those in `history`. */
   files: AttachedFiles;
+  /** The files of this message, as sources. */
+  brought: SourceText[];
   /** Unset unless another run handed this one its work. It gives nothing if that run's messages were deleted. */
   readParent?: () => Promise<ParentBrief | undefined>;
 }
 
 /** The part of a brief that can be a source for a value. */
-export interface SourceBrief extends Pick<Brief, 'user' | 'beganAt' | 'readTurns' | 'memories' | 'readParent'> {
+export interface SourceBrief extends Pick<
+  Brief,
+  'user' | 'beganAt' | 'readTurns' | 'memories' | 'brought' | 'readParent'
+> {
   run: Pick<Brief['run'], 'id' | 'user_id' | 'session_id' | 'turn' | 'user_message' | 'trigger' | 'options'>;
   spec: Pick<RunSpec, 'prompt'>;
   session: Pick<Brief['session'], 'cleared_turn' | 'replacing_turn'>;

@@ -1,4 +1,4 @@
-import { agentToolName, defineBroughtTool, type ToolDefinition, type ToolRegistry } from '#tools';
+import { agentToolName, defineBroughtTool, searchToolName, type ToolDefinition, type ToolRegistry } from '#tools';
 import type { Brief } from './ports.js';
 
 /** A conversation's own run is the first. */
@@ -11,7 +11,8 @@ export async function toolsOf(
   signal: AbortSignal,
 ): Promise<ToolDefinition[]> {
   const agents = run.depth + 1 < MOST_NESTED_RUNS ? (spec.agents ?? []) : [];
-  const enabled = await registry.enabled([...spec.tools, ...agents.map(agentToolName)], signal);
+  const searches = (spec.knowledge ?? []).map(searchToolName);
+  const enabled = await registry.enabled([...spec.tools, ...agents.map(agentToolName), ...searches], signal);
   // No client watches an inner run, so none could answer it.
   if (run.root_session_id !== null || run.options.no_client_tools)
     return enabled.filter(({ wait }) => wait?.for !== 'client');

@@ -13,7 +13,7 @@ export function tracedRunOf(brief: SourceBrief, steps: readonly Step[]): TracedR
     // Messages that were deleted or replaced are no sources.
     historyKey: `${run.session_id} ${session.cleared_turn} ${session.replacing_turn}`,
     firstTurn: session.cleared_turn + 1,
-    own: { id: run.id, turn: run.turn, user_message, outcome: run.options.outcome, steps },
+    own: { id: run.id, turn: run.turn, user_message, outcome: run.options.outcome, steps, brought: brief.brought },
     readTurns,
     prompt: spec.prompt,
     given: [

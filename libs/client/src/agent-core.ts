@@ -113,6 +113,32 @@ export class AgentCore {
       this.#http.send('PUT', ['runs', id, 'feedback'], { body }),
   };
 
+  /** Images and documents, for a run's `attachments`. */
+  readonly files = {
+    /** A `File` has its own name. */
+    upload: (file: Blob, name?: string): Reply<Server.FileDto> => {
+      const body = new FormData();
+      if (name) body.append('file', file, name);
+      else body.append('file', file);
+      return this.#http.send('POST', ['files'], { body });
+    },
+    download: async (id: string): Promise<Blob> =>
+      (await this.#http.open('GET', ['files', id])).blob().catch((cause: unknown) => this.#http.failUnreachable(cause)),
+    delete: (id: string): Promise<void> => this.#http.send('DELETE', ['files', id]),
+  };
+
+  /** The documents of knowledge bases. An admin writes them, and staff may read. */
+  readonly knowledge = {
+    put: (base: string, id: string, body: Server.NewDocumentDto): Reply<Server.DocumentDto> =>
+      this.#http.send('PUT', ['knowledge', base, 'documents', id], { body }),
+    list: (base: string, query?: Query): List<Server.DocumentDto> =>
+      this.#http.list(['knowledge', base, 'documents'], query),
+    search: (base: string, query: Partial<Server.PassageQuery> & { q: string }): List<Server.FoundPassageDto> =>
+      this.#http.list(['knowledge', base, 'search'], query),
+    delete: (base: string, id: string): Promise<void> =>
+      this.#http.send('DELETE', ['knowledge', base, 'documents', id]),
+  };
+
   /** The calls that the caller may decide. */
   readonly approvals = {
     list: (query?: Query<Server.ApprovalsQuery>): List<Server.ApprovalDto> => this.#http.list(['approvals'], query),

@@ -3,9 +3,11 @@ export type { RunStatus, SentResult, SessionEvent, ShownFrame, StepPayloads, Ste
 export type * from '../../../apps/api/src/agents/agents.controller.js';
 export type * from '../../../apps/api/src/auth/api-keys.controller.js';
 export type * from '../../../apps/api/src/auth/auth.dto.js';
+export type * from '../../../apps/api/src/files/file.dto.js';
 export type * from '../../../apps/api/src/health.controller.js';
 export type * from '../../../apps/api/src/http/error.dto.js';
 export type * from '../../../apps/api/src/http/paging.js';
+export type * from '../../../apps/api/src/knowledge/knowledge.dto.js';
 export type * from '../../../apps/api/src/memory/memory.dto.js';
 export type * from '../../../apps/api/src/models.controller.js';
 export type * from '../../../apps/api/src/oversight/oversight.dto.js';

@@ -17,6 +17,7 @@ export const agentSchema = z
     memory: z.boolean().default(true),
     tools: z.array(z.string()).default([]),
     agents: z.array(z.string()).default([]),
+    knowledge: z.array(z.string()).default([]),
     public: z.boolean().default(false),
     acceptClientTools: z.boolean().default(false),
     maxIterations: z.int().positive().optional(),
@@ -60,6 +61,7 @@ export function defineAgents(
     if (unknown !== undefined) report(['agents', name, 'agents'], ` has the unknown agent ${JSON.stringify(unknown)}`);
     // How an editor ends its lines, and the order of the tools, change nothing and so make no new version.
     const tidied = text?.replace(/\r\n?/g, '\n').trim() || null;
+    settings.knowledge = asSortedSet(settings.knowledge);
     const definition = { name, prompt: tidied, tools: asSortedSet(tools), agents: asSortedSet(helpers), ...settings };
     const version = createHash('sha256').update(JSON.stringify(definition)).digest('hex').slice(0, VERSION_LENGTH);
     agents.set(name, { ...definition, version });

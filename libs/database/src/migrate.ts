@@ -11,6 +11,7 @@ import { AgentsAndCallers1798502400000 } from './migrations/1798502400000-agents
 import { Waiting1798588800000 } from './migrations/1798588800000-waiting.js';
 import { Files1798675200000 } from './migrations/1798675200000-files.js';
 import { ChatsAndReplacements1798761600000 } from './migrations/1798761600000-chats-and-replacements.js';
+import { Knowledge1798848000000 } from './migrations/1798848000000-knowledge.js';
 import {
   enterSchema,
   isBehindPooler,
@@ -29,6 +30,7 @@ const MIGRATIONS = [
   Waiting1798588800000,
   Files1798675200000,
   ChatsAndReplacements1798761600000,
+  Knowledge1798848000000,
 ];
 
 const DUPLICATE_NAME = ['42P07', '42710'];

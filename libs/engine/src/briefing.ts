@@ -4,11 +4,12 @@ import { Config } from '#config';
 import { AttachedContents } from '#files';
 import { Memories, type MemoryRecord, MemorySearch } from '#memory';
 import { unlessAborted } from '#platform';
-import { InnerRuns, type OwnedRun, type PastCall, ReplacedRuns, RunReader, Waits, withOptions } from '#runs';
+import { InnerRuns, type OwnedRun, type PastCall, ReplacedRuns, Waits, withOptions } from '#runs';
 import { RecentTurns, type TurnWindow } from '#sessions';
 import { Log } from '#telemetry';
 import { asTurns } from './given-turns.js';
 import { ParentBriefs } from './parent-briefs.js';
+import { SourceTurns } from './source-turns.js';
 
 const RECALLED_MEMORIES = 5;
 const RECALL_PATIENCE_MS = 3000;
@@ -18,7 +19,7 @@ const RECALL_PATIENCE_MS = 3000;
 export class Briefing {
   constructor(
     private readonly recentTurns: RecentTurns,
-    private readonly reader: RunReader,
+    private readonly sources: SourceTurns,
     private readonly innerRuns: InnerRuns,
     private readonly replacedRuns: ReplacedRuns,
     private readonly waits: Waits,
@@ -54,11 +55,12 @@ export class Briefing {
       beganAt,
       history,
       replacedCalls,
-      readTurns: (first, last) => run.read(() => this.reader.turns(claim.session_id, first, last, 'llm_call')),
+      readTurns: (first, last) => run.read(() => this.sources.read(claim, first, last)),
       readPendingCalls: () => run.read(() => this.innerRuns.pendingCalls(claim.session_id, claim.turn)),
       hasEarlyResult: (callId) => run.read(() => this.waits.hasEarlyResult(claim.id, callId)),
       memories,
       files,
+      brought: await run.read(() => this.sources.filesOf(claim), signal),
       readParent: this.parents.readerFor(run, claim, { user, beganAt }),
     };
     return { brief, window };

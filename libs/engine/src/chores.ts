@@ -1,6 +1,7 @@
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { Config } from '#config';
 import { FileCleanup } from '#files';
+import { PassageBackfill } from '#knowledge';
 import { EmbeddingBackfill, Extractor } from '#memory';
 import { Repeater } from '#platform';
 import { Waits } from '#runs';
@@ -22,6 +23,7 @@ export class Chores implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly waits: Waits,
     private readonly scheduler: Scheduler,
     private readonly backfill: EmbeddingBackfill,
+    private readonly passages: PassageBackfill,
     private readonly extractor: Extractor,
     private readonly deliveries: Deliveries,
     private readonly retention: Retention,
@@ -35,6 +37,7 @@ export class Chores implements OnApplicationBootstrap, OnModuleDestroy {
     this.every(1, 'Ending waits that have timed out', () => this.waits.expire(signal));
     this.every(0.5, 'Firing schedules', () => this.scheduler.fireDue(signal));
     this.every(5, 'Embedding memories', () => this.backfill.catchUp(signal));
+    this.every(5, 'Embedding passages', () => this.passages.catchUp(signal));
     this.every(15, "Dropping deleted memories' notes", () => this.extractor.expireDeletions());
     this.every(60, 'Dropping old webhook deliveries', () => this.deliveries.dropOld(signal));
     this.every(600, 'Dropping unfinished uploads', () => this.files.deleteUnfinished(signal));

@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { AgentModule } from '#agent';
 import { FilesModule } from '#files';
+import { KnowledgeModule } from '#knowledge';
 import { MemoryModule } from '#memory';
 import { OutboxModule } from '#outbox';
 import { QueueModule } from '#queue';
@@ -16,6 +17,7 @@ import { ParentBriefs } from './parent-briefs.js';
 import { RunDriver } from './run-driver.js';
 import { RunPool } from './run-pool.js';
 import { RunProcessor } from './run.processor.js';
+import { SourceTurns } from './source-turns.js';
 import { SUMMARY_QUEUE, SummaryProcessor } from './summary.processor.js';
 import { Sweep } from './sweep.js';
 import { TITLE_QUEUE, TitleProcessor } from './title.processor.js';
@@ -26,6 +28,7 @@ import { Topics } from './topics.js';
   imports: [
     AgentModule,
     FilesModule,
+    KnowledgeModule,
     MemoryModule,
     OutboxModule,
     RunsModule,
@@ -43,6 +46,7 @@ import { Topics } from './topics.js';
     RunDriver,
     RunPool,
     RunProcessor,
+    SourceTurns,
     SummaryProcessor,
     Sweep,
     TitleProcessor,

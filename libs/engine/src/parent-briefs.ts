@@ -3,6 +3,7 @@ import type { Brief, ParentBrief } from '#agent';
 import { Database } from '#database';
 import { Memories } from '#memory';
 import { type OwnedRun, RunReader } from '#runs';
+import { SourceTurns } from './source-turns.js';
 
 type InnerRun = Pick<Brief['run'], 'parent_run_id' | 'options'>;
 type ParentRow = ParentBrief['run'] & InnerRun & ParentBrief['spec'] & ParentBrief['session'] & { step_count: number };
@@ -19,6 +20,7 @@ export class ParentBriefs {
   constructor(
     private readonly database: Database,
     private readonly reader: RunReader,
+    private readonly sources: SourceTurns,
     private readonly memories: Memories,
   ) {}
 
@@ -42,7 +44,8 @@ export class ParentBriefs {
           session: parent,
           steps: steps.slice(0, call + 1),
           memories: recalled ? await this.memories.byIds(parent.user_id, recalled.payload.memory_ids) : [],
-          readTurns: (first, last) => owned.read(() => this.reader.turns(parent.session_id, first, last, 'llm_call')),
+          brought: await this.sources.filesOf(parent),
+          readTurns: (first, last) => owned.read(() => this.sources.read(parent, first, last)),
           readParent: this.readerFor(owned, parent, shared),
         };
       });

@@ -39,7 +39,11 @@ export class AttachedContents {
   ) {}
 
   /** `messages` are oldest first, and the latest get the room. A file that is attached twice has two entries. */
-  async load(userId: string, messages: Attachment[][]): Promise<Map<Attachment, AttachedContent>> {
+  async load(
+    userId: string,
+    messages: Attachment[][],
+    { withImages = true } = {},
+  ): Promise<Map<Attachment, AttachedContent>> {
     const contents = new Map<Attachment, AttachedContent>();
     const ids = messages.flat().map(({ id }) => id);
     if (!ids.length) return contents;
@@ -47,7 +51,11 @@ export class AttachedContents {
     const files = new Map(rows.map((file) => [file.id, file]));
 
     const { CONTEXT_TOKENS, MAX_FILE_MB } = this.config.env;
-    const room = { images: MAX_IMAGES, imageBytes: Math.max(MAX_IMAGES_MB, MAX_FILE_MB) * MB, tokens: CONTEXT_TOKENS };
+    const room = {
+      images: withImages ? MAX_IMAGES : 0,
+      imageBytes: Math.max(MAX_IMAGES_MB, MAX_FILE_MB) * MB,
+      tokens: CONTEXT_TOKENS,
+    };
     for (const attachments of messages.toReversed()) {
       const sizes = attachments.map(({ id }) => (files.get(id)?.text_bytes ?? 0) / BYTES_PER_TOKEN);
       const cap = fairCap(sizes, CONTEXT_TOKENS * DOCUMENTS_SHARE);

@@ -10,6 +10,10 @@ export const NEUTRAL_TEXTS = [
   'She mailed the parcel.',
 ];
 
+// Closeness is the share of the way from the baseline's mean to a cosine of 1. Only what lies beyond chance counts.
+const MIN_CHANCE_CLOSENESS = 0.2;
+const CHANCE_DEVIATIONS = 3;
+
 /** The cosines that unrelated texts have with one query. */
 export interface Baseline {
   /** About 0 for some models, and 0.75 for others. */
@@ -26,6 +30,14 @@ export function baselineOf(query: number[], neutralVectors: number[][]): Baselin
   const mean = cosines.reduce((total, cosine) => total + cosine, 0) / cosines.length;
   const deviation = Math.hypot(...cosines.map((cosine) => cosine - mean)) / Math.sqrt(cosines.length - 1);
   return { mean, deviation };
+}
+
+export function closenessBeyondChance(similarity: number | null, baseline?: Baseline): number {
+  if (similarity === null || !baseline || baseline.mean >= 1) return 0;
+  const range = 1 - baseline.mean;
+  const closeness = (similarity - baseline.mean) / range;
+  const chance = Math.max(MIN_CHANCE_CLOSENESS, (CHANCE_DEVIATIONS * baseline.deviation) / range);
+  return Math.max(0, closeness - chance);
 }
 
 function dot(a: number[], b: number[]): number {

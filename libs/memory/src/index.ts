@@ -4,4 +4,9 @@ export { MemoryModule } from './memory.module.js';
 export { MAX_SEARCH_RESULTS, MemorySearch } from './memory-search.js';
 export { EmbeddingBackfill } from './embedding-backfill.js';
 export { Extractor } from './extraction/extractor.js';
-export { KEYWORDS_VERSION, keywordsOf } from './keywords/keywords.js';
+// What knowledge bases search with too.
+export { Backfill, type PendingText } from './backfill.js';
+export { closenessBeyondChance } from './baseline.js';
+export { Embeddings, type QueryEmbedding } from './embeddings.js';
+export { Bm25, countsOf, matchesSql } from './keywords/bm25.js';
+export { KEYWORDS_VERSION, keywordsOf, queryKeywordsOf, weightOf } from './keywords/keywords.js';

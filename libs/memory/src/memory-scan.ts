@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Database } from '#database';
 import type { QueryEmbedding } from './embeddings.js';
 import { KeywordReindexer } from './keyword-reindexer.js';
+import { countsOf, matchesSql } from './keywords/bm25.js';
 import { distinctiveWordsOf, KEYWORDS_VERSION, queryKeywordsOf } from './keywords/keywords.js';
 import type { Comparison, QueryTerms } from './ranking.js';
 
@@ -13,10 +14,9 @@ const TERMS = `
     tsvector_to_array(to_tsvector('english', $2)) AS "distinctiveTerms"`;
 
 // An exact scan of one user's rows: a filtered approximate index can return too few.
-// Marking the query's terms with a weight and filtering by it cuts each tsvector down to them.
 const SCAN = `
   SELECT position, date_part('epoch', created_at) AS written, length(lexemes) AS length,
-    ts_filter(setweight(lexemes, 'A', $2), '{a}') AS matches,
+    ${matchesSql('$2')} AS matches,
     CASE WHEN embedding_model = $4 AND embedding_size = $5 THEN 1 - (embedding <=> $3) END AS similarity,
     embedding_model = $4 AND embedding_size <> $5 AS is_resized,
     keywords_version < ${KEYWORDS_VERSION} AS has_old_keywords
@@ -78,10 +78,4 @@ export class MemoryScan {
 function endsOf(query: string): string {
   if (query.length <= 2 * QUERY_END_LENGTH) return query;
   return `${query.slice(0, QUERY_END_LENGTH)} ${query.slice(-QUERY_END_LENGTH)}`;
-}
-
-// Terms are letters and digits, so nothing in them is escaped.
-function countsOf(tsvector: string): [string, number][] {
-  if (!tsvector) return [];
-  return tsvector.split(' ').map((item) => [item.slice(1, item.lastIndexOf("'")), item.split(',').length]);
 }

@@ -23,6 +23,6 @@ import { MemorySearch } from './memory-search.js';
     MemoryScan,
     MemorySearch,
   ],
-  exports: [EmbeddingBackfill, Extractor, Memories, MemorySearch],
+  exports: [EmbeddingBackfill, Embeddings, Extractor, Memories, MemorySearch],
 })
 export class MemoryModule {}

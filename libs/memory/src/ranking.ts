@@ -1,8 +1,8 @@
-import type { Baseline } from './baseline.js';
+import { type Baseline, closenessBeyondChance } from './baseline.js';
+import { Bm25 } from './keywords/bm25.js';
 import { weightOf } from './keywords/keywords.js';
 
-// BM25's two constants. Memories are short, and a longer one usually says more, so length counts for little.
-const SATURATION = 1.2;
+// Memories are short, and a longer one usually says more, so length counts for little.
 const LENGTH_WEIGHT = 0.3;
 
 /** What a match gains from the better of the memories one place away, and two places away. */
@@ -12,9 +12,6 @@ const NEIGHBOUR_SECONDS = 3600;
 /** This many of the best matches keep their places, whatever the neighbours of others add. */
 const PROTECTED_PLACES = 3;
 
-// Closeness is the share of the way from the baseline's mean to a cosine of 1. Only what lies beyond chance counts.
-const MIN_CHANCE_CLOSENESS = 0.2;
-const CHANCE_DEVIATIONS = 3;
 /** At this weight, a closeness of 0.6 is worth a word that only one memory has. */
 const MEANING_WEIGHT = 2.5;
 
@@ -59,7 +56,7 @@ export interface Ranked {
 export function rank(comparison: Comparison): Ranked[] {
   const { candidates, baseline } = comparison;
   const keywords = keywordScores(comparison);
-  const meanings = candidates.map(({ similarity }) => meaningScore(similarity, baseline));
+  const meanings = candidates.map(({ similarity }) => MEANING_WEIGHT * closenessBeyondChance(similarity, baseline));
   const isChance = chanceMatches(comparison, meanings);
   const scores = keywords.map((score, index) => score + (meanings[index] ?? 0));
   const matches = candidates
@@ -79,25 +76,13 @@ export function rank(comparison: Comparison): Ranked[] {
 const byScore = (a: Ranked, b: Ranked): number => b.score - a.score;
 const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
-/** BM25 within one user's memories, scaled so that a word which only one memory has is worth about 1. */
+/** BM25 within one user's memories. */
 function keywordScores({ terms, candidates }: Comparison): number[] {
   const holders = new Map<string, number>();
   for (const { counts } of candidates) for (const [term] of counts) holders.set(term, (holders.get(term) ?? 0) + 1);
-  const rarity = (holderCount: number): number => Math.log((candidates.length + 1) / (holderCount + 0.5));
-  const worth = new Map(terms.map((term) => [term, (weightOf(term) * rarity(holders.get(term) ?? 0)) / rarity(1)]));
   const meanLength = sum(candidates.map(({ length }) => length)) / candidates.length;
-  return candidates.map(({ counts, length }) => {
-    const damping = SATURATION * (1 - LENGTH_WEIGHT + (LENGTH_WEIGHT * length) / meanLength);
-    return sum(counts.map(([term, count]) => ((worth.get(term) ?? 0) * count * (SATURATION + 1)) / (count + damping)));
-  });
-}
-
-function meaningScore(similarity: number | null, baseline?: Baseline): number {
-  if (similarity === null || !baseline || baseline.mean >= 1) return 0;
-  const range = 1 - baseline.mean;
-  const closeness = (similarity - baseline.mean) / range;
-  const chance = Math.max(MIN_CHANCE_CLOSENESS, (CHANCE_DEVIATIONS * baseline.deviation) / range);
-  return MEANING_WEIGHT * Math.max(0, closeness - chance);
+  const bm25 = new Bm25(terms, { size: candidates.length, meanLength, holders }, LENGTH_WEIGHT);
+  return candidates.map((candidate) => bm25.score(candidate));
 }
 
 /** For each memory, whether it shares only a stray word or a faint likeness with the query. It takes vectors to tell. */

@@ -22,6 +22,9 @@ export function pastCallTexts(call: PastCall): SourceText[] {
 export function resultText({ id, steps }: SourceTurn, position: number): SourceText | undefined {
   const { step_type, payload, seq } = steps[position] as Step;
   if (step_type !== 'tool_result') return undefined;
+  // A search never repeats its query, so a passage also vouches for what was asked.
+  if (payload.knowledge && !payload.error)
+    return { text: payload.result, source: { kind: 'knowledge', run_id: id, seq }, tool: payload.name };
   const kind = payload.sent ? 'user' : 'tool_result';
   return outcomeText(payload, argumentsBefore(steps, position, payload.call_id), { kind, run_id: id, seq });
 }

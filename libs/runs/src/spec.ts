@@ -7,6 +7,8 @@ export interface Spec {
   tools: string[];
   /** The agents that it may hand work to. */
   agents?: string[];
+  /** The bases that it may search. */
+  knowledge?: string[];
   /** Null means `CHAT_MODEL`. */
   model: string | null;
   grounding: GroundingMode;

@@ -71,6 +71,14 @@ export interface AnswerReceipt {
   source: Source | null;
 }
 
+/** A passage of a knowledge base that an answer cites as `[ref]`. */
+export interface Citation {
+  ref: string;
+  document_id: string;
+  title: string;
+  url: string | null;
+}
+
 /** A tool's policy as it applied to one call. It is stored, so that a replay shows what the live stream did. */
 interface CallPolicy {
   /** Who decides. Only for a call that asks, in an agent's session. */
@@ -142,9 +150,17 @@ export interface StepPayloads {
     sent?: SentResult;
     /** The values in a child's answer that had a source, as that spells them. */
     sourced?: string[];
+    /** The base that was searched. */
+    knowledge?: string;
   } & Pick<CallPolicy, 'visible'>;
   run_resumed: { attempt: number };
-  final_answer: { content: string; output?: unknown; truncated?: true; provenance?: AnswerReceipt[] };
+  final_answer: {
+    content: string;
+    output?: unknown;
+    truncated?: true;
+    provenance?: AnswerReceipt[];
+    citations?: Citation[];
+  };
   needs_input: { question: string; provenance?: AnswerReceipt[] };
   run_failed: { code: string; message: string };
   run_cancelled: Record<string, never>;

@@ -36,14 +36,16 @@ export class Agents implements OnModuleInit {
     return agent;
   }
 
-  private findToolProblem({ tools, agents, memory, model }: AgentDefinition): Problem | undefined {
+  private findToolProblem({ tools, agents, knowledge, memory, model }: AgentDefinition): Problem | undefined {
     const unknown = tools.find((name) => !this.tools.find(name) && !this.tools.awaitedServerOf(name));
     if (unknown !== undefined) return ['tools', `has the unknown tool ${JSON.stringify(unknown)}`];
+    const unknownBase = knowledge.find((name) => !Object.hasOwn(this.config.file.knowledge, name));
+    if (unknownBase !== undefined) return ['knowledge', `has the unknown base ${JSON.stringify(unknownBase)}`];
     const memoryTool = memory ? undefined : tools.find((name) => MEMORY_TOOLS.includes(name));
     if (memoryTool) return ['tools', `can't have ${memoryTool} while memory is false`];
     // One place is taken by ask_user.
     const most = this.models.maxTools(model) - 1;
-    return tools.length + agents.length > most
+    return tools.length + agents.length + knowledge.length > most
       ? ['tools', `may have at most ${most} tools with an OpenAI model`]
       : undefined;
   }

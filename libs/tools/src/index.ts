@@ -12,3 +12,4 @@ export { boundValues, needsApproval } from './tool-policy.js';
 export { compileSchema } from './json-schema.js';
 export { agentToolName, defineBroughtTool } from './waiting-tools.js';
 export { fetchText } from './fetch-text.js';
+export { searchToolName, type ShownPassage } from './search-tool.js';

@@ -2,18 +2,20 @@ import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nest
 import { DiscoveryService } from '@nestjs/core';
 import { Config } from '#config';
 import { StartError } from '#errors';
+import { KnowledgeSearch } from '#knowledge';
 import { Outbound } from '#outbound';
 import { StopBudget, unlessAborted } from '#platform';
 import { Log } from '#telemetry';
 import { type CodeTool, defineCodeTool } from './code-tool.js';
 import { defineHttpTool } from './http-tool.js';
 import { McpTools } from './mcp/mcp-tools.js';
+import { defineSearchTool } from './search-tool.js';
 import { toolsOf } from './tool.decorator.js';
 import { findPolicyProblem } from './tool-policy.js';
 import type { ToolDefinition } from './tool.types.js';
 import { defineAgentTool, defineClientTool } from './waiting-tools.js';
 
-const isListed = ({ wait }: ToolDefinition): boolean => wait?.for !== 'agent';
+const isListed = ({ wait, knowledge }: ToolDefinition): boolean => wait?.for !== 'agent' && !knowledge;
 
 /** Every tool that this server has: those in code and in the config file, which are fixed, and MCP servers'. */
 @Injectable()
@@ -30,6 +32,7 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
     private readonly config: Config,
     private readonly outbound: Outbound,
     private readonly stopBudget: StopBudget,
+    private readonly knowledge: KnowledgeSearch,
     private readonly log: Log,
   ) {}
 
@@ -43,6 +46,7 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
     }
     this.addHttpTools();
     this.addWaitingTools();
+    this.addSearchTools();
     await this.addOpenApiTools();
     const registry = { isTaken: (name: string) => this.isTaken(name), onChange: () => this.index() };
     this.mcp = Object.entries(mcpServers).map(
@@ -58,7 +62,7 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
     await Promise.all(this.mcp.map(({ server }) => server.stop()));
   }
 
-  /** A tool that a session or an agent can list. Those for agents come with an agent's `agents`. */
+  /** A tool that a session or an agent can list. The others come with an agent's `agents` and `knowledge`. */
   find(name: string): ToolDefinition | undefined {
     const tool = this.byName.get(name);
     return tool && isListed(tool) ? tool : undefined;
@@ -103,6 +107,15 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
     }
     // For every agent, since a run that is under way may list one that the config no longer does.
     for (const agent of this.config.agents.values()) this.add(defineAgentTool(agent));
+  }
+
+  private addSearchTools(): void {
+    for (const base of Object.keys(this.config.file.knowledge)) {
+      const tool = defineSearchTool(base, this.knowledge, this.config);
+      if (this.isTaken(tool.name))
+        throw new StartError(`${this.placeOf('knowledge', base)} would make a second tool ${tool.name}. Rename it.`);
+      this.add(tool);
+    }
   }
 
   private placeOf(...keys: string[]): string {

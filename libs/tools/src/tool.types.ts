@@ -37,6 +37,8 @@ export interface ToolDefinition extends ToolPolicy {
   /** Seconds. Unset means `TOOL_TIMEOUT`. */
   timeout?: number;
   wait?: ToolWait;
+  /** The knowledge base that it searches. */
+  knowledge?: string;
   /** What is wrong with the arguments, in words for the model. */
   findProblem(args: Arguments): string | undefined;
   /** Gives the text for the model, who is shown an error's message too. A tool that only waits has none. */

@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { DiscoveryModule } from '@nestjs/core';
+import { KnowledgeModule } from '#knowledge';
 import { LlmModule } from '#llm';
 import { MemoryModule } from '#memory';
 import { BasicTools } from './builtin/basic.tools.js';
@@ -10,7 +11,7 @@ import { SchemaChecker } from './schema-checker.js';
 import { ToolRegistry } from './tool-registry.js';
 
 @Module({
-  imports: [DiscoveryModule, LlmModule, MemoryModule],
+  imports: [DiscoveryModule, KnowledgeModule, LlmModule, MemoryModule],
   providers: [ToolRegistry, SchemaChecker, BasicTools, MemoryTools, SummaryTools, WebTools],
   exports: [ToolRegistry, SchemaChecker],
 })

@@ -25,6 +25,7 @@ export class AgentDto {
   @ApiPropertyOptional() memory?: boolean;
   @ApiPropertyOptional({ type: [String], example: ['find_order'] }) tools?: string[];
   @ApiPropertyOptional({ type: [String], example: [] }) agents?: string[];
+  @ApiPropertyOptional({ type: [String], example: ['help'] }) knowledge?: string[];
   @ApiPropertyOptional() public?: boolean;
   @ApiPropertyOptional() accept_client_tools?: boolean;
   @OrNull(Number) max_iterations?: number | null;
@@ -52,6 +53,7 @@ function showAgent(caller: Caller, agent: AgentDefinition): AgentDto {
     memory,
     tools,
     agents: agent.agents,
+    knowledge: agent.knowledge,
     public: agent.public,
     accept_client_tools: agent.acceptClientTools,
     max_iterations: agent.maxIterations ?? null,

@@ -14,6 +14,7 @@ import {
 } from '#runs';
 import { MAX_SCHEMA_BYTES } from '#tools';
 import { Choice, Field, Flag, Id, NullableText, Satisfies, Text, Time, Whole } from '../http/fields.js';
+import { CitationDto } from '../knowledge/knowledge.dto.js';
 
 export const MAX_MESSAGE_LENGTH = 100_000;
 
@@ -111,6 +112,7 @@ export class RunStatusDto implements StatusBody {
   @ApiProperty({ type: String, nullable: true, example: '17 * 23 is 391.' }) final_answer!: string | null;
   @ApiProperty({ example: false, description: 'Whether the model was cut off before the end of `final_answer`.' })
   truncated!: boolean;
+  @ApiProperty({ type: [CitationDto], example: [] }) citations!: CitationDto[];
   @ApiProperty({ type: String, nullable: true, example: null, description: 'Set when the status is `needs_input`.' })
   question!: string | null;
   @ApiProperty({ allOf: [{}], nullable: true, example: null, description: 'Any JSON.' }) output!: unknown;

@@ -2,7 +2,7 @@ import { compoundEndsOf, rootsOf, shortFormsOf, shortStemsOf } from './affixes.j
 import { isStopWord, lookalikesOfStopWords, namesAmongStopWords } from './stop-words.js';
 import { normalize, pairsOf, splitWords, type Words } from './words.js';
 
-/** Raise this with any change to what `keywordsOf` gives, so that stored texts are indexed again. */
+/** Raise this with any change to what `keywordsOf` gives, so that memories are indexed again, and documents when next put. */
 export const KEYWORDS_VERSION = 2;
 
 // A suffix tells the kinds of term apart, and its digit keeps PostgreSQL from stemming or dropping the term.

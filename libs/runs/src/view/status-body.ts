@@ -1,6 +1,6 @@
 import type { Feedback } from '../run.entity.js';
 import type { RunState } from '../run-reader.js';
-import type { RunStatus, StepPayloads, Trigger } from '../step.types.js';
+import type { Citation, RunStatus, StepPayloads, Trigger } from '../step.types.js';
 
 /** A run as staff and its own account see it. */
 export interface StatusBody {
@@ -12,6 +12,7 @@ export interface StatusBody {
   step_count: number;
   final_answer: string | null;
   truncated: boolean;
+  citations: Citation[];
   question: string | null;
   output: unknown;
   error: StepPayloads['run_failed'] | null;
@@ -40,6 +41,7 @@ export function statusBodyOf(run: RunState): StatusBody {
     step_count: run.step_count,
     final_answer: answer?.content ?? null,
     truncated: answer?.truncated ?? false,
+    citations: answer?.citations ?? [],
     question: ending?.step_type === 'needs_input' ? ending.payload.question : null,
     output: answer?.output ?? null,
     error: ending?.step_type === 'run_failed' ? ending.payload : null,

@@ -1,0 +1,88 @@
+import { Body, Controller, Delete, Get, Param, Put, Query, Res } from '@nestjs/common';
+import { ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
+import type { Response } from 'express';
+import type { Caller } from '#auth';
+import { invalidField } from '#errors';
+import { Files, FileStore, isImage } from '#files';
+import { Documents, KnowledgeSearch, MAX_ID_LENGTH } from '#knowledge';
+import { Admits, ApiToken, CurrentCaller, STAFF } from '../auth/access.js';
+import { ApiErrors } from '../http/error.dto.js';
+import { NoContent } from '../http/no-content.js';
+import { NoQuery } from '../http/no-query.js';
+import { sendPage, StrictPageQuery } from '../http/paging.js';
+import { whileConnected } from '../http/while-connected.js';
+import { DocumentDto, FoundPassageDto, NewDocumentDto, PassageQuery } from './knowledge.dto.js';
+
+function checked(id: string): string {
+  if (id.length <= MAX_ID_LENGTH && !id.includes('\0')) return id;
+  throw invalidField('id', `id must be at most ${MAX_ID_LENGTH} characters, with no U+0000.`);
+}
+
+@ApiTags('Knowledge')
+@ApiToken()
+@ApiErrors(404, 422)
+@Admits('admin')
+@Controller('knowledge/:base')
+export class KnowledgeController {
+  constructor(
+    private readonly documents: Documents,
+    private readonly knowledge: KnowledgeSearch,
+    private readonly files: Files,
+    private readonly store: FileStore,
+  ) {}
+
+  @Put('documents/:id')
+  @NoQuery()
+  @ApiOperation({ summary: 'Add or replace a document', description: 'Keywords find it at once, and vectors follow.' })
+  @ApiOkResponse({ type: DocumentDto })
+  async put(
+    @CurrentCaller() caller: Caller,
+    @Param('base') base: string,
+    @Param('id') id: string,
+    @Body() { title, url = null, ...source }: NewDocumentDto,
+  ): Promise<DocumentDto> {
+    return this.documents.put(base, checked(id), { title, url, text: await this.textOf(caller, source) });
+  }
+
+  @Get('documents')
+  @Admits(STAFF)
+  @ApiOperation({ summary: "List a base's documents", description: 'Newest first.' })
+  @ApiOkResponse({ type: [DocumentDto] })
+  async list(
+    @Param('base') base: string,
+    @Query() page: StrictPageQuery,
+    @Res({ passthrough: true }) response: Response,
+  ): Promise<DocumentDto[]> {
+    return sendPage(response, await this.documents.list(base, page));
+  }
+
+  @Delete('documents/:id')
+  @NoQuery()
+  @NoContent()
+  @ApiOperation({ summary: 'Delete a document' })
+  delete(@Param('base') base: string, @Param('id') id: string): Promise<void> {
+    return this.documents.delete(base, checked(id));
+  }
+
+  @Get('search')
+  @Admits(STAFF)
+  @ApiOperation({ summary: 'Search a base', description: 'As its agents do. Best first.' })
+  @ApiOkResponse({ type: [FoundPassageDto] })
+  search(
+    @CurrentCaller() { userId }: Caller,
+    @Param('base') base: string,
+    @Query() { q, limit }: PassageQuery,
+    @Res({ passthrough: true }) response: Response,
+  ): Promise<FoundPassageDto[] | undefined> {
+    return whileConnected(response, (signal) => this.knowledge.search(userId, base, q, limit, signal));
+  }
+
+  private async textOf(caller: Caller, { text, file_id }: Pick<NewDocumentDto, 'text' | 'file_id'>): Promise<string> {
+    if (text && !file_id) return text;
+    if (text || !file_id) throw invalidField('text', 'A document needs text or file_id, and not both.');
+    // Only their own, since an end user's file would then outlive their erasure.
+    const [file] = await this.files.attach(caller, [file_id]);
+    if (!file || isImage(file.media_type)) throw invalidField('file_id', 'file_id must be a document, not an image.');
+    return this.store.text(caller.userId, file.id);
+  }
+}

@@ -1,0 +1,22 @@
+import { statSync } from 'node:fs';
+import { loadProjectConfig } from '#config';
+import { StartError } from '#errors';
+import { DocumentReader } from '#files';
+import { Bases, Documents, FolderSync } from '#knowledge';
+import { printable } from './chat/printable.js';
+import { withDatabase } from './with-modules.js';
+
+export async function sync(base: string, folder: string): Promise<void> {
+  const config = await loadProjectConfig();
+  const bases = Object.keys(config.file.knowledge);
+  if (!bases.includes(base)) {
+    throw new StartError(`The config's "knowledge" has no base "${base}". It has ${bases.join(', ') || 'none'}.`);
+  }
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) throw new StartError(`${folder} is not a folder.`);
+
+  const onSkip = (id: string, reason: string): void => console.error(printable(`Skipped ${id}: ${reason}`));
+  const providers = [Bases, DocumentReader, Documents, FolderSync];
+  const report = await withDatabase(config, { providers }, (app) => app.get(FolderSync).sync(base, folder, onSkip));
+  const counts = Object.entries(report).map(([outcome, count]) => `${count} ${outcome}`);
+  console.log(`${base}: ${counts.join(', ')}.`);
+}

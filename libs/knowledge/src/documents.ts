@@ -1,0 +1,113 @@
+import { createHash } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { Database, type Page, pageOf, type PageRequest, type Queryable } from '#database';
+import { notFound } from '#errors';
+import { type SlicedWork, Slices, Turns } from '#fairness';
+import { KEYWORDS_VERSION, keywordsOf } from '#memory';
+import { Bases } from './bases.js';
+import { addPassages, type IndexedPassage, removePassages } from './passage-index.js';
+import { passagesIn } from './passages.js';
+
+export interface NewDocument {
+  title: string;
+  url: string | null;
+  text: string;
+}
+
+export interface KnowledgeDocument {
+  id: string;
+  title: string;
+  url: string | null;
+  /** A hash of what it was made from. */
+  version: string;
+  passages: number;
+  updated_at: Date;
+}
+
+type Row = KnowledgeDocument & { position: string };
+
+const COLUMNS = 'position, id, title, url, version, passages, updated_at';
+const FIND = `SELECT ${COLUMNS} FROM knowledge_documents WHERE base_id = $1 AND id = $2`;
+const LIST = `SELECT ${COLUMNS} FROM knowledge_documents WHERE base_id = $1 AND position < $2 ORDER BY position DESC LIMIT $3`;
+const DELETE = 'DELETE FROM knowledge_documents WHERE base_id = $1 AND id = $2 RETURNING position';
+const UPSERT = `
+  INSERT INTO knowledge_documents (base_id, id, title, url, version, passages) VALUES ($1, $2, $3, $4, $5, $6)
+  ON CONFLICT (base_id, id) DO UPDATE SET title = $3, url = $4, version = $5, passages = $6, updated_at = now()
+  RETURNING ${COLUMNS}`;
+
+export function versionOf(source: string | Buffer): string {
+  return createHash('sha256').update(`${KEYWORDS_VERSION} `).update(source).digest('hex').slice(0, 32);
+}
+
+/** A base's documents. Each changes in one transaction, so a search finds all of the old text or all of the new. */
+@Injectable()
+export class Documents {
+  /** Or else they would wait for the base's row, each holding a connection. */
+  private readonly writes = new Turns({ inAll: 2, forOneUser: 1 });
+
+  constructor(
+    private readonly database: Database,
+    private readonly bases: Bases,
+  ) {}
+
+  /** A document that is stored in this version already is left alone, and so keeps its vectors. */
+  put(base: string, id: string, document: NewDocument, version?: string): Promise<KnowledgeDocument> {
+    const { title, url, text } = document;
+    version ??= versionOf(JSON.stringify([title, url, text]));
+    return this.writes.take(base, async () => {
+      const baseId = await this.bases.open(base);
+      const [stored] = await this.database.query<Row>(FIND, [baseId, id]);
+      if (stored?.version === version) return shown(stored as Row);
+      const passages = await new Slices(base, new AbortController().signal).run(index(document));
+      return this.change(baseId, async (connection) => {
+        const [row] = (await connection.query<Row>(UPSERT, [baseId, id, title, url, version, passages.length])) as [
+          Row,
+        ];
+        await removePassages(connection, baseId, row.position);
+        await addPassages(connection, baseId, row.position, passages);
+        return shown(row);
+      });
+    });
+  }
+
+  async delete(base: string, id: string): Promise<void> {
+    const baseId = await this.bases.idOf(base);
+    const remove = async (connection: Queryable, lockedId: number): Promise<boolean> => {
+      const [row] = await connection.query<Row>(DELETE, [lockedId, id]);
+      if (row) await removePassages(connection, lockedId, row.position);
+      return Boolean(row);
+    };
+    const existed = baseId && (await this.writes.take(base, () => this.change(baseId, remove)));
+    if (!existed) throw notFound('document');
+  }
+
+  /** Newest first. */
+  async list(base: string, { limit, cursor = Number.MAX_SAFE_INTEGER }: PageRequest): Promise<Page<KnowledgeDocument>> {
+    const rows = await this.database.query<Row>(LIST, [await this.bases.idOf(base), cursor, limit + 1]);
+    const { items, next } = pageOf(rows, limit, ({ position }) => Number(position));
+    return { items: items.map(shown), next };
+  }
+
+  private change<T>(baseId: number, work: (connection: Queryable, baseId: number) => Promise<T>): Promise<T> {
+    return this.database.transaction(async (connection) => {
+      // A plan that was made while the base was small would otherwise read all of it for each document.
+      await connection.query('SET LOCAL enable_seqscan = off');
+      await connection.query('SELECT FROM knowledge_bases WHERE id = $1 FOR NO KEY UPDATE', [baseId]);
+      return work(connection, baseId);
+    });
+  }
+}
+
+function* index({ title, text: whole }: NewDocument): SlicedWork<IndexedPassage[]> {
+  const passages: IndexedPassage[] = [];
+  for (const { text, ...passage } of passagesIn(whole)) {
+    const heading = `${title}\n${passage.heading}`.trim();
+    passages.push({ heading, text, keywords: keywordsOf(`${heading}\n${text}`) });
+    yield;
+  }
+  return passages;
+}
+
+function shown({ id, title, url, version, passages, updated_at }: Row): KnowledgeDocument {
+  return { id, title, url, version, passages, updated_at };
+}

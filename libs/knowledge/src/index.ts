@@ -1,0 +1,8 @@
+export { Bases } from './bases.js';
+export { Documents, type KnowledgeDocument } from './documents.js';
+export { FolderSync, type SyncReport } from './folder-sync.js';
+export { KnowledgeModule } from './knowledge.module.js';
+export { type FoundPassage, KnowledgeSearch } from './knowledge-search.js';
+export * from './limits.js';
+export { PassageBackfill } from './passage-backfill.js';
+export { sketchOf } from './sketch.js';
