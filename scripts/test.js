@@ -6,6 +6,7 @@ const PROCESS_TESTS = [
   'test/e2e/doctor.spec',
   'test/e2e/evaluation.spec',
   'test/e2e/logs.spec',
+  'test/e2e/replay.spec',
   'test/e2e/start.spec',
   'test/e2e/terminal-chat.spec',
   'test/e2e/user-create.spec',

@@ -4,7 +4,11 @@ import { AgentCore } from 'agentcore/client';
 import { admin, url } from './admin.js';
 import { startShop } from './shop.js';
 
-const MESSAGES = ['Please refund $80 for order A-1001.', 'Let me pick a date for the kettle to be collected.'];
+const MESSAGES = [
+  'How long does delivery take?',
+  'Please refund $80 for order A-1001.',
+  'Let me pick a date for the kettle to be collected.',
+];
 
 const shop = await startShop();
 const terminal = createInterface({ input: process.stdin });
@@ -30,6 +34,7 @@ async function showReply(runId: string): Promise<void> {
   }
   const run = await customer.runs.get(runId);
   console.log(`Agent:     ${run.final_answer ?? run.question ?? `(${run.error?.code ?? run.status})`}`);
+  for (const { ref, title, url } of run.citations) console.log(`           [${ref}] ${title}, ${url}`);
 }
 
 // A large refund waits for staff in the background, so the customer goes on chatting.

@@ -1,16 +1,9 @@
 import type { Type } from '@nestjs/common';
 import { loadConfig } from '#config';
-import { type Service, startService } from '#platform';
+import { type Service, startModules } from '#platform';
 import type { Settings } from '../support/sandbox.js';
 
 /** Starts one library in this process, to time what has no route of its own. */
 export function startModule(module: Type, settings: Settings): Promise<Service> {
-  return startService(
-    loadConfig({ ...settings, LOG_LEVEL: 'warn' }),
-    { imports: [module] },
-    async (factory, root, created) => {
-      created(await factory.createApplicationContext(root, { logger: false, abortOnError: false }));
-      return {};
-    },
-  );
+  return startModules(loadConfig({ ...settings, LOG_LEVEL: 'warn' }), [module]);
 }

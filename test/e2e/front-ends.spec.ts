@@ -32,11 +32,12 @@ const server = useServer({
         ...tool('payout', { approval: true }),
         ...tool('later', { approval: true, background: true }),
       },
+      knowledge: { help: { description: 'Help.' } },
       agents: {
         support,
         copilot: { ...support, acceptClientTools: true },
         strict: { ...support, grounding: 'verified' },
-        inner: {},
+        inner: { knowledge: ['help'] },
       },
     };
   },
@@ -72,6 +73,26 @@ describe('useChat', () => {
       expect(JSON.stringify(shown.messages)).not.toContain('SECRET');
     }
     expect(page.ran).toEqual(['pick']);
+  });
+
+  it('gets citations as sources', async () => {
+    await staff.expect(200, 'put', '/knowledge/help/documents/hours', {
+      title: 'Hours',
+      url: 'https://shop.example/hours',
+      text: 'Open daily.',
+    });
+    const page = new ChatPage(server, staff, { agent: 'inner' });
+    await page.say(
+      model.on('When?', callTool('search_help', { query: 'open' }), ({ toolResults }) =>
+        say(`Daily [${JSON.parse(toolResults[0]!)[0].ref}].`),
+      ),
+    );
+    for (const { lastMessage } of [page, await page.reload()])
+      expect(lastMessage.parts.at(-1)).toMatchObject({
+        type: 'source-url',
+        title: 'Hours',
+        url: 'https://shop.example/hours',
+      });
   });
 
   it('sends a yes that was given while staff had yet to decide', async () => {

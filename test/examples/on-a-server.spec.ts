@@ -11,6 +11,10 @@ import { useServer } from '../support/use-server.js';
 const server = useServer();
 const { model, user, sandbox } = server;
 
+const SUPPORT = { CONFIG_FILE: 'examples/support/agentcore.json', ...OFFLINE };
+const agentcore = (...args) =>
+  promisify(execFile)(process.execPath, ['dist/apps/cli/src/main.js', ...args], { env: sandbox.settings(SUPPORT) });
+
 test('the MCP example offers its tools, one of them with an approval', async () => {
   sandbox.writeConfigFile(JSON.parse(readFileSync('examples/mcp/agentcore.json', 'utf8')));
   await server.restart();
@@ -35,6 +39,10 @@ test.each(['offline', 'scripted'])('in the support example staff approve a refun
     SHOP_PORT,
     ...(kind === 'offline' && OFFLINE),
   });
+  await agentcore('knowledge', 'sync', 'help', 'examples/support/help');
+  model.on('How long does delivery take?', callTool('search_help', { query: 'delivery' }), ({ toolResults }) =>
+    say(`2 to 4 days [${JSON.parse(toolResults[0]!)[0].ref}].`),
+  );
   const order_id = 'A-1001';
   model.on(
     'Please refund $80 for order A-1001.',
@@ -48,6 +56,11 @@ test.each(['offline', 'scripted'])('in the support example staff approve a refun
   const demo = promisify(execFile)(process.execPath, ['--import', 'tsx', 'examples/support/demo.ts'], { env });
   demo.child.stdin!.end('Friday\nyes\n');
   expect((await demo).stdout).toMatch(
-    /Agent: .*Friday.*\nInbox: +customer-17 wants refund_order[^]*Shop: +refunded \$80 of A-1001\nAgent: .*Refunded \$80/,
+    /2 to 4.*\n.* Delivery, https[^]*Agent: .*Friday.*\nInbox: +customer-17 wants refund_order[^]*Shop: +refunded \$80 of A-1001\nAgent: .*Refunded \$80/,
   );
 });
+
+test("the support example's saved cases replay unchanged", async () => {
+  const { stdout } = await agentcore('replay', '--agent', 'support', '--from', 'examples/support/cases.json');
+  expect(stdout).toBe('0 of 4 cases changed.\n');
+}, 120_000);

@@ -5,6 +5,7 @@ import type { AccountRole } from '#auth';
 import { exitOnError } from '#errors';
 import type { ChatOptions } from './chat/chat.command.js';
 import type { EvalOptions } from './eval.command.js';
+import type { ReplayOptions } from './replay.command.js';
 import { ago, fraction, wholeUpTo } from './option-parsers.js';
 
 // Not from #config, which loads Nest.
@@ -71,6 +72,20 @@ program
   .option('--fail-under <score>', "exit with 1 if a metric's mean is lower, or a score is missing", fraction)
   .option('--concurrency <calls>', 'calls to the judge at a time', wholeUpTo(100), 4)
   .action(async (options: EvalOptions) => (await import('./eval.command.js')).evaluate(options));
+
+program
+  .command('replay')
+  .summary("Put an agent's past runs to the agent as it is now")
+  .description(
+    "Put an agent's past runs to the agent as it is now. No tool runs. The exit status is 1 if a case changed.",
+  )
+  .requiredOption('--agent <name>', 'an agent of the config')
+  .addOption(new Option('--since <age>', 'how far back: 30m, 24h, 7d').argParser(ago).default(ago('7d'), '7d'))
+  .option('--limit <runs>', 'the most runs to replay, latest first', wholeUpTo(1000), 50)
+  .option('--save <file>', 'write the cases to a file, and call no model')
+  .addOption(new Option('--from <file>', 'replay saved cases, with no database').conflicts(['save', 'since', 'limit']))
+  .option('--json', 'print the report as JSON')
+  .action(async (options: ReplayOptions) => (await import('./replay.command.js')).replay(options));
 
 program
   .command('knowledge')

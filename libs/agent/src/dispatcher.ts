@@ -86,7 +86,9 @@ export class Dispatcher {
     // A call with no tool or no arguments always has its refusal.
     if (refusal || !tool || !args) return this.answer(call, recorded, refusal as CallOutcome);
     const outcome =
-      this.doneBefore.outcomeOf(name, ownArguments) ?? (await this.findObjection(tool, ownArguments, provenance));
+      this.doneBefore.outcomeOf(name, ownArguments) ??
+      (await this.findObjection(tool, ownArguments, provenance)) ??
+      this.brief.standIn?.(name, ownArguments);
     if (outcome) return this.answer(call, recorded, outcome);
 
     const asks = !decision && needsApproval(tool, args);

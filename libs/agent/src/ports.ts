@@ -1,7 +1,7 @@
 import type { EndUser } from '#auth';
 import type { Piece } from '#llm';
 import type { SourceText, SourceTurn } from '#provenance';
-import type { NewStep, PastCall, RunOptions, RunSpec, Step, Trigger, Turn } from '#runs';
+import type { Arguments, CallOutcome, NewStep, PastCall, RunOptions, RunSpec, Step, Trigger, Turn } from '#runs';
 import type { AttachedFiles } from './attachments.js';
 
 /** The run's state. The loop keeps none of its own, so any worker can pick it up from here. */
@@ -64,6 +64,8 @@ export interface Brief {
   files: AttachedFiles;
   /** The files of this message, as sources. */
   brought: SourceText[];
+  /** In a replay: the result of each call that has passed its checks, in place of any approval, wait or tool. */
+  standIn?: (name: string, modelsArguments: Arguments) => CallOutcome;
   /** Unset unless another run handed this one its work. It gives nothing if that run's messages were deleted. */
   readParent?: () => Promise<ParentBrief | undefined>;
 }

@@ -6,3 +6,7 @@ export { loadMetrics } from './metrics.js';
 export { prepareReportFolder, type Report, reportOf, saveReport, shortfallsOf, type Totals } from './report.js';
 export type { Sample } from './sample.types.js';
 export { StoredRuns } from './stored-runs.js';
+export { type Case, loadCases, saveCases } from './replay/case.js';
+export { ReplayModule } from './replay/replay.module.js';
+export { Replayer, type ReplayResult } from './replay/replayer.js';
+export { StoredCases } from './replay/stored-cases.js';

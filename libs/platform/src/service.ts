@@ -54,6 +54,14 @@ export async function startService<Extra extends object>(
   }
 }
 
+/** Modules on the stores, with no HTTP. */
+export function startModules(config: Config, imports: ServiceOptions['imports']): Promise<Service> {
+  return startService(config, { imports }, async (factory, root, created) => {
+    created(await factory.createApplicationContext(root, { abortOnError: false }));
+    return {};
+  });
+}
+
 /** An API or a worker on its own can't share the embedded stores with the other. */
 export function requireServers({ env }: Config): void {
   if (!env.DATABASE_URL)

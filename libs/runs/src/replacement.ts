@@ -28,12 +28,12 @@ export class ReplacedRuns {
   async calls(sessionId: string, first: number, turn: number): Promise<PastCall[]> {
     type Row = { id: string; outcome: PastCall | null; steps: Step[] };
     const runs = await this.database.query<Row>(READ_CALLS, [sessionId, first, turn]);
-    const calls = runs.flatMap(({ id, outcome, steps }) => [...(outcome ? [outcome] : []), ...callsIn(id, steps)]);
+    const calls = runs.flatMap(({ id, outcome, steps }) => [...(outcome ? [outcome] : []), ...pastCallsIn(id, steps)]);
     return calls.filter(({ error }) => MAY_HAVE_RUN.includes(error));
   }
 }
 
-function callsIn(run_id: string, steps: Step[]): PastCall[] {
+export function pastCallsIn(run_id: string, steps: Step[]): PastCall[] {
   return [...callsOf(steps).values()].flatMap(({ recorded, result: step }) => {
     if (!recorded || !step) return [];
     const { name, error, result, sent, sourced } = step.payload;

@@ -3,6 +3,7 @@ import { fieldsOf } from '../loose-json.js';
 import type { Attempt, Model } from '../model.port.js';
 import type { Message, ModelRequest } from '../model.types.js';
 import type { ReplyDraft } from '../reply/reply.draft.js';
+import { quoteBestPassage, routeToKnowledge } from './knowledge.js';
 import { routeByName } from './named-tool.js';
 import { route } from './offline.rules.js';
 
@@ -33,7 +34,7 @@ function answer({ messages, tools }: ModelRequest, draft: ReplyDraft): void {
   // The outcome of a background call names its tool, which is no reason to call it again.
   const [, called, result = ''] = OUTCOME.exec(message) ?? [];
   if (called) return say(reported(called, result), draft);
-  const found = route(message) ?? routeByName(message, tools);
+  const found = route(message) ?? routeByName(message, tools) ?? routeToKnowledge(message, tools);
   if (!found) return say(ABOUT, draft);
   const tool = tools.find(({ name }) => name === found.tool);
   if (!tool) return say(`That needs the tool ${found.tool}. Add it to this session's tools_enabled.`, draft);
@@ -50,7 +51,7 @@ function report(callId: string, result: string, messages: Message[]): string {
 }
 
 function reported(tool: string, result: string): string {
-  const text = `The tool ${tool} returned: ${result.trim()}`;
+  const text = quoteBestPassage(result) ?? `The tool ${tool} returned: ${result.trim()}`;
   // A reply that ends in a question would be taken for one to the user.
   return /[?？؟][\s"'”’)*_]*$/.test(text.slice(-20)) ? `${text}\nThat is the whole result.` : text;
 }

@@ -1,6 +1,6 @@
 // A run as a chat page needs it. The AI SDK's stream, its history and AG-UI only spell these events.
 import type { Refusal } from '#errors';
-import { type Arguments, endingStatus, type StepPayloads } from '../step.types.js';
+import { type Arguments, type Citation, endingStatus, type StepPayloads } from '../step.types.js';
 import type { SpeechEvent } from './speech.js';
 import type { ShownStep } from './view.js';
 
@@ -23,6 +23,7 @@ export type ChatEvent =
   | { kind: 'text_end' }
   | { kind: 'call'; call: ChatCall }
   | { kind: 'result'; callId: string; result: ChatResult }
+  | { kind: 'source'; citation: Citation }
   | { kind: 'voided'; error: Refusal }
   | { kind: 'quiet' }
   /** The last event is one of these four. */
@@ -116,7 +117,12 @@ class ChatFold {
     const isSilentReply = step.step_type === 'llm_call' && !this.isTextOpen && step.payload.tool_calls.length > 0;
     const events = isSilentReply ? [this.section()] : this.endText();
     this.lastSeq = step.seq;
-    return [...events, ...this.addToCall(step)];
+    const citations = step.step_type === 'final_answer' ? (step.payload.citations ?? []) : [];
+    return [
+      ...events,
+      ...this.addToCall(step),
+      ...citations.map((citation) => ({ kind: 'source', citation }) as const),
+    ];
   }
 
   private addToCall({ step_type, payload }: ShownStep): ChatEvent[] {

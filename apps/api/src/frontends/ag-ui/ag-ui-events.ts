@@ -61,6 +61,10 @@ export class AgUiEvents {
         const { id, ...message } = resultMessage(event.callId, event.result);
         return this.answered.has(event.callId) ? [] : [{ type: 'TOOL_CALL_RESULT', messageId: id, ...message }];
       }
+      case 'source':
+        return [
+          { type: 'CUSTOM', name: 'citation', value: { ...event.citation, url: event.citation.url ?? undefined } },
+        ];
       case 'paused':
         return [{ type: 'RUN_FINISHED', ...this.ids, outcome: outcomeOf(event) }];
       case 'ended':

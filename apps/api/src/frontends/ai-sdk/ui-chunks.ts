@@ -1,5 +1,5 @@
 // Chat events as the AI SDK's UI message stream. It has only what version 6 knows, since an unknown chunk throws.
-import type { ChatEvent, ChatResult, RunState } from '#runs';
+import type { ChatEvent, ChatResult, Citation, RunState } from '#runs';
 
 export type Chunk = { type: string } & Record<string, unknown>;
 
@@ -43,6 +43,8 @@ export class UiChunks {
       }
       case 'result':
         return [resultChunk(event.callId, event.result)];
+      case 'source':
+        return [sourceOf(event.citation)];
       case 'paused':
         return this.finish('tool-calls');
       case 'ended':
@@ -63,6 +65,13 @@ export class UiChunks {
   private finishStep(): Chunk[] {
     return this.sectionId === undefined ? [] : [{ type: 'finish-step' }];
   }
+}
+
+/** A chunk, and a message's part too. Its id is what the text cites in brackets. */
+export function sourceOf({ ref: sourceId, title, url }: Citation): Chunk {
+  return url
+    ? { type: 'source-url', sourceId, title, url }
+    : { type: 'source-document', sourceId, title, mediaType: 'text/plain' };
 }
 
 /** A client tool's result is marked as the provider's too, or `useChat` would send it again and again. */

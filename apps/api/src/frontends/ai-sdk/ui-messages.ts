@@ -2,7 +2,7 @@
 import type { ChatEvent, ChatResult, SessionRun } from '#runs';
 import { messageIdOf } from '#sessions';
 import type { UrlOf } from '../file-urls.js';
-import { metadataOf } from './ui-chunks.js';
+import { metadataOf, sourceOf } from './ui-chunks.js';
 
 type Part = { type: string } & Record<string, unknown>;
 
@@ -43,6 +43,7 @@ async function replyParts(events: AsyncIterable<ChatEvent>): Promise<Part[]> {
     if (event.kind === 'section') parts.push({ type: 'step-start' });
     // A stored reply comes in one piece.
     if (event.kind === 'text') parts.push({ type: 'text', text: event.text, state: 'done' });
+    if (event.kind === 'source') parts.push(sourceOf(event.citation));
     if (event.kind === 'result') Object.assign(calls.get(event.callId)!, resultFields(event.callId, event.result));
     if (event.kind !== 'call') continue;
     const { id, name, input, asks } = event.call;
