@@ -6,12 +6,14 @@ import { knowledge } from './knowledge.js';
 import { lists } from './lists.js';
 import { soak, steps, waiting } from './load.js';
 import { memory } from './memory.js';
+import { scale } from './scale.js';
 import { start } from './start.js';
 import { describeMachine } from './timing.js';
 import { waits } from './waits.js';
 
 const BENCHMARKS: Record<string, () => Promise<void>> = {
   steps,
+  scale,
   waiting,
   soak,
   history,

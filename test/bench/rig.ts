@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { AppProcess } from '../support/app-process.js';
@@ -14,6 +15,16 @@ import { ANSWER, InstantModel, type Task } from './instant.model.js';
 /** Or a function that gives them, once the stores and the outside services have their addresses. */
 type OwnSettings = Settings | ((sandbox: Sandbox) => Promise<Settings>);
 
+const TICKS_PER_SECOND = 100;
+
+/** With that of their children that have ended. */
+function cpuSecondsOf(pids: number[]): number {
+  const ticks = pids.flatMap((pid) =>
+    readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ').at(-1)!.split(' ').slice(11, 15),
+  );
+  return ticks.reduce((sum, count) => sum + Number(count), 0) / TICKS_PER_SECOND;
+}
+
 /** One API process and one worker, on a PostgreSQL that syncs each commit, and a light client for them. */
 export class Rig {
   readonly model = new InstantModel();
@@ -21,6 +32,7 @@ export class Rig {
   private readonly postgres = new Postgres({ fsync: 'on' });
   private readonly apps: AppProcess[] = [];
   private token = '';
+  private settings: Settings = {};
   private runs = 0;
 
   static async use(work: (rig: Rig) => Promise<void>, settings: OwnSettings = {}): Promise<void> {
@@ -41,6 +53,22 @@ export class Rig {
 
   get worker(): AppProcess {
     return this.apps[1]!;
+  }
+
+  async addWorker(): Promise<void> {
+    this.apps.push(await AppProcess.spawn('worker', this.sandbox, this.settings));
+    await this.apps.at(-1)!.healthy();
+  }
+
+  /** The CPU seconds so far of the API, of all workers, and of PostgreSQL. Linux only. */
+  cpuSeconds(): Record<'api' | 'workers' | 'postgres', number> {
+    const children = readFileSync(`/proc/${this.postgres.pid}/task/${this.postgres.pid}/children`, 'utf8');
+    const [api, ...workers] = this.apps.map(({ pid }) => pid);
+    return {
+      api: cpuSecondsOf([api!]),
+      workers: cpuSecondsOf(workers),
+      postgres: cpuSecondsOf([this.postgres.pid, ...children.trim().split(' ').map(Number)]),
+    };
   }
 
   /** The resident memory of API and worker. */
@@ -103,6 +131,7 @@ export class Rig {
       LOG_LEVEL: 'warn',
       ...(typeof own === 'function' ? await own(this.sandbox) : own),
     };
+    this.settings = settings;
     for (const app of ['api', 'worker'] as const) this.apps.push(await AppProcess.spawn(app, this.sandbox, settings));
     for (const app of this.apps) await app.healthy();
     this.token = JSON.parse(await this.send('/auth/register', { email: newEmail(), password: PASSWORD })).access_token;

@@ -1,10 +1,11 @@
+import { stepOf } from '#runs';
 import type { Json } from '../support/json.js';
 import { query } from '../support/stores/index.js';
 import type { Errands } from './errands.js';
 
 const RUNS = `
   SELECT id, trigger, status, session_id, parent_run_id, user_message, created_at, options->'outcome' AS outcome, (
-    SELECT json_agg(payload) FROM steps WHERE run_id = runs.id AND step_type = 'tool_result'
+    SELECT json_agg(steps) FROM steps WHERE run_id = runs.id AND step_type = 'tool_result'
   ) AS results FROM runs WHERE agent IS NOT NULL`;
 
 const UNSETTLED = `
@@ -20,6 +21,7 @@ const repeatsIn = (items: string[]): string[] => items.filter((item, index) => i
 /** Holds what the errands' services and receiver saw against what was stored. */
 export async function auditErrands(errands: Errands, alarms: number, databaseUrl: string) {
   const runs: Json[] = await query(databaseUrl, RUNS);
+  for (const run of runs) run.results = run.results?.map((row: Json) => stepOf(row).payload);
   const by = (trigger: string): Json[] => runs.filter((run) => run.trigger === trigger);
   const notOnce = (what: string, found: unknown[]): string[] =>
     found.length === 1 ? [] : [`${what}: ${found.length}`];

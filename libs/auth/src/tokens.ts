@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { JwtService } from '@nestjs/jwt';
+import { isUUID } from 'class-validator';
 import { Config } from '#config';
-import { Database } from '#database';
+import { Database, readerById } from '#database';
 import { Refusal } from '#errors';
 import type { Caller } from './caller.js';
 import type { User } from './user.entity.js';
@@ -22,6 +23,8 @@ export interface TokenClaims {
   exp?: number;
 }
 
+type TokenUser = Pick<User, 'id' | 'role' | 'token_version'>;
+
 export interface IssuedToken {
   access_token: string;
   token_type: 'bearer';
@@ -30,11 +33,15 @@ export interface IssuedToken {
 
 @Injectable()
 export class Tokens {
+  private readonly readUser: (id: string) => Promise<TokenUser | undefined>;
+
   constructor(
     private readonly jwt: JwtService,
-    private readonly database: Database,
+    database: Database,
     private readonly config: Config,
-  ) {}
+  ) {
+    this.readUser = readerById<TokenUser>(database, 'SELECT id, role, token_version FROM users WHERE id = ANY($1)');
+  }
 
   /** A token for this caller. One that has `expiresAt` keeps it, so that no token can renew itself. */
   issue(caller: Caller): IssuedToken {
@@ -64,8 +71,8 @@ export class Tokens {
 
   /** Who verified claims speak for, in their present role. A token that outlives its user or password is refused. */
   async callerOf({ sub, sid, agt, ver = 0, exp }: TokenClaims): Promise<Caller> {
-    const sql = 'SELECT role, token_version FROM users WHERE id = $1';
-    const [user] = await this.database.query<Pick<User, 'role' | 'token_version'>>(sql, [sub]);
+    // A malformed id would fail the read for all who share it.
+    const user = isUUID(sub, 'loose') ? await this.readUser(sub) : undefined;
     if (!user) throw new Refusal('unauthenticated', 'invalid_token', "The token's account does not exist.");
     if (user.token_version !== ver)
       throw new Refusal('unauthenticated', 'invalid_token', 'The token has been ended. Sign in again.');

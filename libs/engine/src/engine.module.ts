@@ -14,6 +14,7 @@ import { Chores } from './chores.js';
 import { FollowUps } from './follow-ups.js';
 import { Leases } from './leases.js';
 import { ParentBriefs } from './parent-briefs.js';
+import { Peers } from './peers.js';
 import { RunDriver } from './run-driver.js';
 import { RunPool } from './run-pool.js';
 import { RunProcessor } from './run.processor.js';
@@ -43,6 +44,7 @@ import { Topics } from './topics.js';
     Chores,
     FollowUps,
     Leases,
+    Peers,
     RunDriver,
     RunPool,
     RunProcessor,

@@ -1,7 +1,9 @@
-import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+import { AsyncResource } from 'node:async_hooks';
+import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { Config } from '#config';
 import { Claims, OwnedRuns, RunQueue } from '#runs';
 import { Log } from '#telemetry';
+import { Peers } from './peers.js';
 import { Probation } from './probation.js';
 import { RunDriver } from './run-driver.js';
 
@@ -12,7 +14,7 @@ import { RunDriver } from './run-driver.js';
  * sweep hands out each slot fairly, until it finds too few runs to fill them.
  */
 @Injectable()
-export class RunPool implements OnModuleDestroy {
+export class RunPool implements OnApplicationBootstrap, OnModuleDestroy {
   isContended = false;
   /** Called when a slot of a contended pool comes free. */
   onRoom?: () => void;
@@ -27,10 +29,16 @@ export class RunPool implements OnModuleDestroy {
     private readonly owned: OwnedRuns,
     private readonly driver: RunDriver,
     private readonly queue: RunQueue,
+    private readonly peers: Peers,
     private readonly config: Config,
     private readonly log: Log,
   ) {
     this.probation = new Probation(config.env.MAX_RUN_ATTEMPTS);
+  }
+
+  onApplicationBootstrap(): void {
+    // Bound, so that a run is no part of the request that happened to wake it.
+    this.queue.takeHere = AsyncResource.bind((runId: string) => this.takeIfFree(runId));
   }
 
   get room(): number {
@@ -71,6 +79,13 @@ export class RunPool implements OnModuleDestroy {
     this.endContention();
     this.driver.handOverAll();
     await Promise.all(this.tasks.values());
+  }
+
+  /** The queue is for sharing work. A worker that is idle, or the only one, would just get its own job back. */
+  private takeIfFree(runId: string): boolean {
+    const isFree = !this.isContended && this.room > 0 && !this.has(runId) && (!this.tasks.size || !this.peers.areAny);
+    if (isFree) void this.start(runId, 0);
+    return isFree;
   }
 
   private async claimAndDrive(runId: string, stalls: number): Promise<boolean> {

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '#database';
-import { type Ending, type NewStep, replyOf, SESSION_SPEC } from '#runs';
+import { type Ending, type NewStep, replyOf, SESSION_SPEC, stepOf } from '#runs';
 import type { Exchange, Sample, Selection, ToolUse } from './sample.types.js';
 
 const EARLIER_TURNS = 5;
@@ -55,6 +55,7 @@ export class StoredRuns {
        FROM runs WHERE user_id = $1 AND session_id = $2 AND turn BETWEEN $3 AND $4 AND fence > 0 ORDER BY turn`,
       [run.user_id, run.session_id, firstTurn, run.turn],
     );
+    for (const turn of turns) turn.steps = turn.steps.map(stepOf);
     const own = turns.pop();
     if (!own) return [];
     const memories = await this.database.query<{ content: string }>(

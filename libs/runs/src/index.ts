@@ -14,6 +14,7 @@ export { TOPICS, type WebhookPayload } from './journal/consequences.js';
 export { type Claim, Claims } from './journal/claims.js';
 export { numberSteps } from './journal/journal-writer.js';
 export { OwnedRun, RunLost } from './journal/owned-run.js';
+export { stepOf } from './journal/step-rows.js';
 export { OwnedRuns } from './journal/owned-runs.js';
 export { type Frame, parseFrameId, type Position, START } from './live/frame.js';
 export { DONE_ID, RunStreams } from './live/run-streams.js';

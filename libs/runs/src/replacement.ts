@@ -2,6 +2,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '#database';
 import { callsOf, modelsArguments } from './calls.js';
+import { stepOf } from './journal/step-rows.js';
 import type { PastCall, Step, ToolErrorCode } from './step.types.js';
 
 /** Whether the row `runs` has been replaced. */
@@ -28,7 +29,10 @@ export class ReplacedRuns {
   async calls(sessionId: string, first: number, turn: number): Promise<PastCall[]> {
     type Row = { id: string; outcome: PastCall | null; steps: Step[] };
     const runs = await this.database.query<Row>(READ_CALLS, [sessionId, first, turn]);
-    const calls = runs.flatMap(({ id, outcome, steps }) => [...(outcome ? [outcome] : []), ...pastCallsIn(id, steps)]);
+    const calls = runs.flatMap(({ id, outcome, steps }) => [
+      ...(outcome ? [outcome] : []),
+      ...pastCallsIn(id, steps.map(stepOf)),
+    ]);
     return calls.filter(({ error }) => MAY_HAVE_RUN.includes(error));
   }
 }

@@ -14,6 +14,9 @@ export interface RunJob {
 /** Tells workers what has already been stored. The sweep and the lease make up for whatever is lost. */
 @Injectable()
 export class RunQueue {
+  /** Set by a worker in this process. It says whether it has taken the run, which then needs no job. */
+  takeHere?: (runId: string) => boolean;
+
   private readonly send: (job: RunJob) => void;
 
   constructor(
@@ -25,7 +28,7 @@ export class RunQueue {
   }
 
   wake(runId: string): void {
-    this.send({ runId });
+    if (!this.takeHere?.(runId)) this.send({ runId });
   }
 
   signalCancel(runId: string): void {

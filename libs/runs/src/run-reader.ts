@@ -1,9 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { isUUID } from 'class-validator';
 import { type Caller, mayReach, type Purpose } from '#auth';
-import { Database } from '#database';
+import { Database, readerById } from '#database';
 import { notFound } from '#errors';
 import { Turns } from '#fairness';
+import { stepOf, type StepRow } from './journal/step-rows.js';
 import type { Position } from './live/frame.js';
 import { IS_REPLACED } from './replacement.js';
 import type { Run } from './run.entity.js';
@@ -67,8 +68,6 @@ export interface StepsRead {
   recentDeltas: Position[];
 }
 
-type StepRow = Omit<Step, 'occurred_at'> & { occurred_at: Date };
-
 /** A message that was cancelled before any worker claimed it is withdrawn. */
 const IS_KNOWN_TO_MODEL = `fence > 0 AND NOT ${IS_REPLACED}`;
 
@@ -83,23 +82,26 @@ const TURNS_PER_READ = 200;
 const BYTES_PER_READ = 64_000;
 const READS_AT_ONCE_FOR_ONE_USER = 3;
 
-const toStep = (row: StepRow): Step => ({ ...row, occurred_at: row.occurred_at.toISOString() }) as Step;
-
 @Injectable()
 export class RunReader {
   private readonly clientReads = new Turns({ inAll: Infinity, forOneUser: READS_AT_ONCE_FOR_ONE_USER });
+
+  /** By the list of further columns. */
+  private readonly stateReaders = new Map<string, (id: string) => Promise<RunState | undefined>>();
 
   constructor(private readonly database: Database) {}
 
   /** For the server's own work. `more` names further columns to read. */
   async get<More extends keyof Run = never>(id: string, ...more: More[]): Promise<RunState & Pick<Run, More>> {
     if (!isUUID(id, 'loose')) throw notFound('run');
-    const [run] = await this.database.query<RunState & Pick<Run, More>>(
-      `SELECT ${[STATE_COLUMNS, ...more].join()} FROM runs WHERE id = $1`,
-      [id],
-    );
+    const columns = [STATE_COLUMNS, ...more].join();
+    const read =
+      this.stateReaders.get(more.join()) ??
+      readerById<RunState>(this.database, `SELECT ${columns} FROM runs WHERE id = ANY($1)`);
+    this.stateReaders.set(more.join(), read);
+    const run = await read(id);
     if (!run) throw notFound('run');
-    return run;
+    return run as RunState & Pick<Run, More>;
   }
 
   /** A run that the caller may read. */
@@ -152,7 +154,7 @@ export class RunReader {
 
   /** Steps after `seq` as clients see them, some 64 kB at a time, and whether there are more. */
   async readSteps(runId: string, seq: number): Promise<StepsRead> {
-    const rows = await this.database.query<StepRow & { last_seq: number; deltas: number | null }>(
+    const rows = await this.database.query<StepRow & { seq: number; last_seq: number; deltas: number | null }>(
       `SELECT seq, step_type, payload, occurred_at, last_seq,
          CASE WHEN occurred_at > now() - interval '5 seconds' THEN deltas END AS deltas
        FROM (
@@ -164,7 +166,9 @@ export class RunReader {
     );
     const last = rows.at(-1);
     return {
-      steps: rows.map(({ seq, step_type, payload, occurred_at }) => toStep({ seq, step_type, payload, occurred_at })),
+      steps: rows.map(({ seq, step_type, payload, occurred_at }) =>
+        stepOf({ seq, step_type, payload, occurred_at } as StepRow),
+      ),
       hasMore: last !== undefined && last.seq < last.last_seq,
       recentDeltas: rows.flatMap(({ seq, deltas }) => (deltas ? { seq: seq - 1, n: deltas } : [])),
     };
@@ -187,12 +191,12 @@ export class RunReader {
       'SELECT seq, step_type, payload, detail, occurred_at FROM steps WHERE run_id = $1 AND seq <= $2 ORDER BY seq',
       [runId, count],
     );
-    return rows.map(toStep);
+    return rows.map(stepOf);
   }
 
   /** What a model may know of the turns from `first` to `last`, without the steps of one type that it has no use for. */
-  turns(sessionId: string, first: number, last: number, without: StepType): Promise<Turn[]> {
-    return this.database.query<Turn>(
+  async turns(sessionId: string, first: number, last: number, without: StepType): Promise<Turn[]> {
+    const turns = await this.database.query<Turn>(
       `SELECT id, turn, user_message, is_answer, CASE WHEN trigger = 'result' THEN options->'outcome' END AS outcome,
        CASE WHEN trigger = 'message' THEN options->'attachments' END AS attachments, (
          SELECT coalesce(json_agg(step ORDER BY seq), '[]') FROM (
@@ -202,6 +206,7 @@ export class RunReader {
        FROM runs WHERE session_id = $1 AND turn BETWEEN $2 AND $3 AND ${IS_KNOWN_TO_MODEL} ORDER BY turn`,
       [sessionId, first, last, without],
     );
+    return turns.map((turn) => ({ ...turn, steps: turn.steps.map(stepOf) }));
   }
 
   /** The first message after a turn that a model may know of. */

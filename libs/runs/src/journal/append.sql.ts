@@ -1,6 +1,7 @@
 // The one statement that stores steps. What follows from a step is written with it, so it happens exactly once.
 import { OUTBOX_SQL } from '#outbox';
 import { USAGE_SQL } from '../usage/usage.sql.js';
+import { STORED_CALL_ID } from './step-rows.js';
 
 const RUNS_AND_STEPS = `
   changed AS (
@@ -19,14 +20,14 @@ const RUNS_AND_STEPS = `
       completed_at = CASE WHEN change.ending IS NOT NULL THEN now() END
     FROM json_to_recordset($2) AS change(
       id uuid, fence int, step_count int, added int, status text, tokens int, reasoning int, cached int, cost float8,
-      active_ms int, is_parked bool, is_progress bool, ending json, steps json, outbox json
+      active_ms int, is_parked bool, is_progress bool, ending json, steps json, outbox json, used json
     )
     WHERE runs.id = ANY($1) AND runs.id = change.id
       AND runs.fence = change.fence AND runs.step_count = change.step_count AND completed_at IS NULL
     RETURNING runs.id, session_id, user_id, agent, turn, runs.status, lease_until, completed_at, change.steps, change.outbox,
-      trigger, spec_id, request_id, depth, root_session_id, root_agent
+      change.used, spec_id, request_id, depth, root_session_id, root_agent
   ), added AS (
-    SELECT id AS run_id, user_id, agent, root_agent, trigger, completed_at, step.*
+    SELECT id AS run_id, user_id, agent, completed_at, step.*
     FROM changed, json_to_recordset(steps) AS step(
       seq int, occurred_at timestamptz, step_type text, payload json, detail json, deltas int, starts json
     )
@@ -49,7 +50,7 @@ const WAITS_SQL = `
   ), closed AS (
     DELETE FROM waits USING added
     WHERE waits.run_id = ANY($1) AND waits.run_id = added.run_id AND outcome_seq IS NULL AND (
-      completed_at IS NOT NULL OR (kind <> 'approval' AND step_type = 'tool_result' AND call_id = payload->>'call_id')
+      completed_at IS NOT NULL OR (kind <> 'approval' AND step_type = 'tool_result' AND call_id = ${STORED_CALL_ID})
     )
   )`;
 

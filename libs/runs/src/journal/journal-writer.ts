@@ -5,8 +5,10 @@ import { Outbox, type OutboxEntry } from '#outbox';
 import { isParked } from '../calls.js';
 import { RunQueue } from '../run-queue.js';
 import { endingStatus, type NewStep, type RunStatus, type Step } from '../step.types.js';
+import { usageOf } from '../usage/usage.sql.js';
 import { appendSql } from './append.sql.js';
 import { type AppendedRun, consequencesOf } from './consequences.js';
+import { storedPayloadOf } from './step-rows.js';
 
 /** Steps to add to a run. Nothing happens unless `fence` and `stepCount` are still the run's. */
 export interface Append {
@@ -25,6 +27,7 @@ export interface Append {
 interface Waiting {
   append: Append;
   outbox: OutboxEntry[];
+  used: object[];
   resolve: (isWritten: boolean) => void;
   reject: (error: unknown) => void;
 }
@@ -61,7 +64,9 @@ export class JournalWriter {
   /** Resolves once the steps are committed, or to false if the run has moved on and nothing was written. */
   append(append: Append): Promise<boolean> {
     return new Promise((resolve, reject) => {
-      this.waiting.push({ append, outbox: consequencesOf(append.run, append.steps, this.config), resolve, reject });
+      const { run, steps } = append;
+      const outbox = consequencesOf(run, steps, this.config);
+      this.waiting.push({ append, outbox, used: usageOf(run, steps), resolve, reject });
       // A run waits for every commit but that of a result, which gives way to the model request that follows it.
       if (this.inFlight || append.steps.at(-1)?.step_type === 'tool_result') this.schedule();
       else this.writeBatch();
@@ -111,7 +116,7 @@ export class JournalWriter {
         waits: batch.some(({ append }) => changesWaits(append)),
         innerRuns: batch.some(({ append }) => append.steps.some(({ starts }) => starts)),
         outbox: batch.some(({ outbox }) => outbox.length),
-        usage: batch.some(({ append }) => append.run.agent !== null),
+        usage: batch.some(({ used }) => used.length),
       });
       const values = [ids, JSON.stringify(batch.map(toChange)), this.config.env.RUN_LEASE];
       const rows = await this.database.query<{ id: string; due: string | null }>(sql, values);
@@ -143,7 +148,11 @@ function changesWaits({ steps, activeMs }: Append): boolean {
   return activeMs === undefined || steps.some(({ step_type }) => STEPS_THAT_CHANGE_WAITS.includes(step_type));
 }
 
-function toChange({ append: { run, fence, stepCount, steps, status, activeMs, deltas }, outbox }: Waiting): object {
+function toChange({
+  append: { run, fence, stepCount, steps, status, activeMs, deltas },
+  outbox,
+  used,
+}: Waiting): object {
   const replies = steps.flatMap((step) => (step.step_type === 'llm_call' ? step.payload : []));
   const last = steps.at(-1);
   return {
@@ -161,8 +170,13 @@ function toChange({ append: { run, fence, stepCount, steps, status, activeMs, de
     active_ms: activeMs,
     is_progress: steps.some(isProgress),
     ending: last && endingStatus(last.step_type) && withoutReceipts(last),
-    steps: deltas && last ? [{ ...steps[0], deltas }, ...steps.slice(1)] : steps,
+    steps: steps.map((step, index) => ({
+      ...step,
+      payload: storedPayloadOf(step),
+      deltas: (!index && deltas) || undefined,
+    })),
     outbox,
+    used,
   };
 }
 

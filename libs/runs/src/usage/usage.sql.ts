@@ -1,3 +1,6 @@
+import type { AppendedRun } from '../journal/consequences.js';
+import type { Step } from '../step.types.js';
+
 const SHARDS = 8;
 
 export const TODAY = `(now() AT TIME ZONE 'UTC')::date`;
@@ -13,21 +16,43 @@ const ADD_TO_KEPT = [
   'cost_usd = coalesce(kept.cost_usd + excluded.cost_usd, kept.cost_usd, excluded.cost_usd)',
 ].join();
 
-/** The part of an append that counts agents' steps. Rows are locked in order, so that two appends can't deadlock. */
+const NOTHING = {
+  model: '',
+  first_replies: 0,
+  runs: 0,
+  failures: 0,
+  input_tokens: 0,
+  output_tokens: 0,
+  cached_tokens: 0,
+};
+
+/** What these steps add to the usage. Only an agent's own runs are counted. */
+export function usageOf({ agent, trigger }: AppendedRun, steps: Step[]): object[] {
+  if (agent === null || trigger === 'background') return [];
+  return steps.flatMap(({ seq, step_type, payload }) => {
+    const counts = { ...NOTHING, runs: Number(seq === 1), failures: Number(step_type === 'run_failed') };
+    if (step_type !== 'llm_call') return counts.runs || counts.failures ? counts : [];
+    const { model, iteration, tokens_used, input_tokens, cached_tokens = 0, cost_usd } = payload;
+    const output_tokens = tokens_used - input_tokens;
+    return {
+      ...counts,
+      model,
+      first_replies: Number(iteration === 0),
+      input_tokens,
+      output_tokens,
+      cached_tokens,
+      cost_usd,
+    };
+  });
+}
+
+/** The part of an append that adds up the lists from `usageOf`. Rows are locked in order, so that two appends can't deadlock. */
 export const USAGE_SQL = `
   used AS (
-    SELECT user_id, agent, coalesce(root_agent, agent) AS paying_agent, coalesce(model, '') AS model,
-      (seq = 1)::int AS runs,
-      (step_type = 'run_failed')::int AS failures,
-      coalesce(iteration = 0, false)::int AS first_replies,
-      coalesce(input_tokens, 0) AS input_tokens,
-      coalesce(tokens_used - input_tokens, 0) AS output_tokens,
-      coalesce(cached_tokens, 0) AS cached_tokens,
-      cost_usd
-    FROM added, json_to_record(CASE WHEN step_type = 'llm_call' THEN payload ELSE '{}' END) AS reply(
-      iteration int, model text, tokens_used bigint, input_tokens bigint, cached_tokens bigint, cost_usd float8
+    SELECT user_id, agent, coalesce(root_agent, agent) AS paying_agent, counts.*
+    FROM changed, json_to_recordset(changed.used) AS counts(
+      model text, first_replies int, ${COUNTS.map((name) => `${name} bigint`).join()}, cost_usd float8
     )
-    WHERE agent IS NOT NULL AND trigger <> 'background' AND (seq = 1 OR step_type IN ('llm_call', 'run_failed'))
   ), counted_by_user AS (
     INSERT INTO usage_by_user AS kept (user_id, agent, day, ${COLUMNS})
     SELECT user_id, paying_agent, ${TODAY}, ${SUMS} FROM used GROUP BY user_id, paying_agent ORDER BY user_id, paying_agent

@@ -9,6 +9,7 @@ import { mayDecide } from '../approvals.js';
 import { callsOf, type CallSteps, msSince } from '../calls.js';
 import { Amendments } from '../journal/amendments.js';
 import { TOPICS } from '../journal/consequences.js';
+import { STORED_CALL_ID } from '../journal/step-rows.js';
 import { MAY_HAVE_ACTED } from '../may-have-acted.js';
 import { RunReader, type RunState } from '../run-reader.js';
 import type { CallOutcome, NewStep, SentResult, StepPayloads } from '../step.types.js';
@@ -24,7 +25,7 @@ type ExpiredWait = Record<'run_id' | 'call_id' | 'kind', string>;
 const EXPIRIES_PER_READ = 100;
 
 const FIND_CALLBACK = `
-  SELECT payload->>'call_id' AS call_id FROM steps
+  SELECT ${STORED_CALL_ID} AS call_id FROM steps
   WHERE run_id = $1 AND step_type = 'tool_call' AND sha256(convert_to(detail->>'callbackKey', 'UTF8')) = sha256($2)`;
 
 // A result that came in time counts, though the outbox has yet to pass it on.
