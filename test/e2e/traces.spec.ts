@@ -195,6 +195,8 @@ describe('the OTEL variables', () => {
       OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT: 'false',
       OTEL_BSP_SCHEDULE_DELAY: '600000',
     });
+    // The server before this one may have sent its last spans as it stopped.
+    collector.requests.length = 0;
     const id = await submit(sum());
     await user.ended(id);
     expect(collector.requests).toEqual([]);
