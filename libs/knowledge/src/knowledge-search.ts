@@ -17,7 +17,7 @@ export interface FoundPassage {
 
 type Scores = ReadonlyMap<string, number>;
 
-/** With memory's five, they leave a connection or two for everything else. */
+/** Even with memory's five, they leave some of the pool for everything else. */
 const SEARCHES_AT_ONCE = 3;
 
 // Under a LIMIT the planner would sooner scan the table, hoping to be done early.
