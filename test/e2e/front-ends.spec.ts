@@ -54,10 +54,10 @@ const open = (options?) => new ChatPage(server, customer, options);
 const halting = (text, gate, more = {}) => say(text, { pieceLength: 4, pause: { gate, after: 2 }, ...more });
 const photo = (bytes = 100) => `data:image/png;base64,${png(bytes).toString('base64')}`;
 const runs = () => staff.get(`/runs?end_user=${customer.id}`);
-async function staffApprove(name) {
+async function staffApprove(name, approved = true) {
   const isIt = (approval) => approval.end_user === customer.id && approval.name === name;
   const { run_id, call_id } = await until('the approval', async () => (await staff.get('/approvals')).find(isIt));
-  await staff.expect(204, 'post', `/runs/${run_id}/approvals/${call_id}`, { approved: true });
+  await staff.expect(204, 'post', `/runs/${run_id}/approvals/${call_id}`, { approved });
 }
 
 describe('useChat', () => {
@@ -344,6 +344,17 @@ describe('replace_from', () => {
       { error: null, result: 'SECRET receipt R-4711' },
     ]);
     expect([outside.requests.length, script.requests[0]!.text.includes('OLD')]).toEqual([1, false]);
+  });
+
+  it('asks again for a background call that was denied, which is no longer pending', async () => {
+    const session = await customer.newSessionWith('support');
+    model.otherwise = () => say('Told.');
+    const first = await run(session, model.on('Ask.', callTool('later'), say('Asked.')));
+    await staffApprove('later', false);
+    await until('the report', async () => (await runs()).find(({ trigger }) => trigger === 'result'));
+    await run(session, model.on('Ask again.', callTool('later'), say('Asked.')), { replace_from: first.id });
+    await staffApprove('later');
+    await until('the call', () => outside.requests.length);
   });
 
   it('must name a run of the session', async () => {

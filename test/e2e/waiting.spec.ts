@@ -231,6 +231,29 @@ describe('a background call', () => {
     expect([await pending(), hits('/payout').length]).toEqual([[], 1]);
   });
 
+  it('has its outcome told in the next run, if the run that was to tell it is cancelled in the queue', async () => {
+    await admin.ended(await start(toolCall('payout')));
+    await admin.waiting(await start(toolCall('pick')));
+    await decide(await firstPending());
+    await until('the outcome to be queued', async () => (await runsBy('result')).length);
+    const next = model.on('Any news?', say('Yes.'));
+    await admin.ended(await customer.submit(session, next, { on_busy: 'interrupt' }));
+    expect(await runsBy('result')).toMatchObject([{ status: 'cancelled' }]);
+    expect(next.requests[0]!.text).toContain('SECRET outcome');
+  });
+
+  it('is refused after 50 results in a row, until the user writes again', async () => {
+    await admin.ended(await start(toolCall('payout')));
+    await sql('UPDATE sessions SET last_turn = last_turn + 49 WHERE id = $1', [session]);
+    const replies = [callTool('payout', { note: 'again' }), say('I stop here.')];
+    model.otherwise = () => replies.shift()!;
+    await decide(await firstPending());
+    expect((await firstBy('result')).results).toMatchObject([
+      { error: 'failed', result: expect.stringContaining('50 results') },
+    ]);
+    expect((await admin.ended(await start(toolCall('payout', { note: 'again' })))).errors).toEqual(['pending']);
+  });
+
   it('can be confirmed by its customer, and a denial is an outcome too', async () => {
     await admin.ended(await start(toolCall('renew')));
     const approval = await until('the approval', async () => (await customer.get('/approvals'))[0]);

@@ -1,11 +1,21 @@
 import { randomUUID } from 'node:crypto';
 import type { Config } from '#config';
-import { type Arguments, type CallOutcome, fingerprintOf, type InnerRun, type Receipt, tokensSpent } from '#runs';
+import {
+  type Arguments,
+  type BackgroundState,
+  type CallOutcome,
+  fingerprintOf,
+  type InnerRun,
+  type Receipt,
+  tokensSpent,
+} from '#runs';
 import type { Brief, Journal } from './ports.js';
 import type { CallState } from './trace.js';
 
 const MOST_CHILDREN_AT_ONCE = 20;
 const MOST_PENDING_CALLS = 20;
+/** No cap or budget holds back the run that tells of an outcome, so a model that calls again in each would never stop. */
+const MOST_RESULTS_IN_A_ROW = 50;
 
 const PENDING =
   'This call is pending: it goes on in the background, and you will get its result in a later message. Do not make it again. Tell the user that it is under way, and not that it is done.';
@@ -14,7 +24,7 @@ const refuse = (reason: string): CallOutcome => ({ error: 'failed', result: `The
 
 /** Hands calls to runs of their own: to another agent, or to the background. */
 export class Delegation {
-  private pending?: Map<string, string>;
+  private background?: BackgroundState;
 
   constructor(
     private readonly brief: Brief,
@@ -45,15 +55,20 @@ export class Delegation {
     args: Arguments,
     provenance: Receipt[],
   ): Promise<CallOutcome & { starts?: InnerRun }> {
-    this.pending ??= await this.brief.readPendingCalls();
+    this.background ??= await this.brief.readBackgroundState();
+    const { pending, resultsInARow } = this.background;
     const { id: callId, name } = call;
     const fingerprint = fingerprintOf(name, args);
-    const earlier = this.pending.get(fingerprint);
+    const earlier = pending.get(fingerprint);
     if (earlier) return { error: 'pending', result: PENDING, run_id: earlier };
-    if (this.pending.size >= MOST_PENDING_CALLS) return refuse(`${MOST_PENDING_CALLS} calls are pending already`);
+    if (pending.size >= MOST_PENDING_CALLS) return refuse(`${MOST_PENDING_CALLS} calls are pending already`);
+    if (resultsInARow >= MOST_RESULTS_IN_A_ROW)
+      return refuse(
+        `${MOST_RESULTS_IN_A_ROW} results have come since the user last wrote, so ask them whether to go on`,
+      );
 
     const id = randomUUID();
-    this.pending.set(fingerprint, id);
+    pending.set(fingerprint, id);
     const options = {
       max_tokens: this.tokensLeft(1),
       call: { id: callId, name, arguments: call.arguments, provenance },

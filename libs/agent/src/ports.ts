@@ -1,7 +1,18 @@
 import type { EndUser } from '#auth';
 import type { Piece } from '#llm';
 import type { SourceText, SourceTurn } from '#provenance';
-import type { Arguments, CallOutcome, NewStep, PastCall, RunOptions, RunSpec, Step, Trigger, Turn } from '#runs';
+import type {
+  Arguments,
+  BackgroundState,
+  CallOutcome,
+  NewStep,
+  PastCall,
+  RunOptions,
+  RunSpec,
+  Step,
+  Trigger,
+  Turn,
+} from '#runs';
 import type { AttachedFiles } from './attachments.js';
 
 /** The run's state. The loop keeps none of its own, so any worker can pick it up from here. */
@@ -55,8 +66,7 @@ export interface Brief {
   replacedCalls: PastCall[];
   /** Earlier turns with their calls and results, however long ago. */
   readTurns: (first: number, last: number) => Promise<SourceTurn[]>;
-  /** The run of each of the session's background calls that the model awaits, by the call's fingerprint. */
-  readPendingCalls: () => Promise<Map<string, string>>;
+  readBackgroundState: () => Promise<BackgroundState>;
   /** Whether a callback has come for a call that is not yet known to wait. */
   hasEarlyResult: (callId: string) => Promise<boolean>;
   memories: { id: string; content: string }[];

@@ -56,7 +56,7 @@ export class Briefing {
       history,
       replacedCalls,
       readTurns: (first, last) => run.read(() => this.sources.read(claim, first, last)),
-      readPendingCalls: () => run.read(() => this.innerRuns.pendingCalls(claim.session_id, claim.turn)),
+      readBackgroundState: () => run.read(() => this.innerRuns.backgroundState(claim.session_id, claim.turn)),
       hasEarlyResult: (callId) => run.read(() => this.waits.hasEarlyResult(claim.id, callId)),
       memories,
       files,

@@ -37,5 +37,5 @@ export { RunViews } from './view/run-views.js';
 export { type StatusBody, statusBodyOf } from './view/status-body.js';
 export type { ShownFrame, ShownStatus, ShownStep } from './view/view.js';
 export { storedResult } from './stored-result.js';
-export { InnerRuns } from './waits/inner-runs.js';
+export { type BackgroundState, InnerRuns } from './waits/inner-runs.js';
 export { type EarlyResult, ignoreIfLate, Waits } from './waits/waits.js';

@@ -2,6 +2,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '#database';
 import { callsOf, modelsArguments } from './calls.js';
+import { fingerprintOf } from './fingerprint.js';
 import type { PastCall, Step, ToolErrorCode } from './step.types.js';
 
 /** Whether the row `runs` has been replaced. */
@@ -28,9 +29,21 @@ export class ReplacedRuns {
   async calls(sessionId: string, first: number, turn: number): Promise<PastCall[]> {
     type Row = { id: string; outcome: PastCall | null; steps: Step[] };
     const runs = await this.database.query<Row>(READ_CALLS, [sessionId, first, turn]);
-    const calls = runs.flatMap(({ id, outcome, steps }) => [...(outcome ? [outcome] : []), ...pastCallsIn(id, steps)]);
+    let calls: PastCall[] = [];
+    for (const { id, outcome, steps } of runs) {
+      if (outcome) calls = withOutcome(calls, outcome);
+      calls.push(...pastCallsIn(id, steps));
+    }
     return calls.filter(({ error }) => MAY_HAVE_RUN.includes(error));
   }
+}
+
+/** A background call's outcome takes the place of the word that it is pending, even if the call never ran. */
+function withOutcome(calls: PastCall[], outcome: PastCall): PastCall[] {
+  const fingerprint = fingerprintOf(outcome.name, outcome.arguments);
+  const isSettled = (call: PastCall): boolean =>
+    call.error === 'pending' && fingerprintOf(call.name, call.arguments) === fingerprint;
+  return [...calls.filter((call) => !isSettled(call)), outcome];
 }
 
 export function pastCallsIn(run_id: string, steps: Step[]): PastCall[] {

@@ -85,7 +85,7 @@ export class Replayer {
       replacedCalls: past.replaced_calls,
       files: new Map(attachments.map((file) => [file, past.files[file.id] ?? { kind: 'deleted' }])),
       readTurns: (first, last) => Promise.resolve(past.history.filter(({ turn }) => turn >= first && turn <= last)),
-      readPendingCalls: () => Promise.resolve(new Map<string, string>()),
+      readBackgroundState: () => Promise.resolve({ pending: new Map<string, string>(), resultsInARow: 0 }),
       hasEarlyResult: () => Promise.resolve(false),
       standIn: recordedResults(past.recorded.calls),
     };

@@ -14,6 +14,18 @@ const PENDING_CALLS = `
   SELECT id, request_hash AS fingerprint FROM runs
   WHERE root_session_id = $1 AND trigger = 'background' AND (reported_turn IS NULL OR reported_turn > $2)`;
 
+const RESULTS_IN_A_ROW = `
+  SELECT $2 - turn AS count FROM runs WHERE session_id = $1 AND turn <= $2 AND trigger <> 'result'
+  ORDER BY turn DESC LIMIT 1`;
+
+/** A session's background calls, as seen from one of its turns. */
+export interface BackgroundState {
+  /** The run of each call whose outcome the model awaits, by the call's fingerprint. */
+  pending: Map<string, string>;
+  /** How many runs since the latest message were started by an outcome, this turn's included. */
+  resultsInARow: number;
+}
+
 /** Passes on the endings of child runs and of background calls. */
 @Injectable()
 export class InnerRuns {
@@ -26,10 +38,13 @@ export class InnerRuns {
     private readonly database: Database,
   ) {}
 
-  /** The run of each background call that is pending as seen from a turn, by the call's fingerprint. */
-  async pendingCalls(sessionId: string, turn: number): Promise<Map<string, string>> {
-    const rows = await this.database.query<{ id: string; fingerprint: string }>(PENDING_CALLS, [sessionId, turn]);
-    return new Map(rows.map(({ id, fingerprint }) => [fingerprint, id]));
+  async backgroundState(sessionId: string, turn: number): Promise<BackgroundState> {
+    const calls = await this.database.query<{ id: string; fingerprint: string }>(PENDING_CALLS, [sessionId, turn]);
+    const [results] = await this.database.query<{ count: number }>(RESULTS_IN_A_ROW, [sessionId, turn]);
+    return {
+      pending: new Map(calls.map(({ id, fingerprint }) => [fingerprint, id])),
+      resultsInARow: results?.count ?? 0,
+    };
   }
 
   /** A child's ending is the result of its parent's call. */
