@@ -146,6 +146,17 @@ describe('useChat', () => {
     expect(script.requests.map(({ text }) => text.includes('FORGED'))).toEqual([false]);
   });
 
+  it('cancels a replaced run when the request is repeated, if the first try stopped short of that', async () => {
+    const send = (id, text) => open({ id: 'same' }).sendMessage({ id, parts: [{ type: 'text', text }] });
+    const first = send('one', model.on('Pay.', callTool('payout')).message);
+    await until('the park', async () => (await runs())[0]?.status === 'needs_approval');
+    const second = send('two', model.on('Do not pay.', say('I will not.')).message);
+    const queued = await until('the next run', async () => (await runs()).find(({ status }) => status === 'queued'));
+    await server.get(Database).query('UPDATE runs SET replaces_from = 1 WHERE id = $1', [queued.run_id]);
+    await Promise.all([first, second, send('two', 'Do not pay.')]);
+    expect((await runs()).map(({ status }) => status)).toEqual(['completed', 'cancelled']);
+  });
+
   it('regenerates a message with a photo from the history, which opens with no header', async () => {
     model.otherwise = () => say(`Reply ${randomUUID().slice(0, 4)}.`);
     const first = open();

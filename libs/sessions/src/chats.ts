@@ -7,6 +7,7 @@ import { invalidField } from '#errors';
 import {
   type ChatEvent,
   ignoreIfLate,
+  IS_REPLACED,
   RunControl,
   type RunOptions,
   RunReader,
@@ -29,9 +30,14 @@ const OWN_MESSAGE_ID = /^(.{36}):user$/;
 
 const IS_USERS_WAIT = `(kind = 'client' OR approver IS NOT DISTINCT FROM 'user')`;
 
-const WAITING_FOR_USER = `
-  SELECT id FROM runs WHERE session_id = $1 AND turn < $2 AND completed_at IS NULL AND is_parked
-    AND NOT EXISTS (SELECT FROM waits WHERE run_id = runs.id AND outcome_seq IS NULL AND NOT ${IS_USERS_WAIT})`;
+const WAITS_ONLY_FOR_USER = `
+  is_parked AND NOT EXISTS (SELECT FROM waits WHERE run_id = runs.id AND outcome_seq IS NULL AND NOT ${IS_USERS_WAIT})`;
+
+// A replaced run is among them if a crash came between the new run's insert and the cancel.
+const IN_THE_WAY = `
+  SELECT id FROM runs WHERE session_id = $1 AND turn < $2 AND completed_at IS NULL
+    AND (${IS_REPLACED} OR (${WAITS_ONLY_FOR_USER}))
+  ORDER BY turn DESC`;
 
 // From the steps, since an answer may be a repeat, whose wait is gone.
 const FIND_ASK = `
@@ -103,7 +109,11 @@ export class Chats {
       message.id,
       isUUID(runId) ? runId! : null,
     );
-    if (known && isRepeat(message, known, session)) return this.replyOf(caller, known);
+    if (known && isRepeat(message, known, session)) {
+      // Its first try may have stopped before this.
+      if (known.status === 'queued') await this.makeWayFor(known);
+      return this.replyOf(caller, known);
+    }
 
     const accepted = await this.submitter.submit(caller, session.id, {
       message: message.text,
@@ -182,7 +192,7 @@ export class Chats {
   /** A user who writes again is not going to answer what an earlier run has asked of them. */
   private async makeWayFor({ user_id, session_id, turn }: RunState & { turn: number }): Promise<void> {
     if (turn === 1) return;
-    const stuck = await this.database.query<{ id: string }>(WAITING_FOR_USER, [session_id, turn]);
+    const stuck = await this.database.query<{ id: string }>(IN_THE_WAY, [session_id, turn]);
     await this.control.cancelAll(
       user_id,
       stuck.map(({ id }) => id),
