@@ -44,6 +44,12 @@ test('other requests are limited for each user, apart from submissions and /heal
   expect(await statusesOf(9, () => guest.request('get', '/health'))).toEqual(Array(9).fill(200));
 });
 
+test('callbacks are limited for each address', async () => {
+  const callBack = (from) => guest.request('post', '/callbacks/none?key=x', { result: 1 }).set('x-forwarded-for', from);
+  expect(await statusesOf(9, () => callBack('198.51.100.3'))).toEqual([...Array(8).fill(404), 429]);
+  await callBack('198.51.100.4').expect(404);
+});
+
 test('simultaneous submissions cannot pass the cap on active runs, but a repeat or an interrupt can', async () => {
   const gate = new Gate();
   model.otherwise = () => say('Done.', { pause: { gate } });

@@ -111,7 +111,8 @@ describe('a callback', () => {
     await decide(await firstPending());
     const [{ call_id }] = await admin.waiting(run);
     const address = addressOf(hits('/wire')[0]!);
-    expect(JSON.stringify(await admin.get(`/runs/${run}/steps`))).not.toContain(address.slice(-20));
+    for (const path of [`/runs/${run}/steps`, `/end-users/${customer.id}/export`])
+      expect(JSON.stringify(await admin.get(path))).not.toContain(address.slice(-20));
     await customer.expect(404, 'post', `/runs/${run}/results/${call_id}`, { result: 'Mine' });
     await guest.expect(404, 'post', `${address}0`, { result: 'Wrong key' });
     await guest.expect(204, 'post', address, { result: { sent: true } });

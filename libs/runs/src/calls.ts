@@ -77,6 +77,11 @@ export function modelsArguments(call?: { arguments: Arguments | null; bound?: st
   return Object.fromEntries(Object.entries(call.arguments).filter(([name]) => !call.bound?.includes(name)));
 }
 
+/** For a step that leaves the server whole. A call's detail is the key of its callback, which may still be open. */
+export function withoutSecrets(step: Step): Step {
+  return step.step_type === 'tool_call' ? { ...step, detail: null } : step;
+}
+
 export function msSince({ occurred_at }: Step): number {
   return Math.max(0, Date.now() - Date.parse(occurred_at));
 }

@@ -8,6 +8,7 @@ export {
   isWaiting,
   modelsArguments,
   tokensSpent,
+  withoutSecrets,
 } from './calls.js';
 export { fingerprintOf } from './fingerprint.js';
 export { TOPICS, type WebhookPayload } from './journal/consequences.js';

@@ -3,7 +3,7 @@ import { asOwner, EndUsers } from '#auth';
 import type { Page, PageRequest } from '#database';
 import { FileStore } from '#files';
 import { Memories } from '#memory';
-import { RunReader, RunViews, Usage } from '#runs';
+import { RunReader, RunViews, Usage, withoutSecrets } from '#runs';
 import type { Session } from './session.entity.js';
 import { Sessions } from './sessions.js';
 
@@ -59,7 +59,7 @@ export class Exporter {
     for (let after = 0; after < last_turn; after += ROWS_PER_READ) {
       for (const run of await this.reader.ofSession(sessionId, after, ROWS_PER_READ)) {
         const { user_message, options } = run;
-        const steps = await this.reader.journal(run.id, run.step_count);
+        const steps = (await this.reader.journal(run.id, run.step_count)).map(withoutSecrets);
         yield { ...this.views.status(owner, run), user_message, attachments: options.attachments, options, steps };
       }
     }

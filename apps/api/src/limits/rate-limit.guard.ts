@@ -7,13 +7,17 @@ import { RateCounters } from '#redis';
 import { callerOf } from '../auth/access.js';
 
 const RATE_LIMIT = Symbol('rate limit');
+const BY_ADDRESS = Symbol('by address');
 
 type Setting = 'RATE_LIMIT_RUNS' | 'RATE_LIMIT_AUTH' | 'RATE_LIMIT_DEFAULT';
 
 /** Counts a route under this setting in place of `RATE_LIMIT_DEFAULT`. */
 export const LimitedBy = (setting: Setting): MethodDecorator => SetMetadata(RATE_LIMIT, setting);
 
-/** Runs after the access guard: logins are counted by address, and everything else by user. */
+/** For a route that takes no token, and so has no user to count. */
+export const LimitedByAddress = (): MethodDecorator => SetMetadata(BY_ADDRESS, true);
+
+/** Runs after the access guard: logins and callbacks are counted by address, and everything else by user. */
 @Injectable()
 export class RateLimitGuard implements CanActivate {
   constructor(
@@ -26,7 +30,8 @@ export class RateLimitGuard implements CanActivate {
     if (!this.config.env.RATE_LIMIT_ENABLED) return true;
     const request = context.switchToHttp().getRequest<Request>();
     const setting = this.reflector.get<Setting | undefined>(RATE_LIMIT, context.getHandler()) ?? 'RATE_LIMIT_DEFAULT';
-    const subject = setting === 'RATE_LIMIT_AUTH' ? request.ip : callerOf(request)?.userId;
+    const isByAddress = setting === 'RATE_LIMIT_AUTH' || this.reflector.get<boolean>(BY_ADDRESS, context.getHandler());
+    const subject = isByAddress ? request.ip : callerOf(request)?.userId;
     const limit = this.config.env[setting];
     const wait = subject && (await this.counters.take(`${setting}:${subject}`, limit));
     if (wait) throw limitReached('rate_limited', `Over the limit of ${limit} a minute (${setting}).`, wait);

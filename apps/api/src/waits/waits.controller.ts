@@ -6,6 +6,7 @@ import { ACCOUNTS, Admits, ApiToken, CurrentCaller, CUSTOMERS, EVERY_CALLER, Pub
 import { ApiErrors } from '../http/error.dto.js';
 import { NoContent } from '../http/no-content.js';
 import { NoQuery } from '../http/no-query.js';
+import { LimitedByAddress } from '../limits/rate-limit.guard.js';
 import { DecisionDto } from '../runs/run.dto.js';
 import { CallbackQuery, ResultDto, sentIn } from './wait.dto.js';
 
@@ -47,6 +48,8 @@ export class WaitsController {
 
   @Post('callbacks/:id')
   @Public()
+  @LimitedByAddress()
+  @ApiErrors(429)
   @NoContent()
   @ApiOperation({ summary: "Send a callback's result", description: 'To the address in `X-AgentCore-Callback-Url`.' })
   callBack(@Param('id') runId: string, @Query() { key }: CallbackQuery, @Body() body: ResultDto): Promise<void> {

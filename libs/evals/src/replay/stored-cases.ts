@@ -3,7 +3,7 @@ import type { EndUser } from '#auth';
 import { Database } from '#database';
 import { asTurns, SourceTurns } from '#engine';
 import { AttachedContents } from '#files';
-import { IS_REPLACED, ReplacedRuns, type Run, RunReader, type Step } from '#runs';
+import { IS_REPLACED, ReplacedRuns, type Run, RunReader, type Step, withoutSecrets } from '#runs';
 import type { Selection } from '../sample.types.js';
 import type { Case } from './case.js';
 import { conductOf } from './conduct.js';
@@ -83,9 +83,4 @@ export class StoredCases {
     const sql = 'SELECT id, content FROM memories WHERE user_id = $1 AND id = ANY($2) ORDER BY array_position($2, id)';
     return this.database.query(sql, [userId, ids]);
   }
-}
-
-/** A call's detail is its callback's key, and a case may be saved in a repository. */
-function withoutSecrets(step: Step): Step {
-  return step.step_type === 'tool_call' ? { ...step, detail: null } : step;
 }
