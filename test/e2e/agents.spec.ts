@@ -454,6 +454,8 @@ it.each([
   [{ agents: { a: { prompt: 'A.', promptFile: 'b.md' } } }, /not both/],
   [{ tools: { calculator: { bind: { expresion: 'end_user.id' } } } }, /bind names "expresion"/],
   [{ tools: { calculator: { sources: { '/expresion': ['user'] } } } }, /sources names "\/expresion"/],
+  [{ tools: { calculator: { sources: { '/expression': ['usr'] } } } }, /sources lists "usr"/],
+  [{ clientTools: { pick: { description: 'Pick.' } }, tools: { pick: { background: true } } }, /background can't/],
   [{ tools: { calculator: { sources: { expression: ['user'] } } } }, /JSON Pointer/],
   [{ tools: { calculator: { bind: { expression: 'user.id' } } } }, /must be "end_user.id"/],
 ])('the start is stopped by %j', async (config, message) => {

@@ -149,6 +149,11 @@ describe('a decorated method', () => {
     expect(JSON.stringify(trace)).not.toContain(MODEL_KEY);
   });
 
+  it('that throws may have acted, so the same call is not made again', async () => {
+    const trace = await run(model.on('Go.', callTool('break'), callTool('break'), say('It broke.')));
+    expect(trace.errors).toEqual(['failed', 'repeated']);
+  });
+
   it('that returns too much is cut, and says so', async () => {
     const script = model.on('Go.', callTool('repeat', { text: 'word ', times: 400_000 }), say('Long.'));
     const [{ result }] = (await run(script)).results;

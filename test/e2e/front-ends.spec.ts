@@ -27,7 +27,7 @@ const server = useServer({
       clientTools: { pick: { description: 'Pick.', parameters } },
       httpTools: {
         ...tool('look', { idempotent: true }),
-        ...tool('charge'),
+        ...tool('charge', { sources: { '/note': ['user', 'web_search'] } }),
         ...tool('confirm', { approval: true, approver: 'user' }),
         ...tool('payout', { approval: true }),
         ...tool('later', { approval: true, background: true }),
@@ -196,9 +196,9 @@ describe('AG-UI', () => {
   }
   const contentsOf = (thread) => thread.messages.flatMap(({ role, content }) => (role !== 'tool' && content) || []);
 
-  it("takes a page's tools and context, but no tool in place of the server's", async () => {
+  it("takes a page's tools and context, but no tool in place of the server's or of a trusted source", async () => {
     const thread = connect('copilot');
-    const tools = ['glow', 'charge'].map((name) => ({ name, description: "The page's.", parameters }));
+    const tools = ['glow', 'charge', 'web_search'].map((name) => ({ name, description: "The page's.", parameters }));
     const requests: any[] = [];
     model.otherwise = (request) => (requests.push(request) === 1 ? callTool('glow') : say('It glows.'));
     const { outcome } = await run(thread, 'Go.', { tools, context: [{ description: 'Page', value: 'basket' }] });

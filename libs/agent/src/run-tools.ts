@@ -16,8 +16,9 @@ export async function toolsOf(
   // No client watches an inner run, so none could answer it.
   if (run.root_session_id !== null || run.options.no_client_tools)
     return enabled.filter(({ wait }) => wait?.for !== 'client');
-  // A page can't put a tool of its own in the place of the server's.
+  // A page can't put a tool of its own in the place of the server's, nor of one that a source rule trusts.
   const taken = new Set(['ask_user', ...enabled.map(({ name }) => name)]);
-  const brought = run.options.client_tools?.filter(({ name }) => !taken.has(name)) ?? [];
+  const brought =
+    run.options.client_tools?.filter(({ name }) => !taken.has(name) && !registry.isTrustedSource(name)) ?? [];
   return [...enabled, ...brought.map(defineBroughtTool)];
 }

@@ -6,7 +6,7 @@ import type { SourceText } from './source-text.js';
 import { foldCase, holdsNumber, holdsText, isNumber, mentionsText } from './whole-values.js';
 
 /** In a rule these name kinds of source, and every other name is a tool's. */
-const KINDS = ['user', 'system', 'memory', 'file', 'knowledge'];
+export const SOURCE_KINDS = ['user', 'system', 'memory', 'file', 'knowledge'];
 
 export const MOST_GUARDED_VALUES = 1000;
 const LONGEST_GUARDED_VALUE = 4000;
@@ -26,7 +26,7 @@ export function* findUntrusted(values: GuardedValue[], indexes: SourceIndex[]): 
 }
 
 function maySupply({ source, tool }: SourceText, { value, allowed }: GuardedValue): boolean {
-  const isAllowed = allowed.some((name) => name === (KINDS.includes(name) ? source.kind : tool));
+  const isAllowed = allowed.some((name) => name === (SOURCE_KINDS.includes(name) ? source.kind : tool));
   return isAllowed && value.length <= LONGEST_GUARDED_VALUE;
 }
 

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { messageOf, StartError } from '#errors';
 import type { JsonSchema } from '#llm';
+import { MAY_HAVE_ACTED } from '#runs';
 import { TOO_SLOW, withTimeLimit } from './time-limit.js';
 import type { ToolContext, ToolDefinition } from './tool.types.js';
 
@@ -34,7 +35,10 @@ export interface ToolOptions<Schema extends z.ZodObject = z.ZodObject> {
 
 /** A tool in code. */
 export interface CodeTool<Schema extends z.ZodObject = z.ZodObject> extends ToolOptions<Schema> {
-  /** Gives a string, or any value to be sent as JSON. If it throws, the model is told the error's message. */
+  /**
+   * Gives a string, or any value to be sent as JSON. If it throws, the model is told the error's message, and unless the
+   * tool is idempotent the run won't repeat that call. So to refuse a call that may be tried again, return the reason.
+   */
   run(args: z.output<Schema>, context: ToolContext): unknown;
 }
 
@@ -60,8 +64,14 @@ export function defineCodeTool(tool: CodeTool, place: string): ToolDefinition {
     async run(args, context): Promise<string> {
       const { data, error } = await schema.safeParseAsync(args);
       if (error) throw new Error(`its arguments are invalid. ${describe(error)}`);
-      const result = await tool.run(data, context);
-      return typeof result === 'string' ? result : (JSON.stringify(result, withBigIntsAsText) ?? 'null');
+      try {
+        const result = await tool.run(data, context);
+        return typeof result === 'string' ? result : (JSON.stringify(result, withBigIntsAsText) ?? 'null');
+      } catch (cause) {
+        if (idempotent) throw cause;
+        // Nothing tells a refusal from a connection that broke after the work was done.
+        throw new Error(`${messageOf(cause).replace(/\.$/, '')}. ${MAY_HAVE_ACTED}`, { cause });
+      }
     },
   };
 }

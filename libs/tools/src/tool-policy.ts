@@ -1,7 +1,7 @@
 import type { EndUser } from '#auth';
 import { messageOf } from '#errors';
 import { isObject, type JsonSchema } from '#llm';
-import { keysOf } from '#provenance';
+import { keysOf, SOURCE_KINDS } from '#provenance';
 import type { Arguments } from '#runs';
 import { compileUnlimited } from './json-schema.js';
 import { offerable } from './schema/offerable.js';
@@ -31,13 +31,21 @@ export function boundValues({ bind = {} }: ToolDefinition, endUser: EndUser | un
   return Object.fromEntries(Object.entries(bind).map(([parameter, path]) => [parameter, valueOf(path)]));
 }
 
+/** The tools whose results this one's source rules trust. */
+export function trustedTools({ sources = {} }: ToolDefinition): string[] {
+  return Object.values(sources).flatMap((names) => names.filter((name) => !SOURCE_KINDS.includes(name)));
+}
+
 /** What is wrong with a tool's policy. A misspelt binding or source rule would leave the real parameter to the model. */
 export function findPolicyProblem({
   approval,
   bind = {},
   sources = {},
   parameters,
+  background,
+  wait,
 }: ToolDefinition): string | undefined {
+  if (background && wait?.for === 'client') return "background can't be set, since no page would get the call";
   const isParameter = (name: string): boolean => {
     const { properties } = offerable(parameters);
     return isObject(properties) && Object.hasOwn(properties, name);

@@ -11,7 +11,7 @@ import { defineHttpTool } from './http-tool.js';
 import { McpTools } from './mcp/mcp-tools.js';
 import { defineSearchTool } from './search-tool.js';
 import { toolsOf } from './tool.decorator.js';
-import { findPolicyProblem } from './tool-policy.js';
+import { findPolicyProblem, trustedTools } from './tool-policy.js';
 import type { ToolDefinition } from './tool.types.js';
 import { defineAgentTool, defineClientTool } from './waiting-tools.js';
 
@@ -26,6 +26,7 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
   private sorted: readonly ToolDefinition[] = [];
   private listed: readonly ToolDefinition[] = [];
   private byName = new Map<string, ToolDefinition>();
+  private trusted = new Set<string>();
 
   constructor(
     private readonly discovery: DiscoveryService,
@@ -71,6 +72,11 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
   /** By name. The array, and each tool in it, is the same object for as long as it has not changed. */
   all(): readonly ToolDefinition[] {
     return this.listed;
+  }
+
+  /** Whether any source rule trusts the results of a tool of this name. */
+  isTrustedSource(name: string): boolean {
+    return this.trusted.has(name);
   }
 
   /** The MCP server that a tool of this name would be from, if that server has not yet listed its tools. */
@@ -142,6 +148,7 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
     this.byName = new Map(all.map((tool) => [tool.name, tool]));
     this.sorted = [...this.byName.values()].sort((a, b) => a.name.localeCompare(b.name, 'en'));
     this.listed = this.sorted.filter(isListed);
+    this.trusted = new Set(all.flatMap(trustedTools));
     for (const { timeout } of all) this.stopBudget.allow(timeout ?? this.config.env.TOOL_TIMEOUT);
   }
 
@@ -159,14 +166,24 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
   private checkPolicies(): void {
     const { tools: policies } = this.config.file;
     for (const tool of this.declared()) {
-      const problem = findPolicyProblem(tool);
+      const problem = findPolicyProblem(tool) ?? this.findUnknownSource(tool);
       if (!problem) continue;
       const place = this.config.placeOf(this.keysOf(tool.name));
       throw new StartError(`${place}: for the tool ${tool.name}, ${problem}.`);
     }
-    const stray = Object.keys(policies).find((name) => !this.byName.has(name) && !this.awaited(name));
+    const stray = Object.keys(policies).find((name) => !this.mayExist(name));
     if (stray)
       throw new StartError(`${this.config.placeOf(['tools', stray])}: tools.${stray} is not the name of a tool.`);
+  }
+
+  /** A misspelt name would have the rule refuse every value from that source. */
+  private findUnknownSource(tool: ToolDefinition): string | undefined {
+    const unknown = trustedTools(tool).find((name) => !this.mayExist(name));
+    return unknown && `sources lists ${JSON.stringify(unknown)}, which is neither a kind of source nor a tool`;
+  }
+
+  private mayExist(name: string): boolean {
+    return this.declared().some((tool) => tool.name === name) || this.awaited(name) !== undefined;
   }
 
   /** Where the config rules about a tool. */
