@@ -50,7 +50,11 @@ function openTerminal(args: string[], settings = {}) {
 
 beforeAll(() => {
   const maths = { prompt: 'You do sums.', tools: ['calculator', 'remember_fact'], public: true };
-  sandbox.writeConfigFile({ agents: { maths }, tools: { remember_fact: { approval: true } } });
+  sandbox.writeConfigFile({
+    agents: { maths },
+    clientTools: { pick: { description: 'Pick a day.' } },
+    tools: { remember_fact: { approval: true } },
+  });
   return server.restart();
 }, 120_000);
 
@@ -150,6 +154,18 @@ describe('one message', () => {
 });
 
 describe('on a terminal', () => {
+  test("it picks up a run that a script left waiting for a client tool, and asks for that tool's result", async () => {
+    const session = await user.newSession(['pick']);
+    const script = model.on('Book it.', callTool('pick'), say('Booked.'));
+    const left = await chat(['--session', session, '-q', 'Book it.']);
+    expect([left.code, left.stderr]).toEqual([4, expect.stringMatching(/pick waits for your result[^]*--session/)]);
+    const terminal = openTerminal(['--session', session]);
+    await terminal.answer('The result of pick', 'Friday\r');
+    await terminal.see('Booked.');
+    await terminal.answer('> ', CTRL_D);
+    expect([(await terminal.exit).code, script.requests[1]!.toolResults]).toEqual([0, ['Friday']]);
+  });
+
   test('it asks for approvals, takes no answer that was typed ahead, and goes on after Ctrl-C', async () => {
     const session = await user.newSession(['remember_fact']);
     const [before, during] = [new Gate(), new Gate()];

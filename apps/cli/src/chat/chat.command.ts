@@ -50,7 +50,7 @@ async function answerOnce(api: AgentCore, options: ChatOptions, message: string)
   const session = await openSession(api, options.session ?? null, options);
   if (unfinishedRuns(session).length) note('Waiting for an earlier run of this session to end.', 'yellow');
   const outcome = await followRun(api, submit(api, session, message), false);
-  if (outcome === 'needs_input' || outcome === 'needs_approval') note(howToGoOn(session));
+  if (['needs_input', 'needs_approval', 'waiting'].includes(outcome)) note(howToGoOn(session));
   return outcome;
 }
 

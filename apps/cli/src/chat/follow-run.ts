@@ -1,9 +1,9 @@
 import type { AgentCore, RunEvent } from '#client';
 import { messageOf, StartError } from '#errors';
 import type { RunStatus } from '#runs';
-import { Approvals, showCall } from './approvals.js';
 import { hasStatus } from './connect.js';
 import { printable } from './printable.js';
+import { Questions, showCall } from './questions.js';
 import { RunView } from './run-view.js';
 import { note } from './screen.js';
 
@@ -15,7 +15,7 @@ const MAX_FAILURES = 20;
 export type Outcome = Exclude<RunStatus, 'queued' | 'running'> | 'interrupted';
 
 /**
- * Shows a run until it ends, or parks with nobody at a terminal to decide. Ctrl-C cancels it, even if it comes while
+ * Shows a run until it ends, or parks with nobody at a terminal to answer. Ctrl-C cancels it, even if it comes while
  * `starting` is still to give the run's id.
  */
 export async function followRun(api: AgentCore, starting: Promise<string>, isLive: boolean): Promise<Outcome> {
@@ -39,9 +39,9 @@ export async function followRun(api: AgentCore, starting: Promise<string>, isLiv
   process.on('SIGINT', interrupt);
   try {
     const runId = await starting;
-    const approvals = new Approvals(api, runId, { interrupt, error: (error) => leave.abort(error) });
+    const questions = new Questions(api, runId, { interrupt, error: (error) => leave.abort(error) });
     const frames = api.withSignal(leave.signal).runs.stream(runId, { onRetry });
-    const status = await watch(frames, new RunView(isLive), approvals).catch((error: unknown) => {
+    const status = await watch(frames, new RunView(isLive), questions).catch((error: unknown) => {
       if (error !== 'interrupted') throw error;
     });
     if (status && status !== 'cancelled') return status;
@@ -60,24 +60,29 @@ function onRetry(_: unknown, failures: number): void {
 async function watch(
   frames: AsyncIterable<RunEvent>,
   view: RunView,
-  approvals: Approvals,
+  questions: Questions,
 ): Promise<Outcome | undefined> {
   try {
     for await (const frame of frames) {
       view.show(frame);
       if (frame.event === 'done') return frame.data.status as Outcome;
-      if (frame.event !== 'approval' && frame.event !== 'needs_approval') continue;
+      if (frame.event === 'content_delta' || frame.event === 'tool_call_delta') continue;
       const { step_type, payload } = frame.data;
-      if (step_type === 'approval') approvals.withdraw(payload.call_id);
-      if (step_type !== 'needs_approval') continue;
-      if (!process.stdin.isTTY) {
-        showCall(payload);
-        return 'needs_approval';
+      if (step_type === 'approval' || step_type === 'tool_result') questions.withdraw(payload.call_id);
+      if (step_type === 'needs_approval') {
+        if (!process.stdin.isTTY) {
+          showCall(payload);
+          return 'needs_approval';
+        }
+        questions.askForDecision(payload);
       }
-      approvals.request(payload);
+      if (step_type === 'waiting' && payload.for === 'client') {
+        if (!process.stdin.isTTY) return 'waiting';
+        questions.askForResult(payload);
+      }
     }
     return undefined;
   } finally {
-    await approvals.close();
+    await questions.close();
   }
 }

@@ -56,5 +56,5 @@ async function toolsNamed(api: AgentCore, tools: string | undefined): Promise<st
 
 /** Oldest first. */
 export function unfinishedRuns({ runs }: Session): Session['runs'] {
-  return runs.filter(({ status }) => ['queued', 'running', 'needs_approval'].includes(status)).reverse();
+  return runs.filter(({ status }) => ['queued', 'running', 'needs_approval', 'waiting'].includes(status)).reverse();
 }

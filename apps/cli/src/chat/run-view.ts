@@ -3,6 +3,11 @@ import { oneLine } from './printable.js';
 import { endLine, note, write } from './screen.js';
 
 const LINE_LENGTH = 300;
+const AWAITED = {
+  client: 'your result',
+  callback: 'its service to call back',
+  agent: 'that agent. If it needs an approval, GET /approvals lists it',
+};
 
 /** Shows a run's frames. Unless `isLive`, stdout gets only the final answer or question, which nothing can void. */
 export class RunView {
@@ -36,6 +41,8 @@ export class RunView {
           `→ ${payload.name} ${payload.raw_arguments ?? JSON.stringify(payload.arguments) ?? ''}`,
           'cyan',
         );
+      case 'waiting':
+        return this.line(`… ${payload.name} waits for ${AWAITED[payload.for]}.`, 'dim');
       case 'tool_result':
         return payload.error
           ? this.line(`← ${payload.name} (${payload.error}): ${payload.result ?? 'hidden'}`, 'red')
