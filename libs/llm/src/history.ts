@@ -1,6 +1,6 @@
 import { type Fields, fieldsOf, isObjectJson } from './loose-json.js';
 import type { AssistantMessage, ToolCall, UserMessage } from './model.types.js';
-import type { Allows } from './remote.model.js';
+import type { Allows } from './refusals.js';
 
 type LegalCall = Pick<ToolCall, 'name' | 'arguments'>;
 

@@ -33,6 +33,9 @@ const OPTIONAL_PARTS = {
 
 export type OptionalPart = keyof typeof OPTIONAL_PARTS;
 
+/** Whether to send a part. Ask only about one that there is to send. */
+export type Allows = (part: OptionalPart) => boolean;
+
 const PARTS = Object.entries(OPTIONAL_PARTS) as [OptionalPart, Feature][];
 
 export function knownRefusals(model: string): OptionalPart[] {

@@ -4,11 +4,8 @@ import { AttemptError } from './attempt.error.js';
 import type { Endpoint, Send } from './http/endpoint.js';
 import type { Fields } from './loose-json.js';
 import type { Attempt, Model } from './model.port.js';
-import { knownRefusals, type OptionalPart, refusedPart } from './refusals.js';
+import { type Allows, knownRefusals, type OptionalPart, refusedPart } from './refusals.js';
 import type { ReplyDraft } from './reply/reply.draft.js';
-
-/** Whether to send a part. Ask only about one that there is to send. */
-export type Allows = (part: OptionalPart) => boolean;
 
 export interface ReplyReader {
   /** Returns true if nothing can follow this frame. */

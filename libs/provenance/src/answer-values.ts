@@ -3,7 +3,8 @@ import { type Claim, claimOf, MOST_VALUES, untraced } from './claims.js';
 import { BEFORE_FURTHER_DAY, IS_DAY } from './dates.js';
 import { isEnding } from './short-forms.js';
 import { LOOKS_LIKE_JSON, STRING_OR_COMMA } from './source-escapes.js';
-import { findValues, type Value } from './values.js';
+import { findValues } from './values.js';
+import type { Value } from './value.types.js';
 
 export interface Answer {
   /** As the model wrote it. */

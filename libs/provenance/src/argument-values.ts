@@ -4,7 +4,8 @@ import { isObject } from '#text';
 import { type Claim, claimOf, MOST_VALUES, untraced } from './claims.js';
 import { pointerTo } from './guarded-values.js';
 import { isOneIdentifier } from './in-pieces.js';
-import { findValues, identifier, type Value } from './values.js';
+import { findValues, identifier } from './values.js';
+import type { Value } from './value.types.js';
 
 export interface Field {
   /** A JSON Pointer. */

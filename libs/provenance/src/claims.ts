@@ -1,6 +1,6 @@
 // A claim is a value that the model wrote, in a call or an answer.
 import { COMPACT_DATE, YEAR } from './dates.js';
-import type { Value } from './values.js';
+import type { Value } from './value.types.js';
 
 export interface Claim extends Value {
   needsSource: boolean;

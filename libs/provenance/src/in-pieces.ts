@@ -1,6 +1,7 @@
 // Identifiers that are written in pieces, and have a shape that tells them from a row of figures.
 import { withPlainCharacters } from './plain-characters.js';
-import { identifier, type Value } from './values.js';
+import { identifier } from './values.js';
+import type { Value } from './value.types.js';
 
 const PHONE = '(?:[+(]\\d|0\\d)[-\\d ()]{6,22}';
 const REFERENCE = '[A-Z]{2,5}(?:/\\d{1,20}){2,5}';

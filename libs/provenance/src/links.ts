@@ -1,5 +1,5 @@
 // Links, with a scheme or without.
-import type { Value } from './values.js';
+import type { Value } from './value.types.js';
 
 const REST = '(?:(?!\\]\\(|\'[,}]|,https?://)[^\\s"<>`|\\\\\\u3000-\\u303f\\uff00-\\uffef])';
 const LABEL = '[\\p{sc=Latin}\\p{sc=Cyrillic}\\d-]{1,63}';

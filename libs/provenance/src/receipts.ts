@@ -2,8 +2,7 @@ import type { Receipt, Source } from '#runs';
 import type { Field } from './argument-values.js';
 import type { Claim } from './claims.js';
 import { isLink } from './links.js';
-import type { Mention } from './source-index.js';
-import type { Placed } from './values.js';
+import type { Mention, Placed } from './value.types.js';
 
 const MOST_RECEIPTS = 1000;
 const MOST_CHARACTERS = 100_000;

@@ -1,8 +1,7 @@
 // Identifiers as people shorten them in prose: by their number, their last digits, or the start of a hash.
 // These have keys of their own, which only an answer looks up: a call must have the identifier whole.
-import type { Mention } from './source-index.js';
 import { CURRENCY } from './units.js';
-import type { Placed, Spelling } from './values.js';
+import type { Mention, Placed, Spelling } from './value.types.js';
 
 /** A shorter number is in some identifier by chance. */
 const NUMBER_OF_IDENTIFIER = /(?<=\p{L}[-_ #/]{0,2})\d{4,}$/u;

@@ -1,17 +1,11 @@
 import type { SlicedWork } from '#fairness';
-import type { Source } from '#runs';
 import { spelledFigures } from './figures.js';
 import { identifiersInPieces } from './in-pieces.js';
 import { shortKeysOf } from './short-forms.js';
 import { withoutEscapes } from './source-escapes.js';
 import type { SourceText } from './source-text.js';
-import { findValues, type Spelling, type Value } from './values.js';
-
-export interface Mention {
-  source: Source;
-  /** How the source spells the value. */
-  text: string;
-}
+import { findValues } from './values.js';
+import type { Mention, Spelling, Value } from './value.types.js';
 
 interface Generation {
   mentions: Map<string, Mention>;

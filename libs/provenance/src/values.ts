@@ -5,27 +5,7 @@ import { figureKeys, IN_MYRIADS, isScaleWord, myriadsKey } from './figures.js';
 import { LINK, linkKeys, MAY_HOLD_LINK, SCHEME } from './links.js';
 import { withPlainCharacters } from './plain-characters.js';
 import { CURRENCY, isUnit } from './units.js';
-
-export interface Spelling {
-  text: string;
-  keys: string[];
-}
-
-export interface Placed extends Spelling {
-  /** Where it starts in the text. */
-  at: number;
-}
-
-export interface Value extends Placed {
-  /** An `address` is a URL or an email address. A `series` is figures with only punctuation between them. */
-  form: 'address' | 'date' | 'figure' | 'identifier' | 'series';
-  /** Its first key leaves out a scale such as "million": that can be a source, but can't stand in for this. */
-  isScaled?: boolean;
-  /** Values inside this one. */
-  parts?: Value[];
-  /** Longer identifiers that this may be a piece of, such as "HAT 136" or "(555) 010-4477". */
-  wholes?: Placed[];
-}
+import type { Value } from './value.types.js';
 
 // Scripts that are written without spaces are left out, so that they end a token.
 const LETTER = '\\p{sc=Latin}\\p{sc=Cyrillic}\\p{sc=Greek}';

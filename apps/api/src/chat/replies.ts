@@ -14,7 +14,7 @@ import {
 import { Retries, Sessions } from '#sessions';
 import { shorten } from '#text';
 import { idempotencyKeyOf } from '../http/idempotency-key.js';
-import { requestIdOf } from '../http/request-tracking.js';
+import { requestIdOf } from '../http/request-id.js';
 
 const NAME_TOKENS = 15;
 

@@ -4,7 +4,7 @@ import { isOutage } from '#database';
 import { Refusal, type RefusalKind } from '#errors';
 import { Log } from '#telemetry';
 import type { ErrorBody, ErrorDto } from './error.dto.js';
-import { requestIdOf } from './request-tracking.js';
+import { requestIdOf } from './request-id.js';
 
 const STATUSES: Record<RefusalKind, number> = {
   unreadable: 400,

@@ -1,18 +1,13 @@
-import { randomUUID } from 'node:crypto';
 import type { INestApplicationContext } from '@nestjs/common';
-import type { RequestHandler, Response } from 'express';
+import type { RequestHandler } from 'express';
 import { Config } from '#config';
 import { Log, Metrics, Profile } from '#telemetry';
 import { RequestProfiler } from '../telemetry/request-profiler.js';
+import { assignRequestId } from './request-id.js';
 
-const HEADER = 'X-Request-ID';
 const PROBES = ['/health', '/metrics'];
 /** nginx's status for a client that left before it was answered. */
 const CLIENT_LEFT = 499;
-
-export function requestIdOf(response: Response): string {
-  return String(response.getHeader(HEADER));
-}
 
 /** Gives each request an id, and logs, counts and profiles it. The query is left out: it may hold a ticket. */
 export function trackRequests(app: INestApplicationContext): RequestHandler {
@@ -24,10 +19,8 @@ export function trackRequests(app: INestApplicationContext): RequestHandler {
   return (request, response, next) => {
     const startedAt = performance.now();
     const { method, path } = request;
-    const given = request.get(HEADER);
-    const request_id = given && /^[\w.-]{1,128}$/.test(given) ? given : randomUUID();
+    const request_id = assignRequestId(request, response);
     const profile = profiler && new Profile();
-    response.setHeader(HEADER, request_id);
     response.on('close', () => {
       const ms = performance.now() - startedAt;
       const status = response.headersSent ? response.statusCode : CLIENT_LEFT;

@@ -13,7 +13,7 @@ import { ApiIdempotencyKey, idempotencyKeyOf } from '../http/idempotency-key.js'
 import { NoContent } from '../http/no-content.js';
 import { NoQuery } from '../http/no-query.js';
 import { linkToNext, WholeListQuery } from '../http/paging.js';
-import { requestIdOf } from '../http/request-tracking.js';
+import { requestIdOf } from '../http/request-id.js';
 import { sendJson } from '../http/send-json.js';
 import { whileConnected } from '../http/while-connected.js';
 import { LimitedBy } from '../limits/rate-limit.guard.js';

@@ -4,7 +4,8 @@ import type { Send } from '../http/endpoint.js';
 import { fieldsOf, itemsOf } from '../loose-json.js';
 import type { Attempt } from '../model.port.js';
 import type { AssistantMessage, Message, ToolCall, UserMessage } from '../model.types.js';
-import { type Allows, RemoteModel, type ReplyReader } from '../remote.model.js';
+import type { Allows } from '../refusals.js';
+import { RemoteModel, type ReplyReader } from '../remote.model.js';
 import type { ReplyDraft } from '../reply/reply.draft.js';
 import { type OutlineItem, ResponsesReader } from './responses.reader.js';
 

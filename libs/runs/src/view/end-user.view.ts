@@ -1,7 +1,8 @@
 // What a customer may see. Everything is named here, so a field that is added elsewhere stays hidden.
+import type { Delta } from '../live/frame.js';
+import type { RunState } from '../run-reader.js';
 import type { Step, StepPayloads, StepType } from '../step.types.js';
 import { type StatusBody, statusBodyOf } from './status-body.js';
-import type { View } from './view.js';
 
 export const SHOWN_TO_END_USERS = {
   memory_recall: [],
@@ -75,8 +76,8 @@ function extrasOf({ step_type, payload }: Step): Extras[keyof Extras] {
   return isToolsOwn && payload.visible ? { result: payload.result } : {};
 }
 
-export const END_USER_VIEW: View = {
-  status(run) {
+export const END_USER_VIEW = {
+  status(run: RunState): CustomerStatus {
     const whole = statusBodyOf(run);
     return {
       ...pick(whole, STATUS_FIELDS),
@@ -85,13 +86,13 @@ export const END_USER_VIEW: View = {
     };
   },
 
-  step(step) {
+  step(step: Step): CustomerStep {
     const { seq, step_type, occurred_at } = step;
     const listed = pick(step.payload as Record<string, unknown>, SHOWN_TO_END_USERS[step_type]);
     return { seq, step_type, payload: { ...listed, ...extrasOf(step) }, occurred_at } as CustomerStep;
   },
 
-  delta({ event, data }) {
+  delta({ event, data }: Delta): Delta {
     const { iteration } = data;
     if (event === 'content_delta') return { event, data: { iteration, delta: data.delta } };
     // A call's text holds the model's thought, even if the tool is visible.

@@ -8,7 +8,7 @@ import { Agents, type ChatAddress, type ChatReply, Chats } from '#sessions';
 import { ACCOUNTS, Admits, ApiToken, CurrentCaller } from '../../auth/access.js';
 import { ApiErrors } from '../../http/error.dto.js';
 import { ApiEventStream, HEARTBEAT, PACED, paced } from '../../http/event-stream.js';
-import { requestIdOf } from '../../http/request-tracking.js';
+import { requestIdOf } from '../../http/request-id.js';
 import { LimitedBy } from '../../limits/rate-limit.guard.js';
 import { FileUrls, type UrlOf } from '../file-urls.js';
 import { readClientTools } from '../read-request.js';

@@ -22,7 +22,7 @@ import { ApiErrors } from '../../http/error.dto.js';
 import { ApiEventStream, HEARTBEAT, PACED, paced } from '../../http/event-stream.js';
 import { NoContent } from '../../http/no-content.js';
 import { NoQuery } from '../../http/no-query.js';
-import { requestIdOf } from '../../http/request-tracking.js';
+import { requestIdOf } from '../../http/request-id.js';
 import { sendJson } from '../../http/send-json.js';
 import { LimitedBy } from '../../limits/rate-limit.guard.js';
 import { FileUrls, type UrlOf } from '../file-urls.js';
