@@ -28,14 +28,14 @@ export class Agent {
   ) {}
 
   /**
-   * Takes a run from wherever its journal stands until it ends or parks. `thinking` stops only model calls, so
+   * Takes a run from wherever its journal stands until it ends or parks. `modelSignal` stops only model calls, so
    * that a worker which is shutting down still finishes its tools. Gives the earliest turn that the model still saw.
    */
-  async run(brief: Brief, journal: Journal, thinking: AbortSignal): Promise<{ firstTurn: number }> {
+  async run(brief: Brief, journal: Journal, modelSignal: AbortSignal): Promise<{ firstTurn: number }> {
     const provenance = this.provenance.follow(tracedRunOf(brief, journal.steps), journal.signal);
     let isStored = false;
     try {
-      const seen = await this.loop(brief, journal, provenance, thinking);
+      const seen = await this.loop(brief, journal, provenance, modelSignal);
       isStored = true;
       return seen;
     } finally {
@@ -47,10 +47,10 @@ export class Agent {
     brief: Brief,
     journal: Journal,
     provenance: RunProvenance,
-    thinking: AbortSignal,
+    modelSignal: AbortSignal,
   ): Promise<{ firstTurn: number }> {
     const trace = new Trace(journal.steps, brief.run.options.call);
-    const tools = await toolsOf(brief, this.registry, thinking);
+    const tools = await toolsOf(brief, this.registry, modelSignal);
     const doneBefore = new DoneBefore(brief.replacedCalls, tools);
     const dispatcher = new Dispatcher(brief, journal, tools, provenance, doneBefore, this.config);
     const transcript = new Transcript(brief, trace, {
@@ -73,13 +73,13 @@ export class Agent {
         await journal.commit();
         break;
       }
-      await this.think(brief, journal, provenance, transcript, trace.iterations.length, thinking);
+      await this.askModel(brief, journal, provenance, transcript, trace.iterations.length, modelSignal);
     }
     return { firstTurn: transcript.firstTurn };
   }
 
   /** Asks the model and records its reply, which is committed together with the calls that it makes. */
-  private async think(
+  private async askModel(
     brief: Brief,
     journal: Journal,
     provenance: RunProvenance,

@@ -23,7 +23,8 @@ class RunFailure extends Error {
 /** Takes a claimed run, new or resumed, to its ending, to a park, or to the next worker. */
 @Injectable()
 export class RunDriver {
-  private readonly thinking = new Set<AbortController>();
+  /** One for each run. It stops the run's model calls, and leaves its tools to finish. */
+  private readonly modelControllers = new Set<AbortController>();
   private isHandingOver = false;
 
   constructor(
@@ -43,15 +44,17 @@ export class RunDriver {
     const timeOut = (): void =>
       run.abort(new RunFailure('run_timeout', `The run did not end within RUN_TIMEOUT, ${RUN_TIMEOUT} s.`));
     const timer = setTimeout(timeOut, Math.max(0, RUN_TIMEOUT * 1000 - run.activeMs));
-    const thinking = new AbortController();
-    run.signal.addEventListener('abort', () => thinking.abort(run.signal.reason));
-    if (this.isHandingOver) thinking.abort(new HandOver());
-    this.thinking.add(thinking);
+    const modelController = new AbortController();
+    run.signal.addEventListener('abort', () => modelController.abort(run.signal.reason));
+    if (this.isHandingOver) modelController.abort(new HandOver());
+    this.modelControllers.add(modelController);
     this.leases.hold(run);
     log.info(claim.is_takeover ? 'Run resumed' : 'Run started', { attempt: claim.attempt });
     const journal = new ObservedJournal(run, log, this.instruments);
     try {
-      await this.work(run, journal, thinking.signal).catch((error: unknown) => this.stopFor(error, run, journal, log));
+      await this.work(run, journal, modelController.signal).catch((error: unknown) =>
+        this.stopFor(error, run, journal, log),
+      );
       const last = run.steps.at(-1);
       log.info('Run left this worker', {
         status: last && endingStatus(last.step_type),
@@ -64,7 +67,7 @@ export class RunDriver {
     } finally {
       journal.close();
       clearTimeout(timer);
-      this.thinking.delete(thinking);
+      this.modelControllers.delete(modelController);
       this.leases.drop(run);
     }
   }
@@ -72,10 +75,10 @@ export class RunDriver {
   /** Stops every model call, now and to come. Each run then stores its tools' results and goes to another worker. */
   handOverAll(): void {
     this.isHandingOver = true;
-    for (const thinking of this.thinking) thinking.abort(new HandOver());
+    for (const modelController of this.modelControllers) modelController.abort(new HandOver());
   }
 
-  private async work(run: OwnedRun, journal: ObservedJournal, thinking: AbortSignal): Promise<void> {
+  private async work(run: OwnedRun, journal: ObservedJournal, modelSignal: AbortSignal): Promise<void> {
     const { is_takeover, attempt, stalls } = run.claim;
     if (stalls > this.config.env.MAX_RUN_ATTEMPTS) {
       throw new RunFailure(
@@ -88,8 +91,8 @@ export class RunDriver {
       await run.commit();
     }
     const { tracing } = this.instruments;
-    const { brief, window } = await tracing.within(run.claim, () => this.briefing.prepare(run, thinking));
-    const { firstTurn } = await tracing.within(run.claim, () => this.agent.run(brief, journal, thinking));
+    const { brief, window } = await tracing.within(run.claim, () => this.briefing.prepare(run, modelSignal));
+    const { firstTurn } = await tracing.within(run.claim, () => this.agent.run(brief, journal, modelSignal));
     this.followUps.afterRun(run, window, firstTurn);
   }
 

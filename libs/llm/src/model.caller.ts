@@ -32,8 +32,8 @@ export interface Completion {
   model?: string | null;
 }
 
-/** One trip round the ring. */
-interface Trip {
+/** A call, with what holds for all of its attempts and fallbacks. */
+interface CallTerms {
   call: ModelCall;
   effort: string;
   deadline: number;
@@ -66,7 +66,7 @@ export class ModelCaller {
 
   /** Rejects with a ModelFailure, or with the signal's reason. */
   reply(call: ModelCall): Promise<Reply> {
-    return this.goRound({
+    return this.tryEachModel({
       call,
       effort: this.config.env.REASONING_EFFORT,
       deadline: this.deadline(),
@@ -86,14 +86,14 @@ export class ModelCaller {
       request: () => ({ messages, tools: [] }),
       signal,
     };
-    const reply = await this.goRound({ call, effort: 'low', deadline: this.deadline(), needsText: true });
+    const reply = await this.tryEachModel({ call, effort: 'low', deadline: this.deadline(), needsText: true });
     return reply.isTruncated ? `${reply.content}\n[truncated]` : reply.content;
   }
 
   /** One attempt at one model, with no retry and no fallback, to see whether it works. */
   async probe(name: string, call: ModelCall): Promise<Reply | FailedAttempt> {
-    const trip = { call, effort: this.config.env.REASONING_EFFORT, deadline: this.deadline(), needsText: false };
-    const outcome = await this.attempt(trip, name);
+    const terms = { call, effort: this.config.env.REASONING_EFFORT, deadline: this.deadline(), needsText: false };
+    const outcome = await this.attempt(terms, name);
     if (!('error' in outcome)) return outcome;
     return { model: outcome.model, code: outcome.error.code, message: shownMessage(this.config, outcome.error) };
   }
@@ -102,15 +102,15 @@ export class ModelCaller {
     return performance.now() + this.config.env.LLM_TOTAL_TIMEOUT * 1000;
   }
 
-  private async goRound(trip: Trip): Promise<Reply> {
-    const ring = this.catalog.ringFrom(trip.call.model);
+  private async tryEachModel(terms: CallTerms): Promise<Reply> {
+    const ring = this.catalog.ringFrom(terms.call.model);
     const failures: LastFailure[] = [];
     for (const name of ring) {
-      const outcome = await this.tryModel(trip, name, name === ring.at(-1));
+      const outcome = await this.tryModel(terms, name, name === ring.at(-1));
       if (!('error' in outcome)) return outcome;
       failures.push(outcome);
-      trip.call.signal.throwIfAborted();
-      if (outcome.error.code === 'total_timeout' || performance.now() >= trip.deadline) {
+      terms.call.signal.throwIfAborted();
+      if (outcome.error.code === 'total_timeout' || performance.now() >= terms.deadline) {
         throw this.failure('llm_timeout', failures);
       }
       if (name !== ring.at(-1)) this.metrics.fallbacks.inc({ model: this.labelOf(name) });
@@ -119,20 +119,24 @@ export class ModelCaller {
     throw this.failure(ending && !other ? ending : 'llm_unavailable', failures);
   }
 
-  private async tryModel(trip: Trip, name: string, isLast: boolean): Promise<Reply | LastFailure> {
-    const { call } = trip;
+  private async tryModel(terms: CallTerms, name: string, isLast: boolean): Promise<Reply | LastFailure> {
+    const { call } = terms;
     const { LLM_MAX_ATTEMPTS } = this.config.env;
     const pause = this.pauseOf(name);
-    const isInTime = (ms: number): boolean => performance.now() + ms < trip.deadline;
-    for (let spent = 0, failed = 0; ;) {
+    const isInTime = (ms: number): boolean => performance.now() + ms < terms.deadline;
+    // Not every failure spends an attempt, but each lengthens the backoff.
+    let spentAttempts = 0;
+    let failures = 0;
+    for (;;) {
       const held = pause.admit();
       if (held) {
         // Sitting out a pause counts as an attempt only if there is another model to go to.
-        if (!isInTime(held.ms) || (!isLast && ++spent >= LLM_MAX_ATTEMPTS)) return held.cause;
+        if (!isLast) spentAttempts += 1;
+        if (!isInTime(held.ms) || spentAttempts >= LLM_MAX_ATTEMPTS) return held.cause;
         await wait(held.ms, call.signal);
         continue;
       }
-      const outcome = await this.attempt(trip, name);
+      const outcome = await this.attempt(terms, name);
       if (!('error' in outcome) || !asksForPause(outcome.error)) pause.noteAdmitted();
       if (!('error' in outcome)) return outcome;
       const { model, error } = outcome;
@@ -144,11 +148,12 @@ export class ModelCaller {
       // A smaller request is a new one, so it spends no attempt.
       if (error.code === 'context_overflow' && call.shrink?.()) continue;
       if (!error.policy.isTransient || (!isLast && error.code === 'idle_timeout')) return outcome;
-      const waitMs = Math.max(error.hints.retryAfterMs ?? 0, this.backoff(++failed));
+      failures += 1;
+      const waitMs = Math.max(error.hints.retryAfterMs ?? 0, this.backoff(failures));
       if (asksForPause(error)) pause.begin(outcome, waitMs);
       // The last model is waited for as long as it says when to come back.
-      if (!isLast || error.hints.retryAfterMs === undefined) spent += 1;
-      if (spent >= LLM_MAX_ATTEMPTS || !isInTime(waitMs)) return outcome;
+      if (!isLast || error.hints.retryAfterMs === undefined) spentAttempts += 1;
+      if (spentAttempts >= LLM_MAX_ATTEMPTS || !isInTime(waitMs)) return outcome;
       this.metrics.retries.inc({ model: this.labelOf(name), code: error.code });
       await wait(waitMs, call.signal);
     }
@@ -160,7 +165,7 @@ export class ModelCaller {
     return pause;
   }
 
-  private async attempt({ call, effort, deadline, needsText }: Trip, name: string): Promise<Reply | LastFailure> {
+  private async attempt({ call, effort, deadline, needsText }: CallTerms, name: string): Promise<Reply | LastFailure> {
     const { signal } = call;
     signal.throwIfAborted();
     const model = this.directory.model(name);

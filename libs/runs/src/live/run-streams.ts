@@ -39,9 +39,9 @@ export class RunStreams implements OnModuleDestroy {
     signal.addEventListener('abort', watch.wake);
     try {
       // Listening before reading is why a late subscriber misses nothing: a frame is in the stores or yet to come.
-      if (!run.completed_at) await this.channels.subscribe(channelOf(run.id), watch.hear);
+      if (!run.completed_at) await this.channels.subscribe(channelOf(run.id), watch.receive);
       while (!signal.aborted && !this.isClosing) {
-        const frames = watch.isBehind ? await this.readStored(run, watch, signal) : this.readHeard(watch);
+        const frames = watch.isBehind ? await this.readStored(run, watch, signal) : this.readAnnounced(watch);
         for (const frame of frames ?? []) {
           if (!follows(frame, watch.position)) continue;
           watch.position = frame;
@@ -61,7 +61,7 @@ export class RunStreams implements OnModuleDestroy {
     } finally {
       signal.removeEventListener('abort', watch.wake);
       this.watches.delete(watch);
-      if (!run.completed_at) this.channels.unsubscribe(channelOf(run.id), watch.hear);
+      if (!run.completed_at) this.channels.unsubscribe(channelOf(run.id), watch.receive);
     }
   }
 
@@ -73,12 +73,12 @@ export class RunStreams implements OnModuleDestroy {
   }
 
   /** The next announcement's frames, or undefined if there is none. */
-  private readHeard(watch: Watch): Frame[] | undefined {
-    const heard = watch.next();
-    if (!heard) return undefined;
-    const [first] = heard.frames as [Frame];
-    const after = heard.after ?? { seq: first.seq - 1, n: 0 };
-    if (!isAfter(after, watch.position)) return heard.frames;
+  private readAnnounced(watch: Watch): Frame[] | undefined {
+    const announcement = watch.next();
+    if (!announcement) return undefined;
+    const [first] = announcement.frames as [Frame];
+    const after = announcement.after ?? { seq: first.seq - 1, n: 0 };
+    if (!isAfter(after, watch.position)) return announcement.frames;
     watch.isBehind = true;
     return [];
   }
@@ -93,11 +93,11 @@ export class RunStreams implements OnModuleDestroy {
     });
     // The tick finds the watch behind once PostgreSQL is back.
     if (!stored) return [];
-    const { frames, hasMore, early } = interleave(position, stored, await this.deltas.read(runId, position));
-    if (early && early !== watch.heldBack) {
+    const { frames, hasMore, overtakingSeq } = interleave(position, stored, await this.deltas.read(runId, position));
+    if (overtakingSeq && overtakingSeq !== watch.heldBack) {
       // Its deltas are announced in a moment. If they are lost, the tick comes back for the step.
-      watch.heldBack = early;
-      return frames.filter(({ seq }) => seq < early);
+      watch.heldBack = overtakingSeq;
+      return frames.filter(({ seq }) => seq < overtakingSeq);
     }
     watch.isBehind ||= hasMore;
     return frames;

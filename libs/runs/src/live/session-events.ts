@@ -27,7 +27,7 @@ interface Listener {
   settledTurn: number;
   isCustomer: boolean;
   /** Given null if the session is gone. */
-  hear(runs: RunRow[] | null): void;
+  deliver(runs: RunRow[] | null): void;
 }
 
 const READ = `
@@ -102,14 +102,14 @@ export class SessionEvents implements OnModuleDestroy {
   onModuleDestroy(): void {
     this.isClosing = true;
     this.repeater.stop();
-    for (const listener of this.ready) listener.hear(null);
+    for (const listener of this.ready) listener.deliver(null);
   }
 
   private nextPoll(sessionId: string, settledTurn: number, isCustomer: boolean): Promise<RunRow[] | null> {
     if (this.isClosing) return Promise.resolve(null);
     if (!this.isPolling) this.repeater.start();
     this.isPolling = true;
-    return new Promise((hear) => this.ready.add({ sessionId, settledTurn, isCustomer, hear }));
+    return new Promise((deliver) => this.ready.add({ sessionId, settledTurn, isCustomer, deliver }));
   }
 
   private async poll(): Promise<void> {
@@ -127,7 +127,7 @@ export class SessionEvents implements OnModuleDestroy {
     } finally {
       for (const [index, listener] of listeners.entries()) {
         this.ready.delete(listener);
-        listener.hear(rows[index]?.runs ?? null);
+        listener.deliver(rows[index]?.runs ?? null);
       }
     }
   }

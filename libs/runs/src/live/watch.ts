@@ -4,7 +4,7 @@ import type { Announcement } from './live-feed.js';
 // A reader that falls further behind drops what it was told, and reads the stores when it is ready.
 const MAX_INBOX_CHARACTERS = 256_000;
 
-/** One open stream: where it is, and what it has heard but not yet sent. */
+/** One open stream: where it is, and what it has received but not yet sent. */
 export class Watch {
   /** Whether the stores may hold frames that the inbox doesn't. */
   isBehind = true;
@@ -24,7 +24,7 @@ export class Watch {
     public position: Position,
   ) {}
 
-  readonly hear = (message: string): void => {
+  readonly receive = (message: string): void => {
     this.inbox.push(message);
     this.inboxSize += message.length;
     if (this.inboxSize > MAX_INBOX_CHARACTERS) {
