@@ -4,6 +4,7 @@ import { ModelCaller } from '#llm';
 import { Provenance, type RunProvenance } from '#provenance';
 import { offerTool, SchemaChecker, ToolRegistry } from '#tools';
 import { verifyReply, withReceipts } from './answers.js';
+import { CallPlanner } from './call-planner.js';
 import { withCitations } from './citations.js';
 import { Dispatcher } from './dispatcher.js';
 import { DoneBefore } from './done-before.js';
@@ -52,7 +53,8 @@ export class Agent {
     const trace = new Trace(journal.steps, brief.run.options.call);
     const tools = await toolsOf(brief, this.registry, modelSignal);
     const doneBefore = new DoneBefore(brief.replacedCalls, tools);
-    const dispatcher = new Dispatcher(brief, journal, tools, provenance, doneBefore, this.config);
+    const planner = new CallPlanner(brief, journal.steps, tools, provenance, doneBefore, this.config);
+    const dispatcher = new Dispatcher(brief, journal, planner, this.config);
     const transcript = new Transcript(brief, trace, {
       instructions: instructionsFor(brief),
       background: backgroundOf(brief),

@@ -7,9 +7,10 @@ import {
   fingerprintOf,
   type InnerRun,
   type Receipt,
+  type Step,
   tokensSpent,
 } from '#runs';
-import type { Brief, Journal } from './ports.js';
+import type { Brief } from './ports.js';
 import type { CallState } from './trace.js';
 
 const MOST_CHILDREN_AT_ONCE = 20;
@@ -28,7 +29,7 @@ export class Delegation {
 
   constructor(
     private readonly brief: Brief,
-    private readonly journal: Pick<Journal, 'steps'>,
+    private readonly steps: readonly Step[],
     private readonly config: Config,
   ) {}
 
@@ -84,7 +85,7 @@ export class Delegation {
   }
 
   private tokensLeft(shares: number): number | undefined {
-    const left = this.brief.spec.maxTokens - tokensSpent(this.journal.steps);
+    const left = this.brief.spec.maxTokens - tokensSpent(this.steps);
     return left === Infinity ? undefined : Math.floor(left / shares);
   }
 }

@@ -1,0 +1,41 @@
+// The steps that follow a call's `tool_call`.
+import type { Config } from '#config';
+import { type CallOutcome, type InnerRun, type NewStep, storedResult } from '#runs';
+import type { ToolDefinition } from '#tools';
+import type { CallState } from './trace.js';
+
+/** `starts` is the run of a background call, which begins with this step. */
+export function resultStep(
+  { id, name }: CallState,
+  tool: ToolDefinition | undefined,
+  { error, result, run_id, sent, sourced, starts }: CallOutcome & { starts?: InnerRun },
+  config: Config,
+  durationMs = 0,
+): NewStep<'tool_result'> {
+  return {
+    step_type: 'tool_result',
+    payload: {
+      call_id: id,
+      name,
+      result: storedResult(result, config),
+      error,
+      duration_ms: Math.round(durationMs),
+      run_id,
+      sent,
+      sourced,
+      knowledge: tool?.knowledge,
+      visible: tool?.visible || undefined,
+    },
+    starts,
+  };
+}
+
+export function waitingStep({ id, name }: CallState, tool: ToolDefinition, child?: InnerRun): NewStep<'waiting'> {
+  const wait = tool.wait!;
+  const expires_at = 'seconds' in wait ? new Date(Date.now() + wait.seconds * 1000).toISOString() : undefined;
+  return {
+    step_type: 'waiting',
+    payload: { call_id: id, name, for: wait.for, run_id: child?.id, expires_at },
+    starts: child,
+  };
+}
