@@ -69,8 +69,8 @@ export function defineCodeTool(tool: CodeTool, place: string): ToolDefinition {
         return typeof result === 'string' ? result : (JSON.stringify(result, withBigIntsAsText) ?? 'null');
       } catch (cause) {
         if (idempotent) throw cause;
-        // Nothing tells a refusal from a connection that broke after the work was done.
-        throw new Error(`${messageOf(cause).replace(/\.$/, '')}. ${MAY_HAVE_ACTED}`, { cause });
+        // Nothing tells a refusal from a connection that broke after the work was done. A long message is cut, so it goes last.
+        throw new Error(`it threw an error. ${MAY_HAVE_ACTED} ${messageOf(cause)}`, { cause });
       }
     },
   };
