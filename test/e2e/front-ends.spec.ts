@@ -305,6 +305,15 @@ describe('/v1', () => {
     });
   });
 
+  it('tells a retry that its run was cancelled, and not that it still needs approval', async () => {
+    const messages = [{ role: 'user', content: model.on('Pay.', callTool('payout')).message }];
+    const ask = () =>
+      assertRefused(customer.request('post', '/v1/chat/completions', { model: 'support', messages }), 409);
+    expect((await ask()).code).toBe('needs_approval');
+    await customer.expect(204, 'delete', `/runs/${(await runs())[0].run_id}`);
+    expect((await ask()).code).toBe('run_cancelled');
+  });
+
   it('says what to use in place of the Responses API', async () => {
     expect((await assertRefused(customer.request('post', '/v1/responses', {}), 404)).message).toContain(
       'openai.chat(model)',

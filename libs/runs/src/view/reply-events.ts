@@ -23,12 +23,12 @@ interface Usage {
 
 /**
  * A run as plain text: all that the model says, with a blank line between replies. It ends with `ended` or `failed`.
- * `decided` are the calls whose approval has been given or denied already.
+ * `awaitsDecision` tells an open approval from one that was decided, or that ended with its run.
  */
 export async function* replyEvents(
   runId: string,
   speech: AsyncIterable<SpeechEvent>,
-  decided: Set<string>,
+  awaitsDecision: (callId: string) => boolean,
 ): AsyncGenerator<ReplyEvent, void, void> {
   let usage: Usage | undefined;
   let hasSpoken = false;
@@ -40,7 +40,7 @@ export async function* replyEvents(
     else if (event.kind !== 'step') yield event;
     else if (event.step.step_type === 'llm_call' && 'tokens_used' in event.step.payload) {
       usage = addUsage(event.step.payload, usage);
-    } else if (event.step.step_type === 'needs_approval' && !decided.has(event.step.payload.call_id)) {
+    } else if (event.step.step_type === 'needs_approval' && awaitsDecision(event.step.payload.call_id)) {
       return yield { kind: 'failed', error: needsApproval(runId, event.step.payload) };
     }
   }

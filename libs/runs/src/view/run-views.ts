@@ -47,7 +47,9 @@ export class RunViews {
   /** For the protocols that have only text. */
   async *reply(caller: Caller, run: RunState, signal: AbortSignal): AsyncGenerator<ReplyEvent, void, void> {
     const decided = run.step_count ? await this.reader.decidedCalls(run.id) : new Set<string>();
-    yield* replyEvents(run.id, speechOf(run.id, this.frames(caller, run, START, signal), run.step_count), decided);
+    const awaitsDecision = (callId: string): boolean => !run.completed_at && !decided.has(callId);
+    const speech = speechOf(run.id, this.frames(caller, run, START, signal), run.step_count);
+    yield* replyEvents(run.id, speech, awaitsDecision);
   }
 
   /** For a chat page, live. With `askedAt` it goes on after the park that this step belongs to. */
