@@ -4,7 +4,8 @@ import { DiscoveryModule, DiscoveryService, HttpAdapterHost } from '@nestjs/core
 import type { CodeTool } from '#tools';
 // eslint-disable-next-line no-restricted-imports -- as in index.ts
 import { toolsOf } from '../../../libs/tools/src/tool.decorator.js';
-import { type AgentCoreOptions, type AgentCoreServer, createAgentCore } from './create-agent-core.js';
+import { createAgentCore } from './create-agent-core.js';
+import type { AgentCoreOptions, AgentCoreServer } from './server.types.js';
 
 const OPTIONS = Symbol('AgentCore options');
 

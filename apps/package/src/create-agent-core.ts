@@ -1,21 +1,4 @@
-import type { IncomingMessage, ServerResponse } from 'node:http';
-import type { AgentCoreConfig } from './define.js';
-
-/** What `createAgentCore` is given. */
-export interface AgentCoreOptions {
-  /** Its paths are relative to the working directory. */
-  config: AgentCoreConfig;
-  /** The settings, in place of `process.env`. */
-  env?: Record<string, string | undefined>;
-}
-
-/** A running API and worker. */
-export interface AgentCoreServer {
-  /** Answers every request that it is given. `request.url` must have the mount path cut off, as Express does. */
-  handler: (request: IncomingMessage, response: ServerResponse) => void;
-  /** Lets running tools finish, hands the runs on, and closes every connection and timer. */
-  close: () => Promise<void>;
-}
+import type { AgentCoreOptions, AgentCoreServer } from './server.types.js';
 
 /** Starts AgentCore inside your own process. It opens no HTTP port, reads no signal and never exits. A bad setting rejects. */
 export async function createAgentCore(options: AgentCoreOptions): Promise<AgentCoreServer> {

@@ -2,7 +2,8 @@
 /** Zod 4, for a tool's `parameters`. */
 export { z } from 'zod';
 export { AgentCoreModule, type AgentCoreModuleOptions } from './agent-core.module.js';
-export { type AgentCoreOptions, type AgentCoreServer, createAgentCore } from './create-agent-core.js';
+export { createAgentCore } from './create-agent-core.js';
+export type { AgentCoreOptions, AgentCoreServer } from './server.types.js';
 export { type AgentCoreConfig, defineConfig, defineTool } from './define.js';
 export type { CodeTool, ToolContext } from '#tools';
 // Not through the library's index, which would load the whole server into every config file.

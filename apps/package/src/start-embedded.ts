@@ -1,7 +1,7 @@
 import { CodeDocument, loadConfig } from '#config';
 import { embedApi } from '../../api/src/start-api.js';
 import { WorkerModule } from '../../worker/src/worker.module.js';
-import type { AgentCoreOptions, AgentCoreServer } from './create-agent-core.js';
+import type { AgentCoreOptions, AgentCoreServer } from './server.types.js';
 
 export async function startEmbedded({ config = {}, env }: AgentCoreOptions): Promise<AgentCoreServer> {
   const service = await embedApi(loadConfig(env, new CodeDocument('config', config)), { imports: [WorkerModule] });

@@ -1,7 +1,6 @@
 export { type Approval, APPROVAL_STATUSES, Approvals, type ApprovalStatus } from './approvals.js';
 export {
   type Calls,
-  callsOf,
   type CallSteps,
   closeOpenCalls,
   foldCall,
