@@ -374,7 +374,12 @@ describe('replace_from', () => {
     await until('the report', async () => (await runs()).find(({ trigger }) => trigger === 'result'));
     await run(session, model.on('Ask again.', callTool('later'), say('Asked.')), { replace_from: first.id });
     await staffApprove('later');
-    await until('the call', () => outside.requests.length);
+    await until('its report', async () =>
+      (await runs()).find(
+        ({ trigger, status, replaced }) => trigger === 'result' && status === 'completed' && !replaced,
+      ),
+    );
+    expect(outside.requests).toHaveLength(1);
   });
 
   it('must name a run of the session', async () => {
