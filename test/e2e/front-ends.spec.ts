@@ -281,7 +281,7 @@ describe('/v1', () => {
     async (kind) => {
       const to = { model: kind === 'an agent' ? 'support' : await customer.newSessionWith('support') };
       model.on('Buy.', callTool('charge'), httpError(400), say('Second.'), say('Third.'));
-      for (const _ of [1, 2])
+      for (let attempt = 0; attempt < 2; attempt += 1)
         await expect(complete(customer, asking('Buy.'), to)).rejects.toMatchObject({ status: 502 });
       expect(outside.requests).toHaveLength(1);
       await server

@@ -161,8 +161,7 @@ describe('on a terminal', () => {
     expect([left.code, left.stderr]).toEqual([4, expect.stringMatching(/pick waits for your result[^]*--session/)]);
     const terminal = openTerminal(['--session', session]);
     await terminal.answer('The result of pick', 'Friday\r');
-    await terminal.see('Booked.');
-    await terminal.answer('> ', CTRL_D);
+    await terminal.answer('\x1b[0J> ', CTRL_D);
     expect([(await terminal.exit).code, script.requests[1]!.toolResults]).toEqual([0, ['Friday']]);
   });
 
@@ -179,7 +178,8 @@ describe('on a terminal', () => {
     await terminal.answer('Approve?', 'n\r');
     await terminal.answer('Reason', 'Ask me again.\r');
     await terminal.answer('Approve?', 'y\r');
-    await terminal.see('Noted.');
+    // Not the reply, which is on stdout and so may reach the screen after the next prompt.
+    await terminal.see('Remembered.');
     expect((await user.ended(await latestRun(session))).errors).toEqual(['denied', null]);
     expect(script.requests[1]!.toolResults[0]).toContain('Ask me again.');
 

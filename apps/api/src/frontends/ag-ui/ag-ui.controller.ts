@@ -88,7 +88,7 @@ export class AgUiController {
     return { reply: await this.chats.resume(address), answered: new Set(), isConnecting: true };
   }
 
-  private async *events(exchange: Exchange, signal: AbortSignal): AsyncGenerator<AgUiEvent | undefined> {
+  private async *events(exchange: Exchange, signal: AbortSignal): AsyncGenerator<AgUiEvent | undefined, void, void> {
     const { ids, reply, answered } = exchange;
     yield { type: 'RUN_STARTED', ...ids };
     if (exchange.isConnecting) yield await this.snapshot(exchange, 0, signal);
