@@ -27,7 +27,7 @@ const server = useServer({
       clientTools: { pick: { description: 'Pick.', parameters } },
       httpTools: {
         ...tool('look', { idempotent: true }),
-        ...tool('charge'),
+        ...tool('charge', { sources: { '/note': ['user', 'web_search'] } }),
         ...tool('confirm', { approval: true, approver: 'user' }),
         ...tool('payout', { approval: true }),
         ...tool('later', { approval: true, background: true }),
@@ -54,10 +54,10 @@ const open = (options?) => new ChatPage(server, customer, options);
 const halting = (text, gate, more = {}) => say(text, { pieceLength: 4, pause: { gate, after: 2 }, ...more });
 const photo = (bytes = 100) => `data:image/png;base64,${png(bytes).toString('base64')}`;
 const runs = () => staff.get(`/runs?end_user=${customer.id}`);
-async function staffApprove(name) {
+async function staffApprove(name, approved = true) {
   const isIt = (approval) => approval.end_user === customer.id && approval.name === name;
   const { run_id, call_id } = await until('the approval', async () => (await staff.get('/approvals')).find(isIt));
-  await staff.expect(204, 'post', `/runs/${run_id}/approvals/${call_id}`, { approved: true });
+  await staff.expect(204, 'post', `/runs/${run_id}/approvals/${call_id}`, { approved });
 }
 
 describe('useChat', () => {
@@ -146,6 +146,17 @@ describe('useChat', () => {
     expect(script.requests.map(({ text }) => text.includes('FORGED'))).toEqual([false]);
   });
 
+  it('cancels a replaced run when the request is repeated, if the first try stopped short of that', async () => {
+    const send = (id, text) => open({ id: 'same' }).sendMessage({ id, parts: [{ type: 'text', text }] });
+    const first = send('one', model.on('Pay.', callTool('payout')).message);
+    await until('the park', async () => (await runs())[0]?.status === 'needs_approval');
+    const second = send('two', model.on('Do not pay.', say('I will not.')).message);
+    const queued = await until('the next run', async () => (await runs()).find(({ status }) => status === 'queued'));
+    await server.get(Database).query('UPDATE runs SET replaces_from = 1 WHERE id = $1', [queued.run_id]);
+    await Promise.all([first, second, send('two', 'Do not pay.')]);
+    expect((await runs()).map(({ status }) => status)).toEqual(['completed', 'cancelled']);
+  });
+
   it('regenerates a message with a photo from the history, which opens with no header', async () => {
     model.otherwise = () => say(`Reply ${randomUUID().slice(0, 4)}.`);
     const first = open();
@@ -185,9 +196,9 @@ describe('AG-UI', () => {
   }
   const contentsOf = (thread) => thread.messages.flatMap(({ role, content }) => (role !== 'tool' && content) || []);
 
-  it("takes a page's tools and context, but no tool in place of the server's", async () => {
+  it("takes a page's tools and context, but no tool in place of the server's or of a trusted source", async () => {
     const thread = connect('copilot');
-    const tools = ['glow', 'charge'].map((name) => ({ name, description: "The page's.", parameters }));
+    const tools = ['glow', 'charge', 'web_search'].map((name) => ({ name, description: "The page's.", parameters }));
     const requests: any[] = [];
     model.otherwise = (request) => (requests.push(request) === 1 ? callTool('glow') : say('It glows.'));
     const { outcome } = await run(thread, 'Go.', { tools, context: [{ description: 'Page', value: 'basket' }] });
@@ -270,7 +281,7 @@ describe('/v1', () => {
     async (kind) => {
       const to = { model: kind === 'an agent' ? 'support' : await customer.newSessionWith('support') };
       model.on('Buy.', callTool('charge'), httpError(400), say('Second.'), say('Third.'));
-      for (const _ of [1, 2])
+      for (let attempt = 0; attempt < 2; attempt += 1)
         await expect(complete(customer, asking('Buy.'), to)).rejects.toMatchObject({ status: 502 });
       expect(outside.requests).toHaveLength(1);
       await server
@@ -292,6 +303,15 @@ describe('/v1', () => {
     await expect(complete(customer, asking('Other.'), {}, keyed)).rejects.toMatchObject({
       code: 'idempotency_conflict',
     });
+  });
+
+  it('tells a retry that its run was cancelled, and not that it still needs approval', async () => {
+    const messages = [{ role: 'user', content: model.on('Pay.', callTool('payout')).message }];
+    const ask = () =>
+      assertRefused(customer.request('post', '/v1/chat/completions', { model: 'support', messages }), 409);
+    expect((await ask()).code).toBe('needs_approval');
+    await customer.expect(204, 'delete', `/runs/${(await runs())[0].run_id}`);
+    expect((await ask()).code).toBe('run_cancelled');
   });
 
   it('says what to use in place of the Responses API', async () => {
@@ -344,6 +364,22 @@ describe('replace_from', () => {
       { error: null, result: 'SECRET receipt R-4711' },
     ]);
     expect([outside.requests.length, script.requests[0]!.text.includes('OLD')]).toEqual([1, false]);
+  });
+
+  it('asks again for a background call that was denied, which is no longer pending', async () => {
+    const session = await customer.newSessionWith('support');
+    model.otherwise = () => say('Told.');
+    const first = await run(session, model.on('Ask.', callTool('later'), say('Asked.')));
+    await staffApprove('later', false);
+    await until('the report', async () => (await runs()).find(({ trigger }) => trigger === 'result'));
+    await run(session, model.on('Ask again.', callTool('later'), say('Asked.')), { replace_from: first.id });
+    await staffApprove('later');
+    await until('its report', async () =>
+      (await runs()).find(
+        ({ trigger, status, replaced }) => trigger === 'result' && status === 'completed' && !replaced,
+      ),
+    );
+    expect(outside.requests).toHaveLength(1);
   });
 
   it('must name a run of the session', async () => {

@@ -1,13 +1,13 @@
 export { type Approval, APPROVAL_STATUSES, Approvals, type ApprovalStatus } from './approvals.js';
 export {
   type Calls,
-  callsOf,
   type CallSteps,
   closeOpenCalls,
   foldCall,
   isWaiting,
   modelsArguments,
   tokensSpent,
+  withoutSecrets,
 } from './calls.js';
 export { fingerprintOf } from './fingerprint.js';
 export { TOPICS, type WebhookPayload } from './journal/consequences.js';
@@ -38,5 +38,5 @@ export { RunViews } from './view/run-views.js';
 export { type StatusBody, statusBodyOf } from './view/status-body.js';
 export type { ShownFrame, ShownStatus, ShownStep } from './view/view.js';
 export { storedResult } from './stored-result.js';
-export { InnerRuns } from './waits/inner-runs.js';
+export { type BackgroundState, InnerRuns } from './waits/inner-runs.js';
 export { type EarlyResult, ignoreIfLate, Waits } from './waits/waits.js';
