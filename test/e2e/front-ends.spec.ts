@@ -37,6 +37,7 @@ const server = useServer({
         support,
         copilot: { ...support, acceptClientTools: true },
         strict: { ...support, grounding: 'verified' },
+        boss: { public: true, agents: ['support'] },
         inner: { knowledge: ['help'] },
       },
     };
@@ -380,6 +381,17 @@ describe('replace_from', () => {
       ),
     );
     expect(outside.requests).toHaveLength(1);
+  });
+
+  it("repeats no effect of a child's, though it is asked in other words", async () => {
+    const session = await customer.newSessionWith('boss');
+    const delegate = (words) => {
+      model.on(words, callTool('charge'), say('Charged.'));
+      return model.on('Buy.', callTool('agent__support', { message: words }), say('Bought.'));
+    };
+    const first = await run(session, delegate('Charge them.'));
+    const { results } = await run(session, delegate('Please charge.'), { replace_from: first.id });
+    expect([results[0].result, outside.requests.length]).toEqual(['Charged.', 1]);
   });
 
   it('must name a run of the session', async () => {

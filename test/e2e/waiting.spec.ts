@@ -334,6 +334,14 @@ describe('a schedule', () => {
     await admin.expect(404, 'get', `/schedules/${id}`);
   });
 
+  it('is paused once its end user has deleted its session', async () => {
+    const { id } = await admin.expect(201, 'post', '/schedules', { ...fields, session_id: session });
+    await customer.expect(204, 'delete', `/sessions/${session}`);
+    await makeDue(id);
+    await until('the pause', async () => (await admin.get(`/schedules/${id}`)).paused);
+    expect(await runsBy('schedule')).toEqual([]);
+  });
+
   it('with one time reads it in its zone, and has none left afterwards', async () => {
     model.on('Remind.', say('Reminded.'));
     const once = { ...fields, cron: null, at: '2099-07-01T09:00:00', timezone: 'Europe/Berlin', end_user: customer.id };

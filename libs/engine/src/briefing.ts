@@ -4,7 +4,7 @@ import { Config } from '#config';
 import { AttachedContents } from '#files';
 import { Memories, type MemoryRecord, MemorySearch } from '#memory';
 import { unlessAborted } from '#platform';
-import { InnerRuns, type OwnedRun, type PastCall, ReplacedRuns, Waits, withOptions } from '#runs';
+import { InnerRuns, type OwnedRun, ReplacedRuns, Waits, withOptions } from '#runs';
 import { RecentTurns, type TurnWindow } from '#sessions';
 import { Log } from '#telemetry';
 import { asTurns } from './given-turns.js';
@@ -36,7 +36,7 @@ export class Briefing {
     const [window, memories, replacedCalls] = await Promise.all([
       run.read(() => this.recentTurns.load(claim, claim.summary_turn + 1, claim.turn - 1), signal),
       unlessAborted(this.recall(run), signal),
-      this.readReplacedCalls(run, signal),
+      run.read(() => this.replacedRuns.calls(claim), signal),
     ]);
     if (memories.length && !steps.some(({ step_type }) => step_type === 'memory_recall')) {
       run.record({ step_type: 'memory_recall', payload: { memory_ids: memories.map(({ id }) => id) } });
@@ -64,13 +64,6 @@ export class Briefing {
       readParent: this.parents.readerFor(run, claim, { user, beganAt }),
     };
     return { brief, window };
-  }
-
-  private async readReplacedCalls(run: OwnedRun, signal: AbortSignal): Promise<PastCall[]> {
-    const { session_id, replaces_from, turn } = run.claim;
-    return replaces_from === null
-      ? []
-      : run.read(() => this.replacedRuns.calls(session_id, replaces_from, turn), signal);
   }
 
   /** Memories are a help, so a run does without them sooner than wait or fail. */

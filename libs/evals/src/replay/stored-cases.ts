@@ -12,7 +12,7 @@ const EARLIER_TURNS = 50;
 
 // A run that a user stopped, or that an outage ended, says nothing of the agent.
 const RECENT = `
-  SELECT runs.id, runs.user_id, session_id, turn, user_message, is_answer, options, replaces_from, step_count, runs.created_at,
+  SELECT runs.id, runs.user_id, session_id, turn, user_message, is_answer, options, replaces_from, trigger, step_count, runs.created_at,
     cleared_turn, users.username,
     CASE WHEN external_id IS NOT NULL THEN json_build_object('id', external_id, 'name', users.username, 'attributes', attributes) END AS end_user
   FROM runs JOIN sessions ON sessions.id = session_id JOIN users ON users.id = runs.user_id
@@ -44,7 +44,7 @@ export class StoredCases {
   }
 
   private async caseOf(run: Row): Promise<Case> {
-    const { id, user_id, session_id, turn, options, replaces_from } = run;
+    const { id, user_id, options } = run;
     const steps = await this.reader.journal(id, run.step_count);
     const history = await this.historyOf(run);
     const given = options.history ? asTurns(id, options.history) : history;
@@ -61,7 +61,7 @@ export class StoredCases {
       user: { name: run.username, endUser: run.end_user ?? undefined },
       memories: await this.memoriesOf(user_id, steps),
       history,
-      replaced_calls: replaces_from === null ? [] : await this.replaced.calls(session_id, replaces_from, turn),
+      replaced_calls: await this.replaced.calls(run),
       files: Object.fromEntries([...files].map(([file, content]) => [file.id, content])),
       brought: await this.sources.filesOf(run),
       recorded: conductOf(id, steps),
