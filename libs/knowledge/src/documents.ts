@@ -57,7 +57,7 @@ export class Documents {
     return this.writes.take(base, async () => {
       const baseId = await this.bases.open(base);
       const [stored] = await this.database.query<Row>(FIND, [baseId, id]);
-      if (stored?.version === version) return shown(stored as Row);
+      if (stored && stored.version === version) return shown(stored);
       const passages = await new Slices(base, new AbortController().signal).run(index(document));
       return this.change(baseId, async (connection) => {
         const [row] = (await connection.query<Row>(UPSERT, [baseId, id, title, url, version, passages.length])) as [

@@ -10,7 +10,10 @@ const HIDDEN = /^(\.|~\$|node_modules$)/;
 /** Follows links. Throws if a folder can't be listed, since its documents would otherwise pass for deleted. */
 export async function* filesIn(folder: string, prefix = '', above: string[] = []): AsyncGenerator<FolderEntry> {
   const real = await realpath(folder);
-  if (above.includes(real)) return yield { id: prefix, skipped: 'It links to a folder that holds it.' };
+  if (above.includes(real)) {
+    yield { id: prefix, skipped: 'It links to a folder that holds it.' };
+    return;
+  }
   for (const name of (await readdir(folder)).sort()) {
     const [id, path] = [prefix + name.normalize('NFC'), join(folder, name)];
     const found = await stat(path).catch(unlessBrokenLink);

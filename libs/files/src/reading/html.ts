@@ -10,7 +10,8 @@ const cell: FormatCallback = (element, walk, builder) => {
   builder.openBlock({ leadingLineBreaks: 0 });
   walk(element.children, builder);
   builder.closeBlock({ trailingLineBreaks: 0, blockTransform: (text) => `| ${oneLine(text)} ` });
-  const extraColumns = Math.min(Number(element.attribs?.colspan) - 1 || 0, MOST_COLUMNS);
+  const { colspan } = element.attribs as { colspan?: string };
+  const extraColumns = Math.min(Number(colspan) - 1 || 0, MOST_COLUMNS);
   if (extraColumns > 0) builder.addLiteral('| '.repeat(extraColumns));
 };
 
