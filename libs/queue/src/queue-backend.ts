@@ -32,7 +32,7 @@ export class QueueBackend {
     // The version check sends INFO. `RedisConnection` has tried the commands themselves.
     const onRedis = { connection: { ...CLIENT_OPTIONS, url: env.REDIS_URL, skipVersionCheck: true }, prefix };
     const onDatabase = { connection: { connectionString: database.url, migrate: true, max: 2 } };
-    this.options = { ...JOB_OPTIONS, ...(redis ? onRedis : onDatabase) } as QueueOptions;
+    this.options = { ...JOB_OPTIONS, ...(redis ? onRedis : onDatabase) };
   }
 
   openQueue(name: string): Queue {

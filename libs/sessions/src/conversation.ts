@@ -59,16 +59,14 @@ export class Conversation {
     const last = Math.min(session.last_turn, cursor - 1);
     const after = Math.max(afterTurn, last - limit);
     const runs = last > after ? await this.reader.ofSession(session.id, after, last - after) : [];
-    const items = runs
-      .reverse()
-      .map(({ id, status, trigger, replaced, user_message, created_at }) => ({
-        id,
-        status,
-        trigger,
-        replaced,
-        user_message,
-        created_at,
-      }));
+    const items = runs.reverse().map(({ id, status, trigger, replaced, user_message, created_at }) => ({
+      id,
+      status,
+      trigger,
+      replaced,
+      user_message,
+      created_at,
+    }));
     return { items, next: after > afterTurn ? after + 1 : undefined };
   }
 
