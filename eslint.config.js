@@ -61,7 +61,7 @@ export default defineConfig(
   js.configs.recommended,
   typescript.configs.recommended,
   { languageOptions: { globals: globals.node } },
-  { files: ['apps/api/src/reference/scalar/*.js'], languageOptions: { globals: globals.browser } },
+  { files: ['apps/api/src/reference/**/*.js'], languageOptions: { globals: globals.browser } },
   {
     files: ['apps/*/src/**/*.{ts,tsx}', 'libs/*/src/**/*.ts', 'examples/**/*.ts'],
     ignores: ['**/*.spec.ts'],

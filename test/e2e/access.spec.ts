@@ -29,7 +29,9 @@ test('an API key acts as its user until it is deleted, and only its hash is kept
   const { id, key } = await me.expect(201, 'post', '/auth/api-keys', { name: 'backend' });
   const backend = new Client(server, key);
   expect(await backend.get('/auth/me')).toEqual(await me.get('/auth/me'));
-  expect(await me.get('/auth/api-keys')).toEqual([{ id, name: 'backend', created_at: expect.any(String) }]);
+  expect(await me.get('/auth/api-keys')).toEqual([
+    { id, name: 'backend', prefix: key.slice(0, 9), last_used_at: expect.any(String), created_at: expect.any(String) },
+  ]);
   expect(JSON.stringify(await server.get(Database).query('SELECT * FROM api_keys'))).not.toContain(key.slice(3));
   await user.expect(404, 'delete', `/auth/api-keys/${id}`);
   await me.expect(204, 'delete', `/auth/api-keys/${id}`);

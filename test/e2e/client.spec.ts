@@ -49,6 +49,7 @@ test('every native route of the OpenAPI document has a method, which works', asy
     });
   const [guest, admin] = [as(), as(user.token)];
   expect(await guest.health()).toEqual({ status: 'ok' });
+  expect(await guest.auth.registration()).toEqual({ open: true });
 
   const account = { email: newEmail(), password: PASSWORD };
   const member = as((await guest.auth.register(account)).access_token);
@@ -115,6 +116,7 @@ test('every native route of the OpenAPI document has a method, which works', asy
   expect((await admin.webhooks.deliveries({ status: 'failed' })).items).toEqual([]);
   await expect(admin.webhooks.retry(schedule.id)).rejects.toMatchObject({ message: 'No such delivery.' });
 
+  expect((await admin.knowledge.bases()).items).toEqual([{ name: 'help', description: '' }]);
   const file = await admin.files.upload(new Blob(['Returns are free.']), 'returns.md');
   expect(await (await admin.files.download(file.id)).text()).toBe('Returns are free.');
   const page = await admin.knowledge.put('help', 'shop/returns', { title: 'Returns', file_id: file.id });

@@ -26,6 +26,7 @@ import { HealthController } from './health.controller.js';
 import { Drain } from './http/drain.js';
 import { ErrorFilter } from './http/error.filter.js';
 import { InputPipe } from './http/input.pipe.js';
+import { BasesController } from './knowledge/bases.controller.js';
 import { KnowledgeController } from './knowledge/knowledge.controller.js';
 import { RateLimitGuard } from './limits/rate-limit.guard.js';
 import { MemoryController } from './memory/memory.controller.js';
@@ -79,6 +80,7 @@ import { DeliveriesController } from './webhooks/deliveries.controller.js';
     MemoryController,
     AiSdkController,
     AgUiController,
+    BasesController,
     KnowledgeController,
     ChatAuthController,
     ChatbotController,

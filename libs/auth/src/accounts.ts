@@ -58,9 +58,13 @@ export class Accounts {
     private readonly config: Config,
   ) {}
 
+  get isRegistrationOpen(): boolean {
+    return this.config.env.ALLOW_REGISTRATION ?? !this.config.isProduction;
+  }
+
   /** Registering by oneself, which the operator may have closed. */
   signUp(account: Omit<NewAccount, 'role'>): Promise<Account> {
-    if (this.config.env.ALLOW_REGISTRATION ?? !this.config.isProduction) return this.register(account);
+    if (this.isRegistrationOpen) return this.register(account);
     const message = 'Registration is closed. The operator can open it with ALLOW_REGISTRATION=true.';
     throw new Refusal('forbidden', 'registration_closed', message);
   }

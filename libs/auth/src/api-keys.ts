@@ -9,13 +9,28 @@ import type { Caller } from './caller.js';
 
 export const API_KEY_PREFIX = 'ac_';
 
-export type ListedKey = Pick<ApiKey, 'id' | 'name' | 'created_at'>;
+export type ListedKey = Pick<ApiKey, 'id' | 'name' | 'prefix' | 'last_used_at' | 'created_at'>;
+
+const SHOWN_CHARACTERS = API_KEY_PREFIX.length + 6;
+
+// A use is written once a minute at most, so that a busy key's requests stay reads.
+const IS_USE_UNRECORDED = `(last_used_at IS NULL OR last_used_at < now() - interval '1 minute')`;
+
+const FIND_CALLER = `
+  SELECT user_id AS "userId", role AS kind, token_version AS "tokenVersion", ${IS_USE_UNRECORDED} AS "isUnrecorded"
+  FROM api_keys JOIN users ON users.id = user_id WHERE key_hash = $1`;
+
+const RECORD_USE = `UPDATE api_keys SET last_used_at = now(), prefix = $2 WHERE key_hash = $1 AND ${IS_USE_UNRECORDED}`;
 
 // A key is 256 random bits, so a fast hash is enough.
 const hashOf = (key: string): string => createHash('sha256').update(key).digest('hex');
-const toListed = ({ id, name, created_at }: ApiKey): ListedKey => ({ id, name, created_at });
+const prefixOf = (key: string): string => key.slice(0, SHOWN_CHARACTERS);
 
-/** Long-lived stand-ins for a user's token. Only their hashes are kept. */
+function toListed({ id, name, prefix, last_used_at, created_at }: ApiKey): ListedKey {
+  return { id, name, prefix, last_used_at, created_at };
+}
+
+/** Long-lived stand-ins for a user's token. Only their hashes and first characters are kept. */
 @Injectable()
 export class ApiKeys {
   constructor(
@@ -25,7 +40,13 @@ export class ApiKeys {
 
   async create(userId: string, name: string): Promise<ListedKey & { key: string }> {
     const key = API_KEY_PREFIX + randomBytes(32).toString('hex');
-    const row = this.keys.create({ user_id: userId, name, key_hash: hashOf(key) });
+    const row = this.keys.create({
+      user_id: userId,
+      name,
+      key_hash: hashOf(key),
+      prefix: prefixOf(key),
+      last_used_at: null,
+    });
     await this.keys.insert(row);
     return { ...toListed(row), key };
   }
@@ -40,10 +61,11 @@ export class ApiKeys {
   }
 
   async authenticate(key: string): Promise<Caller> {
-    const sql = `SELECT user_id AS "userId", role AS kind, token_version AS "tokenVersion"
-                 FROM api_keys JOIN users ON users.id = user_id WHERE key_hash = $1`;
-    const [caller] = await this.database.query<Caller>(sql, [hashOf(key)]);
-    if (!caller) throw new Refusal('unauthenticated', 'invalid_token', 'This API key is unknown, or has been deleted.');
+    const hash = hashOf(key);
+    const [found] = await this.database.query<Caller & { isUnrecorded: boolean }>(FIND_CALLER, [hash]);
+    if (!found) throw new Refusal('unauthenticated', 'invalid_token', 'This API key is unknown, or has been deleted.');
+    const { isUnrecorded, ...caller } = found;
+    if (isUnrecorded) await this.database.query(RECORD_USE, [hash, prefixOf(key)]);
     return caller;
   }
 }

@@ -1,5 +1,5 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { Repository } from 'typeorm';
+import { Raw, Repository } from 'typeorm';
 import { Database, newestFirst, type Page, type PageRequest } from '#database';
 import { notFound } from '#errors';
 import { cleanText } from '#text';
@@ -28,6 +28,10 @@ const SAVE = `
     username = CASE WHEN $5 THEN $2 ELSE users.username END,
     attributes = coalesce(users.attributes - $4::text[], '{}') || $3
   RETURNING id, token_version, attributes`;
+
+const HOLDS_TEXT = `(
+  strpos(lower(external_id COLLATE "default"), lower(:text)) > 0 OR strpos(lower(username), lower(:text)) > 0
+)`;
 
 /** An id is refused and not cleaned, since cleaning could make two people one. */
 export function isEndUserId(id: string): boolean {
@@ -77,8 +81,10 @@ export class EndUsers {
     return { userId: user.id, endUser: toEndUser(user) };
   }
 
-  async list(page: PageRequest): Promise<Page<StoredEndUser>> {
-    const { items, next } = await newestFirst(this.users, { role: 'end_user' }, page);
+  /** With `text`, only those whose id or name holds it. */
+  async list(page: PageRequest, text?: string): Promise<Page<StoredEndUser>> {
+    const search = text === undefined ? {} : { external_id: Raw(() => HOLDS_TEXT, { text }) };
+    const { items, next } = await newestFirst(this.users, { role: 'end_user', ...search }, page);
     return { items: items.map(toEndUser), next };
   }
 

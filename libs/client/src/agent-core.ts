@@ -28,6 +28,7 @@ export class AgentCore {
   readonly auth = {
     register: (body: Server.RegisterDto): Reply<Server.TokenDto> =>
       this.#http.send('POST', ['auth', 'register'], { body }),
+    registration: (): Reply<Server.RegistrationDto> => this.#http.get(['auth', 'registration']),
     logIn: ({ email, password }: { email: string; password: string }): Reply<Server.TokenDto> =>
       this.#http.send('POST', ['auth', 'token'], { body: new URLSearchParams({ username: email, password }) }),
     changePassword: (body: Server.PasswordChangeDto): Promise<void> =>
@@ -57,7 +58,7 @@ export class AgentCore {
   readonly endUsers = {
     createToken: (id: string, body: Partial<Server.EndUserTokenRequestDto> = {}): Reply<Server.TokenDto> =>
       this.#http.send('POST', ['end-users', id, 'token'], { body }),
-    list: (query?: Query): List<Server.EndUserDto> => this.#http.list(['end-users'], query),
+    list: (query?: Query<Server.EndUsersQuery>): List<Server.EndUserDto> => this.#http.list(['end-users'], query),
     get: (id: string): Reply<Server.EndUserDto> => this.#http.get(['end-users', id]),
     export: (id: string): Promise<Record<string, unknown>> => this.#http.get(['end-users', id, 'export']),
     delete: (id: string): Promise<void> => this.#http.send('DELETE', ['end-users', id]),
@@ -102,7 +103,7 @@ export class AgentCore {
     /** Every frame from the start, then live, ending with `done`. It resumes through cuts, 5xx and restarts. */
     stream: (id: string, options?: StreamOptions): AsyncIterable<RunEvent> =>
       followEvents<RunEvent>(this.#http, ['runs', id, 'stream'], options),
-    list: (query?: Query<Server.RunsQuery>): Promise<Page<Run>> => this.#http.list(['runs'], query),
+    list: (query?: Query<Server.RunsQuery>): List<Server.ListedRunDto> => this.#http.list(['runs'], query),
     get: (id: string): Promise<Run> => this.#http.get(['runs', id, 'status']),
     steps: (id: string, query?: Query): Promise<Page<Step>> => this.#http.list(['runs', id, 'steps'], query),
     cancel: (id: string): Promise<void> => this.#http.send('DELETE', ['runs', id]),
@@ -129,6 +130,7 @@ export class AgentCore {
 
   /** The documents of knowledge bases. An admin writes them, and staff may read. */
   readonly knowledge = {
+    bases: (): List<Server.BaseDto> => this.#http.list(['knowledge']),
     put: (base: string, id: string, body: Server.NewDocumentDto): Reply<Server.DocumentDto> =>
       this.#http.send('PUT', ['knowledge', base, 'documents', id], { body }),
     list: (base: string, query?: Query): List<Server.DocumentDto> =>

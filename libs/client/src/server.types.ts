@@ -7,6 +7,7 @@ export type * from '../../../apps/api/src/files/file.dto.js';
 export type * from '../../../apps/api/src/health.controller.js';
 export type * from '../../../apps/api/src/http/error.dto.js';
 export type * from '../../../apps/api/src/http/paging.js';
+export type * from '../../../apps/api/src/knowledge/bases.controller.js';
 export type * from '../../../apps/api/src/knowledge/knowledge.dto.js';
 export type * from '../../../apps/api/src/memory/memory.dto.js';
 export type * from '../../../apps/api/src/models.controller.js';

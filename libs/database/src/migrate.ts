@@ -12,6 +12,7 @@ import { Waiting1798588800000 } from './migrations/1798588800000-waiting.js';
 import { Files1798675200000 } from './migrations/1798675200000-files.js';
 import { ChatsAndReplacements1798761600000 } from './migrations/1798761600000-chats-and-replacements.js';
 import { Knowledge1798848000000 } from './migrations/1798848000000-knowledge.js';
+import { KeyDetails1798934400000 } from './migrations/1798934400000-key-details.js';
 import {
   enterSchema,
   isBehindPooler,
@@ -31,6 +32,7 @@ const MIGRATIONS = [
   Files1798675200000,
   ChatsAndReplacements1798761600000,
   Knowledge1798848000000,
+  KeyDetails1798934400000,
 ];
 
 const DUPLICATE_NAME = ['42P07', '42710'];

@@ -18,6 +18,14 @@ export interface Approval extends Partial<StepPayloads['needs_approval']>, Parti
   agent: string | null;
   end_user: string | null;
   created_at: Date;
+  /** The name, email or outside id of `decided_by`. Only in lists, and not for end users. */
+  decided_by_name?: string;
+}
+
+export interface ApprovalFilter {
+  status: ApprovalStatus;
+  /** A conversation, with its child runs and background calls. */
+  session_id?: string;
 }
 
 interface Row extends Pick<
@@ -44,6 +52,12 @@ function decidableBy(caller: Caller, parameters: Parameters): string[] {
   }
   return isStaff(caller) ? [`${own.join(' AND ')} AND agent IS NULL`, 'agent IS NOT NULL'] : [own.join(' AND ')];
 }
+
+function inConversation(sessionId: string): string {
+  return `run_id = ANY(ARRAY(SELECT id FROM runs WHERE session_id = ${sessionId} OR root_session_id = ${sessionId}))`;
+}
+
+const NAMES = 'SELECT id, coalesce(username, email, external_id) AS name FROM users WHERE id = ANY($1)';
 
 /** Selects a `Row` for each row of `waits` that a query gives. */
 function rowsOf(waits: string): string {
@@ -83,24 +97,33 @@ export class Approvals {
   /** Newest first. */
   async list(
     caller: Caller,
-    status: ApprovalStatus,
+    { status, session_id }: ApprovalFilter,
     { limit, cursor = Number.MAX_SAFE_INTEGER }: PageRequest,
   ): Promise<Page<Approval>> {
     const parameters = new Parameters();
     const wanted = `kind = 'approval' AND (outcome_seq IS NULL) = ${parameters.add(status === 'pending')} AND position < ${parameters.add(cursor)}`;
+    const where = session_id ? `${wanted} AND ${inConversation(parameters.add(session_id))}` : wanted;
     const firstFew = `ORDER BY position DESC LIMIT ${parameters.add(limit + 1)}`;
     const pages = decidableBy(caller, parameters).map(
-      (reach) => `(SELECT * FROM waits WHERE ${reach} AND ${wanted} ${firstFew})`,
+      (reach) => `(SELECT * FROM waits WHERE ${reach} AND ${where} ${firstFew})`,
     );
     const page = `SELECT * FROM (${pages.join(' UNION ALL ')}) AS found ${firstFew}`;
     const rows = await this.database.queryUnprepared<Row>(rowsOf(page), parameters.values);
     const { items, next } = pageOf(rows, limit, ({ position }) => Number(position));
-    return { items: items.map((row) => toApproval(row, viewFor(caller))), next };
+    return { items: await this.withNames(items.map((row) => toApproval(row, viewFor(caller)))), next };
   }
 
   /** One approval as staff saw it when it was asked for, or once it was decided. */
   async asOf(runId: string, callId: string, status: ApprovalStatus): Promise<Approval | undefined> {
     const [row] = await this.database.query<Row>(rowsOf(AS_OF_EVENT), [runId, callId, status === 'decided']);
     return row && toApproval(row, WHOLE_VIEW);
+  }
+
+  private async withNames(approvals: Approval[]): Promise<Approval[]> {
+    const ids = approvals.flatMap(({ decided_by }) => decided_by ?? []);
+    if (!ids.length) return approvals;
+    const users = await this.database.query<{ id?: string; name: string }>(NAMES, [ids]);
+    const names = new Map(users.map(({ id, name }) => [id, name]));
+    return approvals.map((approval) => ({ ...approval, decided_by_name: names.get(approval.decided_by) }));
   }
 }

@@ -21,14 +21,22 @@ export { isInDoubt, MAY_HAVE_ACTED } from './may-have-acted.js';
 export { ReplacedRuns } from './replacement.js';
 export { type Feedback, RATINGS, type Run } from './run.entity.js';
 export { RunControl } from './run-control.js';
-export { RUN_CURSOR, type RunFilter, RunLists } from './run-lists.js';
+export { PREVIEW_LENGTH, RUN_CURSOR, type RunFilter, RunLists } from './run-lists.js';
 export { RUN_QUEUE, type RunJob, RunQueue } from './run-queue.js';
 export { RunReader, type RunState, type SessionRun, type Turn } from './run-reader.js';
 export { ON_BUSY, type OnBusy, RunSubmitter, type Submission } from './run-submitter.js';
 export { RunsModule } from './runs.module.js';
 export * from './step.types.js';
 export { type RunSpec, SESSION_SPEC, type Spec, withOptions } from './spec.js';
-export { type Period, Usage, USAGE_GROUPS, type UsageGroup, type UsageRow } from './usage/usage.js';
+export {
+  type Period,
+  Usage,
+  USAGE_GROUPS,
+  USAGE_MEASURES,
+  type UsageMeasure,
+  type UsageGroup,
+  type UsageRow,
+} from './usage/usage.js';
 export { SHOWN_TO_END_USERS } from './view/end-user.view.js';
 export type { ChatEvent, ChatResult } from './view/chat-events.js';
 export type { ReplyEvent, WholeReply } from './view/reply-events.js';

@@ -16,6 +16,11 @@ export interface RunFilter extends Period {
 /** A run's time in microseconds, and its id. */
 export const RUN_CURSOR = /^\d{1,16}_[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
 
+export const PREVIEW_LENGTH = 200;
+
+/** A run with the start of its message. */
+export type PreviewedRun = RunState & { preview: string };
+
 const NEWEST_FIRST = 'ORDER BY created_at DESC, id DESC';
 
 /** Lists runs across sessions. Each filter has an index in the list's order, so a page costs the same at any size. */
@@ -28,15 +33,16 @@ export class RunLists {
     caller: Caller,
     filter: RunFilter,
     { limit, cursor }: PageRequest<string>,
-  ): Promise<Page<RunState, string>> {
+  ): Promise<Page<PreviewedRun, string>> {
     const parameters = new Parameters();
     const conditions = conditionsOf(filter, cursor, parameters).join(' AND ');
     const firstFew = `${NEWEST_FIRST} LIMIT ${parameters.add(limit + 1)}`;
     const pages = reachOf(caller, filter, parameters).map(
       (reach) => `(SELECT id FROM runs WHERE ${reach} AND ${conditions} ${firstFew})`,
     );
-    const rows = await this.database.queryUnprepared<RunState & { position: string }>(
-      `SELECT ${STATE_COLUMNS}, (extract(epoch FROM created_at) * 1000000)::bigint || '_' || id AS position
+    const rows = await this.database.queryUnprepared<PreviewedRun & { position: string }>(
+      `SELECT ${STATE_COLUMNS}, substr(user_message, 1, ${PREVIEW_LENGTH}) AS preview,
+         (extract(epoch FROM created_at) * 1000000)::bigint || '_' || id AS position
        FROM runs WHERE id = ANY(ARRAY(${pages.join(' UNION ALL ')})) ${firstFew}`,
       parameters.values,
     );

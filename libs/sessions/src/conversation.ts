@@ -11,7 +11,9 @@ export interface SaidMessage {
   attachments?: Attachment[];
 }
 
-export type ListedRun = Pick<SessionRun, 'id' | 'status' | 'trigger' | 'replaced' | 'user_message' | 'created_at'>;
+export type ListedRun = Pick<SessionRun, 'id' | 'status' | 'trigger' | 'replaced' | 'user_message' | 'created_at'> & {
+  attachments?: Attachment[];
+};
 
 /** What user and agent said in a session, read from its runs. */
 @Injectable()
@@ -59,16 +61,15 @@ export class Conversation {
     const last = Math.min(session.last_turn, cursor - 1);
     const after = Math.max(afterTurn, last - limit);
     const runs = last > after ? await this.reader.ofSession(session.id, after, last - after) : [];
-    const items = runs
-      .reverse()
-      .map(({ id, status, trigger, replaced, user_message, created_at }) => ({
-        id,
-        status,
-        trigger,
-        replaced,
-        user_message,
-        created_at,
-      }));
+    const items = runs.reverse().map(({ id, status, trigger, replaced, user_message, options, created_at }) => ({
+      id,
+      status,
+      trigger,
+      replaced,
+      user_message,
+      attachments: options.attachments,
+      created_at,
+    }));
     return { items, next: after > afterTurn ? after + 1 : undefined };
   }
 

@@ -3,7 +3,7 @@ import { ApiCreatedResponse, ApiOkResponse, ApiOperation, ApiProperty, ApiTags }
 import type { Response } from 'express';
 import { ApiKeys, type Caller } from '#auth';
 import { ApiErrors } from '../http/error.dto.js';
-import { Id, Text, Time } from '../http/fields.js';
+import { Id, NullableText, Text, Time } from '../http/fields.js';
 import { NoContent } from '../http/no-content.js';
 import { PageQuery, sendPage } from '../http/paging.js';
 import { ApiToken, CurrentCaller } from './access.js';
@@ -14,6 +14,9 @@ export class NewApiKeyDto {
 
 export class ApiKeyDto extends NewApiKeyDto {
   @Id() id!: string;
+  @NullableText('ac_012345', "The key's start. Null for an earlier release's key, until its next use.")
+  prefix!: string | null;
+  @Time({ nullable: true, description: 'To the minute.' }) last_used_at!: Date | null;
   @Time() created_at!: Date;
 }
 

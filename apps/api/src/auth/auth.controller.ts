@@ -7,7 +7,7 @@ import { NoContent } from '../http/no-content.js';
 import { NoQuery } from '../http/no-query.js';
 import { LimitedBy } from '../limits/rate-limit.guard.js';
 import { ACCOUNTS, Admits, ApiToken, CurrentCaller, Public } from './access.js';
-import { AccountDto, PasswordChangeDto, RegisterDto, TokenDto, TokenForm } from './auth.dto.js';
+import { AccountDto, PasswordChangeDto, RegisterDto, RegistrationDto, TokenDto, TokenForm } from './auth.dto.js';
 
 @ApiTags('Auth')
 @Controller('auth')
@@ -27,6 +27,15 @@ export class AuthController {
   async register(@Body() account: RegisterDto): Promise<TokenDto> {
     const { id } = await this.accounts.signUp(account);
     return this.tokens.issue(asOwner(id));
+  }
+
+  @Get('registration')
+  @Public()
+  @NoQuery()
+  @ApiOperation({ summary: 'Ask whether registration is open' })
+  @ApiOkResponse({ type: RegistrationDto })
+  registration(): RegistrationDto {
+    return { open: this.accounts.isRegistrationOpen };
   }
 
   @Post('token')

@@ -38,6 +38,10 @@ export class RegisterDto {
   username?: string | null;
 }
 
+export class RegistrationDto {
+  @ApiProperty({ description: 'Whether anybody may make an account.' }) open!: boolean;
+}
+
 export class PasswordForm {
   @Text({ max: 1000, example: PASSWORD }) password!: string;
   @Choice(['password'], { optional: true }) grant_type?: string;

@@ -6,8 +6,7 @@ import { Approvals, RunLists, RunViews, type ShownStatus, Usage } from '#runs';
 import { ACCOUNTS, Admits, ApiToken, CurrentCaller, CUSTOMERS, STAFF } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { sendPage } from '../http/paging.js';
-import { RunStatusDto } from '../runs/run.dto.js';
-import { ApprovalDto, ApprovalsQuery, RunsQuery, UsageDto, UsageQuery } from './oversight.dto.js';
+import { ApprovalDto, ApprovalsQuery, ListedRunDto, RunsQuery, UsageDto, UsageQuery } from './oversight.dto.js';
 
 /** The lists that reach across sessions. */
 @ApiTags('Oversight')
@@ -24,14 +23,14 @@ export class OversightController {
 
   @Get('runs')
   @ApiOperation({ summary: 'List runs', description: "Newest first: your own and, for staff, every agent's." })
-  @ApiOkResponse({ type: [RunStatusDto] })
+  @ApiOkResponse({ type: [ListedRunDto] })
   async listRuns(
     @CurrentCaller() caller: Caller,
-    @Query() { limit, cursor, ...filter }: RunsQuery,
+    @Query() { limit, cursor, include, ...filter }: RunsQuery,
     @Res({ passthrough: true }) response: Response,
   ): Promise<ShownStatus[]> {
     const runs = sendPage(response, await this.runLists.list(caller, filter, { limit, cursor }));
-    return runs.map((run) => this.views.status(caller, run));
+    return runs.map((run) => ({ ...this.views.status(caller, run), ...(include && { preview: run.preview }) }));
   }
 
   @Get('approvals')
@@ -40,10 +39,10 @@ export class OversightController {
   @ApiOkResponse({ type: [ApprovalDto] })
   async listApprovals(
     @CurrentCaller() caller: Caller,
-    @Query() { status, ...page }: ApprovalsQuery,
+    @Query() { status, session_id, ...page }: ApprovalsQuery,
     @Res({ passthrough: true }) response: Response,
   ): Promise<ApprovalDto[]> {
-    return sendPage(response, await this.approvals.list(caller, status, page));
+    return sendPage(response, await this.approvals.list(caller, { status, session_id }, page));
   }
 
   @Get('usage')
@@ -54,9 +53,10 @@ export class OversightController {
   })
   @ApiOkResponse({ type: [UsageDto] })
   async listUsage(
-    @Query() { group_by, since, until, ...page }: UsageQuery,
+    @Query() { group_by, since, until, top, ...page }: UsageQuery,
     @Res({ passthrough: true }) response: Response,
   ): Promise<UsageDto[]> {
+    if (top) return this.usage.top(group_by, { since, until }, top, page.limit);
     return sendPage(response, await this.usage.list(group_by, { since, until }, page));
   }
 }

@@ -1,5 +1,5 @@
 import { ApiProperty, ApiPropertyOptional } from '@nestjs/swagger';
-import { Matches } from 'class-validator';
+import { IsUUID, Matches } from 'class-validator';
 import { MAX_END_USER_ID_LENGTH } from '#auth';
 import {
   type Approval,
@@ -7,17 +7,21 @@ import {
   type ApprovalStatus,
   type Arguments,
   type Feedback,
+  PREVIEW_LENGTH,
   RATINGS,
   type Receipt,
   RUN_CURSOR,
   RUN_STATUSES,
   type RunStatus,
   USAGE_GROUPS,
+  USAGE_MEASURES,
   type UsageGroup,
+  type UsageMeasure,
   type UsageRow,
 } from '#runs';
 import { Choice, Id, NullableText, QueryTime, Text, Time } from '../http/fields.js';
 import { StrictLimitQuery, StrictPageQuery } from '../http/paging.js';
+import { RunStatusDto } from '../runs/run.dto.js';
 
 const CURSOR = { max: 1000, optional: true, description: 'From the `Link` header of the page before.' };
 
@@ -28,17 +32,33 @@ export class RunsQuery extends StrictLimitQuery {
   @Choice(RATINGS, { optional: true }) feedback?: Feedback['rating'];
   @QueryTime('Runs submitted from this time on.') since?: string;
   @QueryTime('Runs submitted before this time.') until?: string;
+  @Choice(['preview'], { optional: true, description: 'Adds the start of each message.' }) include?: 'preview';
   @Matches(RUN_CURSOR, { message: 'cursor must be one from a Link header' }) @Text(CURSOR) cursor?: string;
+}
+
+export class ListedRunDto extends RunStatusDto {
+  @ApiPropertyOptional({ description: `With \`include=preview\`: the message's first ${PREVIEW_LENGTH} characters.` })
+  preview?: string;
 }
 
 export class ApprovalsQuery extends StrictPageQuery {
   @Choice(APPROVAL_STATUSES, { optional: true, default: 'pending' }) status: ApprovalStatus = 'pending';
+
+  @IsUUID('loose', { message: "session_id must be a session's id" })
+  @Text({
+    max: 36,
+    optional: true,
+    description: "One conversation's, with those of its child runs and background calls.",
+  })
+  session_id?: string;
 }
 
 export class UsageQuery extends StrictLimitQuery {
   @Choice(USAGE_GROUPS, { optional: true, default: 'agent' }) group_by: UsageGroup = 'agent';
   @QueryTime('From the start of this UTC day.') since?: string;
   @QueryTime('UTC days that begin before this time.') until?: string;
+  @Choice(USAGE_MEASURES, { optional: true, description: 'Gives one page, of the rows with the most of this.' })
+  top?: UsageMeasure;
   @Text(CURSOR) cursor?: string;
 }
 
@@ -61,6 +81,7 @@ export class ApprovalDto implements Approval {
   @ApiPropertyOptional({ description: 'Once it is decided.' }) approved?: boolean;
   @ApiPropertyOptional({ type: String, nullable: true, description: 'Not for end users.' }) reason?: string | null;
   @ApiPropertyOptional({ format: 'uuid', description: 'Not for end users.' }) decided_by?: string;
+  @ApiPropertyOptional({ example: 'Ada', description: 'Not for end users.' }) decided_by_name?: string;
 }
 
 export class UsageDto implements UsageRow {

@@ -1,6 +1,7 @@
 import { ApiProperty } from '@nestjs/swagger';
-import { type Attributes, isAttribute, type StoredEndUser } from '#auth';
+import { type Attributes, isAttribute, MAX_END_USER_ID_LENGTH, type StoredEndUser } from '#auth';
 import { FreeObject, NullableText, Satisfies, Text, Time, Whole } from '../http/fields.js';
+import { StrictPageQuery } from '../http/paging.js';
 
 const DEFAULT_TOKEN_SECONDS = 3600;
 const LONGEST_TOKEN_SECONDS = 366 * 24 * 3600;
@@ -30,6 +31,11 @@ export class EndUserTokenRequestDto {
 
   @Whole({ max: LONGEST_TOKEN_SECONDS, optional: true, default: DEFAULT_TOKEN_SECONDS, description: 'Seconds.' })
   expires_in: number = DEFAULT_TOKEN_SECONDS;
+}
+
+export class EndUsersQuery extends StrictPageQuery {
+  @Text({ max: MAX_END_USER_ID_LENGTH, optional: true, description: 'Part of an id or a name, in any case.' })
+  q?: string;
 }
 
 export class EndUserDto implements StoredEndUser {

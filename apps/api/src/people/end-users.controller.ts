@@ -10,9 +10,9 @@ import { TokenDto } from '../auth/auth.dto.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { NoContent } from '../http/no-content.js';
 import { NoQuery } from '../http/no-query.js';
-import { sendPage, StrictPageQuery } from '../http/paging.js';
+import { sendPage } from '../http/paging.js';
 import { sendJson } from '../http/send-json.js';
-import { EndUserDto, EndUserTokenRequestDto } from './end-user.dto.js';
+import { EndUserDto, EndUsersQuery, EndUserTokenRequestDto } from './end-user.dto.js';
 
 @ApiTags('People')
 @ApiToken()
@@ -49,8 +49,11 @@ export class EndUsersController {
   @ApiOperation({ summary: 'List end users', description: 'Newest first.' })
   @ApiOkResponse({ type: [EndUserDto] })
   @ApiErrors(422)
-  async list(@Query() page: StrictPageQuery, @Res({ passthrough: true }) response: Response): Promise<EndUserDto[]> {
-    return sendPage(response, await this.endUsers.list(page));
+  async list(
+    @Query() { q, ...page }: EndUsersQuery,
+    @Res({ passthrough: true }) response: Response,
+  ): Promise<EndUserDto[]> {
+    return sendPage(response, await this.endUsers.list(page, q));
   }
 
   @Get(':id')

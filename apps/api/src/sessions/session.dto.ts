@@ -96,11 +96,14 @@ export class RecentRunDto {
   @ApiProperty({ enum: TRIGGERS }) trigger!: Trigger;
   @ApiProperty({ example: false }) replaced!: boolean;
   @ApiProperty({ example: 'What is 17 * 23?' }) user_message!: string;
+  @ApiProperty({ type: [AttachmentDto], required: false }) attachments?: AttachmentDto[];
   @Time() created_at!: Date;
 }
 
 export class SessionDetailDto extends SessionDto {
   @ApiProperty({ type: [RecentRunDto], description: 'The latest 20, newest first.' }) runs!: RecentRunDto[];
+  @ApiProperty({ required: false, description: "True if you may only oversee it: somebody else's, or a child run's." })
+  read_only?: boolean;
 }
 
 export class MessageDto {

@@ -1,7 +1,7 @@
 import { Body, Controller, Delete, Get, Param, Patch, Post, Query, Res } from '@nestjs/common';
 import { ApiCreatedResponse, ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
-import { type Caller, Tokens } from '#auth';
+import { type Caller, mayReach, Tokens } from '#auth';
 import { Conversation, Sessions } from '#sessions';
 import { ACCOUNTS, Admits, ApiToken, CurrentCaller, CUSTOMERS, EVERY_CALLER } from '../auth/access.js';
 import { TokenDto } from '../auth/auth.dto.js';
@@ -63,7 +63,8 @@ export class SessionsController {
   async get(@CurrentCaller() caller: Caller, @Param('id') sessionId: string): Promise<SessionDetailDto> {
     const session = await this.sessions.get(caller, sessionId, 'oversee');
     const { items } = await this.conversation.runs(session, { limit: RECENT_RUNS }, 0);
-    return { ...this.sessions.show(caller, session), runs: items };
+    const mayUse = mayReach(caller, { ...session, session_id: session.id }, 'use');
+    return { ...this.sessions.show(caller, session), runs: items, ...(!mayUse && { read_only: true }) };
   }
 
   @Patch(':id')

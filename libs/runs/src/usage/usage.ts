@@ -5,6 +5,10 @@ import { SUMS } from './usage.sql.js';
 export const USAGE_GROUPS = ['agent', 'end_user', 'model', 'day'] as const;
 export type UsageGroup = (typeof USAGE_GROUPS)[number];
 
+const MEASURES = { runs: 'runs', failures: 'failures', tokens: 'input_tokens + output_tokens', cost: 'cost_usd' };
+export type UsageMeasure = keyof typeof MEASURES;
+export const USAGE_MEASURES = Object.keys(MEASURES) as UsageMeasure[];
+
 export interface UsageRow {
   key: string;
   runs: number;
@@ -43,6 +47,11 @@ const QUERIES: Record<UsageGroup, string> = {
     ) AS sums WHERE external_id > $3 ORDER BY external_id LIMIT $4`,
 };
 
+// Every sum is needed, so one pass over the period costs less than a lookup for each end user.
+const EVERY_END_USER = `
+  SELECT external_id AS key, ${SUMS} FROM usage_by_user JOIN users ON users.id = user_id
+  WHERE ${IN_PERIOD} AND external_id > $3 GROUP BY external_id LIMIT $4`;
+
 /** What agents' runs have used, from sums that each append keeps. */
 @Injectable()
 export class Usage {
@@ -56,6 +65,15 @@ export class Usage {
   ): Promise<Page<UsageRow, string>> {
     const values = [since ?? '-infinity', until ?? 'infinity', cursor, limit + 1];
     return pageOf(await this.database.query<UsageRow>(QUERIES[group], values), limit, ({ key }) => key);
+  }
+
+  /** The rows with the most of a measure, largest first. */
+  top(group: UsageGroup, { since, until }: Period, measure: UsageMeasure, limit: number): Promise<UsageRow[]> {
+    const everyRow = group === 'end_user' ? EVERY_END_USER : QUERIES[group];
+    return this.database.queryUnprepared(
+      `SELECT * FROM (${everyRow}) AS sums ORDER BY ${MEASURES[measure]} DESC NULLS LAST, key LIMIT $5`,
+      [since ?? '-infinity', until ?? 'infinity', '', null, limit],
+    );
   }
 
   ofUser(userId: string): Promise<(Omit<UsageRow, 'key'> & { day: string; agent: string })[]> {
