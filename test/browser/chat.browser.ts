@@ -1,7 +1,7 @@
 import { beforeEach, expect, test } from '@jest/globals';
 import { Gate } from '../support/gate.js';
 import { callTool, callTools, httpError, say, toolCall } from '../support/model/index.js';
-import { button, chatOf, send, useBrowser } from './use-browser.js';
+import { button, chatOf, detailOf, doubleClick, link, PHONE, send, useBrowser, violationsOn } from './use-browser.js';
 
 const parameters = { type: 'object', properties: { order: { type: 'string' } } };
 const visit = useBrowser({
@@ -46,6 +46,7 @@ test('the text of a failed attempt disappears', async () => {
   expect(await replies()).toEqual(['Right way,']);
   second.open();
   await page.getByRole('option', { name: 'Failed attempt' }).waitFor();
+  await page.getByRole('option', { name: 'Model attempt 2' }).waitFor();
   await ended('Completed');
 });
 
@@ -58,18 +59,23 @@ test('a run is picked up after the server restarts', async () => {
   await visit.start();
   await ended('Completed');
   expect(await replies()).toEqual(['After the stop.']);
-  await page.getByRole('option', { name: 'Taken over' }).waitFor();
+  await page.getByRole('option', { name: /Taken over.* s$/ }).waitFor();
 }, 120_000);
 
-test('Stop cancels the run, and the message that waited for it goes next', async () => {
+test('Stop cancels one run however it is clicked, keeps its text, and the message that waited goes next', async () => {
   await send(page, model.on('First.', held('Never finished', new Gate())));
   await chat.getByText('Never fini').waitFor();
-  await send(page, model.on('Second.', say('Next in line.')));
+  const gate = new Gate();
+  await send(page, model.on('Second.', held('Next in line.', gate)));
   await chat.getByText('Waiting for the run before it').waitFor();
-  await button(page, 'Stop').click();
+  await doubleClick(button(page, 'Stop'), async () => {
+    await chat.getByText('Next in li').waitFor();
+    await button(page, 'Stop').click({ trial: true });
+  });
+  gate.open();
   await chat.getByText('The run was cancelled').waitFor();
   await chat.getByText('Next in line.').waitFor();
-  expect(await replies()).toEqual(['Next in line.']);
+  expect(await replies()).toEqual(['Never fini', 'Next in line.']);
 });
 
 test('one call is approved and another denied, after a reload', async () => {
@@ -131,4 +137,98 @@ test('Markdown that would take minutes to parse is shown as it was written', asy
   await send(page, model.on('Go.', say(nested, { pieceLength: 5000 })));
   await ended('Completed');
   expect(await replies()).toEqual([nested]);
+});
+
+/** Parks a run on a refund for each of these arguments. */
+async function parked(...calls) {
+  outside.on('POST /refund', () => ({ body: 'Refunded.' }));
+  const session = await visit.user.newSession(['refund']);
+  const script = model.on('Refund A-1001.', callTools(...calls.map((args) => toolCall('refund', args))), say('Done.'));
+  const runId = await visit.user.submit(session, script);
+  await visit.user.parked(runId);
+  return { path: `sessions/${session}`, runId };
+}
+
+test('a double click approves one call, and one that then never ran says so', async () => {
+  const { path } = await parked({ order: 'A-1001' }, { order: 'A-1001' });
+  await visit.open(path);
+  const approve = button(page, 'Approve');
+  await approve.nth(1).waitFor();
+  await doubleClick(approve.first(), async () => {
+    await chat.getByText('Approved by you').waitFor();
+    // Puts the other call's button under the pointer, wherever the layout has left it.
+    await approve.click({ trial: true });
+    await approve.hover();
+  });
+  await button(page, 'Stop').click();
+  await chat.getByText('Approved by you: refund, which never ran').waitFor();
+  await page.getByRole('option', { name: 'Approved never ran' }).waitFor();
+  expect(await visit.user.get('/approvals?status=decided')).toHaveLength(1);
+  expect(outside.requests).toEqual([]);
+});
+
+test("on a phone, a tap on the menu's backdrop reaches nothing beneath it", async () => {
+  const { path, runId } = await parked({ order: 'A-1001' });
+  const phone = await visit.openAs(visit.user, path, PHONE);
+  await button(phone, 'Approve').tap({ trial: true });
+  const { x, y, width, height } = (await button(phone, 'Approve').boundingBox())!;
+  await button(phone, 'Menu').tap();
+  await phone.getByRole('navigation').waitFor();
+  await phone.touchscreen.tap(x + width - 4, y + height / 2);
+  await phone.getByRole('navigation').waitFor({ state: 'hidden' });
+  await button(phone, 'Deny').tap();
+  expect((await visit.user.ended(runId)).payloads('approval')).toMatchObject([{ approved: false }]);
+});
+
+test('an approver sees keys with no source and characters with no width, in the trace too', async () => {
+  const { path } = await parked({ order: 'A-1001', 'SKU-7788': 'pay\u202eee\u200b', 'no\u2060te': true });
+  await visit.open(path);
+  await page.getByRole('option', { name: 'Approval 1 unsourced' }).click();
+  for (const place of [page.getByRole('region', { name: 'Approval of refund' }), detailOf(page)]) {
+    expect(await place.locator('dt').getByTitle('No source').innerText()).toBe('SKU-7788');
+    expect(await place.getByTitle('An invisible character').allInnerTexts()).toEqual(['U+202E', 'U+200B', 'U+2060']);
+  }
+  expect(await violationsOn(page)).toEqual([]);
+});
+
+test('Markdown leaves figures, names and line breaks as they were written', async () => {
+  const paragraphs = ['568050.', '12*3*4 and 2**3**4', '5~10 or 20~30', 'One line\nand another', 'In __init__.py'];
+  await send(page, model.on('Go.', say([...paragraphs, '3. *Three*\n7. **Seven**'].join('\n\n'), { pieceLength: 99 })));
+  await ended('Completed');
+  expect(await chat.locator('.markdown > p').allInnerTexts()).toEqual(paragraphs);
+  expect(await chat.locator('li[value="3"] em, li[value="7"] strong').allInnerTexts()).toEqual(['Three', 'Seven']);
+});
+
+test("a draft and a new session's settings outlive a change of page and a reload, but not signing out", async () => {
+  const message = page.getByLabel('Message', { exact: true });
+  await visit.user.newSession();
+  await message.fill('Half a thought');
+  await button(page, 'Settings').click();
+  await page.getByLabel('Prompt').fill('Be brief.');
+  await button(page, 'Save').click();
+  await page.reload();
+  await link(page, 'Test').click();
+  await button(page, 'Delete session').waitFor();
+  expect(await message.inputValue()).toBe('');
+  await link(page, 'New session').click();
+  await button(page, 'Settings').click();
+  expect([await message.inputValue(), await page.getByLabel('Prompt').inputValue()]).toEqual([
+    'Half a thought',
+    'Be brief.',
+  ]);
+  await page.keyboard.press('Escape');
+  await button(page, 'Settings').and(page.locator(':focus')).waitFor();
+  await button(page, 'Sign out').click();
+  await page.getByLabel('Password').waitFor();
+  expect(await page.evaluate('sessionStorage.length')).toBe(0);
+});
+
+test('a session goes by its first message until it has a title, which comes to any page', async () => {
+  const gate = new Gate();
+  model.utility = () => say('Trip to Lima', { pause: { gate } });
+  await send(page, model.on('Plan my trip.', say('Gladly.')));
+  await link(page, 'Plan my trip.').waitFor();
+  await link(page, 'Memories').click();
+  gate.open();
+  await link(page, 'Trip to Lima').waitFor();
 });

@@ -1,8 +1,9 @@
 import { expect, test } from '@jest/globals';
 import { Client, newEmail, PASSWORD } from '../support/client.js';
+import { Gate } from '../support/gate.js';
 import { OFFLINE } from '../support/sandbox.js';
 import { until } from '../support/until.js';
-import { button, chatOf, useBrowser } from './use-browser.js';
+import { button, chatOf, rowOf, useBrowser, violationsOn } from './use-browser.js';
 
 const visit = useBrowser({ settings: OFFLINE });
 
@@ -15,6 +16,10 @@ test('a newcomer registers, gets an answer to each suggestion, and signs in agai
     await page.keyboard.press('Enter');
   };
   await page.goto(visit.url);
+  await enter('short');
+  visit.allow(/422/);
+  expect(await page.getByRole('alert').innerText()).toBe('The password needs 8 to 72 characters.');
+  expect(await violationsOn(page)).toEqual([]);
   await enter(PASSWORD);
   await page.getByText('The offline model is answering').waitFor();
 
@@ -32,7 +37,7 @@ test('a newcomer registers, gets an answer to each suggestion, and signs in agai
   await page.goto(address);
   visit.allow(/401/);
   await enter('not the password');
-  await page.getByRole('alert').waitFor();
+  await page.getByRole('alert').getByText('Wrong email or password.', { exact: true }).waitFor();
   await enter(PASSWORD);
   await chatOf(page).getByText(answers[0]!).waitFor();
 });
@@ -110,12 +115,17 @@ test('an API key is shown once, and works until it is revoked', async () => {
   await page.getByLabel('Name of the new key').fill('backend');
   await page.keyboard.press('Enter');
   const key = await page.getByText(/^ac_/).innerText();
+  await rowOf(page, 'Never used').waitFor();
   await new Client(visit, key).get('/auth/me');
   await page.reload();
+  await rowOf(page, `${key.slice(0, 9)}…`)
+    .getByText('Last used')
+    .waitFor();
   await button(page, 'Revoke key').click();
   expect(await page.content()).not.toContain(key);
   await button(page, 'Revoke').click();
   await page.getByText('No keys yet').waitFor();
+  await page.locator('h1:focus').waitFor();
   await new Client(visit, key).expect(401, 'get', '/auth/me');
 });
 
@@ -124,7 +134,7 @@ test('a token that stops working leads back to the sign-in page', async () => {
   await page.getByText('None yet.').waitFor();
   await visit.user.expect(204, 'delete', '/auth/me');
   visit.allow(/401/);
-  await page.getByRole('link', { name: 'Memories' }).click();
+  await page.reload();
   await page.getByLabel('Password').waitFor();
 });
 
@@ -143,6 +153,55 @@ test('on a phone, the menu and the trace open over the chat, and nothing scrolls
   await chatOf(page).getByRole('link', { name: 'remember_fact' }).click();
   await page.getByRole('listbox').and(page.locator(':focus')).waitFor();
   expect(await overflowing()).toBe(0);
-  await button(page, 'Close the trace').click();
+  await page.keyboard.press('Escape');
+  await chatOf(page).locator('a:focus').waitFor();
   await page.getByLabel('Message', { exact: true }).click();
 });
+
+test('saving settings keeps what another tab changed meanwhile', async () => {
+  const id = await visit.user.newSession(['calculator']);
+  const page = await visit.open(`sessions/${id}`);
+  await button(page, 'Settings').click();
+  await page.getByLabel('get_current_datetime').check();
+  const elsewhere = { system_prompt: 'Be brief.', tools_enabled: ['search_memory'] };
+  await visit.user.expect(200, 'patch', `/sessions/${id}`, elsewhere);
+  expect(await violationsOn(page)).toEqual([]);
+  await button(page, 'Save').click();
+  await page.getByRole('dialog').waitFor({ state: 'detached' });
+  expect(await visit.user.get(`/sessions/${id}`)).toMatchObject({
+    system_prompt: 'Be brief.',
+    tools_enabled: ['search_memory', 'get_current_datetime'],
+  });
+});
+
+test('among many memories, typing is kept, a search says where it stops, and an error is in view', async () => {
+  for (let n = 0; n < 22; n++) await visit.user.expect(201, 'post', '/memory', { content: `Owns bicycle ${n}.` });
+  const page = await visit.open('memories');
+  const gate = new Gate();
+  await page.route('**/memory', (route) => gate.pass().then(() => route.continue()));
+  await page.getByText('Owns bicycle 0.').waitFor();
+  const field = page.getByLabel('New memory');
+  await field.fill('Has a cat.');
+  await field.press('Enter');
+  await field.fill('Has a dog.');
+  gate.open();
+  await page.getByRole('listitem').getByText('Has a cat.').waitFor();
+  expect(await field.inputValue()).toBe('Has a dog.');
+
+  await page.getByLabel('Search memories').fill('bicycle');
+  await page.getByText('These are the best 20 matches.').waitFor();
+  visit.allow(/422/);
+  await page.getByLabel('Search memories').fill('x'.repeat(5000));
+  const { y } = (await page.getByRole('alert').filter({ hasText: "The search can't be" }).boundingBox())!;
+  expect(y).toBeLessThan(page.viewportSize()!.height / 2);
+});
+
+// Last, since it leaves registration closed.
+test('with registration closed, the page opens on signing in', async () => {
+  await visit.stop();
+  await visit.start({ ALLOW_REGISTRATION: 'false' });
+  const { page } = visit;
+  await page.goto(visit.url);
+  await button(page, 'Sign in').waitFor();
+  expect(await page.getByRole('button').allInnerTexts()).toEqual(['Sign in']);
+}, 120_000);

@@ -1,9 +1,10 @@
 import { expect, test } from '@jest/globals';
 import { Gate } from '../support/gate.js';
-import { callTool, callTools, say, toolCall } from '../support/model/index.js';
+import { callTool, callTools, httpError, say, toolCall } from '../support/model/index.js';
 import { chatOf, detailOf, useBrowser } from './use-browser.js';
 
 const visit = useBrowser({
+  settings: { FALLBACK_MODELS: 'spare' },
   config: (url) => ({
     httpTools: { look_up: { description: 'Look up.', url: `${url}/look_up`, parameters: { type: 'object' } } },
   }),
@@ -84,4 +85,25 @@ test('a run of 1,000 steps draws few rows, and the keyboard reaches all of them'
     await selected.getByText(row).waitFor();
     await detailOf(page).getByText(text).waitFor();
   }
+});
+
+test('a fallback model and a cut answer show in the trace', async () => {
+  const session = await visit.user.newSession();
+  const reply = ({ body }) => (body.model === 'spare' ? say('As I was say', { isTruncated: true }) : httpError(500));
+  await visit.user.run(session, model.on('Go.', reply));
+  const page = await visit.open(`sessions/${session}`);
+  await page.getByRole('option', { name: /Model fell back to spare · attempt \d · cut off/ }).waitFor();
+  await page.getByRole('option', { name: 'Completed cut off' }).waitFor();
+});
+
+test("an answer's values have receipts, which lead into formatted JSON whatever its escapes", async () => {
+  outside.on('POST /look_up', () => ({ body: '{"id":12345678901234567890,"invoice":{"ref":"INV\\/2026\\u002f77"}}' }));
+  const session = await visit.user.newSession(['look_up']);
+  await visit.user.run(session, model.on('Find it.', callTool('look_up'), say('It is **INV/2026/77**, or `ZZ-9911`.')));
+  const page = await visit.open(`sessions/${session}`);
+  expect(await chatOf(page).locator('code').getByTitle('No source').innerText()).toBe('ZZ-9911');
+  await chatOf(page).getByRole('link', { name: 'INV/2026/77' }).click();
+  expect(await marked(page, 'INV/2026/77')).toBe(
+    '{\n  "id": 12345678901234567890,\n  "invoice": {\n    "ref": "INV/2026/77"\n  }\n}',
+  );
 });

@@ -3,6 +3,7 @@ import './ui/controls.css';
 import { type ReactNode, StrictMode, useSyncExternalStore } from 'react';
 import { createRoot } from 'react-dom/client';
 import { token } from './api/token.js';
+import { forgetDrafts } from './api/use-stored.js';
 import { SignInPage } from './auth/sign-in-page.js';
 import { Shell } from './shell/shell.js';
 import { applySavedTheme } from './shell/theme-button.js';
@@ -21,6 +22,7 @@ const crashed = (
 );
 
 applySavedTheme();
+token.subscribe(() => token.get() ?? forgetDrafts());
 createRoot(document.getElementById('root') as HTMLElement).render(
   <StrictMode>
     <Boundary fallback={crashed}>

@@ -1,6 +1,8 @@
 import type { Page } from 'agentcore/client';
 import { useCallback, useEffect, useRef, useState } from 'react';
 
+const POLL_MS = 2000;
+
 export interface Loaded<T> {
   /** The latest that arrived. It stays while a reload is under way, and if that fails. */
   data?: T;
@@ -27,6 +29,20 @@ export function useLoad<T>(load: () => Promise<T>): Loaded<T> {
     return () => listening.abort();
   }, [reload]);
   return { ...state, reload };
+}
+
+/** Reloads every two seconds while the tab is in view. A slow answer delays the next request. */
+export function usePolling(reload: () => Promise<void>, isWanted = true): void {
+  useEffect(() => {
+    let isLoading = false;
+    const poll = (): void => {
+      if (isLoading || document.hidden) return;
+      isLoading = true;
+      void reload().finally(() => (isLoading = false));
+    };
+    const timer = isWanted ? setInterval(poll, POLL_MS) : undefined;
+    return () => clearInterval(timer);
+  }, [reload, isWanted]);
 }
 
 export interface List<T> extends Loaded<T[]> {

@@ -3,14 +3,27 @@ import { type ReactNode, useState } from 'react';
 import { api } from '../api/client.js';
 import { token } from '../api/token.js';
 import { useAction } from '../api/use-action.js';
+import { useLoad } from '../api/use-load.js';
 import { Field, Form, Input } from '../ui/form.js';
 import logo from '../ui/logo.svg';
-import { Failure } from '../ui/states.js';
+import { Busy, Failure } from '../ui/states.js';
 
 const HAS_SIGNED_IN = 'agentcore.has-signed-in';
 
 export function SignInPage(): ReactNode {
-  const [isNew, setIsNew] = useState(() => !localStorage.getItem(HAS_SIGNED_IN));
+  const { data, error } = useLoad(api.auth.registration);
+  if (data || error) return <SignInForm isOpen={data?.open ?? false} />;
+  return (
+    <main className="centred">
+      <Busy />
+    </main>
+  );
+}
+
+/** `isOpen` is whether anybody may make an account. */
+function SignInForm({ isOpen }: { isOpen: boolean }): ReactNode {
+  const [wantsAccount, setWantsAccount] = useState(() => !localStorage.getItem(HAS_SIGNED_IN));
+  const isNew = isOpen && wantsAccount;
   const [email, setEmail] = useState('');
   const [password, setPassword] = useState('');
   const [name, setName] = useState('');
@@ -54,9 +67,10 @@ export function SignInPage(): ReactNode {
           {isNew ? 'Create account' : 'Sign in'}
         </button>
       </Form>
-      <p className="muted">
+      {!isOpen && <p className="muted">New here? Ask an admin for an account.</p>}
+      <p className="muted" hidden={!isOpen}>
         {isNew ? 'Have an account on this server? ' : 'New here? '}
-        <button type="button" className="text-button" onClick={() => setIsNew(!isNew)}>
+        <button type="button" className="text-button" onClick={() => setWantsAccount(!isNew)}>
           {isNew ? 'Sign in' : 'Create an account'}
         </button>
       </p>

@@ -1,43 +1,28 @@
-import { type ReactNode, useState } from 'react';
-import { api } from '../api/client.js';
-import type { Step } from '../api/types.js';
-import { useAction } from '../api/use-action.js';
-import { Arguments } from '../receipts/arguments.js';
-import { Form, Input } from '../ui/form.js';
+import type { ReactNode } from 'react';
+import { type AskedCall, CallToDecide } from '../approvals/call-to-decide.js';
+import { DecisionForm } from '../approvals/decision-form.js';
+import { useSession } from '../sessions/open-session.js';
 import { Icon } from '../ui/icon.js';
-import { Failure } from '../ui/states.js';
 
-export function ApprovalCard({ runId, step }: { runId: string; step: Step<'needs_approval'> }): ReactNode {
-  const { call_id, name, arguments: values, provenance } = step.payload;
-  const [reason, setReason] = useState('');
-  const { run, isBusy, error } = useAction();
-  const decide = (decision: { approved: boolean; reason?: string }): void =>
-    run(() => api.approvals.decide(runId, call_id, decision));
+interface Props {
+  runId: string;
+  call: AskedCall;
+  mayDecide: boolean;
+  onDecided?: () => unknown;
+}
 
+export function ApprovalCard({ runId, call, mayDecide, onDecided }: Props): ReactNode {
+  const { client, runs } = useSession();
   return (
-    <section className="callout warning" aria-label={`Approval of ${name}`}>
-      <h3>
+    <section className="callout warning" aria-label={`Approval of ${call.name}`}>
+      <h2>
         <Icon name="shield" />
         <span>
-          <code>{name}</code> needs your approval
+          <code>{call.name}</code> {mayDecide ? 'needs your approval' : 'waits for staff to approve it'}
         </span>
-      </h3>
-      <Arguments runId={runId} values={values} receipts={provenance} />
-      <Failure error={error} />
-      <Form className="decision" onSubmit={() => decide({ approved: false, reason: reason.trim() || undefined })}>
-        <Input
-          aria-label="Reason for denying"
-          placeholder="Reason, if you deny it"
-          value={reason}
-          onChange={setReason}
-        />
-        <button className="button" disabled={isBusy}>
-          Deny
-        </button>
-        <button type="button" className="button primary" disabled={isBusy} onClick={() => decide({ approved: true })}>
-          Approve
-        </button>
-      </Form>
+      </h2>
+      <CallToDecide runId={runId} call={call} runs={runs} />
+      {mayDecide && <DecisionForm client={client} runId={runId} callId={call.call_id} onDecided={onDecided} />}
     </section>
   );
 }

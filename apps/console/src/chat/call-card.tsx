@@ -1,25 +1,46 @@
 import type { ReactNode } from 'react';
+import { Arguments } from '../receipts/arguments.js';
 import { Link } from '../routing/link.js';
 import { inFull, outcomeOf } from '../runs/call-outcome.js';
 import type { Draft } from '../runs/run-feed.js';
 import type { CallSpan } from '../runs/spans.js';
 import { useSession } from '../sessions/open-session.js';
 import { Icon } from '../ui/icon.js';
+import { readableJson } from '../ui/readable-json.js';
 
 export function CallCard({ runId, call }: { runId: string; call: CallSpan }): ReactNode {
-  const { route, traceOf } = useSession();
+  const { route, traceOf, isEndUser } = useSession();
+  if (isEndUser) return <EndUsersCall runId={runId} call={call} />;
   const { name, thought } = call.step.payload;
   const outcome = outcomeOf(call);
   const { tone, icon, label } = outcome;
   const isOpen = route.runId === runId && route.step !== undefined && [call.seq, call.result?.seq].includes(route.step);
   return (
     <Link className={`call ${tone}`} to={traceOf(runId, call.seq)} aria-current={isOpen}>
-      {call.result ? <Icon name={icon} /> : <span className="spinner" />}
+      {call.result || call.waiting ? <Icon name={icon} /> : <span className="spinner" />}
       <code>{name}</code>
       <span className="clipped muted">{thought}</span>
       {label && <span className="badge">{inFull(outcome)}</span>}
       <Icon name="chevron" />
     </Link>
+  );
+}
+
+/** An end user learns that a tool runs, and more only if it is visible. */
+function EndUsersCall({ runId, call }: { runId: string; call: CallSpan }): ReactNode {
+  const { name, arguments: values, client } = call.step.payload;
+  const result = call.result?.payload.result;
+  const { tone, icon, label } = outcomeOf(call);
+  return (
+    <>
+      <div className={`call ${tone}`}>
+        {call.result || call.waiting ? <Icon name={icon} /> : <span className="spinner" />}
+        <code className="clipped">{name}</code>
+        {label && <span className="badge">{label}</span>}
+      </div>
+      {values && !client && <Arguments runId={runId} values={values} />}
+      {result && <pre className="block">{readableJson(result)}</pre>}
+    </>
   );
 }
 

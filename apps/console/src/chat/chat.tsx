@@ -7,41 +7,54 @@ import { useSession } from '../sessions/open-session.js';
 import { ListState } from '../ui/states.js';
 import { useStickToEnd } from '../ui/use-stick-to-end.js';
 import { Composer } from './composer.js';
+import { InnerApprovals } from './inner-approvals.js';
 import { StopButton } from './stop-button.js';
 import { Turn } from './turn.js';
 import { useSender } from './use-sender.js';
-import { Welcome } from './welcome.js';
+import { AgentWelcome, Welcome } from './welcome.js';
 
 export function Chat({ list, tracedId }: { list: List<Run>; tracedId?: string }): ReactNode {
-  const { session, route, runs, activeRun, reloadRuns } = useSession();
+  const { session, route, runs, activeRun, reloadRuns, client, isEndUser, maySpeak } = useSession();
   const { scroller, content, stick } = useStickToEnd(route.runId === undefined);
   const sender = useSender(
-    () => session.id,
+    () => ({ client, sessionId: session.id }),
     (sessionId) => {
-      navigate({ page: 'session', sessionId });
+      navigate({ page: 'session', sessionId, query: route.query });
       stick();
       return reloadRuns();
     },
   );
+  const { agent } = session;
+  const welcome = agent === null ? <Welcome settings={session} sender={sender} /> : <AgentWelcome name={agent} />;
+  const stop = activeRun && <StopButton key={activeRun.id} runId={activeRun.id} label="Stop" />;
 
   return (
     <>
       <div ref={scroller} className="scroller">
         <div ref={content} className="conversation column" role="log" aria-label="Conversation">
           <ListState list={list} more="Show earlier messages" />
-          {runs.map((run) => (
-            <Turn key={run.id} run={run} isTraced={run.id === tracedId} />
-          ))}
+          {runs.map(
+            (run) => !(isEndUser && run.replaced) && <Turn key={run.id} run={run} isTraced={run.id === tracedId} />,
+          )}
+          <InnerApprovals />
         </div>
-        {list.data?.length === 0 && <Welcome settings={session} sender={sender} />}
+        {list.data?.length === 0 && maySpeak && welcome}
       </div>
-      <Composer
-        settings={session}
-        sender={sender}
-        hasHistory={runs.length > 0}
-        isAnswering={runs.at(-1)?.status === 'needs_input'}
-        stop={activeRun && <StopButton key={activeRun.id} runId={activeRun.id} label="Stop" />}
-      />
+      {maySpeak ? (
+        <Composer
+          draftName={session.id}
+          settings={agent === null ? session : undefined}
+          sender={sender}
+          hasHistory={runs.length > 0}
+          isAnswering={runs.at(-1)?.status === 'needs_input'}
+          stop={stop}
+        />
+      ) : (
+        <div className="onlooker column">
+          <p className="faint">You can read this conversation, and not write in it.</p>
+          {stop}
+        </div>
+      )}
     </>
   );
 }

@@ -1,33 +1,33 @@
 import type { ReactNode } from 'react';
 import type { Ending } from '../runs/status.js';
 import { Icon } from '../ui/icon.js';
-import { Markdown } from '../ui/markdown.js';
+import { Reply } from './reply.js';
 
-export function RunEnding({ ending: { step_type, payload } }: { ending: Ending }): ReactNode {
+export function RunEnding({ runId, ending: { step_type, payload } }: { runId: string; ending: Ending }): ReactNode {
   switch (step_type) {
     case 'final_answer':
       if (payload.output !== undefined) return <pre className="block">{JSON.stringify(payload.output, null, 2)}</pre>;
       return (
         <>
-          <Markdown text={payload.content} />
+          <Reply runId={runId} text={payload.content} receipts={payload.provenance} citations={payload.citations} />
           {payload.truncated && <p className="muted">The model was cut off here.</p>}
         </>
       );
     case 'needs_input':
       return (
         <section className="callout accent" aria-label="Question">
-          <h3>
+          <h2>
             <Icon name="question" /> The agent has a question
-          </h3>
-          <Markdown text={payload.question} />
+          </h2>
+          <Reply runId={runId} text={payload.question} receipts={payload.provenance} />
         </section>
       );
     case 'run_failed':
       return (
         <section className="callout danger" aria-label="Failure">
-          <h3>
+          <h2>
             <Icon name="alert" /> The run failed <code className="badge">{payload.code}</code>
-          </h3>
+          </h2>
           <p className="plain">{payload.message}</p>
         </section>
       );

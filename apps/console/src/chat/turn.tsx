@@ -1,25 +1,25 @@
 import { type ReactNode, useEffect, useRef } from 'react';
 import type { Run } from '../api/types.js';
-import { Highlighted } from '../receipts/highlighted.js';
 import { MESSAGE_STEP } from '../receipts/sources.js';
 import { Link } from '../routing/link.js';
 import { hasEnded } from '../runs/status.js';
 import { type RunView, useRun } from '../runs/use-run.js';
 import { useSession } from '../sessions/open-session.js';
 import { CopyButton } from '../ui/copy-button.js';
-import { formatCount, formatDuration, formatTime } from '../ui/format.js';
+import { formatCount, formatDuration } from '../ui/format.js';
 import { Icon } from '../ui/icon.js';
 import { Markdown } from '../ui/markdown.js';
 import { Busy, Failure } from '../ui/states.js';
 import { useKeepInView } from '../ui/use-keep-in-view.js';
 import { Activity } from './activity.js';
 import { DraftCall } from './call-card.js';
+import { Opening } from './opening.js';
 import { RunEnding } from './run-ending.js';
 import { StopButton } from './stop-button.js';
 
 /** One message, and all that the agent did about it. */
 export function Turn({ run, isTraced }: { run: Run; isTraced: boolean }): ReactNode {
-  const { route, reloadRuns, traceOf } = useSession();
+  const { route, reloadRuns, traceOf, isEndUser } = useSession();
   const view = useRun(run.id);
   const { ending, steps } = view;
   const element = useRef<HTMLElement>(null);
@@ -31,24 +31,23 @@ export function Turn({ run, isTraced }: { run: Run; isTraced: boolean }): ReactN
   useKeepInView(element, isLinked);
 
   return (
-    <article ref={element} className="turn" aria-busy={view.status === 'running'}>
-      <p className="said plain" dir="auto" title={formatTime(run.created_at)}>
-        <Highlighted text={run.user_message} find={isLinked && route.step === MESSAGE_STEP ? route.find : undefined} />
-      </p>
+    <article ref={element} className={`turn ${run.replaced ? 'replaced' : ''}`} aria-busy={view.status === 'running'}>
+      {run.replaced && <p className="caption">Replaced by a later message. The model no longer sees it.</p>}
+      <Opening run={run} find={isLinked && route.step === MESSAGE_STEP ? route.find : undefined} />
       <Activity runId={run.id} view={view} />
       {view.draft.text && (
-        <div className="draft">
+        <div className={ending ? undefined : 'draft'}>
           <Markdown text={view.draft.text} />
         </div>
       )}
       {view.draft.calls.map((call, index) => call && <DraftCall key={index} {...call} />)}
-      {ending && <RunEnding ending={ending} />}
+      {ending && <RunEnding runId={run.id} ending={ending} />}
       <Progress runId={run.id} view={view} />
       {isLoaded && view.status !== 'queued' && (
         <footer>
           <Link className="trace-link" to={traceOf(run.id)} aria-current={isTraced}>
             <Icon name="trace" /> Trace
-            {ending && ` · ${formatDuration(view.elapsed)}`}
+            {ending && !isEndUser && ` · ${formatDuration(view.elapsed)}`}
             {view.tokens > 0 && ` · ${formatCount(view.tokens, 'token')}`}
           </Link>
           {ending?.step_type === 'final_answer' && <CopyButton text={ending.payload.content} label="Copy the answer" />}

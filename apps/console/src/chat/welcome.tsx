@@ -26,3 +26,24 @@ export function Welcome({ settings, sender }: { settings: Settings; sender: Send
     </div>
   );
 }
+
+export function AgentWelcome({ name, endUser }: { name: string; endUser?: string }): ReactNode {
+  const agent = useWorkspace().agents.find((candidate) => candidate.name === name);
+  return (
+    <div className="welcome column">
+      <h2>{name}</h2>
+      <p className="muted plain">{agent ? agent.description : 'The config file has no such agent.'}</p>
+      <div className="notice neutral">
+        <Icon name={endUser ? 'eye' : 'tool'} />
+        {endUser ? (
+          <span>
+            You speak as the end user <b>{endUser}</b>, with their memory and budget, and the session is in their list.
+            Tools act for real.
+          </span>
+        ) : (
+          <span>Its tools act for real. One that is bound to an end user fails in an account's session.</span>
+        )}
+      </div>
+    </div>
+  );
+}

@@ -2,26 +2,63 @@ import type { Page } from 'agentcore/client';
 import { type ReactNode, useState } from 'react';
 import { api } from '../api/client.js';
 import type { ApiKey } from '../api/types.js';
-import { useList } from '../api/use-load.js';
-import { AddForm, Collection, Item } from '../shell/collection.js';
+import { PAGE_SIZE, usePages } from '../api/use-pages.js';
+import { AddForm, Collection } from '../shell/collection.js';
 import { CopyButton } from '../ui/copy-button.js';
 import { DeleteButton } from '../ui/delete-button.js';
+import { formatTime } from '../ui/format.js';
 import { Icon } from '../ui/icon.js';
-import { Empty, ListState } from '../ui/states.js';
+import { Empty } from '../ui/states.js';
+import { type Column, Table } from '../ui/table.js';
 
-const loadKeys = (cursor?: string): Promise<Page<ApiKey>> => api.apiKeys.list({ cursor });
+const loadKeys = (cursor?: string): Promise<Page<ApiKey>> => api.apiKeys.list({ limit: PAGE_SIZE, cursor });
 
 type NewKey = ApiKey & { key: string };
 
+/** A key without a prefix is from before uses were recorded. */
+function describeUse({ prefix, last_used_at }: ApiKey): string {
+  if (last_used_at) return `Last used ${formatTime(last_used_at)}`;
+  return prefix ? 'Never used' : 'No recorded use';
+}
+
 export function KeysPage(): ReactNode {
-  const list = useList(loadKeys);
+  const pages = usePages(loadKeys);
   const [made, setMade] = useState<NewKey>();
-  const create = (name: string): Promise<void> => api.apiKeys.create({ name }).then(setMade).then(list.reload);
+  const create = (name: string): Promise<void> => api.apiKeys.create({ name }).then(setMade).then(pages.reload);
   const revoke = async (id: string): Promise<void> => {
     await api.apiKeys.delete(id);
     if (id === made?.id) setMade(undefined);
-    await list.reload();
+    await pages.reload();
   };
+  const columns: Column<ApiKey>[] = [
+    {
+      title: 'Key',
+      kind: 'main',
+      cell: ({ name, prefix, created_at }) => (
+        <>
+          <span>{name}</span>
+          <span className="faint">
+            {prefix && <code>{prefix}… </code>}Created {formatTime(created_at)}
+          </span>
+        </>
+      ),
+    },
+    { title: 'Use', cell: describeUse },
+    {
+      title: 'Actions',
+      kind: 'actions',
+      cell: ({ id, name }) => (
+        <DeleteButton verb="Revoke" noun="key" onConfirm={() => revoke(id)}>
+          Whatever uses “{name}” stops working at once.
+        </DeleteButton>
+      ),
+    },
+  ];
+  const empty = (
+    <Empty icon="key" title="No keys yet">
+      Create one to call the API from a script or a backend.
+    </Empty>
+  );
 
   return (
     <Collection
@@ -31,36 +68,16 @@ export function KeysPage(): ReactNode {
       <AddForm label="Name of the new key" placeholder="A name, such as: backend" verb="Create key" onAdd={create} />
       {made && (
         <section className="callout good" role="status" aria-label="New key">
-          <h3>
+          <h2>
             <Icon name="key" /> Copy this key now. It won't be shown again.
-          </h3>
+          </h2>
           <div className="secret block">
             <code>{made.key}</code>
             <CopyButton text={made.key} label="Copy the key" />
           </div>
         </section>
       )}
-      <ul className="items card" aria-label="API keys">
-        {list.data?.map(({ id, name, created_at }) => (
-          <Item
-            key={id}
-            createdAt={created_at}
-            action={
-              <DeleteButton verb="Revoke" noun="key" onConfirm={() => revoke(id)}>
-                Whatever uses “{name}” stops working at once.
-              </DeleteButton>
-            }
-          >
-            {name}
-          </Item>
-        ))}
-      </ul>
-      {list.data?.length === 0 && (
-        <Empty icon="key" title="No keys yet">
-          Create one to call the API from a script or a backend.
-        </Empty>
-      )}
-      <ListState list={list} />
+      <Table label="API keys" pages={pages} columns={columns} keyOf={({ id }) => id} empty={empty} />
     </Collection>
   );
 }

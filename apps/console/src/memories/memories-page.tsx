@@ -1,32 +1,27 @@
-import { type ReactNode, useCallback, useEffect, useState } from 'react';
+import { type ReactNode, useCallback, useState } from 'react';
 import { api } from '../api/client.js';
 import { useList } from '../api/use-load.js';
 import { Highlighted } from '../receipts/highlighted.js';
+import type { SectionRoute } from '../routing/route.js';
 import { AddForm, Collection, Item } from '../shell/collection.js';
 import { DeleteButton } from '../ui/delete-button.js';
-import { Input } from '../ui/form.js';
-import { Icon } from '../ui/icon.js';
-import { Empty, ListState } from '../ui/states.js';
+import { SearchBox } from '../ui/search-box.js';
+import { Empty, Failure, ListState } from '../ui/states.js';
 
-const TYPING_PAUSE_MS = 250;
+const MOST_FOUND = 20;
 
-export function MemoriesPage({ memoryId, find }: { memoryId?: string; find?: string }): ReactNode {
-  const [typed, setTyped] = useState('');
+export function MemoriesPage({ id: memoryId, find }: SectionRoute): ReactNode {
   const [query, setQuery] = useState('');
-  useEffect(() => {
-    const timer = setTimeout(() => setQuery(typed.trim()), TYPING_PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [typed]);
   const loadPage = useCallback(
-    (cursor?: string) => (query ? api.memory.search({ q: query, limit: 20 }) : api.memory.list({ cursor })),
+    (cursor?: string) => (query ? api.memory.search({ q: query, limit: MOST_FOUND }) : api.memory.list({ cursor })),
     [query],
   );
   const list = useList(loadPage, memoryId);
-  const isGone = memoryId && !typed && list.data?.every(({ id }) => id !== memoryId);
+  const isGone = memoryId && !query && list.data?.every(({ id }) => id !== memoryId);
 
   const add = async (content: string): Promise<void> => {
     await api.memory.create({ content });
-    setTyped('');
+    setQuery('');
     await list.reload();
   };
 
@@ -36,10 +31,11 @@ export function MemoriesPage({ memoryId, find }: { memoryId?: string; find?: str
       about="Facts that all your sessions share. A run recalls those that bear on its message."
     >
       <AddForm label="New memory" placeholder="A fact, such as: I live in Lima." verb="Add" onAdd={add} />
-      <div className="search">
-        <Icon name="search" />
-        <Input type="search" aria-label="Search memories" placeholder="Search" value={typed} onChange={setTyped} />
-      </div>
+      <SearchBox label="Search memories" value={query} onSearch={setQuery} />
+      <Failure error={list.error} retry={list.reload} />
+      {query && list.data?.length === MOST_FOUND && (
+        <p className="faint">These are the best {MOST_FOUND} matches. Add words to find others.</p>
+      )}
       {isGone && <p className="notice warning">The memory that this address names has been deleted or replaced.</p>}
       <ul className="items card" aria-label="Memories">
         {list.data?.map(({ id, content, created_at }) => (
@@ -62,7 +58,7 @@ export function MemoriesPage({ memoryId, find }: { memoryId?: string; find?: str
           {query ? 'Try other words.' : 'Add one here, or tell the agent to remember something.'}
         </Empty>
       )}
-      <ListState list={list} />
+      {!list.error && <ListState list={list} />}
     </Collection>
   );
 }

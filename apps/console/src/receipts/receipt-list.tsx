@@ -1,60 +1,92 @@
-import { type ReactNode, useSyncExternalStore } from 'react';
-import type { Receipt, Source } from '../api/types.js';
+import { type ReactNode, use, useCallback } from 'react';
+import { api } from '../api/client.js';
+import type { Receipt, Run, Source } from '../api/types.js';
+import { useLoad } from '../api/use-load.js';
 import { Link } from '../routing/link.js';
-
-import { useSession } from '../sessions/open-session.js';
+import { SessionContext } from '../sessions/open-session.js';
 import { useWorkspace } from '../shell/workspace.js';
 import { Icon } from '../ui/icon.js';
+import { Literal } from '../ui/literal.js';
+import { readableJson } from '../ui/readable-json.js';
 import { Marked } from './highlighted.js';
 import { excerptOf } from './pieces.js';
 import { describeSource, routeToSource, spellingOf } from './sources.js';
 
-interface Props {
-  runId: string;
-  toolName: string;
-  receipts: Receipt[];
+/** Each takes a request. The receipts of any others still link to them. */
+const MOST_RESULTS_QUOTED = 10;
+
+interface Quotable {
+  label?: string;
+  text?: string | null;
 }
 
-/** Each value of a call, with the words around it in its source. */
-export function ReceiptList({ runId, toolName, receipts }: Props): ReactNode {
-  const { session, runs, traceOf } = useSession();
-  const { tools } = useWorkspace();
+interface Props {
+  runId: string;
+  toolName?: string;
+  receipts: Receipt[];
+  /** Those whose messages can be quoted. */
+  runs: Run[];
+}
 
-  const quote = (source: Source | null, find: string): ReactNode => {
-    switch (source?.kind) {
-      case 'user':
-        return <Excerpt text={runs.find(({ id }) => id === (source.run_id ?? runId))?.user_message} find={find} />;
-      case 'tool_result':
-      case 'knowledge':
-        return <ResultExcerpt runId={source.run_id} seq={source.seq} find={find} />;
-      case 'system':
-        return <Excerpt text={session.system_prompt ?? ''} find={find} />;
-      case 'schema': {
-        const tool = tools.find(({ name }) => name === toolName);
-        return <Excerpt text={tool && `${tool.description} ${JSON.stringify(tool.parameters)}`} find={find} />;
-      }
-      case 'file':
-      case 'memory':
-        return null;
-      case undefined:
-        return <small>No message, result or memory vouches for it.</small>;
-    }
+function stepKeyOf(source: Source | null): string | undefined {
+  return source && 'seq' in source && source.seq ? `${source.run_id}/${source.seq}` : undefined;
+}
+
+async function loadResult(key: string): Promise<[string, Quotable]> {
+  const [runId = '', seq] = key.split('/');
+  const [step] = (await api.runs.steps(runId, { cursor: String(Number(seq) - 1), limit: 1 })).items;
+  return [
+    key,
+    step?.step_type === 'tool_result' ? { label: step.payload.name, text: readableJson(step.payload.result) } : {},
+  ];
+}
+
+/** The results that receipts name, by `stepKeyOf`. */
+function useResults(receipts: Receipt[]): Map<string, Quotable> | undefined {
+  const distinct = new Set(receipts.flatMap(({ source }) => stepKeyOf(source) ?? []));
+  const keys = [...distinct].slice(0, MOST_RESULTS_QUOTED).join();
+  const load = useCallback(
+    async () => new Map(await Promise.all(keys.split(',').filter(Boolean).map(loadResult))),
+    [keys],
+  );
+  return useLoad(load).data;
+}
+
+/** Each value of a call or an answer, with the words around it in its source. */
+export function ReceiptList({ runId, toolName, receipts, runs }: Props): ReactNode {
+  const open = use(SessionContext);
+  const { tools } = useWorkspace();
+  const results = useResults(receipts);
+
+  const quotableOf = (source: Source): Quotable | undefined => {
+    const key = stepKeyOf(source);
+    if (key) return results?.get(key);
+    if (source.kind === 'user') return { text: runs.find(({ id }) => id === (source.run_id ?? runId))?.user_message };
+    if (source.kind === 'system') return { text: open?.session.system_prompt };
+    const tool = source.kind === 'schema' && tools.find(({ name }) => name === toolName);
+    return tool ? { text: `${tool.description} ${JSON.stringify(tool.parameters)}` } : undefined;
   };
 
   return (
     <ul className="receipts card" aria-label="Receipts">
       {receipts.map((receipt, index) => {
         const { value, source } = receipt;
-        const to = routeToSource(receipt, runId, traceOf);
+        const to = routeToSource(receipt, runId, open);
         const content = (
           <>
             <Icon name={source ? 'check' : 'alert'} />
-            <code className="clipped">{value}</code>
+            <code className="clipped">
+              <Literal text={value} />
+            </code>
             <span className="origin">
               {describeSource(source, runId)}
               {to && <Icon name="chevron" />}
             </span>
-            {quote(source, spellingOf(receipt))}
+            {source ? (
+              <Excerpt {...quotableOf(source)} find={spellingOf(receipt)} />
+            ) : (
+              <small>No message, result or memory vouches for it.</small>
+            )}
           </>
         );
         return (
@@ -67,16 +99,8 @@ export function ReceiptList({ runId, toolName, receipts }: Props): ReactNode {
   );
 }
 
-function ResultExcerpt({ runId, seq, find }: { runId: string; seq: number; find: string }): ReactNode {
-  const feed = useSession().feedOf(runId);
-  const step = useSyncExternalStore(feed.subscribe, feed.snapshot).steps?.[seq - 1];
-  return (
-    step?.step_type === 'tool_result' && <Excerpt label={step.payload.name} text={step.payload.result} find={find} />
-  );
-}
-
-function Excerpt({ label, text = '', find }: { label?: string; text?: string; find: string }): ReactNode {
-  const excerpt = excerptOf(text, find);
+function Excerpt({ label, text, find }: Quotable & { find: string }): ReactNode {
+  const excerpt = excerptOf(text ?? '', find);
   return (
     excerpt && (
       <small>

@@ -1,6 +1,6 @@
 import type { Receipt, Source } from '../api/types.js';
 import type { Route } from '../routing/route.js';
-import type { OpenSession } from '../sessions/open-session.js';
+import { type OpenSession, traceOfAnyRun } from '../sessions/open-session.js';
 
 /** The user's message has this place in a trace, before the first step. */
 export const MESSAGE_STEP = 0;
@@ -14,9 +14,10 @@ export function spellingOf({ value, source }: Receipt): string {
 export function describeSource(source: Source | null, runId: string): string {
   switch (source?.kind) {
     case 'user':
-      return (source.run_id ?? runId) === runId ? 'Your message' : 'An earlier message of yours';
+      if (source.seq) return "A client tool's result";
+      return (source.run_id ?? runId) === runId ? "The user's message" : 'An earlier message';
     case 'tool_result':
-      return source.run_id === runId ? "A tool's result" : "A tool's result in an earlier run";
+      return source.run_id === runId ? "A tool's result" : "A tool's result in another run";
     case 'knowledge':
       return 'A knowledge base';
     case 'file':
@@ -24,7 +25,7 @@ export function describeSource(source: Source | null, runId: string): string {
     case 'memory':
       return 'A memory';
     case 'system':
-      return "The session's prompt, your name or the date";
+      return "The prompt, the user's details or the date";
     case 'schema':
       return "The tool's own description";
     case undefined:
@@ -33,10 +34,13 @@ export function describeSource(source: Source | null, runId: string): string {
 }
 
 /** Where the value can be seen, highlighted, if its source has a page. */
-export function routeToSource(receipt: Receipt, runId: string, traceOf: OpenSession['traceOf']): Route | undefined {
+export function routeToSource(receipt: Receipt, runId: string, open?: OpenSession): Route | undefined {
+  const traceOf = open?.traceOf ?? traceOfAnyRun;
   const { source } = receipt;
   const find = spellingOf(receipt);
   if (source?.kind === 'user') return traceOf(source.run_id ?? runId, source.seq ?? MESSAGE_STEP, find);
   if (source?.kind === 'tool_result' || source?.kind === 'knowledge') return traceOf(source.run_id, source.seq, find);
-  return source?.kind === 'memory' ? { page: 'memories', memoryId: source.memory_id, find } : undefined;
+  // Nobody reads another's memories.
+  const isOwnMemory = source?.kind === 'memory' && open && !open.session.read_only;
+  return isOwnMemory ? { page: 'memories', id: source.memory_id, find } : undefined;
 }

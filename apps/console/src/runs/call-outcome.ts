@@ -1,3 +1,4 @@
+import type { Receipt } from '../api/types.js';
 import type { IconName } from '../ui/icon.js';
 import type { CallSpan } from './spans.js';
 import type { Tone } from './status.js';
@@ -23,16 +24,24 @@ const ERRORS: Record<string, Outcome> = {
   denied: { tone: 'danger', icon: 'refused', label: 'Denied' },
   timeout: { tone: 'danger', icon: 'alert', label: 'Timed out' },
   cancelled: { tone: 'neutral', icon: 'stop', label: 'Cancelled' },
+  pending: { tone: 'accent', icon: 'clock', label: 'In the background' },
   outcome_unknown: { tone: 'warning', icon: 'question', label: 'Outcome unknown' },
 };
 
-export function outcomeOf({ step, result }: CallSpan): Outcome {
+export const AWAITED = { client: 'the app', callback: 'a callback', agent: 'an agent' };
+
+/** Such as "2 unsourced", if any is. */
+export function unsourcedIn(receipts: Receipt[] = []): string | undefined {
+  const count = receipts.filter(({ source }) => !source).length;
+  return count ? `${count} unsourced` : undefined;
+}
+
+export function outcomeOf({ step, waiting, result }: CallSpan): Outcome {
   const error = result?.payload.error;
   if (error) return ERRORS[error] ?? { tone: 'danger', icon: 'alert', label: 'Failed' };
-  const unsourced = step.payload.provenance?.filter(({ source }) => !source).length;
-  return unsourced
-    ? { tone: 'warning', icon: 'alert', label: `${unsourced} unsourced` }
-    : { tone: 'good', icon: 'tool' };
+  if (waiting && !result) return { tone: 'warning', icon: 'clock', label: `Waits for ${AWAITED[waiting.payload.for]}` };
+  const label = unsourcedIn(step.payload.provenance);
+  return label ? { tone: 'warning', icon: 'alert', label } : { tone: 'good', icon: 'tool' };
 }
 
 export function inFull({ label, reason }: Outcome): string | undefined {

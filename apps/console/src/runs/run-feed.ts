@@ -1,5 +1,4 @@
-import type { RunEvent } from 'agentcore/client';
-import { api } from '../api/client.js';
+import type { AgentCore, RunEvent } from 'agentcore/client';
 import type { Step } from '../api/types.js';
 import { endingOf } from './status.js';
 
@@ -34,7 +33,10 @@ export class RunFeed {
   private paint?: number;
   private readonly listeners = new Set<() => void>();
 
-  constructor(private readonly runId: string) {}
+  constructor(
+    private readonly client: AgentCore,
+    private readonly runId: string,
+  ) {}
 
   readonly snapshot = (): FeedState => this.shown;
 
@@ -47,7 +49,7 @@ export class RunFeed {
   };
 
   private async follow(signal: AbortSignal): Promise<void> {
-    const { runs } = api.withSignal(signal);
+    const { runs } = this.client.withSignal(signal);
     try {
       if (!this.state.steps) await this.load(signal);
       if (this.isDone) return;
@@ -65,7 +67,7 @@ export class RunFeed {
   /** The stored steps in one piece, so that an old run appears at once and needs no stream. */
   private async load(signal: AbortSignal): Promise<void> {
     // After a failure the stream gives them from the start, or the refusal.
-    const page = await api
+    const page = await this.client
       .withSignal(signal)
       .runs.steps(this.runId)
       .catch(() => undefined);
@@ -89,8 +91,9 @@ export class RunFeed {
       calls[index] = { name, json: (calls[index]?.json ?? '') + delta };
       this.update({ draft: { ...draft, calls } });
     } else {
-      // A step in mid-reply either has the reply's whole text, or voids it.
-      this.update({ steps: [...steps, data], draft: NO_DRAFT });
+      // A step in mid-reply either has the reply's whole text, or voids it. Only a cancel leaves it unsaid.
+      const text = event === 'run_cancelled' ? draft.text : '';
+      this.update({ steps: [...steps, data], draft: { text, calls: [] } });
     }
   }
 

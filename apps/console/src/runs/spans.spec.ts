@@ -47,3 +47,34 @@ test('a failed attempt has its own share of the time, whether or not another suc
   ]);
   expect(placed([700, 'llm_retry'], [700, 'run_failed'])[0]).toEqual(['llm_retry', 0, 700]);
 });
+
+test('the time that a lost worker took counts, before the first reply and in a call', () => {
+  expect(
+    placed(
+      [9000, 'run_resumed'],
+      [9100, 'llm_call', { duration_ms: 100 }],
+      [9100, 'tool_call', { call_id: 'a' }],
+      [15_000, 'run_resumed'],
+      [15_020, 'tool_result', { call_id: 'a', duration_ms: 20 }],
+    ),
+  ).toEqual([
+    ['run_resumed', 0, 9000],
+    ['llm_call', 9000, 9100],
+    ['tool_call', 9100, 15_020],
+    ['run_resumed', 9100, 15_000],
+  ]);
+});
+
+test.each([
+  ['callback', 110],
+  ['agent', 60_000],
+])('a wait for %s ends at %d', (kind, end) => {
+  expect(
+    placed(
+      [100, 'llm_call', { duration_ms: 100 }],
+      [100, 'tool_call', { call_id: 'a' }],
+      [110, 'waiting', { call_id: 'a', for: kind }],
+      [60_000, 'tool_result', { call_id: 'a', duration_ms: 59_900 }],
+    ).at(-1),
+  ).toEqual(['tool_call', 100, end]);
+});

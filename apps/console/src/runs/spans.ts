@@ -1,6 +1,7 @@
 import type { Step } from '../api/types.js';
+import { endingOf } from './status.js';
 
-/** Milliseconds on the run's clock, which starts with its first work and stands still while it waits for a person. */
+/** Milliseconds on the run's clock, which starts with its first work and stands still while it waits for the outside. */
 interface Timed {
   /** The step that opens it. */
   seq: number;
@@ -12,18 +13,25 @@ interface Timed {
 export interface CallSpan extends Timed {
   kind: 'call';
   step: Step<'tool_call'>;
+  waiting?: Step<'waiting'>;
   result?: Step<'tool_result'>;
+  /** Its worker stopped while it ran. */
+  wasInterrupted?: boolean;
 }
 
 export interface ApprovalSpan extends Timed {
   kind: 'approval';
   step: Step<'needs_approval'>;
   decision?: Step<'approval'>;
+  /** It was not denied, and the run ended before the call began. */
+  neverRan?: boolean;
 }
 
 export interface StepSpan extends Timed {
   kind: 'step';
-  step: Exclude<Step, Step<'tool_call' | 'tool_result' | 'needs_approval' | 'approval'>>;
+  step: Exclude<Step, Step<'tool_call' | 'waiting' | 'tool_result' | 'needs_approval' | 'approval'>>;
+  /** For a reply, the failed attempts before it. */
+  retries?: Step<'llm_retry'>[];
 }
 
 export type Span = CallSpan | ApprovalSpan | StepSpan;
@@ -36,11 +44,12 @@ export interface Timeline {
   origin: number;
 }
 
-/** When work began. Only a reply tells how long it took, so until there is one the wait in the queue counts too. */
+/** When work began. Only the first worker's reply tells how long it took, so without one the wait in the queue counts too. */
 function startOf(steps: Step[], submittedAt?: string): number {
   const first = steps[0] ? Date.parse(steps[0].occurred_at) : Date.now();
-  const reply = steps.find((step) => step.step_type === 'llm_call');
-  if (reply) return Math.min(first, Date.parse(reply.occurred_at) - reply.payload.duration_ms);
+  const reply = steps.find(({ step_type }) => step_type === 'llm_call' || step_type === 'run_resumed');
+  if (reply?.step_type === 'llm_call')
+    return Math.min(first, Date.parse(reply.occurred_at) - reply.payload.duration_ms);
   return submittedAt ? Date.parse(submittedAt) : first;
 }
 
@@ -48,7 +57,11 @@ function startOf(steps: Step[], submittedAt?: string): number {
 export function timelineOf(steps: Step[], submittedAt?: string): Timeline {
   const spans: Span[] = [];
   const calls = new Map<string, CallSpan>();
-  const undecided = new Map<string, ApprovalSpan>();
+  const approvals = new Map<string, ApprovalSpan>();
+  // The calls that wait for a person, an app or a service, and those that a worker or a child run is busy with.
+  const parked = new Set<string>();
+  const working = new Set<CallSpan>();
+  let retries: Step<'llm_retry'>[] = [];
   let origin = startOf(steps, submittedAt);
   let now = 0;
 
@@ -56,41 +69,74 @@ export function timelineOf(steps: Step[], submittedAt?: string): Timeline {
     const { seq } = step;
     const time = Date.parse(step.occurred_at);
     const before = now;
-    if (undecided.size) origin = time - now;
+    if (parked.size && !working.size) origin = time - now;
     // Steps are stamped by different machines, whose clocks may disagree.
     now = Math.max(now, time - origin);
 
     switch (step.step_type) {
       case 'tool_call': {
-        const span: CallSpan = { kind: 'call', seq, step, start: now };
-        calls.set(step.payload.call_id, span);
-        spans.push(span);
+        const call: CallSpan = { kind: 'call', seq, step, start: now };
+        calls.set(step.payload.call_id, call);
+        working.add(call);
+        spans.push(call);
         break;
       }
-      case 'tool_result':
-        Object.assign(calls.get(step.payload.call_id) ?? {}, {
-          result: step,
-          start: Math.max(0, now - step.payload.duration_ms),
-          end: now,
-        });
+      case 'waiting': {
+        const call = calls.get(step.payload.call_id) as CallSpan;
+        call.waiting = step;
+        if (step.payload.for === 'agent') break;
+        working.delete(call);
+        parked.add(step.payload.call_id);
         break;
+      }
+      case 'tool_result': {
+        const call = calls.get(step.payload.call_id) as CallSpan;
+        call.result = step;
+        call.end = now;
+        // The duration of any other is that of its last attempt, or includes time that the clock leaves out.
+        if (!call.waiting && !call.wasInterrupted) call.start = Math.max(0, now - step.payload.duration_ms);
+        working.delete(call);
+        parked.delete(step.payload.call_id);
+        break;
+      }
       case 'needs_approval': {
-        const span: ApprovalSpan = { kind: 'approval', seq, step, start: now, end: now };
-        undecided.set(step.payload.call_id, span);
-        spans.push(span);
+        const approval: ApprovalSpan = { kind: 'approval', seq, step, start: now, end: now };
+        approvals.set(step.payload.call_id, approval);
+        parked.add(step.payload.call_id);
+        spans.push(approval);
         break;
       }
       case 'approval':
-        Object.assign(undecided.get(step.payload.call_id) ?? {}, { decision: step });
-        undecided.delete(step.payload.call_id);
+        (approvals.get(step.payload.call_id) as ApprovalSpan).decision = step;
+        parked.delete(step.payload.call_id);
         break;
       case 'llm_call':
         // Its duration includes the failed attempts, which have spans of their own.
-        spans.push({ kind: 'step', seq, step, start: Math.max(before, now - step.payload.duration_ms), end: now });
+        spans.push({
+          kind: 'step',
+          seq,
+          step,
+          retries,
+          start: Math.max(before, now - step.payload.duration_ms),
+          end: now,
+        });
+        retries = [];
+        break;
+      case 'llm_retry':
+        retries.push(step);
+        spans.push({ kind: 'step', seq, step, start: before, end: now });
+        break;
+      case 'run_resumed':
+        for (const call of working) call.wasInterrupted = !call.waiting;
+        spans.push({ kind: 'step', seq, step, start: before, end: now });
         break;
       default:
-        spans.push({ kind: 'step', seq, step, start: step.step_type === 'llm_retry' ? before : now, end: now });
+        spans.push({ kind: 'step', seq, step, start: now, end: now });
     }
+  }
+  if (endingOf(steps)) {
+    for (const [id, approval] of approvals)
+      approval.neverRan = !calls.has(id) && approval.decision?.payload.approved !== false;
   }
   return { spans, elapsed: now, origin };
 }

@@ -2,7 +2,7 @@ import { useMemo, useSyncExternalStore } from 'react';
 import type { RunStatus, Step } from '../api/types.js';
 import { useSession } from '../sessions/open-session.js';
 import { type FeedState, UNLOADED } from './run-feed.js';
-import { type Timeline, timelineOf } from './spans.js';
+import { type Span, type Timeline, timelineOf } from './spans.js';
 import { type Ending, endingOf, hasEnded, statusAfter } from './status.js';
 
 export interface RunView extends FeedState, Timeline {
@@ -30,17 +30,21 @@ export function useRun(runId: string): RunView {
   return { ...state, ...folded, status, isThinking };
 }
 
+function statusOfWaits(spans: Span[]): RunStatus {
+  if (spans.some((span) => span.kind === 'approval' && !span.decision)) return 'needs_approval';
+  return spans.some((span) => span.kind === 'call' && span.waiting && !span.result) ? 'waiting' : 'running';
+}
+
 function fold(
   steps: Step[],
   submittedAt?: string,
 ): Timeline & Pick<RunView, 'status' | 'ending' | 'tokens'> & { isModelsTurn: boolean } {
   const timeline = timelineOf(steps, submittedAt);
   const ending = endingOf(steps);
-  const isParked = timeline.spans.some((span) => span.kind === 'approval' && !span.decision);
   return {
     ...timeline,
     ending,
-    status: ending ? statusAfter(ending) : isParked ? 'needs_approval' : 'running',
+    status: ending ? statusAfter(ending) : statusOfWaits(timeline.spans),
     tokens: steps.reduce((sum, step) => sum + (step.step_type === 'llm_call' ? step.payload.tokens_used : 0), 0),
     isModelsTurn: steps.at(-1)?.step_type !== 'approval' && timeline.spans.every(({ end }) => end !== undefined),
   };

@@ -1,46 +1,86 @@
-import { type ReactNode, useRef, useState } from 'react';
+import { type ReactNode, useMemo, useRef } from 'react';
 import { api } from '../api/client.js';
-import type { Settings } from '../api/types.js';
+import type { Settings, Tool } from '../api/types.js';
+import { useStored } from '../api/use-stored.js';
 import { Composer } from '../chat/composer.js';
-import { useSender } from '../chat/use-sender.js';
-import { Welcome } from '../chat/welcome.js';
-import { navigate } from '../routing/route.js';
+import { type Recipient, useSender } from '../chat/use-sender.js';
+import { AgentWelcome, Welcome } from '../chat/welcome.js';
+import { navigate, useQuery } from '../routing/route.js';
 import { Page } from '../shell/page.js';
 import { useWorkspace } from '../shell/workspace.js';
 import { SettingsButton } from './settings-button.js';
+import { type Notes, openingOf } from './titles.js';
+import { asEndUser, END_USER_VIEW } from './viewers.js';
 
 /** A session that is made by its first message. */
 export function NewSessionPage(): ReactNode {
-  const { tools } = useWorkspace();
-  const [settings, setSettings] = useState<Settings>({
+  const { agent, end_user } = useQuery();
+  return agent ? <NewAgentSession name={agent} endUser={end_user} /> : <NewPlainSession />;
+}
+
+function defaultsWith(tools: Tool[]): Settings {
+  return {
     system_prompt: null,
     // Any other tool could do lasting harm unasked, so the user has to choose it.
     tools_enabled: tools.filter(({ idempotent, approval }) => idempotent || approval).map(({ name }) => name),
     model: null,
     grounding: 'declared',
     memory: true,
-  });
+  };
+}
+
+function NewPlainSession(): ReactNode {
+  const { tools } = useWorkspace();
+  const [chosen, choose] = useStored<Settings | null>('settings', null);
+  const settings = chosen ?? defaultsWith(tools);
   // If the message fails, the next one goes to the same session.
   const madeId = useRef<string>(undefined);
   const sender = useSender(
-    async () => {
+    async (message) => {
+      const metadata: Notes = { opening: openingOf(message) };
       const { id } = await (madeId.current
         ? api.sessions.update(madeId.current, settings)
-        : api.sessions.create(settings));
-      return (madeId.current = id);
+        : api.sessions.create({ ...settings, metadata }));
+      madeId.current = id;
+      return { client: api, sessionId: id };
     },
-    (sessionId) => navigate({ page: 'session', sessionId }),
+    (sessionId) => {
+      navigate({ page: 'session', sessionId });
+      choose(() => null);
+    },
   );
 
   return (
     <Page
       title="New session"
-      actions={<SettingsButton settings={settings} onSave={(chosen) => Promise.resolve(setSettings(chosen))} />}
+      actions={<SettingsButton settings={settings} onSave={(after) => Promise.resolve(choose(() => after))} />}
     >
       <div className="scroller">
         <Welcome settings={settings} sender={sender} />
       </div>
-      <Composer settings={settings} sender={sender} />
+      <Composer draftName="new" settings={settings} sender={sender} />
+    </Page>
+  );
+}
+
+function NewAgentSession({ name, endUser }: { name: string; endUser?: string }): ReactNode {
+  const { account } = useWorkspace();
+  const client = useMemo(() => (endUser ? asEndUser(endUser) : api), [endUser]);
+  const made = useRef<Recipient>(undefined);
+  const sender = useSender(
+    async (message) => {
+      const metadata: Notes = { opening: openingOf(message), tried_by: endUser && account.id };
+      made.current ??= { client, sessionId: (await client.sessions.create({ agent: name, metadata })).id };
+      return made.current;
+    },
+    (sessionId) => navigate({ page: 'session', sessionId, query: { view: endUser && END_USER_VIEW } }),
+  );
+  return (
+    <Page title={`Try ${name}`}>
+      <div className="scroller">
+        <AgentWelcome name={name} endUser={endUser} />
+      </div>
+      <Composer draftName={`agent.${name}`} sender={sender} />
     </Page>
   );
 }

@@ -3,7 +3,7 @@ import { Dialog } from '../ui/dialog.js';
 import { Field, Input } from '../ui/form.js';
 
 interface Props {
-  name: string | null;
+  name: string;
   onRename: (name: string) => Promise<void>;
 }
 
@@ -11,8 +11,8 @@ export function SessionName({ name, onRename }: Props): ReactNode {
   const [typed, setTyped] = useState<string>();
   return (
     <>
-      <button type="button" className="session-name clipped" title="Rename" onClick={() => setTyped(name ?? '')}>
-        {name ?? 'Untitled'}
+      <button type="button" className="session-name clipped" title="Rename" onClick={() => setTyped(name)}>
+        {name}
       </button>
       {typed !== undefined && (
         <Dialog

@@ -1,61 +1,81 @@
 import './sessions.css';
-import { type ReactNode, useCallback, useEffect, useState } from 'react';
+import { type ReactNode, useCallback, useEffect, useMemo, useState } from 'react';
 import { api } from '../api/client.js';
 import type { Session } from '../api/types.js';
-import { useList, useLoad } from '../api/use-load.js';
+import { useList, useLoad, usePolling } from '../api/use-load.js';
 import { Chat } from '../chat/chat.js';
-import { Link } from '../routing/link.js';
 import { navigate, type SessionRoute } from '../routing/route.js';
-import { RunFeed } from '../runs/run-feed.js';
 import { hasEnded } from '../runs/status.js';
 import { Page } from '../shell/page.js';
 import { useWorkspace } from '../shell/workspace.js';
 import { TracePanel } from '../trace/trace-panel.js';
 import { DeleteButton } from '../ui/delete-button.js';
 import { IconButton } from '../ui/icon.js';
-import { Busy, Empty, Failure } from '../ui/states.js';
 import { useMedia } from '../ui/use-media.js';
-import { type OpenSession, SessionContext } from './open-session.js';
+import { SessionContext, type TraceOf, traceOfAnyRun } from './open-session.js';
+import { SessionAbout } from './session-about.js';
 import { SessionName } from './session-name.js';
 import { SettingsButton } from './settings-button.js';
-
-/** A session is named in the background, some time after its first message. */
-const TITLE_CHECKS_MS = [500, 2000, 5000, 12_000];
-
-function makeFeeds(): OpenSession['feedOf'] {
-  const feeds = new Map<string, RunFeed>();
-  return (id) => feeds.get(id) ?? (feeds.set(id, new RunFeed(id)).get(id) as RunFeed);
-}
+import { changesTo } from './settings-changes.js';
+import { awaitsTitle, notesOf, titleOf } from './titles.js';
+import { Unavailable } from './unavailable.js';
+import { useSessionEvents } from './use-session-events.js';
+import { asEndUser, asSessionsUser, END_USER_VIEW, viewerWith } from './viewers.js';
 
 export function SessionPage({ route }: { route: SessionRoute }): ReactNode {
   const { sessionId } = route;
-  const { reload: reloadSessions } = useWorkspace().sessions;
-  const loadSession = useCallback(() => api.sessions.get(sessionId) as Promise<Session>, [sessionId]);
+  const { data, error, reload } = useLoad(
+    useCallback(() => api.sessions.get(sessionId) as Promise<Session>, [sessionId]),
+  );
+  usePolling(reload, data !== undefined && awaitsTitle(data));
+  if (data) return <LoadedSession session={data} route={route} reload={reload} />;
+  return (
+    <Page title="Session">
+      <Unavailable noun="session" error={error} retry={reload} />
+    </Page>
+  );
+}
+
+interface Props {
+  session: Session;
+  route: SessionRoute;
+  reload: () => Promise<void>;
+}
+
+function LoadedSession({ session, route, reload }: Props): ReactNode {
+  const { id: sessionId, name, agent, end_user, read_only } = session;
+  const { account, sessions } = useWorkspace();
+  const { reload: reloadSessions } = sessions;
   const loadRuns = useCallback((cursor?: string) => api.sessions.runs(sessionId, { limit: 20, cursor }), [sessionId]);
-  const { data: session, error, reload } = useLoad(loadSession);
   const list = useList(loadRuns, route.runId);
-  const [feedOf] = useState(makeFeeds);
+  useSessionEvents(sessionId, list.reload);
+  useEffect(() => void reloadSessions(), [name, reloadSessions]);
   const [isDismissed, setIsDismissed] = useState(false);
   const isWide = useMedia('(min-width: 1100px)');
 
+  const triedAs = account.role === 'admin' && notesOf(session).tried_by === account.id ? end_user : null;
+  const canSwitchView = agent !== null && (!read_only || triedAs !== null);
+  const ownViewer = useMemo(() => viewerWith(api, !read_only), [read_only]);
+  const endUserViewer = useMemo(
+    () => viewerWith(triedAs === null ? asSessionsUser(sessionId) : asEndUser(triedAs), true),
+    [triedAs, sessionId],
+  );
+  const chatViewer = canSwitchView && route.query?.view === END_USER_VIEW ? endUserViewer : ownViewer;
+
   const runs = list.data?.toReversed() ?? [];
   const activeRun = runs.find(({ status }) => !hasEnded(status));
-  const name = session?.name;
-  const awaitsTitle = name === null && runs.length > 0;
-  useEffect(() => {
-    const timers = awaitsTitle ? TITLE_CHECKS_MS.map((ms) => setTimeout(() => void reload(), ms)) : [];
-    return () => timers.forEach(clearTimeout);
-  }, [awaitsTitle, activeRun?.id, reload]);
-  useEffect(() => void (name !== undefined && reloadSessions()), [name, reloadSessions]);
+  const here: SessionRoute = { page: 'session', sessionId, query: route.query };
+  const traceOf: TraceOf = (runId, step, find) =>
+    runId === route.runId || runs.some(({ id }) => id === runId)
+      ? { ...here, runId, step, find }
+      : traceOfAnyRun(runId, step, find);
+  const shared = { session, route, runs, activeRun, reloadRuns: list.reload, traceOf };
 
-  if (!session) return <Page title="Session">{error ? <Unavailable error={error} retry={reload} /> : <Busy />}</Page>;
-
-  const traceOf: OpenSession['traceOf'] = (runId, step, find) => ({ page: 'session', sessionId, runId, step, find });
   const latestId = (activeRun ?? runs.at(-1))?.id;
   const tracedId = route.runId ?? (isWide && !isDismissed ? latestId : undefined);
   const showTrace = (isShown: boolean): void => {
     setIsDismissed(!isShown);
-    navigate({ page: 'session', sessionId, runId: isShown && !isWide ? latestId : undefined });
+    navigate({ ...here, runId: isShown && !isWide ? latestId : undefined });
   };
   const change = (changes: Partial<Session>): Promise<void> => api.sessions.update(sessionId, changes).then(reload);
   const remove = async (): Promise<void> => {
@@ -64,41 +84,47 @@ export function SessionPage({ route }: { route: SessionRoute }): ReactNode {
     await reloadSessions();
   };
 
+  const title = INNER_TITLES[runs[0]?.trigger ?? ''] ?? titleOf(session, runs[0]?.user_message);
   const actions = (
     <>
-      <SettingsButton settings={session} onSave={change} />
-      <DeleteButton noun="session" onConfirm={remove}>
-        Its runs stop, and are deleted with their traces. Memories stay.
-      </DeleteButton>
+      {agent === null && !read_only && (
+        <SettingsButton
+          settings={session}
+          onSave={async (after, before) =>
+            change(changesTo((await api.sessions.get(sessionId)) as Session, before, after))
+          }
+        />
+      )}
+      {!read_only && (
+        <DeleteButton noun="session" onConfirm={remove}>
+          Its runs stop, and are deleted with their traces. Memories stay.
+        </DeleteButton>
+      )}
       {latestId && !tracedId && <IconButton icon="trace" label="Show the trace" onClick={() => showTrace(true)} />}
     </>
   );
   return (
-    <SessionContext value={{ session, route, runs, activeRun, reloadRuns: list.reload, feedOf, traceOf }}>
+    <>
       <div className="session" inert={!isWide && tracedId !== undefined}>
-        <Page
-          title={session.name ?? 'Untitled'}
-          heading={<SessionName name={session.name} onRename={(name) => change({ name })} />}
-          actions={actions}
-        >
-          <Chat list={list} tracedId={tracedId} />
-        </Page>
+        <SessionContext value={{ ...shared, ...chatViewer }}>
+          <Page
+            title={title}
+            heading={read_only ? undefined : <SessionName name={title} onRename={(name) => change({ name })} />}
+            actions={actions}
+          >
+            <SessionAbout canSwitchView={canSwitchView} />
+            <Chat key={String(chatViewer.isEndUser)} list={list} tracedId={tracedId} />
+          </Page>
+        </SessionContext>
       </div>
-      {tracedId && <TracePanel key={tracedId} runId={tracedId} onClose={() => showTrace(false)} />}
-    </SessionContext>
+      {tracedId && (
+        <SessionContext value={{ ...shared, ...ownViewer }}>
+          <TracePanel key={tracedId} runId={tracedId} onClose={() => showTrace(false)} />
+        </SessionContext>
+      )}
+    </>
   );
 }
 
-function Unavailable({ error, retry }: { error: Error; retry: () => unknown }): ReactNode {
-  if (!('status' in error) || error.status !== 404)
-    return (
-      <div className="centred">
-        <Failure error={error} retry={retry} />
-      </div>
-    );
-  return (
-    <Empty icon="search" title="There is no such session">
-      It was deleted, or belongs to another account. <Link to={{ page: 'new' }}>Start a new one</Link>
-    </Empty>
-  );
-}
+/** By the trigger of the one run that such a session has. */
+const INNER_TITLES: Record<string, string> = { agent: 'Child run', background: 'Background call' };

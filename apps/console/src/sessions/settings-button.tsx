@@ -16,14 +16,17 @@ const MEMORY_TOOLS = ['remember_fact', 'search_memory'];
 
 interface Props {
   settings: Settings;
-  onSave: (settings: Settings) => Promise<void>;
+  /** `before` is what the form began with. */
+  onSave: (after: Settings, before: Settings) => Promise<void>;
 }
 
 export function SettingsButton({ settings, onSave }: Props): ReactNode {
   const { tools, models } = useWorkspace();
   const [draft, setDraft] = useState<Settings>();
+  const [before, setBefore] = useState(settings);
   // A tool or a model that the server no longer has is dropped, since the form has no control for it.
-  const open = (): void =>
+  const open = (): void => {
+    setBefore(settings);
     setDraft({
       system_prompt: settings.system_prompt,
       tools_enabled: settings.tools_enabled.filter((enabled) => tools.some(({ name }) => name === enabled)),
@@ -31,6 +34,7 @@ export function SettingsButton({ settings, onSave }: Props): ReactNode {
       grounding: settings.grounding,
       memory: settings.memory,
     });
+  };
   return (
     <>
       <button type="button" className="button quiet" onClick={open}>
@@ -40,7 +44,7 @@ export function SettingsButton({ settings, onSave }: Props): ReactNode {
         <Dialog
           title="Session settings"
           verb="Save"
-          onConfirm={() => onSave(draft)}
+          onConfirm={() => onSave(draft, before)}
           onClose={() => setDraft(undefined)}
         >
           <SettingsFields draft={draft} change={(changes) => setDraft({ ...draft, ...changes })} />

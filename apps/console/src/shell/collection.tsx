@@ -1,26 +1,28 @@
 import './collection.css';
-import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { type ReactNode, useEffect, useRef } from 'react';
 import { useAction } from '../api/use-action.js';
+import { useStored, without } from '../api/use-stored.js';
 import { Form, Input } from '../ui/form.js';
 import { formatTime } from '../ui/format.js';
 import { Failure } from '../ui/states.js';
 import { Page } from './page.js';
 
-/** A page of things that the user adds and deletes. */
-export function Collection({
-  title,
-  about,
-  children,
-}: {
+interface Props {
   title: string;
-  about: string;
+  about?: string;
+  actions?: ReactNode;
+  /** For tables and charts. */
+  isWide?: boolean;
   children: ReactNode;
-}): ReactNode {
+}
+
+/** A page that scrolls as one column. */
+export function Collection({ title, about, actions, isWide, children }: Props): ReactNode {
   return (
-    <Page title={title}>
-      <div className="scroller">
-        <div className="collection column">
-          <p className="muted">{about}</p>
+    <Page title={title} actions={actions}>
+      <div className="scroller" role="group" aria-label="Content" tabIndex={0}>
+        <div className={`collection column ${isWide ? 'wide' : ''}`}>
+          {about && <p className="muted">{about}</p>}
           {children}
         </div>
       </div>
@@ -36,13 +38,19 @@ interface AddProps {
 }
 
 export function AddForm({ label, placeholder, verb, onAdd }: AddProps): ReactNode {
-  const [text, setText] = useState('');
+  const [text, changeText] = useStored(label, '');
   const { run, isBusy, error } = useAction();
   return (
     <>
-      <Form className="add" onSubmit={() => run(() => onAdd(text).then(() => setText('')))}>
-        <Input aria-label={label} placeholder={placeholder} required value={text} onChange={setText} />
-        <button className="button primary" disabled={isBusy}>
+      <Form className="add" onSubmit={() => run(() => onAdd(text).then(() => changeText(without(text))))}>
+        <Input
+          aria-label={label}
+          placeholder={placeholder}
+          required
+          value={text}
+          onChange={(typed) => changeText(() => typed)}
+        />
+        <button className="button primary" aria-busy={isBusy}>
           {verb}
         </button>
       </Form>

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { IconButton } from '../ui/icon.js';
-import { SIDEBAR_ID } from './sidebar.js';
+import { openMenu } from './sidebar.js';
 
 interface Props {
   title: string;
@@ -10,13 +10,13 @@ interface Props {
   children: ReactNode;
 }
 
-export function Page({ title, heading = title, actions, children }: Props): ReactNode {
+export function Page({ title, heading, actions, children }: Props): ReactNode {
   return (
     <div className="page">
       <title>{`${title} · AgentCore`}</title>
       <header className="bar">
-        <IconButton className="icon-button menu-button" icon="menu" label="Menu" popoverTarget={SIDEBAR_ID} />
-        <h1>{heading}</h1>
+        <IconButton className="icon-button menu-button" icon="menu" label="Menu" onClick={openMenu} />
+        <h1 tabIndex={-1}>{heading ?? <span className="clipped">{title}</span>}</h1>
         {actions}
       </header>
       {children}

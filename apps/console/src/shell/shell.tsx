@@ -1,23 +1,54 @@
 import './shell.css';
 import type { ReactNode } from 'react';
-import { useList, useLoad } from '../api/use-load.js';
+import { AgentsPage } from '../agents/agents-page.js';
+import { useList, useLoad, usePolling } from '../api/use-load.js';
+import { ConversationsPage } from '../conversations/conversations-page.js';
+import { InboxPage } from '../inbox/inbox-page.js';
 import { KeysPage } from '../keys/keys-page.js';
+import { KnowledgePage } from '../knowledge/knowledge-page.js';
 import { MemoriesPage } from '../memories/memories-page.js';
+import { AccountPage } from '../people/account-page.js';
+import { AccountsPage } from '../people/accounts-page.js';
+import { EndUsersPage } from '../people/end-users-page.js';
 import { Link } from '../routing/link.js';
-import { useRoute } from '../routing/route.js';
+import { type Section, type SectionRoute, useRoute } from '../routing/route.js';
+import { SchedulesPage } from '../schedules/schedules-page.js';
 import { NewSessionPage } from '../sessions/new-session-page.js';
+import { RunPage } from '../sessions/run-page.js';
 import { SessionPage } from '../sessions/session-page.js';
+import { awaitsTitle } from '../sessions/titles.js';
 import { Busy, Empty, Failure } from '../ui/states.js';
+import { UsagePage } from '../usage/usage-page.js';
+import { WebhooksPage } from '../webhooks/webhooks-page.js';
 import { Page } from './page.js';
+import { hasRole, SECTIONS } from './sections.js';
 import { Sidebar } from './sidebar.js';
-import { loadCatalog, loadSessions, WorkspaceContext } from './workspace.js';
+import { loadCatalog, loadPending, loadSessions, useWorkspace, WorkspaceContext } from './workspace.js';
+
+const PAGES: Record<Section, (route: SectionRoute) => ReactNode> = {
+  inbox: InboxPage,
+  conversations: ConversationsPage,
+  agents: AgentsPage,
+  usage: UsagePage,
+  knowledge: KnowledgePage,
+  'end-users': EndUsersPage,
+  schedules: SchedulesPage,
+  webhooks: WebhooksPage,
+  accounts: AccountsPage,
+  account: AccountPage,
+  memories: MemoriesPage,
+  keys: KeysPage,
+};
 
 export function Shell(): ReactNode {
   const { data: catalog, error, reload } = useLoad(loadCatalog);
   const sessions = useList(loadSessions);
+  const pending = useLoad(loadPending);
+  usePolling(sessions.reload, sessions.data?.some(awaitsTitle) ?? false);
+  usePolling(pending.reload);
   if (!catalog) return <main className="centred">{error ? <Failure error={error} retry={reload} /> : <Busy />}</main>;
   return (
-    <WorkspaceContext value={{ ...catalog, sessions }}>
+    <WorkspaceContext value={{ ...catalog, reloadCatalog: reload, sessions, pending }}>
       <div className="shell">
         <Sidebar />
         <main>
@@ -30,22 +61,24 @@ export function Shell(): ReactNode {
 
 function CurrentPage(): ReactNode {
   const route = useRoute();
-  switch (route.page) {
-    case 'new':
-      return <NewSessionPage />;
-    case 'session':
-      return <SessionPage key={route.sessionId} route={route} />;
-    case 'memories':
-      return <MemoriesPage memoryId={route.memoryId} find={route.find} />;
-    case 'keys':
-      return <KeysPage />;
-    case 'unknown':
-      return (
-        <Page title="Not found">
-          <Empty icon="search" title="There is no such page">
-            <Link to={{ page: 'new' }}>Start a session</Link>
-          </Empty>
-        </Page>
-      );
-  }
+  const { account } = useWorkspace();
+  if (route.page === 'session') return <SessionPage key={route.sessionId} route={route} />;
+  if (route.page === 'run') return <RunPage key={route.runId} route={route} />;
+  if (route.page === 'new') return <NewSessionPage key={JSON.stringify(route.query)} />;
+  if (route.page === 'unknown') return <DeadEnd title="Not found" reason="There is no such page" />;
+  const { label, role } = SECTIONS[route.page];
+  if (!hasRole(account, role))
+    return <DeadEnd title={label} reason={`This page is for ${role === 'admin' ? 'admins' : 'staff'}`} />;
+  const SectionPage = PAGES[route.page];
+  return <SectionPage {...route} />;
+}
+
+function DeadEnd({ title, reason }: { title: string; reason: string }): ReactNode {
+  return (
+    <Page title={title}>
+      <Empty icon="search" title={reason}>
+        <Link to={{ page: 'new' }}>Start a session</Link>
+      </Empty>
+    </Page>
+  );
 }

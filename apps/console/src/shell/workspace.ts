@@ -1,11 +1,13 @@
 import type { Page, Session } from 'agentcore/client';
 import { createContext, use } from 'react';
 import { api } from '../api/client.js';
-import type { Account, Model, Tool } from '../api/types.js';
-import type { List } from '../api/use-load.js';
+import type { Account, Agent, Approval, Model, Tool } from '../api/types.js';
+import type { List, Loaded } from '../api/use-load.js';
+import { hasRole, type Role } from './sections.js';
 
 interface Catalog {
   account: Account;
+  agents: Agent[];
   models: Model[];
   tools: Tool[];
   isOffline: boolean;
@@ -13,7 +15,10 @@ interface Catalog {
 
 /** What every page of a signed-in user shares. */
 export interface Workspace extends Catalog {
+  reloadCatalog: () => Promise<void>;
   sessions: List<Session>;
+  /** The newest calls that wait for this account. */
+  pending: Loaded<Page<Approval>>;
 }
 
 export const WorkspaceContext = createContext<Workspace | undefined>(undefined);
@@ -22,15 +27,24 @@ export function useWorkspace(): Workspace {
   return use(WorkspaceContext) as Workspace;
 }
 
+export function useHasRole(role: Role): boolean {
+  return hasRole(useWorkspace().account, role);
+}
+
 export function loadSessions(cursor?: string): Promise<Page<Session>> {
   return api.sessions.list({ limit: 50, cursor });
 }
 
+export function loadPending(cursor?: string): Promise<Page<Approval>> {
+  return api.approvals.list({ limit: 20, cursor });
+}
+
 export async function loadCatalog(): Promise<Catalog> {
-  const [account, { items: models }, { items: tools }] = await Promise.all([
+  const [account, { items: agents }, { items: models }, { items: tools }] = await Promise.all([
     api.auth.me(),
+    api.agents.list(),
     api.models.list(),
     api.tools.list(),
   ]);
-  return { account, models, tools, isOffline: models.some(({ offline }) => offline) };
+  return { account, agents, models, tools, isOffline: models.some(({ offline }) => offline) };
 }

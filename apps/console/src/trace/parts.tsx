@@ -1,42 +1,68 @@
 import type { ReactNode } from 'react';
+import type { Receipt } from '../api/types.js';
+import { ReceiptList } from '../receipts/receipt-list.js';
+import { useSession } from '../sessions/open-session.js';
+
+interface Heading {
+  title: string;
+  /** By default that of a part of a step. */
+  level?: 2 | 4;
+}
 
 export function Part({
   title,
+  level = 4,
   aside,
   children,
-}: {
-  title: string;
-  aside?: string | null;
-  children: ReactNode;
-}): ReactNode {
+}: Heading & { aside?: string | null; children: ReactNode }): ReactNode {
+  const Title = `h${level}` as const;
   return (
     <div className="part">
-      <h4 className="caption">
+      <Title className="caption">
         {title} <span>{aside}</span>
-      </h4>
+      </Title>
       {children}
     </div>
   );
 }
 
 /** Nothing, if there is no text. */
-export function TextPart({ title, text }: { title: string; text?: string | null }): ReactNode {
+export function TextPart({ text, ...heading }: Heading & { text?: string | null }): ReactNode {
   return (
     text && (
-      <Part title={title}>
+      <Part {...heading}>
         <pre className="block">{text}</pre>
       </Part>
     )
   );
 }
 
-export function Facts({ facts }: { facts: Record<string, string | number> }): ReactNode {
+interface ReceiptsProps {
+  runId: string;
+  toolName?: string;
+  receipts?: Receipt[];
+}
+
+/** Nothing, if there are none. */
+export function ReceiptsPart({ receipts = [], ...props }: ReceiptsProps): ReactNode {
+  const { runs } = useSession();
+  if (!receipts.length) return null;
+  return (
+    <Part title="Receipts" aside={`${receipts.filter(({ source }) => source).length} of ${receipts.length} sourced`}>
+      <ReceiptList {...props} receipts={receipts} runs={runs} />
+    </Part>
+  );
+}
+
+/** Those that have a value. */
+export function Facts({ facts }: { facts: Record<string, string | number | null | undefined> }): ReactNode {
+  const known = Object.entries(facts).filter(([, value]) => value !== null && value !== undefined);
   return (
     <dl className="facts">
-      {Object.entries(facts).map(([name, value]) => (
+      {known.map(([name, value]) => (
         <div key={name}>
           <dt className="caption">{name}</dt>
-          <dd>{value.toLocaleString()}</dd>
+          <dd>{value?.toLocaleString()}</dd>
         </div>
       ))}
     </dl>

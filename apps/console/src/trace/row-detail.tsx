@@ -1,14 +1,16 @@
 import { type ReactNode, useState } from 'react';
+import type { Step } from '../api/types.js';
+import { useVerdict } from '../approvals/verdicts.js';
 import { Arguments } from '../receipts/arguments.js';
 import { Highlighted } from '../receipts/highlighted.js';
 import { Link } from '../routing/link.js';
 import type { ApprovalSpan, StepSpan } from '../runs/spans.js';
 import type { RunView } from '../runs/use-run.js';
 import { useSession } from '../sessions/open-session.js';
-import { formatDuration } from '../ui/format.js';
+import { formatCost, formatDuration } from '../ui/format.js';
 import { Icon } from '../ui/icon.js';
 import { CallDetail } from './call-detail.js';
-import { Facts, Part, TextPart } from './parts.js';
+import { Facts, Part, ReceiptsPart, TextPart } from './parts.js';
 import { covers, MESSAGE_ROW, type Row } from './rows.js';
 
 interface Props {
@@ -47,7 +49,7 @@ function Body({ runId, row, view: { draft } }: Props): ReactNode {
   const { span } = row;
   if (span?.kind === 'call') return <CallDetail runId={runId} call={span} />;
   if (span?.kind === 'approval') return <ApprovalDetail runId={runId} approval={span} />;
-  if (span) return <StepDetail step={span.step} />;
+  if (span) return <StepDetail runId={runId} step={span.step} />;
   if (row !== MESSAGE_ROW) {
     const written = [draft.text, ...draft.calls.map((call) => call && `${call.name} ${call.json}`)];
     return <TextPart title="So far" text={written.filter(Boolean).join('\n') || '…'} />;
@@ -61,22 +63,31 @@ function Body({ runId, row, view: { draft } }: Props): ReactNode {
   );
 }
 
-function ApprovalDetail({ runId, approval: { step, decision } }: { runId: string; approval: ApprovalSpan }): ReactNode {
-  const waited = decision && formatDuration(Date.parse(decision.occurred_at) - Date.parse(step.occurred_at));
+function ApprovalDetail({ runId, approval }: { runId: string; approval: ApprovalSpan }): ReactNode {
+  const { step, decision, neverRan } = approval;
+  const { name, arguments: values, provenance } = step.payload;
   return (
     <>
       <p className="muted">
-        {waited ? `Decided after ${waited}, which the timeline leaves out.` : 'No decision has been made.'}
+        {decision ? <Decision asked={step} decision={decision} /> : 'No decision has been made.'}
+        {neverRan && ' The run ended before the call began, so it never ran.'}
       </p>
       <Part title="Arguments">
-        <Arguments runId={runId} values={step.payload.arguments} />
+        <Arguments runId={runId} values={values} receipts={provenance} />
       </Part>
+      <ReceiptsPart runId={runId} toolName={name} receipts={provenance} />
       <TextPart title="Reason" text={decision?.payload.reason} />
     </>
   );
 }
 
-function StepDetail({ step: { step_type, payload } }: Pick<StepSpan, 'step'>): ReactNode {
+function Decision({ asked, decision }: { asked: Step; decision: Step<'approval'> }): ReactNode {
+  const waited = formatDuration(Date.parse(decision.occurred_at) - Date.parse(asked.occurred_at));
+  return `${useVerdict(decision)} after ${waited}, which the timeline leaves out.`;
+}
+
+function StepDetail({ runId, step: { step_type, payload } }: { runId: string; step: StepSpan['step'] }): ReactNode {
+  const { session } = useSession();
   switch (step_type) {
     case 'llm_call':
       return (
@@ -87,26 +98,40 @@ function StepDetail({ step: { step_type, payload } }: Pick<StepSpan, 'step'>): R
               'Tokens in': payload.input_tokens,
               'Tokens out': payload.tokens_used - payload.input_tokens,
               'Of those, reasoning': payload.reasoning_tokens,
+              Cost: formatCost(payload.cost_usd ?? null),
             }}
           />
           <TextPart title="Text" text={payload.content} />
+          <TextPart title="Withheld from the user" text={payload.withheld} />
+          <TextPart title="Values with no source" text={payload.unsourced?.join('\n')} />
           <TextPart title="Calls" text={payload.tool_calls.join('\n')} />
         </>
       );
     case 'llm_retry':
       return <TextPart title={`What went wrong with ${payload.model}`} text={payload.message} />;
     case 'memory_recall':
-      return payload.memory_ids.map((memoryId, index) => (
-        <Link key={memoryId} to={{ page: 'memories', memoryId }}>
+      if (session.read_only) return <p className="muted">Only their owner can read these memories.</p>;
+      return payload.memory_ids.map((id, index) => (
+        <Link key={id} to={{ page: 'memories', id }}>
           Memory {index + 1}
         </Link>
       ));
     case 'run_resumed':
       return <p className="muted">The run's worker stopped, and another went on from the stored steps.</p>;
     case 'final_answer':
-      return <TextPart title="Answer" text={payload.content} />;
+      return (
+        <>
+          <TextPart title="Answer" text={payload.content} />
+          <ReceiptsPart runId={runId} receipts={payload.provenance} />
+        </>
+      );
     case 'needs_input':
-      return <TextPart title="Question" text={payload.question} />;
+      return (
+        <>
+          <TextPart title="Question" text={payload.question} />
+          <ReceiptsPart runId={runId} receipts={payload.provenance} />
+        </>
+      );
     case 'run_failed':
       return <TextPart title={payload.code} text={payload.message} />;
     case 'run_cancelled':

@@ -1,6 +1,7 @@
+import type { Step } from '../api/types.js';
 import { MESSAGE_STEP } from '../receipts/sources.js';
-import { inFull, outcomeOf } from '../runs/call-outcome.js';
-import type { Span, StepSpan } from '../runs/spans.js';
+import { inFull, outcomeOf, unsourcedIn } from '../runs/call-outcome.js';
+import type { ApprovalSpan, CallSpan, Span, StepSpan } from '../runs/spans.js';
 import { STATUSES, statusAfter, type Tone } from '../runs/status.js';
 import { formatCount, formatDuration } from '../ui/format.js';
 import type { IconName } from '../ui/icon.js';
@@ -43,21 +44,53 @@ export function rowOf(span: Span): Row {
 
 /** Whether a step is part of a row. */
 export function covers({ seq, span }: Row, step: number): boolean {
-  const closing = span?.kind === 'call' ? span.result : span?.kind === 'approval' ? span.decision : undefined;
-  return seq === step || closing?.seq === step;
+  if (span?.kind === 'call') return [seq, span.waiting?.seq, span.result?.seq].includes(step);
+  return seq === step || (span?.kind === 'approval' && span.decision?.seq === step);
 }
 
 function lookOf(span: Span): Look {
   if (span.kind === 'step') return lookOfStep(span);
-  const { name } = span.step.payload;
-  if (span.kind === 'call') {
-    const outcome = outcomeOf(span);
-    const { icon, tone, label } = outcome;
-    const duration = span.result && icon !== 'refused' ? formatDuration(span.result.payload.duration_ms) : undefined;
-    return { icon, tone, title: name, note: label, longNote: inFull(outcome), duration };
-  }
-  const verdict = span.decision?.payload.approved ? 'Approved' : 'Denied';
-  return { icon: 'shield', tone: 'warning', title: span.decision ? verdict : 'Approval', note: name };
+  return span.kind === 'call' ? lookOfCall(span) : lookOfApproval(span);
+}
+
+const listed = (...notes: (string | false | undefined)[]): string => notes.filter(Boolean).join(' · ');
+
+function lookOfCall(span: CallSpan): Look {
+  const { step, result, wasInterrupted, start, end = start } = span;
+  const outcome = outcomeOf(span);
+  const { icon, tone, label } = outcome;
+  const again = wasInterrupted && result?.payload.error !== 'outcome_unknown' && 'started again';
+  const ms = wasInterrupted ? end - start : result?.payload.duration_ms;
+  return {
+    icon,
+    tone,
+    title: step.payload.name,
+    note: listed(label, again),
+    longNote: listed(inFull(outcome), again),
+    duration: result && icon !== 'refused' ? formatDuration(ms ?? 0) : undefined,
+  };
+}
+
+function lookOfApproval({ step, decision, neverRan }: ApprovalSpan): Look {
+  const unsourced = unsourcedIn(step.payload.provenance);
+  const verdict = decision?.payload.approved ? 'Approved' : 'Denied';
+  return {
+    icon: unsourced ? 'alert' : 'shield',
+    tone: unsourced ? 'danger' : 'warning',
+    title: decision ? verdict : 'Approval',
+    note: listed(neverRan && 'never ran', unsourced, step.payload.name),
+  };
+}
+
+/** What was unusual about a reply, if anything. */
+function remarksOn({ payload }: Step<'llm_call'>, retries: Step<'llm_retry'>[] = []): string {
+  const isFallback = retries[0] !== undefined && retries[0].payload.model !== payload.model;
+  return listed(
+    isFallback && `fell back to ${payload.model}`,
+    retries.length > 0 && `attempt ${retries.length + 1}`,
+    payload.truncated && 'cut off',
+    payload.withheld !== undefined && 'withheld',
+  );
 }
 
 const ENDING_ICONS = {
@@ -67,30 +100,40 @@ const ENDING_ICONS = {
   run_cancelled: 'stop',
 } as const;
 
-function lookOfStep({ step, start, end = start }: StepSpan): Look {
+function lookOfStep({ step, retries, start, end = start }: StepSpan): Look {
   const duration = formatDuration(end - start);
   switch (step.step_type) {
     case 'llm_call': {
       const tokens = step.payload.tokens_used;
+      const remarks = remarksOn(step, retries);
       return {
         icon: 'model',
-        tone: 'accent',
+        tone: remarks ? 'warning' : 'accent',
         title: 'Model',
-        note: tokens ? formatCount(tokens, 'token') : step.payload.model,
+        note: remarks || (tokens ? formatCount(tokens, 'token') : step.payload.model),
         duration,
       };
     }
     case 'llm_retry':
-      return { icon: 'retry', tone: 'warning', title: 'Failed attempt', note: step.payload.code, duration };
+      return {
+        icon: 'retry',
+        tone: 'warning',
+        title: 'Failed attempt',
+        note: listed(step.payload.model, step.payload.code),
+        duration,
+      };
     case 'run_resumed':
-      return { icon: 'retry', tone: 'warning', title: 'Taken over', note: `attempt ${step.payload.attempt}` };
-    case 'waiting':
-      return { icon: 'retry', tone: 'warning', title: 'Waiting', note: `for ${step.payload.for}` };
+      return { icon: 'retry', tone: 'warning', title: 'Taken over', note: `attempt ${step.payload.attempt}`, duration };
     case 'memory_recall':
       return { icon: 'memory', tone: 'neutral', title: 'Memories', note: `${step.payload.memory_ids.length} recalled` };
     default: {
       const { label, tone } = STATUSES[statusAfter(step)];
-      return { icon: ENDING_ICONS[step.step_type], tone, title: label };
+      const { payload } = step;
+      const note = listed(
+        'truncated' in payload && 'cut off',
+        'provenance' in payload && unsourcedIn(payload.provenance),
+      );
+      return { icon: ENDING_ICONS[step.step_type], tone: note ? 'warning' : tone, title: label, note };
     }
   }
 }

@@ -3,9 +3,10 @@ import { type KeyboardEvent, memo, type ReactNode, useEffect, useLayoutEffect, u
 import type { RunView } from '../runs/use-run.js';
 import { formatDuration } from '../ui/format.js';
 import { Icon } from '../ui/icon.js';
+import { useMedia } from '../ui/use-media.js';
 import type { Row } from './rows.js';
 
-const ROW_PX = 28;
+const ROW_PX = { mouse: 28, finger: 44 };
 /** Only these rows exist, from a little above the first in view. They fill the tallest timeline that the styles allow. */
 const DRAWN_ROWS = 48;
 const ROWS_ABOVE = 12;
@@ -39,6 +40,7 @@ function useElapsed({ status, origin, elapsed }: RunView): number {
 
 export function Timeline({ rows, view, selected, onSelect }: Props): ReactNode {
   const total = useElapsed(view);
+  const rowPx = useMedia('(pointer: coarse)') ? ROW_PX.finger : ROW_PX.mouse;
   const list = useRef<HTMLDivElement>(null);
   const [firstInView, setFirstInView] = useState(0);
   const first = Math.max(0, firstInView - ROWS_ABOVE);
@@ -47,9 +49,9 @@ export function Timeline({ rows, view, selected, onSelect }: Props): ReactNode {
   useLayoutEffect(() => {
     const box = list.current as HTMLDivElement;
     // With two rows to spare, so that a run's ending shows below its last call.
-    const lowest = (index + 3) * ROW_PX - box.clientHeight;
-    box.scrollTo({ top: Math.min(index * ROW_PX, Math.max(box.scrollTop, lowest)) });
-  }, [index]);
+    const lowest = (index + 3) * rowPx - box.clientHeight;
+    box.scrollTo({ top: Math.min(index * rowPx, Math.max(box.scrollTop, lowest)) });
+  }, [index, rowPx]);
   useEffect(() => {
     // The link that led here may be gone, or under this panel.
     if (document.activeElement?.matches('body, [inert] *')) list.current?.focus();
@@ -77,15 +79,15 @@ export function Timeline({ rows, view, selected, onSelect }: Props): ReactNode {
         aria-activedescendant={`step-${selected.seq}`}
         tabIndex={0}
         onKeyDown={move}
-        onScroll={({ currentTarget }) => setFirstInView(Math.floor(currentTarget.scrollTop / ROW_PX))}
+        onScroll={({ currentTarget }) => setFirstInView(Math.floor(currentTarget.scrollTop / rowPx))}
       >
-        <div style={{ height: rows.length * ROW_PX, paddingTop: first * ROW_PX }}>
+        <div style={{ height: rows.length * rowPx, paddingTop: first * rowPx }}>
           {rows.slice(first, first + DRAWN_ROWS).map((row, offset) => (
             <div
               key={row.seq}
               id={`step-${row.seq}`}
               className={`row ${row.tone} ${row.span?.kind === 'call' ? 'of-call' : ''}`}
-              style={{ height: ROW_PX }}
+              style={{ height: rowPx }}
               role="option"
               aria-selected={row === selected}
               aria-setsize={rows.length}

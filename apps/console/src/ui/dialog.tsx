@@ -3,6 +3,8 @@ import { type ReactNode, useId, useLayoutEffect, useRef } from 'react';
 import { useAction } from '../api/use-action.js';
 import { Form } from './form.js';
 import { Failure } from './states.js';
+import { SteadyButton } from './steady-button.js';
+import { useReturnFocus } from './use-return-focus.js';
 
 interface Props {
   title: string;
@@ -19,9 +21,10 @@ export function Dialog({ title, verb, isDestructive, onConfirm, onClose, childre
   const dialog = useRef<HTMLDialogElement>(null);
   const titleId = useId();
   const { run, isBusy, error } = useAction();
+  useReturnFocus();
   useLayoutEffect(() => dialog.current?.showModal(), []);
-  // Through the element, which gives the focus back.
   const close = (): void => dialog.current?.close();
+  const Confirm = isDestructive ? SteadyButton : 'button';
 
   return (
     <dialog ref={dialog} className="dialog" aria-labelledby={titleId} onClose={onClose}>
@@ -33,9 +36,9 @@ export function Dialog({ title, verb, isDestructive, onConfirm, onClose, childre
           <button type="button" className="button" onClick={close}>
             Cancel
           </button>
-          <button className={`button ${isDestructive ? 'destructive' : 'primary'}`} disabled={isBusy}>
+          <Confirm type="submit" className={`button ${isDestructive ? 'destructive' : 'primary'}`} aria-busy={isBusy}>
             {verb}
-          </button>
+          </Confirm>
         </footer>
       </Form>
     </dialog>

@@ -14,3 +14,15 @@ export function formatCount(count: number, noun: string): string {
 export function formatTime(iso: string): string {
   return new Date(iso).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 }
+
+/** Four digits at most, such as 1.25M. */
+export function formatAmount(amount: number): string {
+  return amount.toLocaleString(undefined, amount < 10_000 ? {} : { notation: 'compact', maximumSignificantDigits: 3 });
+}
+
+/** One run often costs less than a cent. Null is an unknown price. */
+export function formatCost(dollars: number | null): string {
+  if (dollars === null) return '–';
+  const digits = dollars > 0 && dollars < 0.1 ? { maximumSignificantDigits: 2 } : {};
+  return dollars.toLocaleString(undefined, { style: 'currency', currency: 'USD', ...digits });
+}

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { explain } from '../api/explain.js';
 import type { List } from '../api/use-load.js';
 import { Icon, type IconName } from './icon.js';
 
@@ -25,7 +26,7 @@ export function Failure({ error, retry }: { error?: Error; retry?: () => unknown
   return (
     <div className="notice danger" role="alert">
       <Icon name="alert" />
-      <span>{error.message}</span>
+      <span>{explain(error)}</span>
       {retry && (
         <button type="button" className="text-button" onClick={retry}>
           Try again

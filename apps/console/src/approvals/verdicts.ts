@@ -1,0 +1,29 @@
+import { useCallback } from 'react';
+import { api } from '../api/client.js';
+import type { Account, Approval, Step } from '../api/types.js';
+import { useLoad } from '../api/use-load.js';
+import { useSession } from '../sessions/open-session.js';
+import { useWorkspace } from '../shell/workspace.js';
+
+type Decision = Pick<Approval, 'approved' | 'decided_by' | 'decided_by_name'>;
+
+/** Such as "Denied by Ada". */
+export function verdictOf({ approved, decided_by, decided_by_name }: Decision, account: Account): string {
+  const who = decided_by === account.id ? 'you' : decided_by_name;
+  return `${approved ? 'Approved' : 'Denied'}${who ? ` by ${who}` : ''}`;
+}
+
+/** The verdict of a step, which has only the id of who decided. */
+export function useVerdict({ payload }: Step<'approval'>): string {
+  const { account } = useWorkspace();
+  const sessionId = useSession().session.id;
+  const otherId = payload.decided_by === account.id ? undefined : payload.decided_by;
+  const { data: decided_by_name } = useLoad(
+    useCallback(async () => {
+      if (!otherId) return undefined;
+      const { items } = await api.approvals.list({ status: 'decided', session_id: sessionId });
+      return items.find(({ decided_by }) => decided_by === otherId)?.decided_by_name;
+    }, [otherId, sessionId]),
+  );
+  return verdictOf({ ...payload, decided_by_name }, account);
+}

@@ -1,0 +1,55 @@
+import type { ReactNode } from 'react';
+import { changeQuery, useQuery } from '../routing/route.js';
+import { STATUSES } from '../runs/status.js';
+import { useHasRole, useWorkspace } from '../shell/workspace.js';
+import { Field, Input, Select } from '../ui/form.js';
+import { SearchBox } from '../ui/search-box.js';
+
+const ANY = ['', 'Any'] as const;
+const RATINGS = Object.entries({ up: 'Rated up', down: 'Rated down' });
+const STATUS_OPTIONS = Object.entries(STATUSES).map(([status, { label }]) => [status, label] as const);
+
+const setEndUser = (end_user: string): void => changeQuery({ end_user });
+
+/** Midnight in the reader's time zone. What is no day goes as it is, for the server to refuse. */
+export function startOfDay(day: string, daysLater = 0): string {
+  const time = new Date(`${day}T00:00`);
+  time.setDate(time.getDate() + daysLater);
+  return Number.isNaN(time.getTime()) ? day : time.toISOString();
+}
+
+export function Filters(): ReactNode {
+  const query = useQuery();
+  const { agents } = useWorkspace();
+  const isStaff = useHasRole('staff');
+  const bind = (name: string): { value: string; onChange: (value: string) => void } => ({
+    value: query[name] ?? '',
+    onChange: (value) => changeQuery({ [name]: value }),
+  });
+  // An agent that was removed still has its runs.
+  const names = new Set([...agents.map(({ name }) => name), ...(query.agent ? [query.agent] : [])]);
+  return (
+    <div className="filters" role="search">
+      <Field label="Agent">
+        <Select options={[ANY, ...[...names].map((name) => [name, name] as const)]} {...bind('agent')} />
+      </Field>
+      {isStaff && (
+        <Field label="End user">
+          <SearchBox label="End user's id" value={query.end_user} onSearch={setEndUser} />
+        </Field>
+      )}
+      <Field label="Status">
+        <Select options={[ANY, ...STATUS_OPTIONS]} {...bind('status')} />
+      </Field>
+      <Field label="Feedback">
+        <Select options={[ANY, ...RATINGS]} {...bind('feedback')} />
+      </Field>
+      <Field label="From">
+        <Input type="date" {...bind('from')} />
+      </Field>
+      <Field label="To">
+        <Input type="date" {...bind('to')} />
+      </Field>
+    </div>
+  );
+}

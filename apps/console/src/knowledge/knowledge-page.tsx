@@ -1,0 +1,115 @@
+import { type ReactNode, useCallback, useState } from 'react';
+import { api } from '../api/client.js';
+import type { KnowledgeDocument } from '../api/types.js';
+import { useLoad } from '../api/use-load.js';
+import { PAGE_SIZE, type Pages, usePages } from '../api/use-pages.js';
+import { useQuery } from '../routing/route.js';
+import { Collection } from '../shell/collection.js';
+import { useHasRole } from '../shell/workspace.js';
+import { DeleteButton } from '../ui/delete-button.js';
+import { FileButton } from '../ui/file-button.js';
+import { formatTime } from '../ui/format.js';
+import { Icon } from '../ui/icon.js';
+import { OutsideLink } from '../ui/markdown.js';
+import { SearchBox } from '../ui/search-box.js';
+import { Busy, Empty, Failure } from '../ui/states.js';
+import { type Column, Table } from '../ui/table.js';
+import { Tabs } from '../ui/tabs.js';
+import { Passages } from './passages.js';
+import { useUploads } from './use-uploads.js';
+
+export function KnowledgePage(): ReactNode {
+  const query = useQuery();
+  const { data, error, reload } = useLoad(api.knowledge.bases);
+  const bases = data?.items ?? [];
+  const base = bases.find(({ name }) => name === query.base) ?? bases[0];
+  return (
+    <Collection title="Knowledge" isWide>
+      <Failure error={error} retry={reload} />
+      {!data && !error && <Busy />}
+      {data && !base && (
+        <Empty icon="document" title="No knowledge bases yet">
+          Declare one under <code>knowledge</code> in the config file, and list it in an agent's.
+        </Empty>
+      )}
+      {base && (
+        <>
+          <div className="toolbar">
+            <Tabs
+              label="Base"
+              name="base"
+              choices={Object.fromEntries(bases.map(({ name }) => [name, name]))}
+              chosen={base.name}
+            />
+            <p className="muted">{base.description}</p>
+          </div>
+          <Base key={base.name} base={base.name} />
+        </>
+      )}
+    </Collection>
+  );
+}
+
+function Base({ base }: { base: string }): ReactNode {
+  const isAdmin = useHasRole('admin');
+  const [search, setSearch] = useState('');
+  const pages = usePages(
+    useCallback((cursor?: string) => api.knowledge.list(base, { limit: PAGE_SIZE, cursor }), [base]),
+  );
+  const { upload, current, failures } = useUploads(base, pages.reload);
+  return (
+    <>
+      <div className="toolbar">
+        <SearchBox label="Search as an agent would" value={search} onSearch={setSearch} />
+        {isAdmin && (
+          <FileButton className="button primary" onChoose={upload}>
+            <Icon name="plus" /> Upload
+          </FileButton>
+        )}
+      </div>
+      {current && <Busy>Reading {current}…</Busy>}
+      {failures.map((failure, index) => (
+        <Failure key={index} error={failure} />
+      ))}
+      {search ? <Passages key={search} base={base} search={search} /> : <Documents base={base} pages={pages} />}
+    </>
+  );
+}
+
+const COLUMNS: Column<KnowledgeDocument>[] = [
+  {
+    title: 'Document',
+    kind: 'main',
+    cell: ({ id, title, url }) => (
+      <>
+        <span>
+          <OutsideLink href={url}>{title}</OutsideLink>
+        </span>
+        <span className="faint">{id}</span>
+      </>
+    ),
+  },
+  { title: 'Passages', kind: 'number', cell: ({ passages }) => passages.toLocaleString() },
+  { title: 'Updated', cell: ({ updated_at }) => formatTime(updated_at) },
+];
+
+function Documents({ base, pages }: { base: string; pages: Pages<KnowledgeDocument> }): ReactNode {
+  const isAdmin = useHasRole('admin');
+  const actions: Column<KnowledgeDocument> = {
+    title: 'Actions',
+    kind: 'actions',
+    cell: ({ id, title }) => (
+      <DeleteButton noun="document" onConfirm={() => api.knowledge.delete(base, id).then(pages.reload)}>
+        Agents no longer find “{title}”.
+      </DeleteButton>
+    ),
+  };
+  const empty = (
+    <Empty icon="document" title="No documents yet">
+      {isAdmin ? 'Upload' : 'An admin can upload'} PDF, DOCX, HTML, Markdown, CSV or plain text. A file replaces the one
+      of the same name.
+    </Empty>
+  );
+  const columns = isAdmin ? [...COLUMNS, actions] : COLUMNS;
+  return <Table label="Documents" pages={pages} columns={columns} keyOf={({ id }) => id} empty={empty} />;
+}

@@ -1,0 +1,14 @@
+import type { ReactNode } from 'react';
+import type { RunStatus, RunSummary } from '../api/types.js';
+import { STATUSES } from './status.js';
+
+export function StatusBadge({ status }: { status: RunStatus }): ReactNode {
+  const { label, tone } = STATUSES[status];
+  return <span className={`badge ${tone}`}>{label}</span>;
+}
+
+export function FeedbackBadge({ feedback }: Pick<RunSummary, 'feedback'>): ReactNode {
+  return (
+    feedback && <span className={`badge ${feedback.rating === 'up' ? 'good' : 'danger'}`}>Rated {feedback.rating}</span>
+  );
+}

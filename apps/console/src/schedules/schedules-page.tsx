@@ -1,0 +1,98 @@
+import type { Page } from 'agentcore/client';
+import { type ReactNode, useState } from 'react';
+import { api } from '../api/client.js';
+import type { Schedule } from '../api/types.js';
+import { PAGE_SIZE, usePages } from '../api/use-pages.js';
+import { Link } from '../routing/link.js';
+import { traceOfAnyRun } from '../sessions/open-session.js';
+import { Collection } from '../shell/collection.js';
+import { useWorkspace } from '../shell/workspace.js';
+import { ActionButton } from '../ui/action-button.js';
+import { DeleteButton } from '../ui/delete-button.js';
+import { formatTime } from '../ui/format.js';
+import { Icon, IconButton } from '../ui/icon.js';
+import { Empty } from '../ui/states.js';
+import { type Column, Table } from '../ui/table.js';
+import { ScheduleDialog } from './schedule-dialog.js';
+
+const loadSchedules = (cursor?: string): Promise<Page<Schedule>> => api.schedules.list({ limit: PAGE_SIZE, cursor });
+
+function NextTimes({ schedule: { paused, next_times } }: { schedule: Schedule }): ReactNode {
+  if (paused) return <span className="badge warning">Paused</span>;
+  if (!next_times.length) return <span className="badge neutral">Done</span>;
+  return next_times.map((time, index) => (
+    <div key={time} className={index ? 'faint' : undefined}>
+      <time dateTime={time}>{formatTime(time)}</time>
+    </div>
+  ));
+}
+
+export function SchedulesPage(): ReactNode {
+  const { agents } = useWorkspace();
+  const pages = usePages(loadSchedules);
+  const [edited, setEdited] = useState<Schedule | 'new'>();
+  const columns: Column<Schedule>[] = [
+    {
+      title: 'Message',
+      kind: 'main',
+      cell: ({ message, agent, end_user, cron, timezone }) => (
+        <>
+          <span>{message.slice(0, 200)}</span>
+          <span className="faint">
+            To {agent}
+            {end_user && ` for ${end_user}`} · {cron ? <code>{cron}</code> : 'once'} · {timezone}
+          </span>
+        </>
+      ),
+    },
+    { title: 'Next, in your time zone', cell: (schedule) => <NextTimes schedule={schedule} /> },
+    {
+      title: 'Actions',
+      kind: 'actions',
+      cell: (schedule) => {
+        const { id, paused, next_at, last_run_id } = schedule;
+        return (
+          <>
+            {last_run_id && (
+              <Link className="button" to={traceOfAnyRun(last_run_id)}>
+                Last run
+              </Link>
+            )}
+            {(paused || next_at) && (
+              <ActionButton onPress={() => api.schedules.update(id, { paused: !paused }).then(pages.reload)}>
+                {paused ? 'Resume' : 'Pause'}
+              </ActionButton>
+            )}
+            <IconButton icon="edit" label="Edit schedule" onClick={() => setEdited(schedule)} />
+            <DeleteButton noun="schedule" onConfirm={() => api.schedules.delete(id).then(pages.reload)}>
+              It sends no more messages. Its runs stay.
+            </DeleteButton>
+          </>
+        );
+      },
+    },
+  ];
+  const add = agents.length > 0 && (
+    <button type="button" className="button primary" onClick={() => setEdited('new')}>
+      <Icon name="plus" /> New schedule
+    </button>
+  );
+  const empty = (
+    <Empty icon="clock" title="No schedules yet">
+      A schedule sends a message to an agent, once or again and again.
+      {!agents.length && ' Define an agent in the config file first.'}
+    </Empty>
+  );
+  return (
+    <Collection title="Schedules" isWide actions={add}>
+      <Table label="Schedules" pages={pages} columns={columns} keyOf={({ id }) => id} empty={empty} />
+      {edited && (
+        <ScheduleDialog
+          schedule={edited === 'new' ? undefined : edited}
+          onSaved={pages.reload}
+          onClose={() => setEdited(undefined)}
+        />
+      )}
+    </Collection>
+  );
+}

@@ -1,0 +1,31 @@
+import { type ReactNode, useCallback, useEffect } from 'react';
+import { api } from '../api/client.js';
+import { useLoad } from '../api/use-load.js';
+import { Link } from '../routing/link.js';
+import { FeedbackBadge } from '../runs/status-badge.js';
+import { traceOfAnyRun } from '../sessions/open-session.js';
+import { formatCost, formatTime } from '../ui/format.js';
+
+/** What is known of a run besides its steps. */
+export function RunFacts({ runId, hasEnded }: { runId: string; hasEnded: boolean }): ReactNode {
+  const { data: run, reload } = useLoad(useCallback(() => api.runs.get(runId), [runId]));
+  const isOutdated = hasEnded && run?.completed_at === null;
+  useEffect(() => void (isOutdated && reload()), [isOutdated, reload]);
+  return (
+    <div className="run-facts faint">
+      {run && <time dateTime={run.created_at}>{formatTime(run.created_at)}</time>}
+      {run?.agent_version && (
+        <span>
+          Version <code>{run.agent_version.slice(0, 8)}</code>
+        </span>
+      )}
+      {run?.cost_usd ? <span>{formatCost(run.cost_usd)}</span> : null}
+      {run?.parent_run_id && <Link to={traceOfAnyRun(run.parent_run_id)}>Parent run</Link>}
+      {run?.feedback && (
+        <span className="plain">
+          <FeedbackBadge feedback={run.feedback} /> <bdi>{run.feedback.comment}</bdi>
+        </span>
+      )}
+    </div>
+  );
+}

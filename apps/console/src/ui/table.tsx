@@ -1,0 +1,75 @@
+import './table.css';
+import type { ReactNode } from 'react';
+import type { Pages } from '../api/use-pages.js';
+import { Busy, Failure } from './states.js';
+
+export interface Column<Row> {
+  title: string;
+  cell: (row: Row) => ReactNode;
+  /** `main` takes the room that is left. `actions` shows no title. */
+  kind?: 'main' | 'number' | 'actions';
+}
+
+interface Props<Row> {
+  label: string;
+  pages: Pages<Row>;
+  columns: Column<Row>[];
+  keyOf: (row: Row) => string;
+  empty: ReactNode;
+}
+
+/** A page of a list. Where it has little room, each row becomes a card. */
+export function Table<Row>({ label, pages, columns, keyOf, empty }: Props<Row>): ReactNode {
+  const { data: rows, error, reload } = pages;
+  return (
+    <>
+      <Failure error={error} retry={reload} />
+      {!rows && !error && <Busy />}
+      {rows?.length === 0 && empty}
+      {rows?.[0] && (
+        <div className="table card">
+          <table aria-label={label}>
+            <thead>
+              <tr>
+                {columns.map(({ title, kind }) => (
+                  <th key={title} className={kind}>
+                    <span className={kind === 'actions' ? 'spoken-only' : undefined}>{title}</span>
+                  </th>
+                ))}
+              </tr>
+            </thead>
+            <tbody>
+              {rows.map((row) => (
+                <tr key={keyOf(row)}>
+                  {columns.map(({ title, kind, cell }) => (
+                    <td key={title} className={kind} data-title={title}>
+                      {cell(row)}
+                    </td>
+                  ))}
+                </tr>
+              ))}
+            </tbody>
+          </table>
+        </div>
+      )}
+      <Pager pages={pages} />
+    </>
+  );
+}
+
+export function Pager({ pages: { number, showNewer, showOlder } }: { pages: Pages<unknown> }): ReactNode {
+  if (!showNewer && !showOlder) return null;
+  return (
+    <div className="pager">
+      <button type="button" className="button" aria-disabled={!showNewer} onClick={showNewer}>
+        Newer
+      </button>
+      <span className="faint" role="status">
+        Page {number}
+      </span>
+      <button type="button" className="button" aria-disabled={!showOlder} onClick={showOlder}>
+        Older
+      </button>
+    </div>
+  );
+}
