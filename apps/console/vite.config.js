@@ -11,6 +11,8 @@ export default {
     // The page's Content-Security-Policy allows no data: address.
     assetsInlineLimit: 0,
     license: { fileName: 'LICENSES.md' },
+    // One script, which is cached for good. Most of it is React and the Markdown parser.
+    chunkSizeWarningLimit: 700,
     reportCompressedSize: false,
   },
 };

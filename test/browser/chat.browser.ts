@@ -82,7 +82,7 @@ test('one call is approved and another denied, after a reload', async () => {
   outside.on('POST /refund', () => ({ body: 'Refunded.' }));
   const calls = callTools(toolCall('refund', { order: 'A-1' }), toolCall('refund', { order: 'B-2' }));
   const script = model.on('Refund A-1 and B-2.', calls, say('One of two.'));
-  const card = (order) => page.getByRole('region', { name: 'Approval of refund' }).filter({ hasText: order });
+  const card = (order) => page.getByRole('region', { name: 'Approval of refund' }).filter({ has: page.locator('dd', { hasText: order }) });
   await send(page, script);
   await card('A-1').waitFor();
   await page.reload();

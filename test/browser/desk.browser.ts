@@ -6,7 +6,7 @@ import { until } from '../support/until.js';
 import { useShop } from './shop.js';
 import { button, chatOf, chooseFiles, detailOf, downloadFrom, link, rowOf, send, violationsOn } from './use-browser.js';
 
-const { visit, model, outside, askRefund } = useShop();
+const { visit, model, outside, askRefund, talk } = useShop();
 const { admin } = visit;
 
 const cardOf = (page, hasText) => page.getByRole('region', { name: /^Approval of/ }).filter({ hasText });
@@ -46,10 +46,10 @@ test('approvals arrive in the inbox with their context, and two people who decid
 test('conversations are filtered through the address, and each opens beside its trace', async () => {
   outside.on('POST /hooks', () => ({}));
   const customer = await visit.newEndUser('a/b & <i>c</i>');
-  const session = await customer.newSessionWith('support');
-  const rated = await customer.run(session, model.on('<b>Hello</b>', say('Hm.')));
+  const rated = await talk(customer, model.on('<b>Hello</b>', say('Hm.')));
   await customer.expect(204, 'put', `/runs/${rated.id}/feedback`, { rating: 'down', comment: 'Curt.' });
-  await customer.run(session, model.on('Break.', httpError(400)), 'failed');
+  const session = rated.run.session_id;
+  await admin.ended(await customer.submit(session, model.on('Break.', httpError(400))), 'failed');
   await admin.run(await admin.newSessionWith('billing'), model.on('Mine.', say('Yours.')));
 
   const page = await visit.openAs(admin, 'conversations');
@@ -71,7 +71,7 @@ test('conversations are filtered through the address, and each opens beside its 
   await link(page, '<b>Hello</b>').click();
   await page.getByRole('complementary').getByText('Curt.').waitFor();
 
-  await customer.run(session, model.on('Edited.', say('Afresh.')), 'completed', { replace_from: rated.id });
+  await customer.submit(session, model.on('Edited.', say('Afresh.')), { replace_from: rated.id });
   await chatOf(page).getByText('Afresh.').waitFor();
   expect(await chatOf(page).getByText('Replaced by a later message').count()).toBe(2);
 });
@@ -140,8 +140,7 @@ test('an agent is read, and tried as an end user, with a file, a client tool and
 
 test('usage ranks by the chosen measure, and the keyboard reads each day', async () => {
   const spender = await visit.newEndUser('zz-spender');
-  await spender.run(
-    await spender.newSessionWith('support'),
+  await talk(spender,
     model.on('Hi.', say('Hello.', { usage: { input: 999_970 } })),
   );
   const page = await visit.openAs(admin, 'usage?days=7');
@@ -228,7 +227,7 @@ test('an admin adds an account and sets its role, which decides its pages, and i
 test('a schedule is made, shows its next times, and is paused, changed and deleted', async () => {
   const page = await visit.openAs(admin, 'schedules');
   await button(page, 'New schedule').click();
-  await page.getByLabel('Message').fill('Sum up the year.');
+  await page.getByLabel('Message', { exact: true }).fill('Sum up the year.');
   await page.getByLabel('Cron line').fill('yearly');
   visit.allow(/422/);
   await button(page, 'Save').click();

@@ -7,7 +7,7 @@ import { until } from '../support/until.js';
 import { useShop } from './shop.js';
 import { PHONE, violationsOn } from './use-browser.js';
 
-const { visit, model, outside, askRefund } = useShop();
+const { visit, model, outside, askRefund, talk } = useShop();
 const { admin } = visit;
 const { SCREENSHOTS } = process.env;
 
@@ -38,7 +38,7 @@ async function fill(): Promise<Record<string, string>> {
   await admin.expect(204, 'put', `/runs/${decided}/feedback`, { rating: 'up', comment: 'Quick and right.' });
   const parked = await askRefund('customer-23', 'Noor Haddad', 'B-2077');
   const verbose = await visit.newEndUser(LONG);
-  await verbose.run(await verbose.newSessionWith('support'), model.on(LONG, httpError(400)), 'failed');
+  await talk(verbose, model.on(LONG, httpError(400)), 'failed');
   await until('a failed delivery', async () => (await admin.get('/webhooks/deliveries'))[0]?.last_error);
 
   model.on('When was it paid?', say('Last week.'));
@@ -108,7 +108,7 @@ async function faultsOf(pages: Record<string, string>, state: string): Promise<s
       await page.emulateMedia({ colorScheme: isPhone ? 'dark' : 'light' });
       // Without a page load, which would take as long again.
       await page.evaluate(`history.pushState(null, '', '/console/${path}'); dispatchEvent(new Event('popstate'))`);
-      await page.getByRole('main').getByText(text).first().waitFor();
+      await page.getByRole('main').getByText(text).filter({ visible: true }).first().waitFor();
       const found = [await violationsOn(page), await sidewaysOn(page), isPhone ? await smallTargetsOn(page) : []];
       faults.push(...found.flat().map((fault) => `${device} /${path}: ${fault}`));
       for (const colorScheme of SCREENSHOTS ? (['light', 'dark'] as const) : []) {

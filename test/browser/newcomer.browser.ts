@@ -114,7 +114,7 @@ test('an API key is shown once, and works until it is revoked', async () => {
   const page = await visit.open('keys');
   await page.getByLabel('Name of the new key').fill('backend');
   await page.keyboard.press('Enter');
-  const key = await page.getByText(/^ac_/).innerText();
+  const key = await page.getByText(/^ac_\w+$/).innerText();
   await rowOf(page, 'Never used').waitFor();
   await new Client(visit, key).get('/auth/me');
   await page.reload();
@@ -177,9 +177,9 @@ test('saving settings keeps what another tab changed meanwhile', async () => {
 test('among many memories, typing is kept, a search says where it stops, and an error is in view', async () => {
   for (let n = 0; n < 22; n++) await visit.user.expect(201, 'post', '/memory', { content: `Owns bicycle ${n}.` });
   const page = await visit.open('memories');
+  await page.getByText('Owns bicycle 0.').waitFor();
   const gate = new Gate();
   await page.route('**/memory', (route) => gate.pass().then(() => route.continue()));
-  await page.getByText('Owns bicycle 0.').waitFor();
   const field = page.getByLabel('New memory');
   await field.fill('Has a cat.');
   await field.press('Enter');

@@ -1,6 +1,9 @@
 // A small shop's agents, for the tests of the pages that oversee them.
+import type { Client } from '../support/client.js';
 import type { Json } from '../support/json.js';
 import { callTool, say } from '../support/model/index.js';
+import type { Script } from '../support/model/model.server.js';
+import type { Trace } from '../support/trace.js';
 import { useBrowser } from './use-browser.js';
 
 const SECRET = `whsec_${Buffer.alloc(32, 1).toString('base64')}`;
@@ -54,5 +57,10 @@ export function useShop() {
     return runId;
   }
 
-  return { visit, model, outside, askRefund };
+  /** A customer's run in a new session, as the admin sees it once it has ended. */
+  async function talk(customer: Client, script: Script, status = 'completed'): Promise<Trace> {
+    return visit.admin.ended(await customer.submit(await customer.newSessionWith('support'), script), status);
+  }
+
+  return { visit, model, outside, askRefund, talk };
 }

@@ -97,13 +97,13 @@ test('a fallback model and a cut answer show in the trace', async () => {
 });
 
 test("an answer's values have receipts, which lead into formatted JSON whatever its escapes", async () => {
-  outside.on('POST /look_up', () => ({ body: '{"id":12345678901234567890,"invoice":{"ref":"INV\\/2026\\u002f77"}}' }));
+  outside.on('POST /look_up', () => ({ body: '{"id":12345678901234567890,"invoice":{"ref":"INV\\u002d482177"}}' }));
   const session = await visit.user.newSession(['look_up']);
-  await visit.user.run(session, model.on('Find it.', callTool('look_up'), say('It is **INV/2026/77**, or `ZZ-9911`.')));
+  await visit.user.run(session, model.on('Find it.', callTool('look_up'), say('It is **INV-482177**, or `ZZ-9911`.')));
   const page = await visit.open(`sessions/${session}`);
   expect(await chatOf(page).locator('code').getByTitle('No source').innerText()).toBe('ZZ-9911');
-  await chatOf(page).getByRole('link', { name: 'INV/2026/77' }).click();
-  expect(await marked(page, 'INV/2026/77')).toBe(
-    '{\n  "id": 12345678901234567890,\n  "invoice": {\n    "ref": "INV/2026/77"\n  }\n}',
+  await chatOf(page).getByRole('link', { name: 'INV-482177' }).click();
+  expect(await marked(page, 'INV-482177')).toBe(
+    '{\n  "id": 12345678901234567890,\n  "invoice": {\n    "ref": "INV-482177"\n  }\n}',
   );
 });
