@@ -111,7 +111,8 @@ describe('a callback', () => {
     await decide(await firstPending());
     const [{ call_id }] = await admin.waiting(run);
     const address = addressOf(hits('/wire')[0]!);
-    expect(JSON.stringify(await admin.get(`/runs/${run}/steps`))).not.toContain(address.slice(-20));
+    for (const path of [`/runs/${run}/steps`, `/end-users/${customer.id}/export`])
+      expect(JSON.stringify(await admin.get(path))).not.toContain(address.slice(-20));
     await customer.expect(404, 'post', `/runs/${run}/results/${call_id}`, { result: 'Mine' });
     await guest.expect(404, 'post', `${address}0`, { result: 'Wrong key' });
     await guest.expect(204, 'post', address, { result: { sent: true } });
@@ -229,6 +230,29 @@ describe('a background call', () => {
     expect((await admin.ended(ahead)).errors).toEqual(['pending']);
     await firstBy('result');
     expect([await pending(), hits('/payout').length]).toEqual([[], 1]);
+  });
+
+  it('has its outcome told in the next run, if the run that was to tell it is cancelled in the queue', async () => {
+    await admin.ended(await start(toolCall('payout')));
+    await admin.waiting(await start(toolCall('pick')));
+    await decide(await firstPending());
+    await until('the outcome to be queued', async () => (await runsBy('result')).length);
+    const next = model.on('Any news?', say('Yes.'));
+    await admin.ended(await customer.submit(session, next, { on_busy: 'interrupt' }));
+    expect(await runsBy('result')).toMatchObject([{ status: 'cancelled' }]);
+    expect(next.requests[0]!.text).toContain('SECRET outcome');
+  });
+
+  it('is refused after 50 results in a row, until the user writes again', async () => {
+    await admin.ended(await start(toolCall('payout')));
+    await sql('UPDATE sessions SET last_turn = last_turn + 49 WHERE id = $1', [session]);
+    const replies = [callTool('payout', { note: 'again' }), say('I stop here.')];
+    model.otherwise = () => replies.shift()!;
+    await decide(await firstPending());
+    expect((await firstBy('result')).results).toMatchObject([
+      { error: 'failed', result: expect.stringContaining('50 results') },
+    ]);
+    expect((await admin.ended(await start(toolCall('payout', { note: 'again' })))).errors).toEqual(['pending']);
   });
 
   it('can be confirmed by its customer, and a denial is an outcome too', async () => {

@@ -1,24 +1,26 @@
 export { type Approval, APPROVAL_STATUSES, Approvals, type ApprovalStatus } from './approvals.js';
 export {
   type Calls,
-  callsOf,
   type CallSteps,
   closeOpenCalls,
   foldCall,
   isWaiting,
   modelsArguments,
   tokensSpent,
+  withoutSecrets,
 } from './calls.js';
 export { fingerprintOf } from './fingerprint.js';
 export { TOPICS, type WebhookPayload } from './journal/consequences.js';
 export { type Claim, Claims } from './journal/claims.js';
+export { numberSteps } from './journal/journal-writer.js';
 export { OwnedRun, RunLost } from './journal/owned-run.js';
+export { stepOf } from './journal/step-rows.js';
 export { OwnedRuns } from './journal/owned-runs.js';
 export { type Frame, parseFrameId, type Position, START } from './live/frame.js';
 export { DONE_ID, RunStreams } from './live/run-streams.js';
 export { type RunEvent, type SessionEvent, SessionEvents } from './live/session-events.js';
 export { isInDoubt, MAY_HAVE_ACTED } from './may-have-acted.js';
-export { ReplacedRuns } from './replacement.js';
+export { IS_REPLACED, pastCallsIn, ReplacedRuns } from './replacement.js';
 export { type Feedback, RATINGS, type Run } from './run.entity.js';
 export { RunControl } from './run-control.js';
 export { PREVIEW_LENGTH, RUN_CURSOR, type RunFilter, RunLists } from './run-lists.js';
@@ -44,5 +46,5 @@ export { RunViews } from './view/run-views.js';
 export { type StatusBody, statusBodyOf } from './view/status-body.js';
 export type { ShownFrame, ShownStatus, ShownStep } from './view/view.js';
 export { storedResult } from './stored-result.js';
-export { InnerRuns } from './waits/inner-runs.js';
+export { type BackgroundState, InnerRuns } from './waits/inner-runs.js';
 export { type EarlyResult, ignoreIfLate, Waits } from './waits/waits.js';

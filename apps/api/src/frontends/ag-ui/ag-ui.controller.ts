@@ -8,7 +8,7 @@ import { Agents, type ChatAddress, type ChatReply, Chats } from '#sessions';
 import { ACCOUNTS, Admits, ApiToken, CurrentCaller } from '../../auth/access.js';
 import { ApiErrors } from '../../http/error.dto.js';
 import { ApiEventStream, HEARTBEAT, PACED, paced } from '../../http/event-stream.js';
-import { requestIdOf } from '../../http/request-tracking.js';
+import { requestIdOf } from '../../http/request-id.js';
 import { LimitedBy } from '../../limits/rate-limit.guard.js';
 import { FileUrls, type UrlOf } from '../file-urls.js';
 import { readClientTools } from '../read-request.js';
@@ -88,7 +88,7 @@ export class AgUiController {
     return { reply: await this.chats.resume(address), answered: new Set(), isConnecting: true };
   }
 
-  private async *events(exchange: Exchange, signal: AbortSignal): AsyncGenerator<AgUiEvent | undefined> {
+  private async *events(exchange: Exchange, signal: AbortSignal): AsyncGenerator<AgUiEvent | undefined, void, void> {
     const { ids, reply, answered } = exchange;
     yield { type: 'RUN_STARTED', ...ids };
     if (exchange.isConnecting) yield await this.snapshot(exchange, 0, signal);
