@@ -82,7 +82,8 @@ test('one call is approved and another denied, after a reload', async () => {
   outside.on('POST /refund', () => ({ body: 'Refunded.' }));
   const calls = callTools(toolCall('refund', { order: 'A-1' }), toolCall('refund', { order: 'B-2' }));
   const script = model.on('Refund A-1 and B-2.', calls, say('One of two.'));
-  const card = (order) => page.getByRole('region', { name: 'Approval of refund' }).filter({ has: page.locator('dd', { hasText: order }) });
+  const card = (order) =>
+    page.getByRole('region', { name: 'Approval of refund' }).filter({ has: page.locator('dd', { hasText: order }) });
   await send(page, script);
   await card('A-1').waitFor();
   await page.reload();
@@ -165,6 +166,20 @@ test('a double click approves one call, and one that then never ran says so', as
   await page.getByRole('option', { name: 'Approved never ran' }).waitFor();
   expect(await visit.user.get('/approvals?status=decided')).toHaveLength(1);
   expect(outside.requests).toEqual([]);
+});
+
+test('a press that lands as a button appears decides nothing', async () => {
+  await page.evaluate(() => {
+    const observer = new MutationObserver(() => {
+      const approve = document.querySelector<HTMLElement>('.decision .primary');
+      if (approve) observer.disconnect();
+      approve?.click();
+    });
+    observer.observe(document.body, { childList: true, subtree: true });
+  });
+  await send(page, model.on('Refund it.', callTool('refund'), say('Done.')));
+  await button(page, 'Deny').click();
+  await chat.getByText('Denied by you').waitFor();
 });
 
 test("on a phone, a tap on the menu's backdrop reaches nothing beneath it", async () => {

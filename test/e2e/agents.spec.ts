@@ -182,6 +182,10 @@ describe("a tool's policy", () => {
     expect(await staff.get('/approvals')).toMatchObject([
       { run_id: run, session_id: session, agent: 'support', end_user: customer.id, name: 'refund', arguments: args },
     ]);
+    const inSession = (id) => staff.get(`/approvals?session_id=${id}`);
+    expect([(await inSession(session)).length, await inSession(crypto.randomUUID())]).toEqual([1, []]);
+    const sessionAs = (caller) => caller.get(`/sessions/${session}`);
+    expect([(await sessionAs(staff)).read_only, (await sessionAs(customer)).read_only]).toEqual([true, undefined]);
     expect(await customer.get('/approvals')).toEqual([]);
     await customer.expect(403, 'post', decision, { approved: true });
     await server.newEndUser({ attributes: { plan: 'gold' } }, customer.id);
@@ -189,8 +193,9 @@ describe("a tool's policy", () => {
     await admin.ended(run);
     expect(outside.requests.map(({ body }) => body)).toEqual([args]);
     expect(await staff.get('/approvals')).toEqual([]);
+    const { id, email } = await staff.get('/auth/me');
     expect(await staff.get('/approvals?status=decided')).toMatchObject([
-      { approved: true, decided_by: (await staff.get('/auth/me')).id },
+      { approved: true, decided_by: id, decided_by_name: email },
     ]);
   });
 
@@ -331,6 +336,22 @@ describe("the staff's lists", () => {
     for (const group of ['agent', 'model', 'day'])
       expect((await usage(group)).reduce((sum, row) => sum + row.input_tokens + row.output_tokens, 0)).toBe(tokens);
     expect(await admin.get('/usage?until=2020-01-01')).toEqual([]);
+
+    const tokensOf = (rows) => rows.map((row) => row.input_tokens + row.output_tokens);
+    for (const group of ['agent', 'end_user']) {
+      const largest = tokensOf(await usage(group)).sort((a, b) => b - a);
+      expect(tokensOf(await admin.get(`/usage?group_by=${group}&top=tokens&limit=2`))).toEqual(largest.slice(0, 2));
+    }
+    expect(await admin.get(`/runs?end_user=${customer.id}&status=failed&include=preview`)).toMatchObject([
+      { preview: 'Fail.' },
+    ]);
+  });
+
+  it('find an end user by any part of their id or name, which is never a pattern', async () => {
+    await server.newEndUser({ name: 'Ada Lovelace' }, 'Shop_17%');
+    const found = async (q) => (await admin.get(`/end-users?q=${encodeURIComponent(q)}`)).map(({ id }) => id);
+    for (const q of ['LOVEL', 'shop_1', '%']) expect(await found(q)).toEqual(['Shop_17%']);
+    expect(await found('s_op')).toEqual([]);
   });
 
   it.each([
@@ -339,7 +360,9 @@ describe("the staff's lists", () => {
     '/runs?since=2026-02-30',
     '/runs?cursor=1',
     '/usage?group_by=x',
+    '/usage?top=x',
     '/approvals?state=x',
+    '/approvals?session_id=x',
     '/users?x=1',
   ])('refuse %s', (path) => assertRefused(admin.request('get', path), 422, /\?(\w+)/.exec(path)![1]));
 });

@@ -35,7 +35,7 @@ export function ResultCard({ runId, call }: { runId: string; call: CallSpan }): 
           Your app would answer <code>{name}</code>
         </span>
       </h2>
-      <Arguments runId={runId} values={values ?? {}} receipts={provenance} />
+      {values && Object.keys(values).length > 0 && <Arguments runId={runId} values={values} receipts={provenance} />}
       <Failure error={error} />
       <Form className="decision" onSubmit={() => send({ result: resultIn(text) })}>
         <Input

@@ -27,7 +27,11 @@ const loadDecided = (cursor?: string): Promise<Page<Approval>> =>
 export function InboxPage(): ReactNode {
   const status = choiceOf(VIEWS, useQuery().status) ?? 'pending';
   return (
-    <Collection title="Inbox" actions={<Tabs label="Status" name="status" choices={VIEWS} chosen={status} />}>
+    <Collection
+      title="Inbox"
+      isWide={status === 'decided'}
+      actions={<Tabs label="Status" name="status" choices={VIEWS} chosen={status} />}
+    >
       {status === 'pending' ? <Pending /> : <Decided />}
     </Collection>
   );

@@ -63,6 +63,7 @@ export function KeysPage(): ReactNode {
   return (
     <Collection
       title="API keys"
+      isWide
       about="A key is a bearer token for your own programs. It can do all that you can, until you revoke it."
     >
       <AddForm label="Name of the new key" placeholder="A name, such as: backend" verb="Create key" onAdd={create} />

@@ -9,9 +9,9 @@ export function useSessionEvents(sessionId: string, onChange: () => Promise<void
     if (!isVisible) return;
     const listening = new AbortController();
     const listen = async (): Promise<void> => {
+      const events = api.withSignal(listening.signal).sessions.events(sessionId)[Symbol.asyncIterator]();
       // `ready` counts too, for what happened before this connection.
-      for await (const event of api.withSignal(listening.signal).sessions.events(sessionId))
-        if (event) await onChange();
+      while (!(await events.next()).done) await onChange();
     };
     // If the session has gone, loading it again says so.
     listen().catch(() => (listening.signal.aborted ? undefined : onChange()));
