@@ -60,7 +60,7 @@ function Base({ base }: { base: string }): ReactNode {
   return (
     <>
       <div className="toolbar">
-        <SearchBox label="Search as an agent would" value={search} onSearch={setSearch} />
+        <SearchBox label="Search passages" value={search} onSearch={setSearch} />
         {isAdmin && (
           <FileButton className="button primary" onChoose={upload}>
             <Icon name="plus" /> Upload
