@@ -140,9 +140,7 @@ test('an agent is read, and tried as an end user, with a file, a client tool and
 
 test('usage ranks by the chosen measure, and the keyboard reads each day', async () => {
   const spender = await visit.newEndUser('zz-spender');
-  await talk(spender,
-    model.on('Hi.', say('Hello.', { usage: { input: 999_970 } })),
-  );
+  await talk(spender, model.on('Hi.', say('Hello.', { usage: { input: 999_970 } })));
   const page = await visit.openAs(admin, 'usage?days=7');
   await page.getByRole('link', { name: /^Cost \$100\./ }).click();
   const chart = page.getByRole('slider', { name: 'Cost by day' });
