@@ -191,7 +191,7 @@ test('among many memories, typing is kept, a search says where it stops, and an 
   await page.getByLabel('Search memories').fill('bicycle');
   await page.getByText('These are the best 20 matches.').waitFor();
   visit.allow(/422/);
-  await page.getByLabel('Search memories').fill('x'.repeat(5000));
+  await page.getByLabel('Search memories').fill('x'.repeat(8001));
   const { y } = (await page.getByRole('alert').filter({ hasText: "The search can't be" }).boundingBox())!;
   expect(y).toBeLessThan(page.viewportSize()!.height / 2);
 });

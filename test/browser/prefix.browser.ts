@@ -70,6 +70,8 @@ test('behind a prefix the console, /docs and /scalar sign in and work, and store
     .fill(email);
   await client.getByRole('textbox', { name: 'Password' }).fill(PASSWORD);
   await answerTo('/auth/token', client.getByRole('button', { name: 'Authorize' }).click());
+  // It goes once Scalar has taken the token in.
+  await client.getByRole('button', { name: 'Authorize' }).waitFor({ state: 'hidden' });
   await answerTo('/auth/me', client.getByRole('button', { name: /^Send get request/ }).click());
   expect(await storage()).not.toContain(PASSWORD);
 }, 300_000);
