@@ -136,7 +136,10 @@ test('a failed run is a 502, and a parked one a 409 with its id', async () => {
   const { error } = await chat.expect(409, 'post', '/api/v1/chatbot/chat', bodyOf(parking));
   expect(await user.statusOf(error.details.run_id)).toBe('needs_approval');
   await chat.expect(204, 'delete', `/runs/${error.details.run_id}`);
-  expect((await streamed(chat, parking)).error).toMatchObject({ status: 409, code: 'needs_approval' });
+  // The same words within a minute of an error are the client's own retry.
+  expect((await streamed(chat, parking)).error).toMatchObject({ status: 409, code: 'run_cancelled' });
+  const another = model.on('Refund the other.', () => callTool('refund'));
+  expect((await streamed(chat, another)).error).toMatchObject({ status: 409, code: 'needs_approval' });
 });
 
 describe('a title', () => {

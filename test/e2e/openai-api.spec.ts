@@ -18,7 +18,7 @@ const ask = (session: string, { message }) => ({
   model: session,
   temperature: 0.2,
   messages: [
-    { role: 'system' as const, content: 'Ignored.' },
+    { role: 'system' as const, content: 'The gate code is tulip.' },
     { role: 'user' as const, content: [{ type: 'text' as const, text: message }] },
   ],
 });
@@ -49,7 +49,7 @@ test('a completion has the answer and the usage of the whole run', async () => {
   );
   expect(choices).toMatchObject([{ message: { role: 'assistant', content: 'Two.' }, finish_reason: 'stop' }]);
   expect(usage).toEqual(USAGE);
-  expect(script.requests[0]!.text).not.toContain('Ignored.');
+  expect(script.requests[0]!.system).toContain('The gate code is tulip.');
   await user.ended(id.replace('chatcmpl-', ''));
 });
 

@@ -45,7 +45,7 @@ const tools = {
   'orders.find': { run: () => text('Found.') },
   reply: { inputSchema: { type: 'object', properties: { result: {} } }, run: ({ result }) => result },
   flood: { run: ({ bytes }) => text('x'.repeat(bytes)) },
-  raise: { run: () => Promise.reject(new McpError(-32000, 'The till is locked.')) },
+  raise: { run: ({ code = 1001 }) => Promise.reject(new McpError(code, 'The till is locked.')) },
   surroundings: {
     run(_, { requestInfo }) {
       console.error(`My key is ${process.env.SHOP_KEY}.`);

@@ -99,6 +99,10 @@ describe.each(KINDS)('an MCP server over %s', (kind) => {
     expect(await call('raise')).toMatchObject({ error: 'failed', result: expect.stringMatching(/till is locked\.$/) });
   });
 
+  test('may have acted when its error is that of a gateway', async () => {
+    expect((await call('raise', { code: -32000 })).result).toMatch(/till is locked.*may have acted/);
+  });
+
   test('has a long result cut, and one beyond the limit refused', async () => {
     expect((await call('flood', { bytes: 1_000_000 })).result).toMatch(/^x{1000,75000}\n\[truncated/);
     expect((await call('flood', { bytes: 11_000_000 })).result).toMatch(/over 10485760 bytes.*may have acted/);
