@@ -90,7 +90,8 @@ test('a window of very short turns is cut well below its limit, so that it need 
      SELECT session_id, user_id, n, 'Hi.', false, '{}', '', 1, now() FROM runs, generate_series(2, 1000) AS n WHERE session_id = $1`,
     [session],
   );
-  const sizeAt = async (last) => (await server.get(RecentTurns).load({ session_id: session, replacing_turn: 0 }, 1, last)).turns.length;
+  const sizeAt = async (last) =>
+    (await server.get(RecentTurns).load({ session_id: session, replacing_turn: 0 }, 1, last)).turns.length;
   expect([await sizeAt(most), await sizeAt(most + 1), await sizeAt(1000)]).toEqual([most, most * 0.75, most * 0.75]);
 });
 
