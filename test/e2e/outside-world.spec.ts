@@ -106,6 +106,8 @@ describe('with no proxy', () => {
   it.each([
     ['text/plain; charset=ISO-8859-15', Buffer.from([0x4d, 0xfc, 0x6c, 0x6c, 0x65, 0x72, 0xa4]), /^Müller€$/],
     ['text/plain; charset="utf-16le"', Buffer.from('Müller', 'utf16le'), /^Müller$/],
+    ['text/plain; charset=utf8mb4', Buffer.from('Müller'), /^Müller$/],
+    ['text/plain; charset=cp850', Buffer.from([0x4d, 0x81]), /unknown charset cp850/],
     ['image/png', Buffer.from('\x89PNG\r\n\x1a\n\0\0\0\rIHDR', 'latin1'), /^(?!.*IHDR).*image\/png.*16 bytes/],
   ])("a tool's body of the type %s is read as declared", async (type, body, expected) => {
     outside.on('POST /list', () => ({ body, headers: { 'content-type': type } }));

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, jest, test } from '@jest/globals';
+import { jwtVerify } from 'jose';
 import { Client } from '../support/client.js';
 import { Gate } from '../support/gate.js';
 import { callTool, say } from '../support/model/index.js';
@@ -19,6 +20,7 @@ const { root, newProject } = useInstalled(sandbox);
 const AGENTCORE = 'node_modules/agentcore/dist/apps/cli/src/main.js';
 const TSC = 'node_modules/typescript/bin/tsc';
 const STRICT = { target: 'es2023', strict: true, skipLibCheck: true, types: ['node'] };
+const JWT_SECRET = 'the secret with which the host signs its own tokens';
 const calling = (tool, args = {}) => model.on('Go.', callTool(tool, args), say('Done.'));
 
 test.each([
@@ -133,7 +135,7 @@ test.each(['express', 'express with parsers', 'express with raw bodies', 'node:h
   'two servers in %s keep apart, patch nothing, and leave nothing open',
   async (HOST_KIND) => {
     const project = newProject('module', 'test/package/hosts');
-    const { child, origin } = await project.start(['plain.mjs'], '/one', { HOST_KIND });
+    const { child, origin } = await project.start(['plain.mjs'], '/one', { HOST_KIND, JWT_SECRET });
     for (const name of ['one', 'two']) {
       const user = await new Client({ url: `${origin}/${name}` }).register({ email: 'ada@example.com' });
       const accepted = await user.expect(202, 'post', `/sessions/${await user.newSession(['whoami'])}/run`, {
@@ -141,6 +143,13 @@ test.each(['express', 'express with parsers', 'express with raw bodies', 'node:h
       });
       expect(accepted.stream_url).toMatch(new RegExp(`/${name}/runs/`));
       expect((await user.ended(accepted.run_id)).results[0].result).toBe(name);
+      await expect(jwtVerify(user.token!, Buffer.from(JWT_SECRET))).rejects.toThrow('signature verification failed');
+
+      const body = new FormData();
+      body.set('file', new Blob(['Keeps bees.']), 'notes.txt');
+      const headers = { authorization: `Bearer ${user.token}` };
+      const upload = await fetch(`${origin}/${name}/files`, { method: 'POST', headers, body });
+      expect(await upload.json()).toMatchObject({ name: 'notes.txt', size: 11 });
     }
     await child.stop('SIGUSR2');
     expect(child.stdout).toContain('Ended with 503, and changed: []');

@@ -218,6 +218,18 @@ describeOnServers('stores as clouds provide them', () => {
       expect(await doctorsFaults({ DATABASE_URL })).toEqual([]);
     });
 
+    test('servers in two schemas share pgvector, and no rate limit', async () => {
+      const DATABASE_URL = await createDatabase(sandbox.databaseUrl!);
+      for (const DATABASE_SCHEMA of [newName(), newName()]) {
+        const limits = { RATE_LIMIT_ENABLED: 'true', RATE_LIMIT_AUTH: '1' };
+        const guest = new Client(await (await spawn('cli', { DATABASE_URL, DATABASE_SCHEMA, ...limits })).healthy());
+        for (const status of [401, 429])
+          await guest.expect(status, 'post', '/auth/token', { username: 'ada@example.com', password: PASSWORD });
+      }
+      const sql = `SELECT extnamespace::regnamespace::text AS schema FROM pg_extension WHERE extname = 'vector'`;
+      expect(await query(DATABASE_URL, sql)).toEqual([{ schema: 'public' }]);
+    });
+
     test('says what to set for each fault of TLS, and that works', async () => {
       const { file, keyFile } = await throwaway(new Certificate()).make();
       const server = throwaway(new Postgres({ fsync: 'off', ssl: 'on', ssl_cert_file: file, ssl_key_file: keyFile }));

@@ -1,4 +1,4 @@
-import { createSecretKey, type KeyObject, randomBytes } from 'node:crypto';
+import { createHmac, createSecretKey, type KeyObject, randomBytes } from 'node:crypto';
 import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Injectable } from '@nestjs/common';
@@ -13,8 +13,11 @@ export class SigningKey {
   /** A key object, since the JWT library would otherwise derive one for every token. */
   readonly value: KeyObject;
 
-  constructor({ env }: Config) {
-    this.value = createSecretKey(env.JWT_SECRET ?? keptSecret(env.DATA_DIR), 'utf8');
+  constructor({ env, hasHost }: Config) {
+    const secret = env.JWT_SECRET ?? keptSecret(env.DATA_DIR);
+    // A host often signs its own tokens with JWT_SECRET too, and its guards must not accept ours.
+    const key = hasHost ? createHmac('sha256', secret).update('agentcore').digest('hex') : secret;
+    this.value = createSecretKey(key, 'utf8');
   }
 }
 

@@ -20,6 +20,8 @@ export class Config {
     /** Where a key of the config file stands, as the start of an error message. */
     readonly placeOf: (keys: KeyPath) => string = () => 'CONFIG_FILE',
     readonly agents: ReadonlyMap<string, AgentDefinition> = new Map(),
+    /** Whether the server runs inside somebody else's, whose settings it shares. */
+    readonly hasHost: boolean = false,
   ) {
     const spellings = secrets
       .filter((secret): secret is string => secret !== undefined && secret.length >= MIN_SECRET_LENGTH)

@@ -26,7 +26,11 @@ export async function loadProjectConfig(): Promise<Config> {
 }
 
 /** Reads the settings, and `CONFIG_FILE` as JSON unless it is given a config. Throws a StartError that names what is wrong. */
-export function loadConfig(environment: Variables = process.env, document?: ConfigDocument): Config {
+export function loadConfig(
+  environment: Variables = process.env,
+  document?: ConfigDocument,
+  { hasHost = false }: { hasHost?: boolean } = {},
+): Config {
   const { env, envFile } = loadSettings(environment);
   const { variables } = envFile;
   const { file, agents, secrets, placeOf } = loadConfigFile(document ?? readJsonConfig(env.CONFIG_FILE), envFile);
@@ -40,7 +44,7 @@ export function loadConfig(environment: Variables = process.env, document?: Conf
     ...passwords,
     ...secrets,
   ];
-  const config = new Config(env, file, proxies, allSecrets, placeOf, agents);
+  const config = new Config(env, file, proxies, allSecrets, placeOf, agents, hasHost);
   const problem = findConflict(config);
   if (problem) throw new StartError(problem);
   return config;

@@ -15,9 +15,10 @@ import { Knowledge1798848000000 } from './migrations/1798848000000-knowledge.js'
 import { KeyDetails1798934400000 } from './migrations/1798934400000-key-details.js';
 import {
   enterSchema,
+  installPgvector,
   isBehindPooler,
   isInstalled,
-  requirePgvector,
+  pathToPgvector,
   requireUsableServer,
   sharedSchemaError,
 } from './server-checks.js';
@@ -89,9 +90,10 @@ async function afterChecks<T>(
     await runner.startTransaction();
     await requireUsableServer(runner);
     await runner.query(`SELECT pg_advisory_xact_lock(hashtext('agentcore migrations'))`);
+    await installPgvector(runner);
     const ownPath = await enterSchema(runner, schema);
     const isNew = !(await isInstalled(runner, InitialSchema1798156800000.name));
-    const searchPath = (await requirePgvector(runner)) ?? ownPath;
+    const searchPath = (await pathToPgvector(runner)) ?? ownPath;
     if (searchPath) await runner.query(`SET LOCAL search_path = ${searchPath}`);
     const access = new DatabaseAccess(url, await isBehindPooler(runner), searchPath, schema);
     return await work({ runner, migrations: new MigrationExecutor(dataSource, runner), access, isNew });

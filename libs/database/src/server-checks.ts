@@ -53,17 +53,19 @@ const FIND_PGVECTOR = `
   FROM pg_extension JOIN pg_namespace ON pg_namespace.oid = extnamespace
   WHERE extname = 'vector'`;
 
-/** Installs pgvector if it is missing. Gives a search path that reaches it, unless the user's own does. */
-export async function requirePgvector(runner: QueryRunner): Promise<string | undefined> {
-  const found = await firstRow<{ schema: string; mayUse: boolean; path: string[] }>(runner, FIND_PGVECTOR);
-  if (!found) {
-    await runner.query('CREATE EXTENSION vector').catch(() => {
-      throw new StartError(
-        'The database of DATABASE_URL lacks pgvector. Install it on the server, and run CREATE EXTENSION vector as a superuser.',
-      );
-    });
-    return undefined;
-  }
+/** Call it before `enterSchema`: a database has one pgvector, which its other applications need too. */
+export async function installPgvector(runner: QueryRunner): Promise<void> {
+  if (await firstRow(runner, FIND_PGVECTOR)) return;
+  await runner.query('CREATE EXTENSION vector').catch(() => {
+    throw new StartError(
+      'The database of DATABASE_URL lacks pgvector. Install it on the server, and run CREATE EXTENSION vector as a superuser.',
+    );
+  });
+}
+
+/** Gives a search path that reaches pgvector, unless the present one does. */
+export async function pathToPgvector(runner: QueryRunner): Promise<string | undefined> {
+  const [found] = (await runner.query(FIND_PGVECTOR)) as [{ schema: string; mayUse: boolean; path: string[] }];
   const { schema, mayUse, path } = found;
   if (!mayUse)
     throw new StartError(

@@ -1,9 +1,10 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { RateLimiterMemory, RateLimiterRedis, type RateLimiterRes } from 'rate-limiter-flexible';
+import { Config } from '#config';
 import { RedisConnection } from './redis-connection.js';
 
 // The limiters only count. Each caller brings its own limit.
-const COUNT_A_MINUTE = { keyPrefix: 'rate', duration: 60, points: Number.MAX_SAFE_INTEGER };
+const COUNT_A_MINUTE = { duration: 60, points: Number.MAX_SAFE_INTEGER };
 
 /** Counts in Redis, for all processes, and in this process too, so that limits hold from the moment Redis fails. */
 @Injectable()
@@ -11,8 +12,9 @@ export class RateCounters {
   private readonly local = new RateLimiterMemory(COUNT_A_MINUTE);
   private readonly shared?: RateLimiterRedis;
 
-  constructor(@Inject(RedisConnection) redis: RedisConnection | null) {
-    if (redis) this.shared = new RateLimiterRedis({ ...COUNT_A_MINUTE, storeClient: redis.commands });
+  constructor(@Inject(RedisConnection) redis: RedisConnection | null, { env }: Config) {
+    const keyPrefix = env.DATABASE_SCHEMA ? `rate-${env.DATABASE_SCHEMA}` : 'rate';
+    if (redis) this.shared = new RateLimiterRedis({ ...COUNT_A_MINUTE, keyPrefix, storeClient: redis.commands });
   }
 
   /** Counts one request. Gives the seconds to wait if that is over `limit` for this minute, and otherwise 0. */

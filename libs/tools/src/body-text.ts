@@ -8,10 +8,16 @@ export function bodyAsText(bytes: Uint8Array, contentType: string | null): strin
   const note = (what: string): string => `[${what} left out: ${type}, ${bytes.length} bytes]`;
   const isText = TEXT_TYPE.test(type);
   if (!isText && BINARY_TYPE.test(type)) return note('file');
+  // Servers make up labels such as utf8mb4.
+  const text = decode(bytes, charset, !isText) ?? decode(bytes, 'utf-8', true);
+  return text ?? note(isText ? `text in the unknown charset ${charset}` : 'file');
+}
+
+function decode(bytes: Uint8Array, charset: string, fatal: boolean): string | undefined {
   try {
     // As a stream, since the body may be cut inside a character, and Node 20 otherwise misreads windows-1252.
-    return new TextDecoder(charset, { fatal: !isText }).decode(bytes, { stream: true });
+    return new TextDecoder(charset, { fatal }).decode(bytes, { stream: true });
   } catch {
-    return note(isText ? `text in the unknown charset ${charset}` : 'file');
+    return undefined;
   }
 }

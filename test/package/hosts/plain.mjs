@@ -50,6 +50,8 @@ const hosts = {
   'node:http': () => cutPath,
   async fastify() {
     const app = await Fastify()
+      // Leaves an upload unread.
+      .addContentTypeParser('multipart/form-data', (request, payload, done) => done(null))
       .all('/*', (request, reply) => cutPath(Object.assign(request.raw, { body: request.body }), reply.hijack().raw))
       .ready();
     return app.routing;

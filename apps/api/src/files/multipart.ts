@@ -8,7 +8,10 @@ const ONE_FILE = 'Send one file, as the field "file" of a multipart/form-data bo
 
 export function readUpload(request: Request, maxMb: number): Promise<Upload> {
   if (!request.is('multipart/form-data')) throw invalidField('file', ONE_FILE);
-  if (request.readableEnded) throw unreadable("the host's server has read it");
+  const readByHost: unknown = request.readableEnded ? request.body : undefined;
+  if (request.readableEnded && !Buffer.isBuffer(readByHost)) {
+    throw unreadable("the host's server has read it, and not left its bytes in the request's `body`");
+  }
   return new Promise((resolve, reject) => {
     const refuse = (refusal: Refusal): void => {
       // The rest is thrown away, since most clients read no answer before they have sent it.
@@ -36,6 +39,7 @@ export function readUpload(request: Request, maxMb: number): Promise<Upload> {
       if (described) resolve({ ...described, bytes: Buffer.concat(chunks) });
       else refuse(invalidField('file', ONE_FILE));
     });
-    request.on('error', refuseBroken).pipe(form);
+    if (readByHost) form.end(readByHost);
+    else request.on('error', refuseBroken).pipe(form);
   });
 }

@@ -39,20 +39,29 @@ test.each([
   expect(() => calculate(expression)).toThrow(message);
 });
 
-test.each(['7%(@)', '7 % -(@)', '7%abs(@)', '7%mod(@, 5)', '7%2^(@)', '7%[@]', '7%(@', '7%\n(@)', '(@)%', '7% % (@)'])(
-  '%j, nested 60 deep, ends',
-  (level) => {
-    let expression = '4';
-    for (let depth = 0; depth < 60; depth++) expression = level.replace('@', `9+${expression}`);
-    let outcome: string;
-    try {
-      outcome = calculate(expression);
-    } catch (error) {
-      outcome = (error as Error).message;
-    }
-    expect(outcome).toMatch(/^-?[\d.]+$|finite|only numbers|Parenthesis/);
-  },
-);
+test.each([
+  '7%(@)',
+  '7 % -(@)',
+  '7%abs(@)',
+  '7%mod(@, 5)',
+  '7%2^(@)',
+  '7%[@]',
+  '7%(@',
+  '7%\n(@)',
+  '(@)%',
+  '7% % (@)',
+  '(7#%\n%(@))',
+])('%j, nested 60 deep, ends', (level) => {
+  let expression = '4';
+  for (let depth = 0; depth < 60; depth++) expression = level.replace('@', `9+${expression}`);
+  let outcome: string;
+  try {
+    outcome = calculate(expression);
+  } catch (error) {
+    outcome = (error as Error).message;
+  }
+  expect(outcome).toMatch(/^-?[\d.]+$|finite|only numbers|Parenthesis/);
+});
 
 test('a % is a percentage or a remainder just where mathjs takes it for one', () => {
   // Whole and not zero, since mathjs has rules of its own for other remainders.

@@ -13,9 +13,10 @@ import {
 const SIGNIFICANT_DIGITS = 15;
 const LARGEST_FACTORIAL = 170;
 // To tell a remainder from a percentage, mathjs parses what follows a % twice, which doubles the work at each level of
-// nesting. So it is left only those
-// that no operand can follow, and the remainder in "5% % 2", which it reads once.
+// nesting. So it is left only those that no operand can follow, and the remainder in "5% % 2", which it reads once.
 const REMAINDER_SIGN = /(?<!%\s*)%(?!\s*(?:[*/^%!),;]|$))/g;
+// Taken out first, since a % inside one would hide the remainder after it.
+const COMMENT = /#[^\n]*/g;
 
 // mathjs only parses. The tree is walked here, over plain numbers, so no expression can run code or take long.
 const math = create({ parseDependencies } as FactoryFunctionMap);
@@ -79,7 +80,7 @@ export function calculate(expression: string): string {
   if (/\d,\d{3}(?!\d)/.test(expression))
     throw new Error('write numbers without thousands separators, and put a space after a comma between arguments');
   const plain = expression.replaceAll('**', '^').replaceAll('×', '*').replaceAll('÷', '/').replaceAll('−', '-');
-  return String(tidy(evaluate(math.parse(plain.replace(REMAINDER_SIGN, ' mod ')))));
+  return String(tidy(evaluate(math.parse(plain.replace(COMMENT, '').replace(REMAINDER_SIGN, ' mod ')))));
 }
 
 function evaluate(node: MathNode): number {
