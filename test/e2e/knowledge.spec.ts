@@ -172,6 +172,9 @@ it('sync mirrors a folder as teams keep it', async () => {
   const second = await sync();
   expect(second.stdout).toBe('mirror: 0 added, 1 changed, 1 unchanged, 2 deleted, 6 skipped.\n');
   expect(second.stderr).toMatch(/limes\.docx.*damaged.*earlier version stays/);
+  rmSync(join(folder, 'more'), { recursive: true });
+  symlinkSync(`${folder}-unmounted`, join(folder, 'more'));
+  expect((await sync()).stdout).toContain('0 deleted');
   expect(await sync('mirror', `${folder}-missing`)).toMatchObject({
     code: 1,
     stderr: expect.stringContaining('not a folder'),

@@ -1,5 +1,6 @@
 import { beforeEach, describe, expect, it } from '@jest/globals';
 import { Webhook } from 'standardwebhooks';
+import { Config } from '#config';
 import { Database } from '#database';
 import { Gate } from '../support/gate.js';
 import { callTool, callTools, httpError, say, toolCall } from '../support/model/index.js';
@@ -132,6 +133,14 @@ describe('a callback', () => {
     await guest.expect(409, 'post', address, { result: 'Again' });
     gate.open();
     expect((await admin.ended(run)).results[0].result).toBe('Early');
+  });
+
+  it('counts if it comes before an answer that leaves the call in doubt', async () => {
+    outside.on('POST /render', async (request) => {
+      await guest.expect(204, 'post', addressOf(request), { result: 'Early' });
+      return { status: 504 };
+    });
+    expect((await admin.ended(await start(toolCall('render')))).results).toMatchObject([{ result: 'Early' }]);
   });
 
   it('for a cancelled run changes nothing', async () => {
@@ -270,6 +279,47 @@ describe('a background call', () => {
     expect(told).toEqual([expect.stringContaining('Found it.')]);
   });
 
+  it('has its outcome told by a worker that does not know its agent yet', async () => {
+    await admin.ended(await start(toolCall('payout')));
+    const approval = await firstPending();
+    const agents = server.get(Config).agents as Map<string, any>;
+    const front = agents.get('front');
+    agents.delete('front');
+    try {
+      await decide(approval);
+      await until('the model to be told', () => told.length);
+    } finally {
+      agents.set('front', front);
+    }
+    expect((await firstBy('result')).run.agent_version).toBe(front.version);
+  });
+
+  it("is stopped, and never told of, when its session's messages are deleted", async () => {
+    await admin.ended(await start(toolCall('payout')));
+    const approval = await firstPending();
+    await customer.expect(204, 'delete', `/sessions/${session}/messages`);
+    await decide(approval, { approved: true }, admin, 409);
+    const reported = 'SELECT FROM runs WHERE id = $1 AND reported_turn IS NOT NULL';
+    await until('its ending to be passed on', async () => (await sql(reported, [approval.run_id])).length);
+    expect(await runsBy('result')).toEqual([]);
+  });
+
+  it("of an agent shares its parent's tokens with the others of its reply", async () => {
+    const own = await customer.newSessionWith('thrifty');
+    const calls = ['One.', 'Two.'].map((message) => toolCall('agent__scout', { message }));
+    const { results } = await admin.ended(
+      await customer.submit(own, model.on('Go.', callTools(...calls), say('Asked.'))),
+    );
+    const limits = await sql(`SELECT (options->>'max_tokens')::int AS tokens FROM runs WHERE id = ANY($1)`, [
+      results.map(({ run_id }) => run_id),
+    ]);
+    expect(limits).toEqual([{ tokens: 100 }, { tokens: 100 }]);
+    await until(
+      'both outcomes',
+      async () => (await runsBy('result')).filter(({ completed_at }) => completed_at).length === 2,
+    );
+  });
+
   it('is stopped when its session is deleted, and erased with its end user', async () => {
     await admin.ended(await start(toolCall('payout')));
     const approval = await firstPending();
@@ -332,6 +382,16 @@ describe('a schedule', () => {
     expect((await admin.get(`/end-users/${customer.id}/export`)).schedules).toHaveLength(1);
     await admin.expect(204, 'delete', `/end-users/${customer.id}`);
     await admin.expect(404, 'get', `/schedules/${id}`);
+  });
+
+  it('speaks as the admin who last wrote its message', async () => {
+    const other = await server.newAccount('admin');
+    const { id } = await admin.expect(201, 'post', '/schedules', fields);
+    await other.expect(200, 'patch', `/schedules/${id}`, { message: 'Mine.' });
+    model.on('Mine.', say('Yours.'));
+    await makeDue(id);
+    await admin.ended(await until('its run', async () => (await admin.get(`/schedules/${id}`)).last_run_id));
+    expect(await other.get('/sessions')).toHaveLength(1);
   });
 
   it('is paused once its end user has deleted its session', async () => {

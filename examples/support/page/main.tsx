@@ -34,6 +34,7 @@ function Support({ history }: { history: UIMessage[] }): ReactNode {
       lastAssistantMessageIsCompleteWithToolCalls(all) || lastAssistantMessageIsCompleteWithApprovalResponses(all),
   });
   useLateReplies(chat);
+  useRestartedReplies(chat);
   const isBusy = chat.status === 'submitted' || chat.status === 'streaming';
 
   function send(event: SubmitEvent<HTMLFormElement>): void {
@@ -105,6 +106,21 @@ function Part({ part, chat }: { part: UIMessage['parts'][number]; chat: Chat }):
       <button onClick={() => decide(true)}>Yes</button> <button onClick={() => decide(false)}>No</button>
     </p>
   );
+}
+
+/** Drops the text of a reply that the model had to start again, and follows the new one. */
+function useRestartedReplies({ error, clearError, resumeStream, setMessages }: Chat): void {
+  useEffect(() => {
+    if (!error?.message.includes('text_voided')) return;
+    const catchUp = async (): Promise<void> => {
+      clearError();
+      setMessages(await readHistory());
+      await resumeStream();
+      // The run may have ended just before that, and left nothing to resume.
+      setMessages(await readHistory());
+    };
+    catchUp().catch(console.error);
+  }, [error, clearError, resumeStream, setMessages]);
 }
 
 /** Shows the reply that comes by itself once staff have decided a refund. */

@@ -2,8 +2,8 @@ import { Injectable } from '@nestjs/common';
 import { Config } from '#config';
 import { ModelCaller } from '#llm';
 import { Provenance, type RunProvenance } from '#provenance';
-import { offerTool, SchemaChecker, ToolRegistry } from '#tools';
-import { verifyReply, withReceipts } from './answers.js';
+import { offerTool, SchemaChecker, type ToolDefinition, ToolRegistry } from '#tools';
+import { checkReply, holdsReplies, withReceipts } from './answers.js';
 import { CallPlanner } from './call-planner.js';
 import { withCitations } from './citations.js';
 import { Dispatcher } from './dispatcher.js';
@@ -17,6 +17,12 @@ import { toolsOf } from './run-tools.js';
 import { Trace } from './trace.js';
 import { tracedRunOf } from './traced-run.js';
 import { Transcript } from './transcript.js';
+
+interface Means {
+  tools: ToolDefinition[];
+  doneBefore: DoneBefore;
+  provenance: RunProvenance;
+}
 
 @Injectable()
 export class Agent {
@@ -33,10 +39,13 @@ export class Agent {
    * that a worker which is shutting down still finishes its tools. Gives the earliest turn that the model still saw.
    */
   async run(brief: Brief, journal: Journal, modelSignal: AbortSignal): Promise<{ firstTurn: number }> {
-    const provenance = this.provenance.follow(tracedRunOf(brief, journal.steps), journal.signal);
+    const tools = await toolsOf(brief, this.registry, modelSignal);
+    const doneBefore = new DoneBefore(brief.replacedCalls, tools);
+    const traced = tracedRunOf({ ...brief, replacedCalls: doneBefore.sources }, journal.steps);
+    const provenance = this.provenance.follow(traced, journal.signal);
     let isStored = false;
     try {
-      const seen = await this.loop(brief, journal, provenance, modelSignal);
+      const seen = await this.loop(brief, journal, { tools, doneBefore, provenance }, modelSignal);
       isStored = true;
       return seen;
     } finally {
@@ -47,12 +56,10 @@ export class Agent {
   private async loop(
     brief: Brief,
     journal: Journal,
-    provenance: RunProvenance,
+    { tools, doneBefore, provenance }: Means,
     modelSignal: AbortSignal,
   ): Promise<{ firstTurn: number }> {
     const trace = new Trace(journal.steps, brief.run.options.call);
-    const tools = await toolsOf(brief, this.registry, modelSignal);
-    const doneBefore = new DoneBefore(brief.replacedCalls, tools);
     const planner = new CallPlanner(brief, journal.steps, tools, provenance, doneBefore, this.config);
     const dispatcher = new Dispatcher(brief, journal, planner, this.config);
     const transcript = new Transcript(brief, trace, {
@@ -93,13 +100,13 @@ export class Agent {
     // The last results are stored while the model is already working.
     void journal.commit();
     const startedAt = performance.now();
-    const isVerified = brief.spec.answers === 'verified';
+    const isHeld = holdsReplies(brief);
     const reply = await this.models.reply({
       model: brief.spec.model,
       signal,
       request: () => transcript.request(),
       shrink: () => transcript.shrink(),
-      onPiece: isVerified ? undefined : (piece) => journal.stream(iteration, piece),
+      onPiece: isHeld ? undefined : (piece) => journal.stream(iteration, piece),
       onFailedAttempt: (attempt) => {
         journal.record({ step_type: 'llm_retry', payload: { iteration, ...attempt } });
         void journal.commit();
@@ -110,7 +117,7 @@ export class Agent {
     const schema = brief.spec.outputSchema;
     const asker = { userId: brief.run.user_id, signal: journal.signal };
     const verdict = schema && !calls.length ? await judgeOutput(reply, schema, this.schemas, asker) : undefined;
-    const checked = isVerified ? await verifyReply(reply, Boolean(verdict?.objection), provenance) : undefined;
+    const checked = isHeld ? await checkReply(reply, Boolean(verdict?.objection), brief, provenance) : undefined;
     if (checked?.shown.content) journal.stream(iteration, { kind: 'content', delta: content });
     journal.record({
       step_type: 'llm_call',

@@ -24,15 +24,22 @@ export async function withReceipts(ending: Ending, { run }: Brief, provenance: R
   return ending;
 }
 
+/** Whether a reply is shown only once it has passed its checks, so that a customer never reads one that goes back. */
+export function holdsReplies({ spec, run }: Brief): boolean {
+  return spec.answers === 'verified' || (run.agent !== null && spec.outputSchema !== undefined);
+}
+
 /**
  * An answer or a question with an unsourced value goes back to the model. Text beside calls is only withheld, since
  * those calls may be about to look the value up. `isRejected` says that the reply goes back for another reason.
  */
-export async function verifyReply(
+export async function checkReply(
   { content, calls }: Reply,
   isRejected: boolean,
+  { spec }: Brief,
   provenance: RunProvenance,
 ): Promise<CheckedReply> {
+  if (spec.answers !== 'verified') return { shown: isRejected ? { content: '', withheld: content } : { content } };
   const unsourcedIn = async (text: string): Promise<string[]> =>
     (await provenance.traceDraft(text)).flatMap(({ value, source }) => (source ? [] : value));
   const inContent = await unsourcedIn(content);

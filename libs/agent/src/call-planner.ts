@@ -81,7 +81,11 @@ export class CallPlanner {
     const asks = !decision && needsApproval(tool, args);
     const isConversation = this.brief.run.root_session_id === null;
     if (tool.background && isConversation && !decision && (asks || tool.wait))
-      return this.done(call, recorded, await this.delegation.toBackground(call, args, provenance));
+      return this.done(
+        call,
+        recorded,
+        await this.delegation.toBackground(call, args, provenance, this.childrenAmong(openCalls)),
+      );
     if (asks) {
       const approver = this.brief.run.agent === null ? undefined : (tool.approver ?? 'staff');
       const payload = { call_id, name, arguments: args, provenance, approver, ...policy };
@@ -109,7 +113,7 @@ export class CallPlanner {
   private begin({ call, tool, args }: ReadyCall, recorded: NewStep<'tool_call'>, openCalls: CallState[]): Plan {
     if (tool.wait?.for === 'client') return { kind: 'wait', steps: [recorded, waitingStep(call, tool)] };
     if (tool.wait?.for === 'agent') {
-      const childrenAtOnce = openCalls.filter((other) => this.toolOf(other)?.wait?.for === 'agent').length;
+      const childrenAtOnce = this.childrenAmong(openCalls);
       const child = this.delegation.toAgent(call, tool.wait.agent, args.message as string, childrenAtOnce);
       if ('error' in child) return this.done(call, recorded, child);
       return { kind: 'wait', steps: [recorded, waitingStep(call, tool, child)] };
@@ -130,6 +134,10 @@ export class CallPlanner {
 
   private done(call: CallState, recorded: NewStep, outcome: CallOutcome & { starts?: InnerRun }): Plan {
     return { kind: 'done', steps: [recorded, resultStep(call, this.toolOf(call), outcome, this.config)] };
+  }
+
+  private childrenAmong(calls: CallState[]): number {
+    return calls.filter((call) => this.toolOf(call)?.wait?.for === 'agent').length;
   }
 
   private toolOf({ name }: CallState): ToolDefinition | undefined {

@@ -55,6 +55,7 @@ export class Delegation {
     call: CallState,
     args: Arguments,
     provenance: Receipt[],
+    childrenAtOnce: number,
   ): Promise<CallOutcome & { starts?: InnerRun }> {
     this.background ??= await this.brief.readBackgroundState();
     const { pending, resultsInARow } = this.background;
@@ -71,7 +72,7 @@ export class Delegation {
     const id = randomUUID();
     pending.set(fingerprint, id);
     const options = {
-      max_tokens: this.tokensLeft(1),
+      max_tokens: this.tokensLeft(Math.max(childrenAtOnce, 1)),
       call: { id: callId, name, arguments: call.arguments, provenance },
     };
     const starts: InnerRun = {

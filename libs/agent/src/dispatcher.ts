@@ -1,4 +1,5 @@
 import type { Config } from '#config';
+import { isInDoubt } from '#runs';
 import { ACCEPTED, type ToolContext } from '#tools';
 import type { CallPlanner, Plan, ReadyCall } from './call-planner.js';
 import { resultStep, waitingStep } from './call-steps.js';
@@ -53,8 +54,11 @@ export class Dispatcher {
     const outcome = await executeTool(tool, args, context, tool.timeout ?? TOOL_TIMEOUT);
     // Whoever ends the run closes the calls that it cut off.
     if (!outcome) return;
+    // A callback shows that the service has the call, though its 202 was lost.
+    const isAccepted =
+      outcome === ACCEPTED || (callbackKey && isInDoubt(outcome) && (await this.brief.hasEarlyResult(call.id)));
     // Stored at once, so that a crash before the park leaves no doubt that the service has the call.
-    if (outcome === ACCEPTED) this.journal.record(waitingStep(call, tool));
+    if (isAccepted) this.journal.record(waitingStep(call, tool));
     else this.journal.record(resultStep(call, tool, outcome, this.config, performance.now() - startedAt));
     void this.journal.commit();
   }

@@ -89,6 +89,7 @@ export interface SourceBrief extends Pick<
   spec: Pick<RunSpec, 'prompt'>;
   session: Pick<Brief['session'], 'cleared_turn' | 'replacing_turn'>;
   replacedCalls?: PastCall[];
+  isReplaced?: boolean;
 }
 
 export interface ParentBrief extends SourceBrief {

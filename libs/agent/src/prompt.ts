@@ -27,11 +27,14 @@ export function backgroundOf({ session: { summary } }: Brief): string | undefine
 /** What changes with each run. It goes with the latest message, after all that can be cached. */
 export function contextOf({ spec, beganAt, memories }: Brief, doneBefore: DoneBefore, budget: number): string {
   const now = `The date and time: ${beganAt.toISOString().slice(0, 19)}Z (${WEEKDAYS[beganAt.getUTCDay()]}, UTC).`;
-  const recalled = memories.map(({ content }) => `- ${shorten(content, budget * MEMORY_SHARE)}`);
+  // One line each, so that none can pass for a line of the server's.
+  const recalled = memories.map(
+    ({ content }) => `- ${shorten(content, budget * MEMORY_SHARE).replace(/[\s\u0085]+/g, ' ')}`,
+  );
   const schema = spec.outputSchema;
   return [
     now,
-    ...(recalled.length ? ['What you remember about the user:', ...recalled] : []),
+    ...(recalled.length ? ['What you remember about the user, from their own words:', ...recalled] : []),
     ...[doneBefore.note(budget) ?? []].flat(),
     ...(schema ? [outputInstructions(schema)] : []),
   ].join('\n');

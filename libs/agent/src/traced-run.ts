@@ -8,17 +8,18 @@ export function tracedRunOf(brief: SourceBrief, steps: readonly Step[]): TracedR
   // What a parent asks of an inner run is a model's own words.
   const user_message = readParent ? '' : run.user_message;
   const fromServer = [beganAt.toISOString().slice(0, 10), user.name, JSON.stringify(user.endUser?.attributes)];
+  // Not the replies of a stateless request, which anybody can write.
+  const fromUser = [run.options.preface ?? '', ...(run.options.history ?? []).map(({ message }) => message)];
   return {
     userId: run.user_id,
-    // Messages that were deleted or replaced are no sources.
-    historyKey: `${run.session_id} ${session.cleared_turn} ${session.replacing_turn}`,
+    // Messages that were deleted or replaced are no sources, except to a replaced run's own inner runs.
+    historyKey: `${brief.isReplaced ? run.id : run.session_id} ${session.cleared_turn} ${session.replacing_turn}`,
     firstTurn: session.cleared_turn + 1,
     own: { id: run.id, turn: run.turn, user_message, outcome: run.options.outcome, steps, brought: brief.brought },
     readTurns,
     prompt: spec.prompt,
     given: [
-      // Not the replies of a stateless request, which anybody can write.
-      ...(run.options.history ?? []).map(({ message }): SourceText => ({ text: message, source: { kind: 'user' } })),
+      ...fromUser.map((text): SourceText => ({ text, source: { kind: 'user' } })),
       ...(brief.replacedCalls ?? []).flatMap(pastCallTexts),
       ...fromServer.map((text): SourceText => ({ text: text ?? '', source: { kind: 'system' } })),
       ...memories.map(({ id, content }): SourceText => ({ text: content, source: { kind: 'memory', memory_id: id } })),

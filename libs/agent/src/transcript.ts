@@ -32,8 +32,9 @@ export class Transcript {
     private readonly trace: Trace,
     private readonly setting: Setting,
   ) {
-    const { outcome, attachments } = run.options;
-    this.exchanges = exchangesOf(history, { ...run, outcome, attachments }, files);
+    const { outcome, attachments, preface } = run.options;
+    const user_message = preface ? `${preface}\n\n${run.user_message}` : run.user_message;
+    this.exchanges = exchangesOf(history, { ...run, user_message, outcome, attachments }, files);
     const { instructions, tools, background = '', context, budget } = setting;
     const fixed = [instructions, background, context, GAPS].reduce(
       (sum, text) => sum + messageTokens(text),

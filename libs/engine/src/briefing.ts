@@ -41,14 +41,14 @@ export class Briefing {
     if (memories.length && !steps.some(({ step_type }) => step_type === 'memory_recall')) {
       run.record({ step_type: 'memory_recall', payload: { memory_ids: memories.map(({ id }) => id) } });
     }
-    const { preface, history: given } = claim.options;
+    const given = claim.options.history;
     const history = given ? asTurns(claim.id, given) : window.turns;
     const attachments = [...history, claim.options].map((message) => message.attachments ?? []);
     const files = await run.read(() => this.attached.load(claim.user_id, attachments), signal);
     const beganAt = claim.step_count && steps[0] ? new Date(steps[0].occurred_at) : claim.claimed_at;
     const user = { name: claim.username, endUser: claim.end_user ?? undefined };
     const brief: Brief = {
-      run: preface ? { ...claim, user_message: `${preface}\n\n${claim.user_message}` } : claim,
+      run: claim,
       spec: withOptions(claim.spec, claim.options, this.config.env.MAX_ITERATIONS),
       user,
       session: claim,

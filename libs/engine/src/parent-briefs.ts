@@ -2,15 +2,18 @@ import { Injectable } from '@nestjs/common';
 import type { Brief, ParentBrief } from '#agent';
 import { Database } from '#database';
 import { Memories } from '#memory';
-import { type OwnedRun, RunReader } from '#runs';
+import { IS_REPLACED, type OwnedRun, promptOf, RunReader } from '#runs';
 import { SourceTurns } from './source-turns.js';
 
 type InnerRun = Pick<Brief['run'], 'parent_run_id' | 'options'>;
-type ParentRow = ParentBrief['run'] & InnerRun & ParentBrief['spec'] & ParentBrief['session'] & { step_count: number };
+type ParentRow = ParentBrief['run'] &
+  InnerRun &
+  ParentBrief['spec'] &
+  ParentBrief['session'] & { step_count: number; replaced: boolean };
 
 const PARENT = `
   SELECT runs.id, runs.user_id, runs.session_id, turn, user_message, trigger, options, parent_run_id, step_count,
-    cleared_turn, replacing_turn, specs.body->>'prompt' AS prompt
+    cleared_turn, replacing_turn, specs.body->>'prompt' AS prompt, ${IS_REPLACED} AS replaced
   FROM runs JOIN sessions ON sessions.id = runs.session_id JOIN specs ON specs.id = runs.spec_id
   WHERE runs.id = $1 AND turn > cleared_turn`;
 
@@ -40,7 +43,8 @@ export class ParentBriefs {
         return {
           ...shared,
           run: parent,
-          spec: parent,
+          isReplaced: parent.replaced,
+          spec: { prompt: promptOf(parent, parent.options) },
           session: parent,
           steps: steps.slice(0, call + 1),
           memories: recalled ? await this.memories.byIds(parent.user_id, recalled.payload.memory_ids) : [],

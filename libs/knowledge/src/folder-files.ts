@@ -2,7 +2,8 @@ import { readdir, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 
 /** `id` is its path in the folder, spelled alike on every system. */
-export type FolderEntry = { id: string; path: string; size: number } | { id: string; skipped: string };
+export type FolderEntry =
+  { id: string; path: string; size: number } | { id: string; skipped: string; isBrokenLink?: boolean };
 
 /** Also Word's lock files. */
 const HIDDEN = /^(\.|~\$|node_modules$)/;
@@ -20,7 +21,7 @@ export async function* filesIn(folder: string, prefix = '', above: string[] = []
     if (HIDDEN.test(name)) yield { id, skipped: 'It is hidden, or belongs to a program.' };
     else if (found?.isDirectory()) yield* filesIn(path, `${id}/`, [...above, real]);
     else if (found?.isFile()) yield { id, path, size: found.size };
-    else yield { id, skipped: 'It is not a file, or links to none.' };
+    else yield { id, skipped: 'It is not a file, or links to none.', isBrokenLink: !found };
   }
 }
 

@@ -33,7 +33,7 @@ export class FolderSync {
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
         const isEmptied = isObject(error.details) && error.details.cause === 'empty';
-        const isKept = !isEmptied && unseen.delete(entry.id);
+        const isKept = !isEmptied && spare(entry, unseen);
         onSkip(entry.id, isKept ? `${error.message} Its earlier version stays.` : error.message);
         report.skipped += 1;
       }
@@ -47,7 +47,9 @@ export class FolderSync {
     if ('skipped' in entry) throw invalidField('file', entry.skipped);
     if (entry.id.length > MAX_ID_LENGTH) throw invalidField('id', `Its path has over ${MAX_ID_LENGTH} characters.`);
     if (entry.size > MAX_FILE_MB * MB) throw fileTooLarge(MAX_FILE_MB);
-    const bytes = await readFile(entry.path);
+    const bytes = await readFile(entry.path).catch((error: NodeJS.ErrnoException) => {
+      throw invalidField('file', `It can't be read (${error.code}).`);
+    });
     const version = versionOf(bytes);
     if (version === storedVersion) return 'unchanged';
     await this.documents.put(base, entry.id, await this.read(base, basename(entry.id), bytes), version);
@@ -76,4 +78,15 @@ export class FolderSync {
     } while (cursor !== undefined);
     return versions;
   }
+}
+
+/** Keeps what a skipped entry stands for from being deleted, and says whether there is any. */
+function spare(entry: FolderEntry, unseen: Map<string, string>): boolean {
+  const countBefore = unseen.size;
+  unseen.delete(entry.id);
+  // It may have led to a folder, as on a drive that is not mounted.
+  if ('skipped' in entry && entry.isBrokenLink) {
+    for (const id of unseen.keys()) if (id.startsWith(`${entry.id}/`)) unseen.delete(id);
+  }
+  return unseen.size < countBefore;
 }

@@ -20,7 +20,7 @@ export { type Frame, parseFrameId, type Position, START } from './live/frame.js'
 export { DONE_ID, RunStreams } from './live/run-streams.js';
 export { type RunEvent, type SessionEvent, SessionEvents } from './live/session-events.js';
 export { isInDoubt, MAY_HAVE_ACTED } from './may-have-acted.js';
-export { IS_REPLACED, pastCallsIn, ReplacedRuns } from './replacement.js';
+export { IS_REPLACED, mayHaveRun, pastCallsIn, ReplacedRuns } from './replacement.js';
 export { type Feedback, RATINGS, type Run } from './run.entity.js';
 export { RunControl } from './run-control.js';
 export { PREVIEW_LENGTH, RUN_CURSOR, type RunFilter, RunLists } from './run-lists.js';
@@ -29,7 +29,7 @@ export { RunReader, type RunState, type SessionRun, type Turn } from './run-read
 export { ON_BUSY, type OnBusy, RunSubmitter, type Submission } from './run-submitter.js';
 export { RunsModule } from './runs.module.js';
 export * from './step.types.js';
-export { type RunSpec, SESSION_SPEC, type Spec, withOptions } from './spec.js';
+export { promptOf, type RunSpec, SESSION_SPEC, type Spec, withOptions } from './spec.js';
 export {
   type Period,
   Usage,

@@ -44,7 +44,10 @@ type Replacing = Pick<Run, 'session_id' | 'turn' | 'replaces_from'>;
 export class ReplacedRuns {
   constructor(private readonly database: Database) {}
 
-  /** The calls that may have run in the runs that this one replaces, oldest first. A child has those of its conversation's run. */
+  /**
+   * The calls that may have run in the runs that this one replaces, and the outcomes that only those had been told,
+   * oldest first. A child has those of its conversation's run.
+   */
   async calls(run: Replacing & Pick<Run, 'trigger' | 'parent_run_id'>): Promise<PastCall[]> {
     const [root] =
       run.trigger === 'agent' ? await this.database.query<Replacing>(READ_ROOT, [run.parent_run_id]) : [run];
@@ -56,8 +59,12 @@ export class ReplacedRuns {
       if (outcome) calls = withOutcome(calls, outcome);
       calls.push(...pastCallsIn(id, steps.map(stepOf)));
     }
-    return calls.filter(({ error }) => MAY_HAVE_RUN.includes(error));
+    return calls.filter((call) => mayHaveRun(call) || call.is_awaited);
   }
+}
+
+export function mayHaveRun({ error }: PastCall): boolean {
+  return MAY_HAVE_RUN.includes(error);
 }
 
 /** A background call's outcome takes the place of the word that it is pending, even if the call never ran. */
@@ -65,6 +72,7 @@ function withOutcome(calls: PastCall[], outcome: PastCall): PastCall[] {
   const fingerprint = fingerprintOf(outcome.name, outcome.arguments);
   const isSettled = (call: PastCall): boolean =>
     call.error === 'pending' && fingerprintOf(call.name, call.arguments) === fingerprint;
+  if (!calls.some(isSettled)) return [...calls, { ...outcome, is_awaited: true }];
   return [...calls.filter((call) => !isSettled(call)), outcome];
 }
 

@@ -56,6 +56,8 @@ export interface Turn extends Pick<Run, 'id' | 'turn' | 'user_message' | 'is_ans
   steps: Step[];
 }
 
+export type OpenApproval = Record<'run_id' | 'call_id' | 'name', string>;
+
 export interface TurnRange {
   first?: number;
   before?: number;
@@ -76,6 +78,17 @@ const HAS_MESSAGES = `NOT ${IS_REPLACED} AND (trigger <> 'result' OR status IN (
 
 const OF_SESSION = `
   SELECT ${STATE_COLUMNS}, turn, user_message, message_id, options FROM runs WHERE session_id = $1 AND turn > $2`;
+
+const CHILDS_APPROVAL = `
+  WITH RECURSIVE children AS (
+    SELECT id, parent_run_id FROM runs WHERE root_session_id = $2 AND trigger = 'agent' AND completed_at IS NULL
+  ), below AS (
+    SELECT id FROM children WHERE parent_run_id = $1
+    UNION ALL
+    SELECT children.id FROM below JOIN children ON parent_run_id = below.id
+  )
+  SELECT run_id, call_id, payload->>'name' AS name FROM below JOIN waits ON run_id = below.id JOIN steps USING (run_id, seq)
+  WHERE kind = 'approval' AND outcome_seq IS NULL LIMIT 1`;
 
 const STEPS_PER_READ = 500;
 const TURNS_PER_READ = 200;
@@ -251,6 +264,11 @@ export class RunReader {
   async decidedCalls(runId: string): Promise<Set<string>> {
     const sql = 'SELECT call_id FROM waits WHERE run_id = $1 AND outcome_seq IS NOT NULL';
     return new Set((await this.database.query<{ call_id: string }>(sql, [runId])).map(({ call_id }) => call_id));
+  }
+
+  /** An approval that holds up a conversation's run from below. */
+  async childsApproval({ id, session_id }: RunState): Promise<OpenApproval | undefined> {
+    return (await this.database.query<OpenApproval>(CHILDS_APPROVAL, [id, session_id]))[0];
   }
 
   /** How many steps each of these runs has. A run that was deleted is left out. */

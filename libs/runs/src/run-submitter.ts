@@ -56,7 +56,7 @@ const DAY_SECONDS = 24 * 60 * 60;
 @Injectable()
 export class RunSubmitter implements OnModuleInit {
   private readonly turns = new Turns({ inAll: Infinity, forOneUser: 1 });
-  private readonly terms: Record<'ofAllAgents' | 'ofPublicAgents' | 'withoutBudgets', string>;
+  private readonly terms: Record<'ofAllAgents' | 'ofPublicAgents', string>;
 
   constructor(
     private readonly database: Database,
@@ -68,7 +68,6 @@ export class RunSubmitter implements OnModuleInit {
     this.terms = {
       ofAllAgents: termsOf(agents),
       ofPublicAgents: termsOf(agents.filter((agent) => agent.public)),
-      withoutBudgets: termsOf(agents.map(({ name, version }) => ({ name, version }))),
     };
   }
 
@@ -96,15 +95,17 @@ export class RunSubmitter implements OnModuleInit {
 
   /**
    * A run that the server starts, inside the caller's transaction. No cap or budget holds it back. Gives nothing if the
-   * session or its agent is gone. Wake the run after the commit.
+   * session is gone. Wake the run after the commit.
    */
   async insertForServer(
     connection: Queryable,
     userId: string,
     sessionId: string,
+    agent: Pick<AgentDefinition, 'name' | 'version'>,
     { trigger, ...submission }: Omit<Submission, 'onBusy'> & { trigger: Trigger },
   ): Promise<Accepted | undefined> {
-    const admission = { trigger, cap: null, terms: this.terms.withoutBudgets, isCustomer: true };
+    const terms = termsOf([{ name: agent.name, version: agent.version }]);
+    const admission = { trigger, cap: null, terms, isCustomer: true };
     const outcome = await insertRun(connection, userId, sessionId, { ...submission, onBusy: 'queue' }, admission);
     return outcome?.run ?? undefined;
   }

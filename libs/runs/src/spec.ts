@@ -32,9 +32,13 @@ export const SESSION_SPEC = `json_build_object(
 export function withOptions(spec: Spec, options: RunOptions, serverIterations: number): RunSpec {
   return {
     ...spec,
-    prompt: [spec.prompt, options.instructions].filter(Boolean).join('\n\n') || null,
+    prompt: promptOf(spec, options),
     maxIterations: Math.min(spec.maxIterations ?? serverIterations, options.max_iterations ?? Infinity),
     maxTokens: Math.min(spec.maxTokens ?? Infinity, options.max_tokens ?? Infinity),
     outputSchema: options.output_schema ?? spec.outputSchema,
   };
+}
+
+export function promptOf({ prompt }: Pick<Spec, 'prompt'>, { instructions }: RunOptions): string | null {
+  return [prompt, instructions].filter(Boolean).join('\n\n') || null;
 }

@@ -212,6 +212,8 @@ export interface PastCall extends CallOutcome {
   arguments: Arguments | null;
   run_id: string;
   seq?: number;
+  /** Set on a replaced run's outcome if the run that made its call is still in the conversation. */
+  is_awaited?: true;
 }
 
 export type CallOutcome = Omit<StepPayloads['tool_result'], 'call_id' | 'name' | 'duration_ms' | 'visible'>;

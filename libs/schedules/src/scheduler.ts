@@ -57,10 +57,11 @@ export class Scheduler {
 
   private async submit(connection: Queryable, schedule: Schedule): Promise<string | undefined> {
     const { id, user_id, agent, end_user, message } = schedule;
-    if (!this.config.agents.has(agent)) return undefined;
+    const definition = this.config.agents.get(agent);
+    if (!definition) return undefined;
     const sessionId = schedule.session_id ?? randomUUID();
     if (!schedule.session_id) await connection.query(OPEN_SESSION, [sessionId, user_id, agent, end_user]);
     const submission = { trigger: 'schedule', message, options: {}, requestId: `schedule-${id}` } as const;
-    return (await this.submitter.insertForServer(connection, user_id, sessionId, submission))?.id;
+    return (await this.submitter.insertForServer(connection, user_id, sessionId, definition, submission))?.id;
   }
 }

@@ -68,7 +68,10 @@ export class Schedules {
     if (changesAny('cron', 'at', 'timezone') || changes.paused === false)
       changes.next_at = firstTimeOf(fields, new Date());
     if (fields.paused) changes.next_at = null;
-    if (changesAny('agent', 'end_user', 'session_id')) Object.assign(changes, await this.ownerOf(caller, fields));
+    // Otherwise one admin could speak as another.
+    const speaksAsAccount = changesAny('message') && fields.end_user === null;
+    if (changesAny('agent', 'end_user', 'session_id') || speaksAsAccount)
+      Object.assign(changes, await this.ownerOf(caller, fields));
     if (Object.keys(changes).length) await this.schedules.update({ id }, changes);
     return this.get(id);
   }

@@ -14,6 +14,7 @@ function firings(cron, from, count) {
 
 test('a time that the clocks repeat fires once', () => {
   expect(firings('30 2 * * *', '2027-10-30T12:00:00Z', 2)).toEqual(['10-31T00:30', '11-01T01:30']);
+  expect(firings('30 2,14 * * *', '2027-10-30T22:00:00Z', 2)).toEqual(['10-31T00:30', '10-31T13:30']);
 });
 
 test('a time that the clocks skip fires after the jump', () => {

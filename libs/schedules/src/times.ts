@@ -7,9 +7,9 @@ type Timing = Pick<ScheduleFields, 'cron' | 'at' | 'timezone'>;
 /** So that "now", as a client's clock had it a moment ago, is not refused. */
 const PAST_SLACK_MS = 60_000;
 
-/** The times of a cron line after `time`. An hour that the clocks repeat counts once, and one that they skip comes late. */
+/** The times of a cron line after `time`. A fixed time that the clocks repeat counts once, and one that they skip comes late. */
 export function timesAfter({ cron, timezone }: Timing, time: Date, count: number): Date[] {
-  return cron === null ? [] : new Cron(cron, { timezone }).nextRuns(count, time);
+  return cron === null ? [] : new Cron(cron, { timezone, fixedTimeRule: 'no-wildcard' }).nextRuns(count, time);
 }
 
 /** When a schedule with this timing first fires. It throws if the timing is wrong, or has no time left. */

@@ -39,6 +39,11 @@ const IN_THE_WAY = `
     AND (${IS_REPLACED} OR (${WAITS_ONLY_FOR_USER}))
   ORDER BY turn DESC`;
 
+// The latest message's run, or else the run that the others are queued behind.
+const UNDER_WAY = `
+  SELECT id FROM runs WHERE session_id = $1 AND completed_at IS NULL
+  ORDER BY CASE WHEN trigger = 'message' THEN -turn ELSE turn END LIMIT 1`;
+
 // From the steps, since an answer may be a repeat, whose wait is gone.
 const FIND_ASK = `
   SELECT id, ask.seq FROM runs, LATERAL (
@@ -93,10 +98,18 @@ export class Chats {
     private readonly database: Database,
   ) {}
 
-  /** A chat that has no session yet is empty and idle. */
-  find({ caller, agent, id }: ChatAddress): Promise<Session | null> {
-    this.agents.get(caller, agent);
-    return this.sessions.findByKey(caller, agent, keyOf(id));
+  /** A chat that has no session yet is empty and idle. One that has outlives its agent. */
+  async find({ caller, agent, id }: ChatAddress): Promise<Session | null> {
+    const session = await this.sessions.findByKey(caller, agent, keyOf(id));
+    if (!session) this.agents.get(caller, agent);
+    return session;
+  }
+
+  /** Whether a page may bring tools of its own. */
+  async takesClientTools(address: ChatAddress): Promise<boolean> {
+    const agent = this.agents.list(address.caller).find(({ name }) => name === address.agent);
+    if (!agent) await this.find(address);
+    return agent?.acceptClientTools ?? false;
   }
 
   /** Runs a new message, an edited one or one that is to be answered again. A repeat gets the run that it made. */
@@ -146,11 +159,11 @@ export class Chats {
     return this.replyOf(caller, await this.reader.get(ask.id, 'turn'), ask.seq);
   }
 
-  /** The latest run that has not ended, from its start. */
+  /** The reply that the user waits for, from its start. */
   async resume(address: ChatAddress): Promise<ChatReply | undefined> {
     const session = await this.find(address);
-    const latest = session && (await this.reader.unfinished(session.id)).at(-1);
-    return latest ? this.replyOf(address.caller, await this.reader.get(latest, 'turn')) : undefined;
+    const [run] = session ? await this.database.query<{ id: string }>(UNDER_WAY, [session.id]) : [];
+    return run && this.replyOf(address.caller, await this.reader.get(run.id, 'turn'));
   }
 
   async stop(address: ChatAddress): Promise<void> {
@@ -190,8 +203,8 @@ export class Chats {
   }
 
   /** A user who writes again is not going to answer what an earlier run has asked of them. */
-  private async makeWayFor({ user_id, session_id, turn }: RunState & { turn: number }): Promise<void> {
-    if (turn === 1) return;
+  private async makeWayFor({ user_id, session_id, turn, trigger }: RunState & { turn: number }): Promise<void> {
+    if (turn === 1 || trigger !== 'message') return;
     const stuck = await this.database.query<{ id: string }>(IN_THE_WAY, [session_id, turn]);
     await this.control.cancelAll(
       user_id,

@@ -81,6 +81,8 @@ export class Conversation {
        WHERE id = $1 AND user_id = $2 AND cleared_turn <= $3`,
       [id, user_id, last_turn],
     );
+    // After that, so that no run tells the model of a call that it no longer knows.
+    await this.control.cancelAll(user_id, await this.reader.unfinishedInner(id));
     await this.recentTurns.forget(id);
   }
 }

@@ -49,8 +49,19 @@ export class Exporter {
 
   private async *sessionsOf(userId: string): AsyncGenerator<object> {
     for await (const session of allOf((page) => this.sessions.listAll(userId, page))) {
-      const { id, name, agent, root_session_id, metadata, summary, is_hidden: hidden, created_at } = session;
-      yield { id, name, agent, root_session_id, metadata, summary, hidden, created_at, runs: this.runsOf(session) };
+      const { id, name, agent, root_session_id, chat_key, metadata, summary, is_hidden: hidden, created_at } = session;
+      yield {
+        id,
+        name,
+        agent,
+        root_session_id,
+        chat_key,
+        metadata,
+        summary,
+        hidden,
+        created_at,
+        runs: this.runsOf(session),
+      };
     }
   }
 
@@ -58,9 +69,16 @@ export class Exporter {
     const owner = asOwner(user_id);
     for (let after = 0; after < last_turn; after += ROWS_PER_READ) {
       for (const run of await this.reader.ofSession(sessionId, after, ROWS_PER_READ)) {
-        const { user_message, options } = run;
+        const { user_message, message_id, options } = run;
         const steps = (await this.reader.journal(run.id, run.step_count)).map(withoutSecrets);
-        yield { ...this.views.status(owner, run), user_message, attachments: options.attachments, options, steps };
+        yield {
+          ...this.views.status(owner, run),
+          user_message,
+          message_id,
+          attachments: options.attachments,
+          options,
+          steps,
+        };
       }
     }
   }

@@ -126,21 +126,33 @@ export class Sessions {
     if (!isCustomer(caller)) return this.remove(session);
     // Once before, so that a failure can be tried again, and once after, for a message that came in between.
     await this.control.stopSession(session.user_id, session.id);
-    await this.sessions.update({ id: session.id }, { is_hidden: true, chat_key: null });
+    await this.hide(session.id);
     await this.control.stopSession(session.user_id, session.id);
   }
 
   /** One at a time, so that each one's runs are stopped and no statement is long. */
   async deleteAll(userId: string): Promise<void> {
     const where = { user_id: userId, root_session_id: IsNull() };
-    for (const session of await this.sessions.find({ select: { id: true, user_id: true }, where }))
-      await this.remove(session);
+    // Again, for any that a request under way has made meanwhile.
+    for (;;) {
+      const sessions = await this.sessions.find({ select: { id: true, user_id: true }, where });
+      if (!sessions.length) return;
+      for (const session of sessions) await this.remove(session);
+    }
+  }
+
+  /** Neither its customer nor the server can start a run in it afterwards. */
+  private async hide(id: string): Promise<void> {
+    await this.sessions.update({ id }, { is_hidden: true, chat_key: null });
   }
 
   private async remove({ id, user_id }: Session): Promise<void> {
+    await this.hide(id);
     await this.control.stopSession(user_id, id);
     await this.control.discardDeltas(id);
     await this.files.deleteOfSession(user_id, id);
+    // Before too, since nothing leads to the cached turns once the row is gone.
+    await this.recentTurns.forget(id);
     await this.sessions.delete({ user_id, id });
     await this.recentTurns.forget(id);
   }

@@ -1,6 +1,5 @@
 // The protocols' requests are others' formats, with much in them that we don't use. So each reads only its own part.
 import { z } from 'zod';
-import type { AgentDefinition } from '#config';
 import { invalidField } from '#errors';
 import { asMereText, type ToolSpec } from '#llm';
 import { holdsUnsafeWhole } from '../waits/wait.dto.js';
@@ -38,9 +37,9 @@ const toolSchema = z.object({
   parameters: z.looseObject({}).nullish(),
 });
 
-/** The tools that a page brings, if its agent takes any. */
-export function readClientTools({ acceptClientTools }: AgentDefinition, given: unknown): ToolSpec[] | undefined {
-  if (!acceptClientTools || given === undefined || given === null) return undefined;
+/** The tools that a page brings. */
+export function readClientTools(given: unknown): ToolSpec[] | undefined {
+  if (given === undefined || given === null) return undefined;
   const json = JSON.stringify(given);
   if (Buffer.byteLength(json) > MOST_TOOL_BYTES)
     throw invalidField('tools', `tools may take at most ${MOST_TOOL_BYTES} bytes.`);

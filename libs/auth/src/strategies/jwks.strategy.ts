@@ -70,7 +70,8 @@ export class JwksStrategy extends CredentialStrategy {
     if (typeof id !== 'string' || !isEndUserId(id)) {
       throw badToken(`its "${idClaim}" is not an id of 1 to ${MAX_END_USER_ID_LENGTH} characters`);
     }
-    return this.endUsers.meet(id, attributeClaims, attributesIn(payload, attributeClaims));
+    const caller = await this.endUsers.meet(id, attributeClaims, attributesIn(payload, attributeClaims));
+    return { ...caller, expiresAt: payload.exp };
   }
 }
 

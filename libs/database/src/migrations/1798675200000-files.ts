@@ -52,8 +52,11 @@ export class Files1798675200000 implements MigrationInterface {
       BEGIN
         INSERT INTO attachments (file_id, session_id)
         SELECT id, NEW.session_id FROM files
-        WHERE user_id = NEW.user_id
-          AND id = ANY (ARRAY(SELECT (item->>'id')::uuid FROM json_array_elements(NEW.options->'attachments') AS item))
+        WHERE user_id = NEW.user_id AND id = ANY (ARRAY(
+          SELECT (item->>'id')::uuid
+          FROM (SELECT NEW.options AS message UNION ALL SELECT json_array_elements(NEW.options->'history')) AS messages,
+            json_array_elements(message->'attachments') AS item
+        ))
         FOR KEY SHARE
         ON CONFLICT DO NOTHING;
         RETURN NULL;

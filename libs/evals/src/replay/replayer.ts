@@ -66,7 +66,7 @@ export class Replayer {
         // Of its own, so that no case uses another's index of sources.
         session_id: randomUUID(),
         turn: (past.history.at(-1)?.turn ?? 0) + 1,
-        user_message: [options.preface, past.message].filter(Boolean).join('\n\n'),
+        user_message: past.message,
         is_answer: past.is_answer,
         agent: definition.name,
         trigger: options.outcome ? 'result' : 'message',

@@ -69,7 +69,8 @@ function pick<T extends object, Key extends keyof T>(whole: T, keys: readonly Ke
 function extrasOf({ step_type, payload }: Step): Extras[keyof Extras] {
   if (step_type === 'run_failed') return { message: NEUTRAL_MESSAGE };
   if (step_type === 'needs_approval' || step_type === 'tool_call') {
-    return payload.visible || payload.approver === 'user' ? { arguments: payload.arguments } : {};
+    const isTheirs = payload.approver === 'user' || (step_type === 'tool_call' && payload.client);
+    return payload.visible || isTheirs ? { arguments: payload.arguments } : {};
   }
   // An error's text is for the model, and may hold a denial's reason or a backend's stack trace.
   const isToolsOwn = step_type === 'tool_result' && payload.error === null;

@@ -1,4 +1,5 @@
 import { Refusal } from '#errors';
+import type { OpenApproval } from '../run-reader.js';
 import type { SpeechEvent } from './speech.js';
 
 export type ReplyEvent =
@@ -29,10 +30,15 @@ export async function* replyEvents(
   runId: string,
   speech: AsyncIterable<SpeechEvent>,
   awaitsDecision: (callId: string) => boolean,
+  findChildsApproval: () => Promise<OpenApproval | undefined>,
 ): AsyncGenerator<ReplyEvent, void, void> {
   let usage: Usage | undefined;
   let hasSpoken = false;
   for await (const event of speech) {
+    // A child's approval adds no step to this run, so it is looked for whenever this one waits.
+    const isWaiting = event.kind === 'quiet' || (event.kind === 'step' && event.step.step_type === 'waiting');
+    const approval = isWaiting && (await findChildsApproval());
+    if (approval) return yield { kind: 'failed', error: needsApproval(approval.run_id, approval) };
     if (event.kind === 'text') {
       yield { kind: 'text', text: hasSpoken && event.isFirst ? `\n\n${event.text}` : event.text };
       hasSpoken = true;

@@ -49,7 +49,7 @@ export class RunViews {
     const decided = run.step_count ? await this.reader.decidedCalls(run.id) : new Set<string>();
     const awaitsDecision = (callId: string): boolean => !run.completed_at && !decided.has(callId);
     const speech = speechOf(run.id, this.frames(caller, run, START, signal), run.step_count);
-    yield* replyEvents(run.id, speech, awaitsDecision);
+    yield* replyEvents(run.id, speech, awaitsDecision, () => this.reader.childsApproval(run));
   }
 
   /** For a chat page, live. With `askedAt` it goes on after the park that this step belongs to. */

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { Config } from '#config';
 import { Database } from '#database';
 import { Outbox, type OutboxRow } from '#outbox';
 import { callsOf, modelsArguments, tokensSpent } from '../calls.js';
@@ -18,6 +19,9 @@ const RESULTS_IN_A_ROW = `
   SELECT $2 - turn AS count FROM runs WHERE session_id = $1 AND turn <= $2 AND trigger <> 'result'
   ORDER BY turn DESC LIMIT 1`;
 
+const LOCK_SESSION = `
+  SELECT cleared_turn >= (SELECT turn FROM runs WHERE id = $2) AS is_cleared FROM sessions WHERE id = $1 FOR NO KEY UPDATE`;
+
 /** A session's background calls, as seen from one of its turns. */
 export interface BackgroundState {
   /** The run of each call whose outcome the model awaits, by the call's fingerprint. */
@@ -36,6 +40,7 @@ export class InnerRuns {
     private readonly queue: RunQueue,
     private readonly outbox: Outbox,
     private readonly database: Database,
+    private readonly config: Config,
   ) {}
 
   async backgroundState(sessionId: string, turn: number): Promise<BackgroundState> {
@@ -66,12 +71,17 @@ export class InnerRuns {
       options: { outcome },
       requestId: run.request_id,
     } as const;
+    const name = run.agent as string;
+    // During a deploy this worker may not know the agent yet, and the outcome must arrive all the same.
+    const agent = this.config.agents.get(name) ?? { name, version: run.spec_id as string };
     const told = await this.database.transaction(async (connection) => {
-      const { user_id, root_session_id } = run;
+      const { user_id, root_session_id, parent_run_id } = run;
       // The session is locked first, as deleting it does.
-      await connection.query('SELECT FROM sessions WHERE id = $1 FOR NO KEY UPDATE', [root_session_id]);
+      const [session] = await connection.query<{ is_cleared: boolean }>(LOCK_SESSION, [root_session_id, parent_run_id]);
       if (!(await this.outbox.remove(row, connection))) return undefined;
-      const accepted = await this.submitter.insertForServer(connection, user_id, root_session_id as string, submission);
+      const accepted = session?.is_cleared
+        ? undefined
+        : await this.submitter.insertForServer(connection, user_id, root_session_id as string, agent, submission);
       await connection.query('UPDATE runs SET reported_turn = $2 WHERE id = $1', [run.id, accepted?.turn ?? 0]);
       return accepted;
     });

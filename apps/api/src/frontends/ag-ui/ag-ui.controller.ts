@@ -4,7 +4,7 @@ import type { Response } from 'express';
 import type { Observable } from 'rxjs';
 import type { Caller } from '#auth';
 import { RunViews } from '#runs';
-import { Agents, type ChatAddress, type ChatReply, Chats } from '#sessions';
+import { type ChatAddress, type ChatReply, Chats } from '#sessions';
 import { ACCOUNTS, Admits, ApiToken, CurrentCaller } from '../../auth/access.js';
 import { ApiErrors } from '../../http/error.dto.js';
 import { ApiEventStream, HEARTBEAT, PACED, paced } from '../../http/event-stream.js';
@@ -34,7 +34,6 @@ interface Exchange {
 @Controller('agents/:name/ag-ui')
 export class AgUiController {
   constructor(
-    private readonly agents: Agents,
     private readonly chats: Chats,
     private readonly contents: UserContents,
     private readonly views: RunViews,
@@ -65,7 +64,7 @@ export class AgUiController {
     request: AgUiRequestDto,
     response: Response,
   ): Promise<Pick<Exchange, 'reply' | 'answered' | 'isConnecting'>> {
-    const client_tools = readClientTools(this.agents.get(address.caller, address.agent), request.tools);
+    const client_tools = (await this.chats.takesClientTools(address)) ? readClientTools(request.tools) : undefined;
     const message = messageIn(request);
     const preface = contextIn(request);
     const answers = answersIn(request, message !== undefined);

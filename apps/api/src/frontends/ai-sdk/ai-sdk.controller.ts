@@ -16,7 +16,7 @@ import { EMPTY, type Observable } from 'rxjs';
 import type { Caller } from '#auth';
 import { invalidField } from '#errors';
 import { RunViews } from '#runs';
-import { Agents, type ChatAddress, type ChatReply, Chats, type Session } from '#sessions';
+import { type ChatAddress, type ChatReply, Chats, type Session } from '#sessions';
 import { ACCOUNTS, Admits, ApiToken, CurrentCaller } from '../../auth/access.js';
 import { ApiErrors } from '../../http/error.dto.js';
 import { ApiEventStream, HEARTBEAT, PACED, paced } from '../../http/event-stream.js';
@@ -41,7 +41,6 @@ const EXAMPLE = 'data: {"type":"text-delta","id":"0","delta":"Hello."}\n\ndata: 
 @Controller('agents/:name/chat')
 export class AiSdkController {
   constructor(
-    private readonly agents: Agents,
     private readonly chats: Chats,
     private readonly contents: UserContents,
     private readonly views: RunViews,
@@ -109,7 +108,7 @@ export class AiSdkController {
   }
 
   private async send(address: ChatAddress, request: AiSdkRequestDto, response: Response): Promise<ChatReply> {
-    const client_tools = readClientTools(this.agents.get(address.caller, address.agent), toolsIn(request));
+    const client_tools = (await this.chats.takesClientTools(address)) ? readClientTools(toolsIn(request)) : undefined;
     const { pieces, ...message } = messageIn(request);
     const { text, attachments } = await this.contents.read(address.caller, pieces);
     return this.chats.send(address, {
