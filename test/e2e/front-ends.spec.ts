@@ -146,7 +146,8 @@ describe('useChat', () => {
 
   it("is never shown a reply that does not fit its agent's schema", async () => {
     const page = open({ agent: 'form' });
-    await page.say(model.on('Go.', say('{"when":"Friday"}'), say('{"day":"Friday"}')));
+    model.otherwise = () => say('{"day":"Friday"}');
+    await page.say(model.on('Go.', say('{"when":"Friday"}')));
     for (const shown of [page, await page.reload()]) expect(shown.texts).toEqual(['Go.', '{"day":"Friday"}']);
   });
 

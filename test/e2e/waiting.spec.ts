@@ -295,13 +295,16 @@ describe('a background call', () => {
   });
 
   it("is stopped, and never told of, when its session's messages are deleted", async () => {
-    await admin.ended(await start(toolCall('payout')));
-    const approval = await firstPending();
-    await customer.expect(204, 'delete', `/sessions/${session}/messages`);
+    const own = await admin.newSessionWith('front');
+    await admin.ended(await admin.submit(own, model.on('Go.', callTool('payout'), say('Done.'))));
+    const approval = await until('the approval', async () =>
+      (await admin.get('/approvals')).find(({ session_id }) => session_id === own),
+    );
+    await admin.expect(204, 'delete', `/sessions/${own}/messages`);
     await decide(approval, { approved: true }, admin, 409);
     const reported = 'SELECT FROM runs WHERE id = $1 AND reported_turn IS NOT NULL';
     await until('its ending to be passed on', async () => (await sql(reported, [approval.run_id])).length);
-    expect(await runsBy('result')).toEqual([]);
+    expect(await sql(`SELECT FROM runs WHERE session_id = $1 AND trigger = 'result'`, [own])).toEqual([]);
   });
 
   it("of an agent shares its parent's tokens with the others of its reply", async () => {
