@@ -126,6 +126,12 @@ describe('a start is refused in one line', () => {
     expect(refusal).toContain('tools.calculater');
   });
 
+  it('for a mistake that shows before the queues have their workers', async () => {
+    const PROFILING_DIR = join(sandbox.folder, 'a-file');
+    writeFileSync(PROFILING_DIR, '');
+    expect(await refusalOf('cli', { ...EMBEDDED, PROFILING_DIR })).toContain('PROFILING_DIR');
+  });
+
   it('for a port in use', async () => {
     expect(await refusalOf('cli', { PORT: String(occupied.port) })).toContain('PORT');
   });

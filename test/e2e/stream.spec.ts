@@ -217,7 +217,8 @@ describe('a long response', () => {
     ['messages', () => `/sessions/${session}/messages`, /"role":/g, 2 * COUNT],
   ])('of %s waits in the database while it is unread, and then comes whole', async (_, path, item, count) => {
     const served = once(server.get(HttpAdapterHost).httpAdapter.getHttpServer(), 'request');
-    const request = get(server.url + path(), { headers: { authorization: `Bearer ${user.token}` } });
+    // A new connection: the system may have grown a used one's buffer to hold the whole response.
+    const request = get(server.url + path(), { agent: false, headers: { authorization: `Bearer ${user.token}` } });
     const [unread] = (await once(request, 'response')) as [IncomingMessage];
     const response = (await served)[1] as ServerResponse;
     await until('the server to wait for its client', () => response.listenerCount('drain') && response.writableLength);

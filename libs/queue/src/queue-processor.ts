@@ -6,7 +6,7 @@ import {
   type OnApplicationBootstrap,
   type OnModuleDestroy,
 } from '@nestjs/common';
-import type { Job } from 'bullmq';
+import type { Job, Worker } from 'bullmq';
 import { Log } from '#telemetry';
 
 // After a lost connection BullMQ would leave the queue alone for 15 s.
@@ -26,6 +26,11 @@ export abstract class QueueProcessor
   /** Aborts when the process shuts down. */
   protected get closing(): AbortSignal {
     return this.shutdown.signal;
+  }
+
+  /** A start can fail before Nest has made the worker, and then `worker` throws. */
+  private get workerIfMade(): Worker | undefined {
+    return this['_worker'] as Worker | undefined;
   }
 
   onApplicationBootstrap(): void {
@@ -49,12 +54,12 @@ export abstract class QueueProcessor
 
   /** Leaves new jobs to other workers while this one finishes its tools. */
   async onModuleDestroy(): Promise<void> {
-    await this.worker.pause(true);
+    await this.workerIfMade?.pause(true);
   }
 
   /** Forced, because a graceful close waits for a Redis that may be down, and no job is the only record of its work. */
   async beforeApplicationShutdown(): Promise<void> {
-    await this.worker.close(true);
+    await this.workerIfMade?.close(true);
     this.shutdown.abort();
   }
 }
