@@ -2,6 +2,7 @@ import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { PASSWORD } from '../support/client.js';
 import { OFFLINE } from '../support/sandbox.js';
 import { startPrefixProxy } from '../support/prefix-proxy.js';
+import { until } from '../support/until.js';
 import { button, chatOf, send, useBrowser } from './use-browser.js';
 
 const visit = useBrowser({ settings: { ...OFFLINE, TRUST_PROXY: 'loopback' } });
@@ -70,8 +71,14 @@ test('behind a prefix the console, /docs and /scalar sign in and work, and store
     .fill(email);
   await client.getByRole('textbox', { name: 'Password' }).fill(PASSWORD);
   await answerTo('/auth/token', client.getByRole('button', { name: 'Authorize' }).click());
-  // It goes once Scalar has taken the token in.
   await client.getByRole('button', { name: 'Authorize' }).waitFor({ state: 'hidden' });
-  await answerTo('/auth/me', client.getByRole('button', { name: /^Send get request/ }).click());
+  // Scalar shows the token a moment before its requests carry it.
+  visit.allow(/status of 401/);
+  const sendRequest = client.getByRole('button', { name: /^Send get request/ });
+  const answer = await until('a request with the token', async () => {
+    const [response] = await Promise.all([page.waitForResponse('**/auth/me'), sendRequest.click()]);
+    return response.status() !== 401 && response;
+  });
+  expect(answer && [answer.url(), answer.status()]).toEqual([`${proxy.url}/auth/me`, 200]);
   expect(await storage()).not.toContain(PASSWORD);
 }, 300_000);

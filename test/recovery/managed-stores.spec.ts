@@ -94,8 +94,12 @@ describeOnServers('stores as clouds provide them', () => {
     ])('works with %s, and its queue does', async (_, makeUrl) => {
       const REDIS_URL = withParts(await makeUrl(), { pathname: '/3' });
       await expectToWork({ REDIS_URL });
+      // Only a run from another process goes through the queue.
+      const user = await new Client(await (await spawn('api', { REDIS_URL })).healthy()).register();
+      await user.ended(await user.submit(await user.newSession(), 'Hello.'));
       const owner = REDIS_URL.includes(PASSWORD) ? `${sandbox.redis!.url}/3` : REDIS_URL;
-      expect(await send(owner, 'XRANGE', 'agentcore:runs:events', '-', '+')).toContain('completed');
+      const events = () => send(owner, 'XRANGE', 'agentcore:runs:events', '-', '+');
+      await until('the job to complete', async () => (await events()).includes('completed'));
     });
 
     test('the checks leave no key', async () => {
