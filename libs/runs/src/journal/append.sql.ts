@@ -3,6 +3,10 @@ import { OUTBOX_SQL } from '#outbox';
 import { USAGE_SQL } from '../usage/usage.sql.js';
 import { STORED_CALL_ID } from './step-rows.js';
 
+// The subquery hides the array's length. On large tables PostgreSQL would otherwise find each call's own plan cheaper
+// than the prepared one, and plan every commit anew, which takes twice as long as running it.
+const RUN_IDS = '(SELECT $1::uuid[])::uuid[]';
+
 const RUNS_AND_STEPS = `
   changed AS (
     UPDATE runs SET
@@ -22,7 +26,7 @@ const RUNS_AND_STEPS = `
       id uuid, fence int, step_count int, added int, status text, tokens int, reasoning int, cached int, cost float8,
       active_ms int, is_parked bool, is_progress bool, ending json, steps json, outbox json, used json
     )
-    WHERE runs.id = ANY($1) AND runs.id = change.id
+    WHERE runs.id = ANY(${RUN_IDS}) AND runs.id = change.id
       AND runs.fence = change.fence AND runs.step_count = change.step_count AND completed_at IS NULL
     RETURNING runs.id, session_id, user_id, agent, turn, runs.status, lease_until, completed_at, change.steps, change.outbox,
       change.used, spec_id, request_id, depth, root_session_id, root_agent
@@ -45,11 +49,11 @@ const WAITS_SQL = `
     FROM added WHERE step_type IN ('needs_approval', 'waiting') AND completed_at IS NULL ORDER BY seq
   ), decided AS (
     UPDATE waits SET outcome_seq = added.seq FROM added
-    WHERE waits.run_id = ANY($1) AND waits.run_id = added.run_id AND kind = 'approval'
+    WHERE waits.run_id = ANY(${RUN_IDS}) AND waits.run_id = added.run_id AND kind = 'approval'
       AND step_type = 'approval' AND call_id = payload->>'call_id'
   ), closed AS (
     DELETE FROM waits USING added
-    WHERE waits.run_id = ANY($1) AND waits.run_id = added.run_id AND outcome_seq IS NULL AND (
+    WHERE waits.run_id = ANY(${RUN_IDS}) AND waits.run_id = added.run_id AND outcome_seq IS NULL AND (
       completed_at IS NOT NULL OR (kind <> 'approval' AND step_type = 'tool_result' AND call_id = ${STORED_CALL_ID})
     )
   )`;
