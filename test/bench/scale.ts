@@ -1,6 +1,6 @@
 import { Rig } from './rig.js';
 
-const RUNS = 800;
+const RUNS = 1500;
 const CLIENTS = 32;
 
 /** Runs a second with one worker and with two, and from each part's CPU time, the rate that would fill a core of it. */
@@ -9,7 +9,7 @@ export function scale(): Promise<void> {
     for (const workers of [1, 2]) {
       if (workers > 1) await rig.addWorker();
       // Only to warm up.
-      await rig.load(RUNS / 2, CLIENTS, { steps: 5 });
+      await rig.load(RUNS, CLIENTS, { steps: 5 });
       const before = rig.cpuSeconds();
       const seconds = await rig.load(RUNS, CLIENTS, { steps: 5 });
       console.log(`Workers: ${workers}. Five-step runs a second: ${Math.round(RUNS / seconds)}`);

@@ -7,7 +7,8 @@ import { percentile } from './timing.js';
 
 const [WAITS, SCHEDULES] = [100_000, 10_000];
 const IDLE_SECONDS = 15;
-const RESULTS = 100;
+const ROUNDS = 7;
+const RUNS_PER_ROUND = 50;
 const MOST_SLOWDOWN = 1.5;
 /** Of a core, or in ms: below this a ratio is noise. */
 const SLACK = 0.5;
@@ -53,19 +54,37 @@ async function idleLoad(rig: Rig): Promise<Record<string, number>> {
   return { 'Idle worker, % of a core': worker!, 'Its queries, % of a core': database! };
 }
 
-async function measure(rig: Rig): Promise<Record<string, number>> {
-  const idle = await idleLoad(rig);
-  await rig.load(100, 1, { steps: 5 });
-  const gap = percentile(rig.model.gaps, 0.5);
+async function stepGap(rig: Rig): Promise<number> {
+  await rig.load(RUNS_PER_ROUND, 1, { steps: 5 });
+  return percentile(rig.model.gaps, 0.5);
+}
+
+async function timeToResume(rig: Rig): Promise<number> {
   const resumes: number[] = [];
-  while (resumes.length < RESULTS) {
+  while (resumes.length < RUNS_PER_ROUND) {
     const { runId, callId } = await park(rig);
     const sentAt = performance.now();
     await rig.send(`/runs/${runId}/results/${callId}`, { result: 'Friday' });
     await rig.follow(runId);
     resumes.push(rig.model.lastAskedAt - sentAt);
   }
-  return { ...idle, 'Step gap p50, ms': gap, 'From a result to the model p50, ms': percentile(resumes, 0.5) };
+  return percentile(resumes, 0.5);
+}
+
+/** In rounds, since a shared machine's speed changes from one second to the next. */
+async function measure(rig: Rig): Promise<Record<string, number>> {
+  const idle = await idleLoad(rig);
+  const gaps: number[] = [];
+  const resumes: number[] = [];
+  for (let round = 0; round < ROUNDS; round++) {
+    gaps.push(await stepGap(rig));
+    resumes.push(await timeToResume(rig));
+  }
+  return {
+    ...idle,
+    'Step gap p50, ms': percentile(gaps, 0.5),
+    'From a result to the model p50, ms': percentile(resumes, 0.5),
+  };
 }
 
 export function waits(): Promise<void> {
