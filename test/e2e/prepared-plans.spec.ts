@@ -7,18 +7,18 @@ import { useServer } from '../support/use-server.js';
 const server = useServer();
 const { model, user } = server;
 
-const COPY_RUN = `
-  INSERT INTO runs (session_id, user_id, turn, user_message, is_answer, options, request_id, status, completed_at)
-  SELECT session_id, user_id, turn + later, user_message, is_answer, options, request_id, status, completed_at
+const ADD_WAITING_RUNS = `
+  INSERT INTO runs (session_id, user_id, turn, user_message, is_answer, options, request_id, status, is_parked)
+  SELECT session_id, user_id, turn + later, user_message, is_answer, options, request_id, 'waiting', true
   FROM runs, generate_series(1, 10000) AS later WHERE id = $1`;
 
-it('keeps one plan for the commit of steps, also among many runs', async () => {
+it('keeps one plan for the commit of steps, also among many unfinished runs', async () => {
   const runId = await user.submit(await user.newSession(), model.on('Hello.', say('Hi.')));
   await user.ended(runId);
   const sql = appendSql({ waits: true, innerRuns: false, outbox: false, usage: false });
 
   const [plans] = await server.get(Database).transaction(async (connection) => {
-    await connection.query(COPY_RUN, [runId]);
+    await connection.query(ADD_WAITING_RUNS, [runId]);
     await connection.query('ANALYZE runs');
     // PostgreSQL makes five plans before it considers keeping one.
     for (let count = 0; count < 10; count++) await connection.query(sql, [[runId], '[]', 30]);
