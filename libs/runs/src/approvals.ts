@@ -57,6 +57,12 @@ function inConversation(sessionId: string): string {
   return `run_id = ANY(ARRAY(SELECT id FROM runs WHERE session_id = ${sessionId} OR root_session_id = ${sessionId}))`;
 }
 
+// Spelt so that the indexes match: PostgreSQL rewrites `= false` as `IS NOT NULL`, and then sorts every row.
+const HAS_STATUS: Record<ApprovalStatus, string> = {
+  pending: '(outcome_seq IS NULL) IS TRUE',
+  decided: '(outcome_seq IS NULL) IS FALSE',
+};
+
 const NAMES = 'SELECT id, coalesce(username, email, external_id) AS name FROM users WHERE id = ANY($1)';
 
 /** Selects a `Row` for each row of `waits` that a query gives. */
@@ -101,7 +107,7 @@ export class Approvals {
     { limit, cursor = Number.MAX_SAFE_INTEGER }: PageRequest,
   ): Promise<Page<Approval>> {
     const parameters = new Parameters();
-    const wanted = `kind = 'approval' AND (outcome_seq IS NULL) = ${parameters.add(status === 'pending')} AND position < ${parameters.add(cursor)}`;
+    const wanted = `kind = 'approval' AND ${HAS_STATUS[status]} AND position < ${parameters.add(cursor)}`;
     const where = session_id ? `${wanted} AND ${inConversation(parameters.add(session_id))}` : wanted;
     const firstFew = `ORDER BY position DESC LIMIT ${parameters.add(limit + 1)}`;
     const pages = decidableBy(caller, parameters).map(
