@@ -5,25 +5,16 @@ import { EmbeddingBackfill, KEYWORDS_VERSION, keywordsOf, MemoryModule, MemorySe
 import { Sandbox } from '../support/sandbox.js';
 import { query } from '../support/stores/index.js';
 import { startModule } from './in-process.js';
+import { random, randomText, randomVector } from './random-text.js';
 import { percentile, spread, timeEach } from './timing.js';
 
 const TOTAL = 100_000;
 const USER_SIZES = [2000, 20_000];
 const OTHER_USERS = 78;
 const DIMENSIONS = 1536;
-const VOCABULARY = 20_000;
+const QUERY_WORDS = 8;
 const SEARCHES = 100;
 const TARGET_MS = 50;
-
-let seed = 1;
-const random = (): number => (seed = (seed * 48_271) % 2_147_483_647) / 2_147_483_647;
-const randomVector = (): number[] => Array.from({ length: DIMENSIONS }, () => Math.fround(random() - 0.5));
-/** Words fall off in frequency as they do in a language, so some of a query's are in many memories. */
-const randomWord = (): string =>
-  Math.floor(VOCABULARY ** random() * 7919)
-    .toString(26)
-    .replace(/\d/g, (digit) => 'qrstuvwxyz'.charAt(Number(digit)));
-const randomText = (words: number): string => Array.from({ length: words }, randomWord).join(' ');
 
 // Vectors are drawn from a pool, since their values don't change the cost of an exact scan.
 const INSERT = `
@@ -46,7 +37,7 @@ async function fill(url: string, model: string | null): Promise<string[]> {
     .sort((a, b) => a.key - b.key)
     .map(({ id }) => id);
   const texts = scattered.map(() => randomText(15));
-  const pool = Array.from({ length: 100 }, () => JSON.stringify(randomVector()));
+  const pool = Array.from({ length: 100 }, () => JSON.stringify(randomVector(DIMENSIONS)));
   await query(url, INSERT, [scattered, texts, texts.map(keywordsOf), pool, model]);
   await query(url, 'VACUUM ANALYZE');
   await query(url, 'CHECKPOINT');
@@ -58,14 +49,18 @@ export async function memory(): Promise<void> {
   const service = await startModule(MemoryModule, sandbox.settings({ CACHE_TTL_SECONDS: '0' }));
   try {
     const [embedder, search] = [service.get(Embedder), service.get(MemorySearch)];
-    embedder.embed = (texts) => Promise.resolve(texts.map(randomVector));
+    embedder.embed = (texts) => Promise.resolve(texts.map(() => randomVector(DIMENSIONS)));
     const users = await fill(sandbox.databaseUrl!, embedder.model);
     console.log(`${TOTAL} memories of ${DIMENSIONS} dimensions`);
     const p95s: number[] = [];
     for (const [index, userId] of users.entries()) {
-      const times = await timeEach(SEARCHES, async () =>
-        assert.equal((await search.search(userId, randomText(8), 10)).length, 10),
-      );
+      const owned = await query(sandbox.databaseUrl!, 'SELECT content FROM memories WHERE user_id = $1', [userId]);
+      const times = await timeEach(SEARCHES, async () => {
+        // A memory's own words, since an unrelated query recalls nothing.
+        const { content } = owned[Math.floor(random() * owned.length)];
+        const words = content.split(' ').slice(0, QUERY_WORDS).join(' ');
+        assert.notEqual((await search.search(userId, words, 10)).length, 0);
+      });
       console.log(`Search, a user with ${USER_SIZES[index]}: ${spread(times)}`);
       p95s.push(percentile(times, 0.95));
     }
