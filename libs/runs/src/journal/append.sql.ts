@@ -3,8 +3,8 @@ import { OUTBOX_SQL } from '#outbox';
 import { USAGE_SQL } from '../usage/usage.sql.js';
 import { STORED_CALL_ID } from './step-rows.js';
 
-// The subquery hides the array's length. On large tables PostgreSQL would otherwise find each call's own plan cheaper
-// than the prepared one, and plan every commit anew, which takes twice as long as running it.
+// The subquery hides the array's length. Among many unfinished runs, PostgreSQL would otherwise find each call's own
+// plan cheaper than the prepared one, and plan every commit anew, which takes twice as long as running it.
 const RUN_IDS = '(SELECT $1::uuid[])::uuid[]';
 
 const RUNS_AND_STEPS = `
