@@ -8,7 +8,7 @@ import { type Case, loadCases, Replayer, ReplayModule, type ReplayResult, saveCa
 import { Turns } from '#fairness';
 import { AttachedContents, FileStore } from '#files';
 import { startModules } from '#platform';
-import { ReplacedRuns, RunReader } from '#runs';
+import { ReplacedRuns, RunReader, SessionReader } from '#runs';
 import { oneLine, printable } from './chat/printable.js';
 import { withDatabase } from './with-modules.js';
 
@@ -60,7 +60,7 @@ export async function replay(options: ReplayOptions): Promise<void> {
 }
 
 function readCases(config: Config, options: ReplayOptions): Promise<Case[]> {
-  const providers = [AttachedContents, FileStore, ReplacedRuns, RunReader, SourceTurns, StoredCases];
+  const providers = [AttachedContents, FileStore, ReplacedRuns, RunReader, SessionReader, SourceTurns, StoredCases];
   return withDatabase(config, { providers }, (app) => app.get(StoredCases).recent(options.agent, options));
 }
 

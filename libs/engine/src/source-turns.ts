@@ -1,13 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { AttachedContents } from '#files';
 import type { SourceText, SourceTurn } from '#provenance';
-import { type RunOptions, RunReader, type Turn } from '#runs';
+import { type RunOptions, SessionReader, type Turn } from '#runs';
 
 /** Reads turns as provenance needs them: with the files of their messages. */
 @Injectable()
 export class SourceTurns {
   constructor(
-    private readonly reader: RunReader,
+    private readonly reader: SessionReader,
     private readonly attached: AttachedContents,
   ) {}
 

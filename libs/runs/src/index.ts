@@ -25,9 +25,10 @@ export { type Feedback, RATINGS, type Run } from './run.entity.js';
 export { RunControl } from './run-control.js';
 export { PREVIEW_LENGTH, RUN_CURSOR, type RunFilter, RunLists } from './run-lists.js';
 export { RUN_QUEUE, type RunJob, RunQueue } from './run-queue.js';
-export { RunReader, type RunState, type SessionRun, type Turn } from './run-reader.js';
+export { RunReader, type RunState } from './run-reader.js';
 export { ON_BUSY, type OnBusy, RunSubmitter, type Submission } from './run-submitter.js';
 export { RunsModule } from './runs.module.js';
+export { SessionReader, type SessionRun, type Turn } from './session-reader.js';
 export * from './step.types.js';
 export { promptOf, type RunSpec, SESSION_SPEC, type Spec, withOptions } from './spec.js';
 export {

@@ -9,13 +9,15 @@ import { orphansIn } from './journal/consequences.js';
 import { DeltaLog, KEEP_UNFINISHED_SECONDS } from './live/delta-log.js';
 import type { Feedback } from './run.entity.js';
 import { RunQueue } from './run-queue.js';
-import { RunReader, type TurnRange } from './run-reader.js';
+import { RunReader } from './run-reader.js';
+import { SessionReader, type TurnRange } from './session-reader.js';
 
 /** Cancels and rates runs. */
 @Injectable()
 export class RunControl {
   constructor(
     private readonly reader: RunReader,
+    private readonly sessionReader: SessionReader,
     private readonly amendments: Amendments,
     private readonly deltas: DeltaLog,
     private readonly database: Database,
@@ -37,13 +39,13 @@ export class RunControl {
   /** Cancels a session's unfinished runs, or only those of some turns. Its background calls go on. */
   async cancelSession(userId: string, sessionId: string, turns?: TurnRange): Promise<void> {
     // Newest first, so that ending one never lets the next start.
-    await this.cancelAll(userId, (await this.reader.unfinished(sessionId, turns)).reverse());
+    await this.cancelAll(userId, (await this.sessionReader.unfinished(sessionId, turns)).reverse());
   }
 
   /** Cancels all that is under way for a session, its background calls too. */
   async stopSession(userId: string, sessionId: string): Promise<void> {
     await this.cancelSession(userId, sessionId);
-    await this.cancelAll(userId, await this.reader.unfinishedInner(sessionId));
+    await this.cancelAll(userId, await this.sessionReader.unfinishedInner(sessionId));
   }
 
   /** Passes over those that have ended or are gone. */
@@ -64,6 +66,6 @@ export class RunControl {
 
   /** Removes the streamed text of a session's runs, which would otherwise outlive their rows. */
   async discardDeltas(sessionId: string): Promise<void> {
-    await this.deltas.discard(await this.reader.recent(sessionId, KEEP_UNFINISHED_SECONDS));
+    await this.deltas.discard(await this.sessionReader.recent(sessionId, KEEP_UNFINISHED_SECONDS));
   }
 }

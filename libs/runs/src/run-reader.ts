@@ -8,7 +8,7 @@ import { stepOf, type StepRow } from './journal/step-rows.js';
 import type { Position } from './live/frame.js';
 import { IS_REPLACED } from './replacement.js';
 import type { Run } from './run.entity.js';
-import type { Attachment, PastCall, Step, StepType } from './step.types.js';
+import type { Step } from './step.types.js';
 
 const STATE_FIELDS = [
   'id',
@@ -40,28 +40,12 @@ export type RunState = Pick<Run, (typeof STATE_FIELDS)[number]> & {
   replaced: boolean;
 };
 
-/** A run with what its user said. */
-export type SessionRun = RunState & Pick<Run, 'turn' | 'user_message' | 'message_id' | 'options'>;
-
 /** Selects a `RunState` from `runs`. Only an agent's run needs the other tables. */
 export const STATE_COLUMNS = `${STATE_FIELDS.join()}, ${IS_REPLACED} AS replaced,
   CASE WHEN agent IS NOT NULL THEN (SELECT external_id FROM users WHERE id = user_id) END AS end_user,
   agent IS NOT NULL AND (SELECT is_hidden FROM sessions WHERE id = coalesce(runs.root_session_id, session_id)) AS is_hidden`;
 
-/** A run as its session's later runs see it. Once the run has ended this never changes. */
-export interface Turn extends Pick<Run, 'id' | 'turn' | 'user_message' | 'is_answer'> {
-  /** Set if the run was started to tell the model of it. */
-  outcome?: PastCall | null;
-  attachments?: Attachment[] | null;
-  steps: Step[];
-}
-
 export type OpenApproval = Record<'run_id' | 'call_id' | 'name', string>;
-
-export interface TurnRange {
-  first?: number;
-  before?: number;
-}
 
 export interface StepsRead {
   steps: Step[];
@@ -69,15 +53,6 @@ export interface StepsRead {
   /** The last delta before each step that is so new that the delta may not have been kept yet. */
   recentDeltas: Position[];
 }
-
-/** A message that was cancelled before any worker claimed it is withdrawn, but a background call's outcome never is. */
-const IS_KNOWN_TO_MODEL = `(fence > 0 OR trigger = 'result') AND NOT ${IS_REPLACED}`;
-
-/** A run that tells the model of a result has no message, and counts only once it has replied. */
-const HAS_MESSAGES = `NOT ${IS_REPLACED} AND (trigger <> 'result' OR status IN ('completed', 'needs_input'))`;
-
-const OF_SESSION = `
-  SELECT ${STATE_COLUMNS}, turn, user_message, message_id, options FROM runs WHERE session_id = $1 AND turn > $2`;
 
 const CHILDS_APPROVAL = `
   WITH RECURSIVE children AS (
@@ -91,10 +66,10 @@ const CHILDS_APPROVAL = `
   WHERE kind = 'approval' AND outcome_seq IS NULL LIMIT 1`;
 
 const STEPS_PER_READ = 500;
-const TURNS_PER_READ = 200;
-const BYTES_PER_READ = 64_000;
+export const BYTES_PER_READ = 64_000;
 const READS_AT_ONCE_FOR_ONE_USER = 3;
 
+/** Reads a run's state and its steps. */
 @Injectable()
 export class RunReader {
   private readonly clientReads = new Turns({ inAll: Infinity, forOneUser: READS_AT_ONCE_FOR_ONE_USER });
@@ -152,19 +127,6 @@ export class RunReader {
     }
   }
 
-  /** How many of a session's turns, from `first` on, have some 64 kB of messages and replies. */
-  async turnsInOneRead(sessionId: string, first: number): Promise<number> {
-    const [row] = await this.database.query<{ turns: number }>(
-      `SELECT count(*)::int AS turns FROM (
-         SELECT sum(octet_length(user_message) + coalesce(steps.size, 0)) OVER (ORDER BY turn) AS bytes
-         FROM runs LEFT JOIN steps ON steps.run_id = runs.id AND steps.seq = runs.step_count
-         WHERE session_id = $1 AND turn >= $2 AND turn < $2 + ${TURNS_PER_READ}
-       ) AS ahead WHERE bytes < ${BYTES_PER_READ}`,
-      [sessionId, first],
-    );
-    return row?.turns ?? 0;
-  }
-
   /** Steps after `seq` as clients see them, some 64 kB at a time, and whether there are more. */
   async readSteps(runId: string, seq: number): Promise<StepsRead> {
     const rows = await this.database.query<StepRow & { seq: number; last_seq: number; deltas: number | null }>(
@@ -207,59 +169,6 @@ export class RunReader {
     return rows.map(stepOf);
   }
 
-  /** What a model may know of the turns from `first` to `last`, without the steps of one type that it has no use for. */
-  async turns(sessionId: string, first: number, last: number, without: StepType): Promise<Turn[]> {
-    const turns = await this.database.query<Turn>(
-      `SELECT id, turn, user_message, is_answer, CASE WHEN trigger = 'result' THEN options->'outcome' END AS outcome,
-       CASE WHEN trigger = 'message' THEN options->'attachments' END AS attachments, (
-         SELECT coalesce(json_agg(step ORDER BY seq), '[]') FROM (
-           SELECT seq, step_type, payload, detail, occurred_at FROM steps WHERE run_id = runs.id AND step_type <> $4
-         ) AS step
-       ) AS steps
-       FROM runs WHERE session_id = $1 AND turn BETWEEN $2 AND $3 AND ${IS_KNOWN_TO_MODEL} ORDER BY turn`,
-      [sessionId, first, last, without],
-    );
-    return turns.map((turn) => ({ ...turn, steps: turn.steps.map(stepOf) }));
-  }
-
-  /** The first message after a turn that a model may know of. */
-  async firstMessage(sessionId: string, afterTurn: number): Promise<string | undefined> {
-    const [run] = await this.database.query<Pick<Run, 'user_message'>>(
-      `SELECT user_message FROM runs WHERE session_id = $1 AND turn > $2 AND ${IS_KNOWN_TO_MODEL} ORDER BY turn LIMIT 1`,
-      [sessionId, afterTurn],
-    );
-    return run?.user_message;
-  }
-
-  /** The ids of a session's runs that have not ended, oldest first. */
-  async unfinished(sessionId: string, { first = 0, before }: TurnRange = {}): Promise<string[]> {
-    const rows = await this.database.query<{ id: string }>(
-      `SELECT id FROM runs WHERE session_id = $1 AND completed_at IS NULL AND turn >= $2 AND turn < coalesce($3, turn + 1)
-       ORDER BY turn`,
-      [sessionId, first, before],
-    );
-    return rows.map(({ id }) => id);
-  }
-
-  /** The same for the child runs and background calls that work for a session. Parents come first. */
-  async unfinishedInner(sessionId: string): Promise<string[]> {
-    const rows = await this.database.query<{ id: string }>(
-      'SELECT id FROM runs WHERE root_session_id = $1 AND completed_at IS NULL ORDER BY created_at',
-      [sessionId],
-    );
-    return rows.map(({ id }) => id);
-  }
-
-  /** The ids of a session's runs, inner ones too, that were under way in the last `seconds`. */
-  async recent(sessionId: string, seconds: number): Promise<string[]> {
-    const rows = await this.database.query<{ id: string }>(
-      `SELECT id FROM runs WHERE (session_id = $1 OR root_session_id = $1)
-         AND coalesce(completed_at, now()) > now() - make_interval(secs => $2)`,
-      [sessionId, seconds],
-    );
-    return rows.map(({ id }) => id);
-  }
-
   /** The ids of a run's calls that have had a decision. */
   async decidedCalls(runId: string): Promise<Set<string>> {
     const sql = 'SELECT call_id FROM waits WHERE run_id = $1 AND outcome_seq IS NOT NULL';
@@ -278,26 +187,5 @@ export class RunReader {
       [ids],
     );
     return new Map(rows.map(({ id, step_count }) => [id, step_count]));
-  }
-
-  /** A session's runs after a turn, oldest first. */
-  ofSession(sessionId: string, after: number, limit?: number): Promise<SessionRun[]> {
-    return this.database.query(`${OF_SESSION} ORDER BY turn LIMIT $3`, [sessionId, after, limit]);
-  }
-
-  /** Only those that are in its messages. */
-  withMessages(sessionId: string, after: number, limit?: number): Promise<SessionRun[]> {
-    return this.database.query(`${OF_SESSION} AND ${HAS_MESSAGES} ORDER BY turn LIMIT $3`, [sessionId, after, limit]);
-  }
-
-  /** The latest run after a turn whose message has this id. One that has no id goes by its run's. */
-  async ofMessage(
-    sessionId: string,
-    after: number,
-    messageId: string,
-    runId: string | null,
-  ): Promise<SessionRun | undefined> {
-    const sql = `${OF_SESSION} AND (message_id = $3 OR id = $4) ORDER BY turn DESC LIMIT 1`;
-    return (await this.database.query<SessionRun>(sql, [sessionId, after, messageId, runId]))[0];
   }
 }

@@ -17,6 +17,7 @@ import { RunLists } from './run-lists.js';
 import { RUN_QUEUE, RunQueue } from './run-queue.js';
 import { RunReader } from './run-reader.js';
 import { RunSubmitter } from './run-submitter.js';
+import { SessionReader } from './session-reader.js';
 import { Usage } from './usage/usage.js';
 import { RunViews } from './view/run-views.js';
 import { InnerRuns } from './waits/inner-runs.js';
@@ -35,6 +36,7 @@ const services = [
   RunSubmitter,
   RunViews,
   SessionEvents,
+  SessionReader,
   Usage,
   Waits,
 ];

@@ -11,6 +11,7 @@ import {
   RunControl,
   type RunOptions,
   RunReader,
+  SessionReader,
   type RunState,
   RunSubmitter,
   RunViews,
@@ -92,6 +93,7 @@ export class Chats {
     private readonly sessions: Sessions,
     private readonly submitter: RunSubmitter,
     private readonly reader: RunReader,
+    private readonly sessionReader: SessionReader,
     private readonly views: RunViews,
     private readonly control: RunControl,
     private readonly waits: Waits,
@@ -116,7 +118,7 @@ export class Chats {
   async send({ caller, agent, id }: ChatAddress, message: ChatMessage): Promise<ChatReply> {
     const session = await this.sessions.open(caller, agent, keyOf(id));
     const [, runId] = OWN_MESSAGE_ID.exec(message.id) ?? [];
-    const known = await this.reader.ofMessage(
+    const known = await this.sessionReader.ofMessage(
       session.id,
       session.cleared_turn,
       message.id,
@@ -175,7 +177,7 @@ export class Chats {
   async *history(session: Session | null, signal: AbortSignal): AsyncGenerator<SessionRun> {
     if (!session) return;
     for (let after = session.cleared_turn, isMore = true; isMore;) {
-      const read = (): Promise<SessionRun[]> => this.reader.ofSession(session.id, after, RUNS_PER_READ);
+      const read = (): Promise<SessionRun[]> => this.sessionReader.ofSession(session.id, after, RUNS_PER_READ);
       const runs = await this.reader.inTurn(session.user_id, read, signal);
       yield* runs.filter(({ replaced }) => !replaced);
       after += RUNS_PER_READ;

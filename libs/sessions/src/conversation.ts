@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database, type Page, pageOf, type PageRequest } from '#database';
-import { type Attachment, replyOf, RunControl, RunReader, type SessionRun } from '#runs';
+import { type Attachment, replyOf, RunControl, SessionReader, type SessionRun } from '#runs';
 import { RecentTurns } from './recent-turns.js';
 import type { Session } from './session.entity.js';
 
@@ -20,7 +20,7 @@ export type ListedRun = Pick<SessionRun, 'id' | 'status' | 'trigger' | 'replaced
 export class Conversation {
   constructor(
     private readonly database: Database,
-    private readonly reader: RunReader,
+    private readonly reader: SessionReader,
     private readonly control: RunControl,
     private readonly recentTurns: RecentTurns,
   ) {}

@@ -3,7 +3,7 @@ import { asOwner, EndUsers } from '#auth';
 import type { Page, PageRequest } from '#database';
 import { FileStore } from '#files';
 import { Memories } from '#memory';
-import { RunReader, RunViews, Usage, withoutSecrets } from '#runs';
+import { RunReader, RunViews, SessionReader, Usage, withoutSecrets } from '#runs';
 import type { Session } from './session.entity.js';
 import { Sessions } from './sessions.js';
 
@@ -26,6 +26,7 @@ export class Exporter {
     private readonly sessions: Sessions,
     private readonly memories: Memories,
     private readonly reader: RunReader,
+    private readonly sessionReader: SessionReader,
     private readonly views: RunViews,
     private readonly usage: Usage,
     private readonly files: FileStore,
@@ -68,7 +69,7 @@ export class Exporter {
   private async *runsOf({ id: sessionId, user_id, last_turn }: Session): AsyncGenerator<object> {
     const owner = asOwner(user_id);
     for (let after = 0; after < last_turn; after += ROWS_PER_READ) {
-      for (const run of await this.reader.ofSession(sessionId, after, ROWS_PER_READ)) {
+      for (const run of await this.sessionReader.ofSession(sessionId, after, ROWS_PER_READ)) {
         const { user_message, message_id, options } = run;
         const steps = (await this.reader.journal(run.id, run.step_count)).map(withoutSecrets);
         yield {

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Config } from '#config';
 import { Cache } from '#redis';
-import { RunReader, type Step, type Turn } from '#runs';
+import { SessionReader, type Step, type Turn } from '#runs';
 import { estimateTokens } from '#text';
 
 const KEEP_SECONDS = 60 * 60;
@@ -41,7 +41,7 @@ export interface TurnWindow {
 export class RecentTurns {
   constructor(
     private readonly cache: Cache,
-    private readonly runs: RunReader,
+    private readonly runs: SessionReader,
     private readonly config: Config,
   ) {}
 

@@ -2,7 +2,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import { Repository } from 'typeorm';
 import { Config } from '#config';
 import { ModelCaller } from '#llm';
-import { replyOf, RunReader, type Turn } from '#runs';
+import { replyOf, SessionReader, type Turn } from '#runs';
 import { estimateTokens, shorten } from '#text';
 import { Session } from './session.entity.js';
 
@@ -15,7 +15,7 @@ const LONGEST_SUMMARY_TOKENS = 1500;
 export class Summaries {
   constructor(
     @Inject(Session) private readonly sessions: Repository<Session>,
-    private readonly runs: RunReader,
+    private readonly runs: SessionReader,
     private readonly models: ModelCaller,
     private readonly config: Config,
   ) {}

@@ -2,7 +2,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import { IsNull, Repository } from 'typeorm';
 import { Config } from '#config';
 import { ModelCaller } from '#llm';
-import { RunReader } from '#runs';
+import { SessionReader } from '#runs';
 import { shorten } from '#text';
 import { Session } from './session.entity.js';
 
@@ -16,7 +16,7 @@ const INSTRUCTIONS =
 export class Titles {
   constructor(
     @Inject(Session) private readonly sessions: Repository<Session>,
-    private readonly runs: RunReader,
+    private readonly runs: SessionReader,
     private readonly models: ModelCaller,
     private readonly config: Config,
   ) {}

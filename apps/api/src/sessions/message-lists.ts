@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Response } from 'express';
 import type { Page } from '#database';
-import { RunReader } from '#runs';
+import { RunReader, SessionReader } from '#runs';
 import { Conversation, type Session } from '#sessions';
 import { linkToNext, type WholeListQuery } from '../http/paging.js';
 import type { MessageDto } from './session.dto.js';
@@ -17,6 +17,7 @@ export class MessageLists {
   constructor(
     private readonly conversation: Conversation,
     private readonly reader: RunReader,
+    private readonly sessionReader: SessionReader,
   ) {}
 
   async *all(session: Session, range: Range, signal: AbortSignal): AsyncGenerator<MessageDto, void> {
@@ -48,7 +49,7 @@ export class MessageLists {
     let { cursor = 0, limit: wanted = Infinity } = range;
     const readBatch = async (): Promise<Page<MessageDto>> => {
       const firstTurn = Math.min(session.last_turn, Math.max(session.cleared_turn + 1, Math.floor(cursor / 2)));
-      const turns = await this.reader.turnsInOneRead(session.id, firstTurn);
+      const turns = await this.sessionReader.turnsInOneRead(session.id, firstTurn);
       const limit = Math.min(wanted, 2 * Math.max(1, turns));
       return this.conversation.messages(session, { cursor, limit }, range.beforeTurn);
     };

@@ -3,7 +3,7 @@ import type { EndUser } from '#auth';
 import { Database } from '#database';
 import { asTurns, SourceTurns } from '#engine';
 import { AttachedContents } from '#files';
-import { IS_REPLACED, ReplacedRuns, type Run, RunReader, type Step, withoutSecrets } from '#runs';
+import { IS_REPLACED, ReplacedRuns, type Run, RunReader, SessionReader, type Step, withoutSecrets } from '#runs';
 import type { Selection } from '../sample.types.js';
 import type { Case } from './case.js';
 import { conductOf } from './conduct.js';
@@ -30,6 +30,7 @@ export class StoredCases {
   constructor(
     private readonly database: Database,
     private readonly reader: RunReader,
+    private readonly sessionReader: SessionReader,
     private readonly sources: SourceTurns,
     private readonly replaced: ReplacedRuns,
     private readonly attached: AttachedContents,
@@ -71,7 +72,7 @@ export class StoredCases {
   private async historyOf({ user_id, session_id, turn, cleared_turn }: Row): Promise<Case['history']> {
     const first = Math.max(cleared_turn + 1, turn - EARLIER_TURNS);
     const history: Case['history'] = [];
-    for (const earlier of await this.reader.turns(session_id, first, turn - 1, 'llm_retry')) {
+    for (const earlier of await this.sessionReader.turns(session_id, first, turn - 1, 'llm_retry')) {
       const brought = await this.sources.filesOf({ user_id, options: { attachments: earlier.attachments ?? [] } });
       history.push({ ...earlier, steps: earlier.steps.map(withoutSecrets), brought });
     }

@@ -1,0 +1,127 @@
+import { Injectable } from '@nestjs/common';
+import { Database } from '#database';
+import { stepOf } from './journal/step-rows.js';
+import { IS_REPLACED } from './replacement.js';
+import type { Run } from './run.entity.js';
+import { BYTES_PER_READ, type RunState, STATE_COLUMNS } from './run-reader.js';
+import type { Attachment, PastCall, Step, StepType } from './step.types.js';
+
+/** A run with what its user said. */
+export type SessionRun = RunState & Pick<Run, 'turn' | 'user_message' | 'message_id' | 'options'>;
+
+/** A run as its session's later runs see it. Once the run has ended this never changes. */
+export interface Turn extends Pick<Run, 'id' | 'turn' | 'user_message' | 'is_answer'> {
+  /** Set if the run was started to tell the model of it. */
+  outcome?: PastCall | null;
+  attachments?: Attachment[] | null;
+  steps: Step[];
+}
+
+export interface TurnRange {
+  first?: number;
+  before?: number;
+}
+
+/** A message that was cancelled before any worker claimed it is withdrawn, but a background call's outcome never is. */
+const IS_KNOWN_TO_MODEL = `(fence > 0 OR trigger = 'result') AND NOT ${IS_REPLACED}`;
+
+/** A run that tells the model of a result has no message, and counts only once it has replied. */
+const HAS_MESSAGES = `NOT ${IS_REPLACED} AND (trigger <> 'result' OR status IN ('completed', 'needs_input'))`;
+
+const OF_SESSION = `
+  SELECT ${STATE_COLUMNS}, turn, user_message, message_id, options FROM runs WHERE session_id = $1 AND turn > $2`;
+
+const TURNS_PER_READ = 200;
+
+/** Reads a session's runs. */
+@Injectable()
+export class SessionReader {
+  constructor(private readonly database: Database) {}
+
+  /** How many of a session's turns, from `first` on, have some 64 kB of messages and replies. */
+  async turnsInOneRead(sessionId: string, first: number): Promise<number> {
+    const [row] = await this.database.query<{ turns: number }>(
+      `SELECT count(*)::int AS turns FROM (
+         SELECT sum(octet_length(user_message) + coalesce(steps.size, 0)) OVER (ORDER BY turn) AS bytes
+         FROM runs LEFT JOIN steps ON steps.run_id = runs.id AND steps.seq = runs.step_count
+         WHERE session_id = $1 AND turn >= $2 AND turn < $2 + ${TURNS_PER_READ}
+       ) AS ahead WHERE bytes < ${BYTES_PER_READ}`,
+      [sessionId, first],
+    );
+    return row?.turns ?? 0;
+  }
+
+  /** What a model may know of the turns from `first` to `last`, without the steps of one type that it has no use for. */
+  async turns(sessionId: string, first: number, last: number, without: StepType): Promise<Turn[]> {
+    const turns = await this.database.query<Turn>(
+      `SELECT id, turn, user_message, is_answer, CASE WHEN trigger = 'result' THEN options->'outcome' END AS outcome,
+       CASE WHEN trigger = 'message' THEN options->'attachments' END AS attachments, (
+         SELECT coalesce(json_agg(step ORDER BY seq), '[]') FROM (
+           SELECT seq, step_type, payload, detail, occurred_at FROM steps WHERE run_id = runs.id AND step_type <> $4
+         ) AS step
+       ) AS steps
+       FROM runs WHERE session_id = $1 AND turn BETWEEN $2 AND $3 AND ${IS_KNOWN_TO_MODEL} ORDER BY turn`,
+      [sessionId, first, last, without],
+    );
+    return turns.map((turn) => ({ ...turn, steps: turn.steps.map(stepOf) }));
+  }
+
+  /** The first message after a turn that a model may know of. */
+  async firstMessage(sessionId: string, afterTurn: number): Promise<string | undefined> {
+    const [run] = await this.database.query<Pick<Run, 'user_message'>>(
+      `SELECT user_message FROM runs WHERE session_id = $1 AND turn > $2 AND ${IS_KNOWN_TO_MODEL} ORDER BY turn LIMIT 1`,
+      [sessionId, afterTurn],
+    );
+    return run?.user_message;
+  }
+
+  /** The ids of a session's runs that have not ended, oldest first. */
+  async unfinished(sessionId: string, { first = 0, before }: TurnRange = {}): Promise<string[]> {
+    const rows = await this.database.query<{ id: string }>(
+      `SELECT id FROM runs WHERE session_id = $1 AND completed_at IS NULL AND turn >= $2 AND turn < coalesce($3, turn + 1)
+       ORDER BY turn`,
+      [sessionId, first, before],
+    );
+    return rows.map(({ id }) => id);
+  }
+
+  /** The same for the child runs and background calls that work for a session. Parents come first. */
+  async unfinishedInner(sessionId: string): Promise<string[]> {
+    const rows = await this.database.query<{ id: string }>(
+      'SELECT id FROM runs WHERE root_session_id = $1 AND completed_at IS NULL ORDER BY created_at',
+      [sessionId],
+    );
+    return rows.map(({ id }) => id);
+  }
+
+  /** The ids of a session's runs, inner ones too, that were under way in the last `seconds`. */
+  async recent(sessionId: string, seconds: number): Promise<string[]> {
+    const rows = await this.database.query<{ id: string }>(
+      `SELECT id FROM runs WHERE (session_id = $1 OR root_session_id = $1)
+         AND coalesce(completed_at, now()) > now() - make_interval(secs => $2)`,
+      [sessionId, seconds],
+    );
+    return rows.map(({ id }) => id);
+  }
+
+  /** A session's runs after a turn, oldest first. */
+  ofSession(sessionId: string, after: number, limit?: number): Promise<SessionRun[]> {
+    return this.database.query(`${OF_SESSION} ORDER BY turn LIMIT $3`, [sessionId, after, limit]);
+  }
+
+  /** Only those that are in its messages. */
+  withMessages(sessionId: string, after: number, limit?: number): Promise<SessionRun[]> {
+    return this.database.query(`${OF_SESSION} AND ${HAS_MESSAGES} ORDER BY turn LIMIT $3`, [sessionId, after, limit]);
+  }
+
+  /** The latest run after a turn whose message has this id. One that has no id goes by its run's. */
+  async ofMessage(
+    sessionId: string,
+    after: number,
+    messageId: string,
+    runId: string | null,
+  ): Promise<SessionRun | undefined> {
+    const sql = `${OF_SESSION} AND (message_id = $3 OR id = $4) ORDER BY turn DESC LIMIT 1`;
+    return (await this.database.query<SessionRun>(sql, [sessionId, after, messageId, runId]))[0];
+  }
+}
