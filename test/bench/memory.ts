@@ -59,7 +59,11 @@ export async function memory(): Promise<void> {
         // A memory's own words, since an unrelated query recalls nothing.
         const { content } = owned[Math.floor(random() * owned.length)];
         const words = content.split(' ').slice(0, QUERY_WORDS).join(' ');
-        assert.notEqual((await search.search(userId, words, 10)).length, 0);
+        const found = await search.search(userId, words, 10);
+        assert(
+          found.some((memory) => memory.content === content),
+          `Not found: ${content}`,
+        );
       });
       console.log(`Search, a user with ${USER_SIZES[index]}: ${spread(times)}`);
       p95s.push(percentile(times, 0.95));
