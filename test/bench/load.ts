@@ -29,21 +29,6 @@ export function steps(): Promise<void> {
   });
 }
 
-/** Submitted by a few clients, since a slow machine refuses part of a burst this large. Gives the seconds taken. */
-async function runAllAtOnce(rig: Rig): Promise<number> {
-  const sessions = (await rig.newSessions(WAITING_RUNS)).values();
-  const start = performance.now();
-  const streams: Promise<void>[] = [];
-  const client = async () => {
-    for (const session of sessions) {
-      streams.push(rig.follow(await rig.submit(session, { steps: 1, delayMs: MODEL_DELAY_MS })));
-    }
-  };
-  await Promise.all(Array.from({ length: CLIENTS }, client));
-  await Promise.all(streams);
-  return (performance.now() - start) / 1000;
-}
-
 export function waiting(): Promise<void> {
   const measure = async (rig: Rig) => {
     const idle = rig.megabytes();
@@ -53,7 +38,8 @@ export function waiting(): Promise<void> {
       if (sum(now) > sum(peak)) peak = now;
       mostWaiting = Math.max(mostWaiting, rig.model.waiting);
     }, 500);
-    const seconds = await runAllAtOnce(rig).finally(() => clearInterval(watch));
+    const task = { steps: 1, delayMs: MODEL_DELAY_MS };
+    const seconds = await rig.load(WAITING_RUNS, WAITING_RUNS, task).finally(() => clearInterval(watch));
     console.log(
       `${mostWaiting} runs waited at once, with open streams. Two replies of 20 s took ${seconds.toFixed(1)} s`,
     );

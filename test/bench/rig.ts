@@ -5,6 +5,7 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { text } from 'node:stream/consumers';
+import { Turns } from '#fairness';
 import { AppProcess } from '../support/app-process.js';
 import { newEmail, PASSWORD } from '../support/client.js';
 import type { Json } from '../support/json.js';
@@ -16,6 +17,8 @@ import { ANSWER, InstantModel, type Task } from './instant.model.js';
 type OwnSettings = Settings | ((sandbox: Sandbox) => Promise<Settings>);
 
 const TICKS_PER_SECOND = 100;
+/** A slow machine refuses part of a much larger burst. */
+const SUBMISSIONS_AT_ONCE = 32;
 
 /** With that of their children that have ended. */
 function cpuSecondsOf(pids: number[]): number {
@@ -111,9 +114,13 @@ export class Rig {
   async load(count: number, clients: number, task: Task): Promise<number> {
     const sessions = (await this.newSessions(count)).values();
     this.model.gaps.length = 0;
+    const submissions = new Turns({ inAll: SUBMISSIONS_AT_ONCE, forOneUser: Infinity });
     const start = performance.now();
     const client = async () => {
-      for (const session of sessions) await this.follow(await this.submit(session, task));
+      for (const session of sessions) {
+        const runId = await submissions.take('benchmark', () => this.submit(session, task));
+        await this.follow(runId);
+      }
     };
     await Promise.all(Array.from({ length: clients }, client));
     return (performance.now() - start) / 1000;
