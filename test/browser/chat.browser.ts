@@ -88,6 +88,8 @@ test('one call is approved and another denied, after a reload', async () => {
   await card('A-1').waitFor();
   await page.reload();
   await button(card('A-1'), 'Approve').click();
+  // The other card ignores a press just after this one has left.
+  await card('A-1').waitFor({ state: 'detached' });
   await card('B-2').getByLabel('Reason for denying').fill('Too late.');
   await button(card('B-2'), 'Deny').click();
   await chat.getByText('One of two.').waitFor();
@@ -180,6 +182,26 @@ test('a press that lands as a button appears decides nothing', async () => {
   await send(page, model.on('Refund it.', callTool('refund'), say('Done.')));
   await button(page, 'Deny').click();
   await chat.getByText('Denied by you').waitFor();
+});
+
+test('a press that lands as the card before it leaves decides nothing', async () => {
+  const { path, runId } = await parked({ order: 'A-1001' }, { order: 'B-2002' });
+  await visit.open(path);
+  const approve = button(page, 'Approve');
+  await approve.nth(1).click({ trial: true });
+  await page.evaluate(() => {
+    const [first, second] = document.querySelectorAll<HTMLElement>('.decision .primary');
+    const observer = new MutationObserver(() => {
+      if (first!.isConnected) return;
+      observer.disconnect();
+      second!.click();
+    });
+    observer.observe(document.body, { childList: true, subtree: true });
+  });
+  await approve.first().click();
+  await chat.getByText('Approved by you').first().waitFor();
+  await button(page, 'Deny').click();
+  expect((await visit.user.ended(runId)).payloads('approval')).toMatchObject([{ approved: true }, { approved: false }]);
 });
 
 test("on a phone, a tap on the menu's backdrop reaches nothing beneath it", async () => {

@@ -91,6 +91,9 @@ test("a child run's approval and withheld reply, and a background call's result,
   await chatOf(page).getByText('Waits for an agent').waitFor();
   await button(cardOf(page, 'refund'), 'Approve').click();
   await chatOf(page).getByText('In the background').waitFor();
+  // The next card ignores a press just after either of these has left.
+  await cardOf(page, 'refund').waitFor({ state: 'detached' });
+  await button(page, 'Stop').waitFor({ state: 'detached' });
   await button(cardOf(page, 'replace'), 'Approve').click();
   await chatOf(page).getByText('Your replacement is on its way.').waitFor();
   await chatOf(page).getByText('The background call of replace has ended.').waitFor();

@@ -1,4 +1,4 @@
-import { type ComponentProps, type MouseEvent, type ReactNode, useEffect, useState } from 'react';
+import { type ComponentProps, type MouseEvent, type ReactNode, useLayoutEffect, useState } from 'react';
 
 /** As long as a double click takes, and as a person needs to see that the page has changed. */
 const SETTLE_MS = 500;
@@ -16,7 +16,8 @@ export function unsettle(): void {
  */
 export function SteadyButton({ onClick, ...props }: ComponentProps<'button'>): ReactNode {
   const [isSettled, setIsSettled] = useState(false);
-  useEffect(() => {
+  // A plain effect would let a press in between the page's change and the others' restart.
+  useLayoutEffect(() => {
     const settle = (): number => window.setTimeout(() => setIsSettled(true), SETTLE_MS);
     let timer = settle();
     const restart = (): void => {
