@@ -37,6 +37,16 @@ import { useServer } from '../support/use-server.js';
     await heavy.expect(204, 'delete', `/sessions/${session}`);
   });
 
+  it('a request that finds every connection in use is told so', async () => {
+    await whileLocked('LOCK TABLE memories', async () => {
+      // Ten take the connections, and ten may follow when those time out.
+      const answers = await Promise.all(Array.from({ length: 40 }, () => user.request('get', '/memory')));
+      expect(answers.map(({ body }) => `${body.error.code}: ${body.error.message}`)).toContain(
+        'store_unavailable: Every connection to PostgreSQL is in use. Try again shortly.',
+      );
+    });
+  });
+
   it('on the memories, a run goes on without them, or ends at its deadline', async () => {
     await user.expect(201, 'post', '/memory', { content: 'Keeps bees.' });
     const session = await user.newSession();

@@ -1,6 +1,6 @@
 import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException } from '@nestjs/common';
 import type { Response } from 'express';
-import { isOutage } from '#database';
+import { isOutage, isPoolExhausted } from '#database';
 import { Refusal, type RefusalKind } from '#errors';
 import { Log } from '#telemetry';
 import type { ErrorBody, ErrorDto } from './error.dto.js';
@@ -50,8 +50,10 @@ function describe(error: unknown): Omit<ErrorBody, 'request_id'> {
   // The router's own: no route, or a path that can't be decoded. Its message repeats the URL, ticket and all.
   if (error instanceof HttpException && error.getStatus() < 500)
     return { status: 404, code: 'not_found', message: 'No such route.' };
-  if (isOutage(error))
-    return { status: 503, code: 'store_unavailable', message: "Can't reach PostgreSQL. Try again shortly." };
+  if (isOutage(error)) {
+    const cause = isPoolExhausted(error) ? 'Every connection to PostgreSQL is in use' : "Can't reach PostgreSQL";
+    return { status: 503, code: 'store_unavailable', message: `${cause}. Try again shortly.` };
+  }
   return {
     status: 500,
     code: 'internal_error',
