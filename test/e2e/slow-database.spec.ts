@@ -39,7 +39,7 @@ import { useServer } from '../support/use-server.js';
 
   it('a request that finds every connection in use is told so', async () => {
     await whileLocked('LOCK TABLE memories', async () => {
-      // Ten take the connections, and ten may follow when those time out.
+      // Several times the pool, since each statement that times out hands its connection to a waiting request.
       const answers = await Promise.all(Array.from({ length: 40 }, () => user.request('get', '/memory')));
       expect(answers.map(({ body }) => `${body.error.code}: ${body.error.message}`)).toContain(
         'store_unavailable: Every connection to PostgreSQL is in use. Try again shortly.',
