@@ -10,7 +10,7 @@ import { docx, drawn, paragraph, pdf, png } from '../support/sample-files.js';
 import { until } from '../support/until.js';
 import { useServer } from '../support/use-server.js';
 
-const BASES = ['manuals', 'other', 'garage', 'help', 'large', 'mirror'];
+const BASES = ['manuals', 'other', 'garage', 'help', 'large', 'mirror', 'churned'];
 const config = {
   knowledge: Object.fromEntries(BASES.map((name) => [name, { description: `All about ${name}.` }])),
   agents: { support: { public: true, knowledge: ['help'], answers: 'verified' } },
@@ -47,6 +47,20 @@ it('a document is found at once, and is replaced and deleted whole, in its own b
   const rowsIn = (table) => `(SELECT count(*)::int FROM knowledge_${table} WHERE base_id = base.id)`;
   const left = `SELECT ARRAY[passages, terms, ${rowsIn('terms')}, ${rowsIn('vectors')}] AS counts FROM knowledge_bases AS base`;
   expect(await sql(`${left} WHERE name = 'manuals'`)).toEqual([{ counts: [0, 0, 0, 0] }]);
+});
+
+it('finds live passages by meaning behind hundreds of deleted ones that are nearer', async () => {
+  model.embedder.synonyms.set('automobile', 'car');
+  const sections = (count, text) =>
+    Array.from({ length: count }, (_, n) => `# Part ${n}\n\n${text.repeat(1000 / text.length)} n${n}`).join('\n\n');
+  await put('churned', 'old', sections(300, 'car '));
+  await put('churned', 'live', sections(20, 'car w '));
+  await until('vectors', async () => {
+    await server.get(PassageBackfill).catchUp(new AbortController().signal);
+    return !(await sql('SELECT FROM knowledge_vectors WHERE embedding IS NULL LIMIT 1')).length;
+  });
+  await admin.expect(204, 'delete', '/knowledge/churned/documents/old');
+  expect(await search('churned', 'automobile', 20)).toHaveLength(20);
 });
 
 it('a bad document or base is refused', async () => {

@@ -20,9 +20,13 @@ type Scores = ReadonlyMap<string, number>;
 /** Even with memory's five, they leave some of the pool for everything else. */
 const SEARCHES_AT_ONCE = 3;
 
-// Under a LIMIT the planner would sooner scan the table, hoping to be done early.
+// Under a LIMIT the planner would sooner scan the table, hoping to be done early. And deleted rows use up a search's
+// candidates until they are vacuumed, so it has to go on until it has enough live ones, which pgvector can from 0.8.
 const USE_INDEXES = `SELECT set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true),
-  set_config('hnsw.ef_search', '${NEIGHBOURS}', true)`;
+  set_config('hnsw.ef_search', '${NEIGHBOURS}', true), (
+    SELECT set_config('hnsw.iterative_scan', 'relaxed_order', true) FROM pg_extension
+    WHERE extname = 'vector' AND string_to_array(extversion, '.')::int[] >= '{0,8}'
+  )`;
 
 @Injectable()
 export class KnowledgeSearch {

@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import pg from 'pg';
+import { until } from '../../../../test/support/until.js';
 import { type EmbeddedPostgres, startEmbeddedPostgres } from './embedded-postgres.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'agentcore-embedded-'));
@@ -11,7 +12,7 @@ let database: EmbeddedPostgres;
 let pool: pg.Pool;
 
 beforeAll(async () => {
-  database = await startEmbeddedPostgres(folder);
+  database = await startEmbeddedPostgres(folder, 100);
   pool = new pg.Pool({ connectionString: database.url, max: 8 });
 });
 
@@ -55,4 +56,12 @@ test('a notification reaches the listener, not the sender', async () => {
 test('a wrong password is refused', async () => {
   const client = new pg.Client(Object.assign(new URL(database.url), { password: 'wrong' }).href);
   await expect(client.connect()).rejects.toThrow(/terminated/);
+});
+
+test('the space of deleted rows is given back', async () => {
+  const size = async () => Number((await pool.query(`SELECT pg_relation_size('drafts') AS size`)).rows[0].size);
+  await pool.query('CREATE TABLE drafts AS SELECT generate_series(1, 5000) AS n');
+  expect(await size()).toBeGreaterThan(100_000);
+  await pool.query('DELETE FROM drafts');
+  await until('a vacuum', async () => (await size()) === 0);
 });

@@ -9,6 +9,9 @@ import { vector } from '@electric-sql/pglite-pgvector';
 import { messageOf, StartError } from '#errors';
 import { Bridge } from './bridge.js';
 import { claimFolder } from './data-folder.js';
+import { vacuum } from './vacuum.js';
+
+const VACUUM_EVERY_MS = 60_000;
 
 export interface EmbeddedPostgres {
   url: string;
@@ -16,7 +19,10 @@ export interface EmbeddedPostgres {
 }
 
 /** PGlite behind a loopback port and a password made for this start, so the rest sees an ordinary PostgreSQL. */
-export async function startEmbeddedPostgres(dataDir: string): Promise<EmbeddedPostgres> {
+export async function startEmbeddedPostgres(
+  dataDir: string,
+  vacuumEveryMs = VACUUM_EVERY_MS,
+): Promise<EmbeddedPostgres> {
   const password = randomBytes(24).toString('hex');
   const sockets = new Set<Socket>();
   const server = createServer({ noDelay: true }, (socket) => {
@@ -45,10 +51,16 @@ export async function startEmbeddedPostgres(dataDir: string): Promise<EmbeddedPo
   const serve = (socket: Socket): void => void bridge.serve(socket).catch(() => undefined);
   sockets.forEach(serve);
   server.on('connection', serve);
+  let vacuuming: Promise<unknown> = Promise.resolve();
+  // One that fails is tried again at the next turn.
+  const vacuumNext = (): unknown => (vacuuming = vacuuming.then(() => vacuum(backend, bridge)).catch(() => undefined));
+  const timer = setInterval(vacuumNext, vacuumEveryMs).unref();
   return {
     url,
     async close(): Promise<void> {
+      clearInterval(timer);
       for (const socket of sockets) socket.destroy();
+      await vacuuming;
       await bridge.acquire();
       await backend.close();
       server.close();
