@@ -16,6 +16,7 @@ import { type CallResult, callResultSchema } from './content.js';
 import { explainFailure, statusOf } from './explain-failure.js';
 import type { McpFailure } from './failure.js';
 import { HttpTransport } from './http-transport.js';
+import { untilComplete } from './input-required.js';
 import { CONNECT_SECONDS, MAX_PAGES } from './limits.js';
 import { SseTransport } from './sse-transport.js';
 
@@ -69,7 +70,7 @@ export class Connection {
     }
   }
 
-  /** Sends the call once. If `signal` aborts, the server is told to stop. */
+  /** Sends the call once, unless the server asks for it again. If `signal` aborts, the server is told to stop. */
   async call(name: string, args: Arguments, context: ToolContext): Promise<CallResult> {
     const _meta = {
       'agentcore/idempotency-key': context.idempotencyKey,
@@ -88,9 +89,12 @@ export class Connection {
         return await client.request({ method: 'tools/call', params }, callResultSchema, options);
       // The SDK copies into headers the arguments that the schema marks. Given the schema, it never sends twice.
       const { inputSchema } = Object(this.listed.find((tool) => isObject(tool) && tool.name === name)) as Tool;
-      return callResultSchema.parse(
-        await client.callTool(params, { ...options, toolDefinition: { name, inputSchema } }),
-      );
+      const send = (requestState?: string): Promise<unknown> =>
+        client.callTool(
+          { ...params, ...(requestState !== undefined && { requestState }) },
+          { ...options, toolDefinition: { name, inputSchema }, allowInputRequired: true },
+        );
+      return callResultSchema.parse(await untilComplete(send, context.signal));
     } catch (error) {
       throw this.explain(error);
     } finally {

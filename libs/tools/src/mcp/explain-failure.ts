@@ -1,4 +1,11 @@
-import { ProtocolError, SdkError, SdkErrorCode, SdkHttpError, SseError } from '@modelcontextprotocol/client';
+import {
+  InsufficientScopeError,
+  ProtocolError,
+  SdkError,
+  SdkErrorCode,
+  SdkHttpError,
+  SseError,
+} from '@modelcontextprotocol/client';
 import { z } from 'zod';
 import { messageOf } from '#errors';
 import { describeFetchFailure } from '../fetch-text.js';
@@ -16,6 +23,9 @@ export function statusOf(error: unknown): number | undefined {
 
 /** Sorts what the SDK throws by whether the server may have acted. `endedBecause` is the transport's own account. */
 export function explainFailure(error: unknown, endedBecause: string | undefined): McpFailure {
+  if (error instanceof McpFailure) return error;
+  if (error instanceof InsufficientScopeError)
+    return new McpFailure('answered', 'its credential lacks a scope (insufficient_scope), so the call did not run');
   if (error instanceof ProtocolError) {
     // Only our HTTP transport can put an Error there.
     if (error.data instanceof Error) return new McpFailure('lost', error.data.message);
@@ -31,8 +41,6 @@ export function explainFailure(error: unknown, endedBecause: string | undefined)
   if (status || isMalformed || (error instanceof SdkError && NOT_MCP.includes(error.code)))
     return new McpFailure('lost', 'its answer is not MCP');
   if (error instanceof SseError) return new McpFailure('refused', 'its stream could not be opened');
-  if (error instanceof SdkError && error.code === SdkErrorCode.UnsupportedResultType)
-    return new McpFailure('lost', 'it asked for further input, which is not supported');
   if (error instanceof SdkError && error.cause) return explainFailure(error.cause, endedBecause);
 
   const { cause, syscall } = error as { cause?: { code?: string }; syscall?: string };
