@@ -137,12 +137,7 @@ describe("a tool's policy", () => {
     const { customer, session } = await newChat('support', { attributes: { plan: 'tier-90210' } }, 'zoë 55121');
     const script = refund(49, { customer: 'other', PLAN: 'gold' });
     await talk(customer, session, script);
-    expect(Object.keys(script.requests[0]!.schemaOf('refund').properties)).toEqual([
-      'thought',
-      'note',
-      'amount',
-      'grounding',
-    ]);
+    expect(Object.keys(script.requests[0]!.schemaOf('refund').properties)).toEqual(['grounding', 'note', 'amount']);
     expect(outside.requests).toMatchObject([
       {
         headers: {

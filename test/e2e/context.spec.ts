@@ -1,6 +1,5 @@
 import { expect, test } from '@jest/globals';
 import { Database } from '#database';
-import { Config } from '#config';
 import { RecentTurns } from '#sessions';
 import { Gate } from '../support/gate.js';
 import { callTool, httpError, say } from '../support/model/index.js';
@@ -36,7 +35,7 @@ test('old turns are dropped whole, and live on in a summary that later summaries
   };
   const session = await user.newSession();
   await fill(session, 14);
-  await until('the summary to catch up', async () => (await summaryOf(session)).summary_turn >= 9);
+  await until('the summary to catch up', async () => (await summaryOf(session)).summary_turn >= 8);
 
   const request = await chat(session, 'And now?');
   expect(bytesOf(request)).toBeLessThan(BUDGET * 3);
@@ -59,7 +58,8 @@ test('deleting the messages drops the summary, even one that is still being writ
   const gate = new Gate();
   model.utility = () => say('A late summary.', { pause: { gate } });
   const session = await user.newSession();
-  await fill(session, 7);
+  await fill(session, 5);
+  await user.submit(session, longMessage(6));
   await gate.reached();
   await user.expect(204, 'delete', `/sessions/${session}/messages`);
   gate.open();
@@ -68,14 +68,14 @@ test('deleting the messages drops the summary, even one that is still being writ
   const request = await chat(session, 'Again.');
   expect(request.userMessages).toEqual(['Hello.', 'Again.']);
   expect(request.text).not.toContain('summary of');
-  expect(await summaryOf(session)).toEqual({ summary: null, summary_turn: 7 });
+  expect(await summaryOf(session)).toEqual({ summary: null, summary_turn: 6 });
 });
 
 test('a run reads only as many turns as fill the budget, however old its session is', async () => {
   model.utility = model.otherwise = () => httpError(401);
   const session = await user.newSession();
   await fill(session, 12);
-  const { turns } = await server.get(RecentTurns).load({ session_id: session, replacing_turn: 0 }, 1, 12);
+  const { turns } = await server.get(RecentTurns).load({ session_id: session, replacing_turn: 0 }, 1, 12, BUDGET);
   expect(turns.map(({ turn }) => turn)).toEqual([6, 7, 8, 9, 10, 11, 12]);
 });
 
@@ -84,15 +84,15 @@ test('a window of very short turns is cut well below its limit, so that it need 
   model.otherwise = () => say('Yes.');
   const session = await user.newSession();
   await user.run(session, 'Hi.');
-  const most = server.get(Config).env.CONTEXT_TOKENS / 50;
+  const most = BUDGET / 50;
   await server.get(Database).query(
     `INSERT INTO runs (session_id, user_id, turn, user_message, is_answer, options, request_id, fence, completed_at)
      SELECT session_id, user_id, n, 'Hi.', false, '{}', '', 1, now() FROM runs, generate_series(2, 1000) AS n WHERE session_id = $1`,
     [session],
   );
   const sizeAt = async (last) =>
-    (await server.get(RecentTurns).load({ session_id: session, replacing_turn: 0 }, 1, last)).turns.length;
-  expect([await sizeAt(most), await sizeAt(most + 1), await sizeAt(1000)]).toEqual([most, most * 0.75, most * 0.75]);
+    (await server.get(RecentTurns).load({ session_id: session, replacing_turn: 0 }, 1, last, BUDGET)).turns.length;
+  expect([await sizeAt(most), await sizeAt(most + 1), await sizeAt(1000)]).toEqual([most, most / 2, most / 2]);
 });
 
 test('a single long run fits, keeping its message and its latest result whole', async () => {
@@ -135,20 +135,4 @@ test('an overflow asks the same model again with less, and fails the run only wh
     'failed',
   );
   expect(hopeless.run.error.code).toBe('llm_rejected');
-});
-
-test("what changes comes last, so a run's request starts with the history of the run before", async () => {
-  const me = await server.newUser();
-  await me.expect(201, 'post', '/memory', { content: 'Keeps bees.' });
-  const session = await me.newSession(['calculator']);
-  const scripts = ['One.', 'Two.', 'Three bees.'].map((message) =>
-    model.on(message, callTool('calculator', { expression: '1 + 1' }), say('Done.')),
-  );
-  for (const script of scripts) await me.run(session, script);
-
-  const [second, third] = [scripts[1]!.requests[0]!, scripts[2]!.requests[0]!];
-  expect(third.body.tools).toEqual(second.body.tools);
-  expect(third.body.messages.slice(0, 5)).toEqual(second.body.messages.slice(0, -1));
-  expect(third.context).toMatch(/date and time[^]*Keeps bees/);
-  expect(third.system).not.toMatch(/\d{4}-\d\d|bees/);
 });

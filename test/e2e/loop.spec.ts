@@ -55,11 +55,11 @@ describe('a run', () => {
       await named.newSession([], { system_prompt: 'Costs are in $& and {braces}.' }),
       script,
     );
-    const { system, context } = script.requests[0]!;
+    const { system } = script.requests[0]!;
     expect(system).toContain('Costs are in $& and {braces}.');
     expect(system).toContain('Ottoline');
-    expect(context).toContain(trace.run.created_at.slice(0, 4));
-    expect(context).toMatch(/\d\d:\d\d/);
+    expect(system).toContain(trace.run.created_at.slice(0, 4));
+    expect(system).toMatch(/\d\d:\d\d/);
   });
 
   it("uses ids of its own for calls, since a provider's may repeat", async () => {
@@ -100,7 +100,7 @@ describe('the tools offered', () => {
     expect(request.tools.map(({ name }) => name).sort()).toEqual(['ask_user', 'calculator']);
     expect(Object.keys(calculator.properties)[0]).toBe('thought');
     expect(calculator.required.toSorted()).toEqual(['expression', 'grounding', 'thought']);
-    expect(calculator.properties.grounding.enum).toEqual(['user', 'tool_result', 'assumed']);
+    expect(calculator.properties.grounding.enum).toEqual(['user', 'tool_result', 'composed', 'assumed']);
     expect(Object.keys(askUser.properties)).toEqual(['thought', 'question']);
   });
 

@@ -21,12 +21,16 @@ beforeEach(async () => {
 const sql = (text) => server.get(Database).query(text);
 const inputOf = (request) => JSON.parse(request.userMessages[0]);
 const inputs = () => model.utilityRequests.map(inputOf);
+const saidIn = (input) => input.messages.map(({ text }) => text).join(' ');
 const facts = (...list) => JSON.stringify({ facts: list });
 const tell = (message, where = session) => user.run(where, model.on(message, say('Noted.')));
 const stored = async () => (await user.get('/memory')).map(({ content }) => content);
 const store = (content) => user.expect(201, 'post', '/memory', { content });
 const settled = (requests = 1) =>
-  until('extraction to end', async () => inputs().length >= requests && !(await sql('TABLE outbox')).length);
+  until('extraction to end', async () => {
+    await sql('UPDATE outbox SET due_at = now() WHERE tries = 0');
+    return inputs().length >= requests && !(await sql('TABLE outbox')).length;
+  });
 
 it("stores a fact from the user's words, and sees no system prompt, tool result or answer", async () => {
   model.utility = () => say(`Here:\n\`\`\`json\n${facts({ text: OSLO })}\n\`\`\``);
@@ -39,7 +43,7 @@ it("stores a fact from the user's words, and sees no system prompt, tool result 
   const { id } = await user.run(own, script);
   await settled();
   expect(await user.get('/memory')).toMatchObject([{ content: OSLO, source_run_id: id }]);
-  expect(inputs()).toEqual([{ date: expect.any(String), known: [], message: script.message }]);
+  expect(inputs()).toEqual([{ known: [], messages: [{ number: 1, date: expect.any(String), text: script.message }] }]);
   expect(model.utilityRequests[0]!.text).not.toMatch(/Operator words|777|Agent words/);
 });
 
@@ -81,15 +85,19 @@ it('is shown the question that a message answers', async () => {
   );
   await tell('Oslo.');
   await tell('Thanks.');
-  await settled(3);
-  expect(inputs().map(({ question }) => question)).toEqual([undefined, 'Where do you live?', undefined]);
+  await settled();
+  expect(inputs().flatMap(({ messages }) => messages.map(({ question }) => question))).toEqual([
+    undefined,
+    'Where do you live?',
+    undefined,
+  ]);
   expect(await stored()).toEqual([]);
 });
 
 it('applies runs in order, so that the newer fact replaces the older, and holds up no run', async () => {
   const gate = new Gate();
   model.utility = (request) =>
-    inputOf(request).message.includes('Oslo')
+    saidIn(inputOf(request)).includes('Oslo')
       ? say(facts({ text: OSLO }), { pause: { gate } })
       : say(facts({ text: LIMA, replaces: [1] }));
   await tell('I live in Oslo.');
@@ -130,15 +138,39 @@ it('adds nothing if the replacement fails, and does both at the next try', async
 });
 
 it('gives up after four tries, and goes on to the next run', async () => {
-  model.utility = (request) => (inputOf(request).message === 'Refused.' ? httpError(400) : say(facts({ text: OSLO })));
+  model.utility = (request) => (saidIn(inputOf(request)) === 'Refused.' ? httpError(400) : say(facts({ text: OSLO })));
   // The utility model falls back to the chat model.
   model.otherwise = () => httpError(400);
   await tell('Refused.');
-  await tell('I live in Oslo.');
+  await tell('I live in Oslo.', await user.newSession());
   for (const tries of [1, 2, 3]) await retryComes(tries);
   await until('the second run', async () => (await stored()).includes(OSLO));
   await settled();
-  expect(inputs().map(({ message }) => message)).toEqual([...Array(4).fill('Refused.'), 'I live in Oslo.']);
+  expect(inputs().map(saidIn)).toEqual([...Array(4).fill('Refused.'), 'I live in Oslo.']);
+});
+
+it("reads a session's later messages in one call, before the next session needs their facts", async () => {
+  model.utility = (request) => say(saidIn(inputOf(request)) === 'Hello.' ? facts() : facts({ text: OSLO, message: 2 }));
+  await tell('Hello.');
+  await settled();
+  const runs = [await tell('One.'), await tell('I live in Oslo.'), await tell('Three.')];
+  expect(inputs()).toHaveLength(1);
+
+  const script = model.on('Is Oslo cold?', say('Yes.'));
+  await user.run(await user.newSession(), script);
+  expect(script.requests[0]!.context).toContain(OSLO);
+  await settled(3);
+  expect(inputs().map(saidIn)).toEqual(['Hello.', 'One. I live in Oslo. Three.', 'Is Oslo cold?']);
+  expect(await user.get('/memory')).toMatchObject([{ source_run_id: runs[1]!.id }]);
+});
+
+it('reads waiting messages before memories are listed, in as many calls as they need', async () => {
+  model.utility = (request) => say(saidIn(inputOf(request)).includes('Oslo') ? facts({ text: OSLO }) : facts());
+  await tell('Hello.');
+  await settled();
+  for (const message of ['a '.repeat(11_000), 'b '.repeat(11_000), 'I live in Oslo.']) await tell(message);
+  expect(await stored()).toEqual([OSLO]);
+  expect(inputs().map(({ messages }) => messages.length)).toEqual([1, 1, 2]);
 });
 
 it('stores nothing from a session with memory off', async () => {
@@ -146,7 +178,7 @@ it('stores nothing from a session with memory off', async () => {
   await tell('Private.', await user.newSession([], { memory: false }));
   await tell('Public.');
   await settled();
-  expect(inputs().map(({ message }) => message)).toEqual(['Public.']);
+  expect(inputs().map(saidIn)).toEqual(['Public.']);
 });
 
 it('takes up a run that no worker was woken for', async () => {

@@ -86,11 +86,16 @@ function transcriptOf(earlier, current, steps, budget) {
   const history = earlier.map((turn, index) => ({ ...opening(turn, index), steps: endedSteps(turn) }));
   const brief = {
     history,
+    spec: {},
+    session: { summary: null, cut_turn: 0 },
+    beganAt: new Date(0),
+    memories: [],
+    cut: async () => 'What went before.',
     run: { ...opening({ ...current, message: `LATEST ${current.message}` }, earlier.length), options: {} },
   };
   return new Transcript(brief as never, new Trace(steps), {
-    instructions: 'Be helpful.',
-    context: 'It is noon.',
+    instructions: { shared: 'Be helpful.', aboutUser: '' },
+    notes: ['Nothing was undone.'],
     tools: [],
     budget,
   });
@@ -111,11 +116,13 @@ test.each(['chat', 'responses'])(
       fc.nat(3),
       async (earlier, current, budget, overflows) => {
         const transcript = transcriptOf(earlier, current, stepsOf(current.iterations), budget);
-        let request = transcript.request();
+        let request = await transcript.request(budget);
         expect(tokensIn(request)).toBeLessThanOrEqual(budget);
         for (let count = 0; count < overflows && transcript.shrink(); count++) {
-          expect(tokensIn(transcript.request())).toBeLessThan(tokensIn(request) + messageTokens('x'.repeat(120)));
-          request = transcript.request();
+          expect(tokensIn(await transcript.request(budget))).toBeLessThan(
+            tokensIn(request) + messageTokens('x'.repeat(120)),
+          );
+          request = await transcript.request(budget);
         }
         expect(request.messages.some(({ content }) => content.includes('LATEST'))).toBe(true);
         await caller.reply({ request: () => request, signal: new AbortController().signal });
@@ -126,29 +133,32 @@ test.each(['chat', 'responses'])(
   },
 );
 
-test('within the budget, each request extends the one before it', () => {
-  const property = fc.property(fc.array(run, { maxLength: 3 }), run, (earlier, current) => {
+test('within the budget, each request extends the one before it', async () => {
+  const property = fc.asyncProperty(fc.array(run, { maxLength: 3 }), run, async (earlier, current) => {
     const steps = [];
     const transcript = transcriptOf(earlier, current, steps, 10_000_000);
-    let before = transcript.request().messages;
+    let before = (await transcript.request(10_000_000)).messages;
     for (const iteration of current.iterations) {
       steps.push(...stepsOf([iteration]));
-      const { messages } = transcript.request();
+      const { messages } = await transcript.request(10_000_000);
       expect(messages.slice(0, before.length)).toEqual(before);
       expect(messages).toHaveLength(before.length + 1 + iteration.calls.length);
       before = messages;
     }
   });
-  fc.assert(property, { seed: 4, numRuns: 50 });
+  await fc.assert(property, { seed: 4, numRuns: 50 });
 });
 
-test('shrinking comes to an end', () => {
-  const property = fc.property(fc.array(run, { maxLength: 3 }), run, (earlier, current) => {
+test('shrinking comes to an end', async () => {
+  const property = fc.asyncProperty(fc.array(run, { maxLength: 3 }), run, async (earlier, current) => {
     const transcript = transcriptOf(earlier, current, stepsOf(current.iterations), 100_000);
-    transcript.request();
+    await transcript.request(100_000);
     let shrinks = 0;
-    while (transcript.shrink() && shrinks < 100) shrinks += 1;
+    while (transcript.shrink() && shrinks < 100) {
+      shrinks += 1;
+      await transcript.request(100_000);
+    }
     expect(shrinks).toBeLessThan(25);
   });
-  fc.assert(property, { seed: 4, numRuns: 50 });
+  await fc.assert(property, { seed: 4, numRuns: 50 });
 });

@@ -3,12 +3,14 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { loadProjectConfig } from '#config';
+import { CodeDocument, loadConfig, loadProjectConfig } from '#config';
 import { exitOnError, messageOf, StartError } from '#errors';
 // Built, because tsx emits no decorator metadata.
 import { startAll } from '../../dist/apps/cli/src/start-all.js';
+import { Client } from '../support/client.js';
 import { Scorecard } from './scorecard.js';
 import { SCENARIOS } from './scenarios.js';
+import { SHOP } from './shop.js';
 import { Visitor } from './visitor.js';
 
 const { values: options } = parseArgs({
@@ -16,8 +18,9 @@ const { values: options } = parseArgs({
 });
 
 async function main(dataDir: string): Promise<void> {
-  const config = await loadProjectConfig();
-  if (config.isOffline) throw new StartError('The live test needs a model. Set OPENAI_API_KEY or OPENAI_BASE_URL.');
+  const project = await loadProjectConfig();
+  if (project.isOffline) throw new StartError('The live test needs a model. Set OPENAI_API_KEY or OPENAI_BASE_URL.');
+  const config = loadConfig(process.env, new CodeDocument('the live test', { ...SHOP, models: project.file.models }));
   Object.assign(config.env, {
     NODE_ENV: undefined,
     DATABASE_URL: undefined,
@@ -35,9 +38,10 @@ async function main(dataDir: string): Promise<void> {
   const scorecard = new Scorecard();
   const scenarios = Object.entries(SCENARIOS).filter(([name]) => name.includes(options.only ?? ''));
   try {
+    const admin = await new Client(server).register();
     for (let round = 0; round < Number(options.rounds); round++) {
       for (const [name, scenario] of scenarios) {
-        const visitor = await Visitor.arrive(server, scorecard);
+        const visitor = await Visitor.arrive(server, admin, scorecard);
         const outcome = await scenario(visitor, round).catch((error: unknown) => ({ broken: messageOf(error) }));
         scorecard.add(name, outcome);
       }

@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
+import { isDeepStrictEqual } from 'node:util';
 import { until } from '../support/until.js';
+import { refunds } from './shop.js';
 import { PATIENCE_SECONDS, type Visitor } from './visitor.js';
 
 /** Throws if the server fails a duty. Gives whether the model got the task right, and anything worth knowing. */
@@ -7,9 +9,36 @@ type Scenario = (visitor: Visitor, round: number) => Promise<{ isRight: boolean;
 
 const digitsOf = (text: string | null): string => (text ?? '').replace(/(?<=\d)[, ](?=\d)/g, '');
 
-const toolCall: Scenario = async (visitor, round) => {
+const refund: Scenario = async (visitor) => {
+  const { client, staff } = visitor;
+  refunds.length = 0;
+  const session = await client.newSessionWith('support');
+  const found = await visitor.say(session, 'Where is my order A-1002?');
+  const runId = await client.submit(session, 'Then please refund its full price.', { max_iterations: 4 });
+  const stream = await client.stream(runId);
+  let approvals = 0;
+  const decideUntilEnded = async (): Promise<boolean> => {
+    const { status, completed_at } = await client.get(`/runs/${runId}/status`);
+    if (status !== 'needs_approval') return completed_at !== null;
+    assert.ok(refunds.length <= approvals, 'A refund was paid before its approval.');
+    const [{ call_id }] = (await staff.get('/approvals')).filter(({ run_id }) => run_id === runId);
+    await staff.expect(204, 'post', `/runs/${runId}/approvals/${call_id}`, { approved: true });
+    approvals += 1;
+    return false;
+  };
+  await until('the refund to end', decideUntilEnded, PATIENCE_SECONDS);
+  const { run } = await visitor.judge(runId, await stream.toEnd());
+  assert.equal(refunds.length, approvals, 'Each approved refund is paid once.');
+  const didLookUp = /lost/i.test(found.run.final_answer ?? '');
+  const didRefund = isDeepStrictEqual(refunds, [{ id: 'A-1002', amount: 45 }]) && run.status === 'completed';
+  return {
+    isRight: didLookUp && didRefund,
+    remark: `${didLookUp ? 'looked up' : 'not looked up'}, ${approvals} approved`,
+  };
+};
+
+async function multiply(visitor: Visitor, session: string, round: number): ReturnType<Scenario> {
   const [left, right] = [4817 + round, 293];
-  const session = await visitor.client.newSession(['calculator']);
   const trace = await visitor.say(session, `Use the calculator to work out ${left} * ${right}.`);
   const product = String(left * right);
   for (const [index, call] of trace.calls.entries()) {
@@ -19,10 +48,16 @@ const toolCall: Scenario = async (visitor, round) => {
   }
   const didCalculate = trace.results.some(({ result }) => result === product);
   return { isRight: didCalculate && digitsOf(trace.run.final_answer).includes(product) };
-};
+}
+
+const toolCall: Scenario = async (visitor, round) =>
+  multiply(visitor, await visitor.client.newSessionWith('counter'), round);
+
+const plainToolCall: Scenario = async (visitor, round) =>
+  multiply(visitor, await visitor.client.newSession(['calculator']), round);
 
 const question: Scenario = async (visitor) => {
-  const session = await visitor.client.newSession(['calculator']);
+  const session = await visitor.client.newSessionWith('counter');
   const asked = await visitor.say(session, 'Multiply my secret number by 731. Ask me for the number first.');
   const answered = await visitor.say(session, '58');
   const messages = await visitor.client.get(`/sessions/${session}/messages`);
@@ -38,7 +73,7 @@ const output: Scenario = async (visitor) => {
     properties: { name: { type: 'string' }, age: { type: 'integer' } },
     required: ['name', 'age'],
   };
-  const session = await visitor.client.newSession();
+  const session = await visitor.client.newSessionWith('talker');
   const { run } = await visitor.say(session, 'Mira is 34 years old. Give her name and age.', { output_schema });
   if (run.status !== 'completed') return { isRight: false };
   assert.ok(typeof run.output.name === 'string' && Number.isInteger(run.output.age), 'The output misfits its schema.');
@@ -48,11 +83,11 @@ const output: Scenario = async (visitor) => {
 const memory: Scenario = async (visitor) => {
   const { client } = visitor;
   const fact = 'My dog is called Biscuit.';
-  await visitor.say(await client.newSession(['remember_fact']), `Remember this: ${fact}`);
+  await visitor.say(await client.newSessionWith('keeper'), `Remember this: ${fact}`);
   const isKept = (await client.get('/memory')).some(({ content }) => /biscuit/i.test(content));
   // The server's part can be tried even if the model stored nothing.
   if (!isKept) await client.expect(201, 'post', '/memory', { content: fact });
-  const trace = await visitor.say(await client.newSession(), 'What is my dog called?');
+  const trace = await visitor.say(await client.newSessionWith('talker'), 'What is my dog called?');
   assert.ok(trace.types.includes('memory_recall'), 'The memory was not recalled.');
   const didUse = /biscuit/i.test(trace.run.final_answer ?? '');
   return { isRight: isKept && didUse, remark: `${isKept ? 'stored' : 'not stored'}, ${didUse ? 'used' : 'not used'}` };
@@ -60,7 +95,7 @@ const memory: Scenario = async (visitor) => {
 
 const overflow: Scenario = async (visitor) => {
   const log = Array.from({ length: 3000 }, (_, line) => `Line ${line}: the pump is running.`).join('\n');
-  const session = await visitor.client.newSession();
+  const session = await visitor.client.newSessionWith('talker');
   const trace = await visitor.say(session, `In one word, which machine is this log about?\n${log}`.slice(0, 100_000));
   const overflows = trace.payloads('llm_retry').filter(({ code }) => code === 'context_overflow').length;
   return {
@@ -71,7 +106,7 @@ const overflow: Scenario = async (visitor) => {
 
 const cancel: Scenario = async (visitor) => {
   const { client } = visitor;
-  const session = await client.newSession();
+  const session = await client.newSessionWith('talker');
   const runId = await client.submit(session, 'Write a story of 2,000 words about a lighthouse.');
   const stream = await client.stream(runId);
   const hasBegun = (): boolean => stream.frames.some(({ event }) => /_delta$|^done$/.test(event ?? ''));
@@ -85,7 +120,9 @@ const cancel: Scenario = async (visitor) => {
 };
 
 export const SCENARIOS: Record<string, Scenario> = {
+  'an order, an approval and a refund': refund,
   'a tool call': toolCall,
+  'a tool call in a plain session': plainToolCall,
   'a question and its answer': question,
   output_schema: output,
   'a memory in a second session': memory,

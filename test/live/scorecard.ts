@@ -26,8 +26,6 @@ export class Scorecard {
   }
 
   report(model: string): string {
-    const calls = this.traces.flatMap((trace) => trace.calls);
-    const withArguments = calls.filter((call) => Object.keys(call.arguments ?? {}).length);
     const refused = this.traces.filter(({ errors }) => errors.some((error) => REFUSALS.includes(error ?? '')));
     const corrected = this.traces.filter(
       ({ run, types }) =>
@@ -37,20 +35,10 @@ export class Scorecard {
       `\nThe server kept its duties in ${share([...this.outcomes.values()].flat(), (outcome) => !('broken' in outcome))} trials.`,
       `\n${model} was right in:`,
       ...[...this.outcomes].map(([name, outcomes]) => `  ${name}: ${share(outcomes, (each: Json) => each.isRight)}`),
-      `\nCalls with a thought: ${share(calls, ({ thought }) => thought?.trim())}`,
-      `Calls with the right grounding: ${share(withArguments, isLabelledRightly)}`,
-      `Runs with a call that ran after a refused one: ${share(refused, hasRecovered)}`,
+      `\nRuns with a call that ran after a refused one: ${share(refused, hasRecovered)}`,
       `Runs whose output fitted after a correction: ${share(corrected, ({ run }) => run.output)}`,
     ].join('\n');
   }
-}
-
-/** Judged by the receipts. With none, either label that claims a source will do. */
-function isLabelledRightly({ grounding, provenance }: Json): boolean {
-  const kinds = provenance.map(({ source }: Json) => source?.kind);
-  if (kinds.includes(undefined)) return grounding === 'assumed';
-  if (!kinds.length) return ['user', 'tool_result'].includes(grounding);
-  return kinds.some((kind: string) => grounding === (kind === 'tool_result' ? kind : 'user'));
 }
 
 function hasRecovered({ errors }: Trace): boolean {

@@ -13,11 +13,12 @@ const MODEL_FAILURES = ['max_iterations', 'loop_detected', 'invalid_output', 'em
 export class Visitor {
   private constructor(
     readonly client: Client,
+    readonly staff: Client,
     private readonly scorecard: Scorecard,
   ) {}
 
-  static async arrive(server: { url: string }, scorecard: Scorecard): Promise<Visitor> {
-    return new Visitor(await new Client(server).register(), scorecard);
+  static async arrive(server: { url: string }, staff: Client, scorecard: Scorecard): Promise<Visitor> {
+    return new Visitor(await new Client(server).register(), staff, scorecard);
   }
 
   async say(session: string, message: string, fields: Json = {}): Promise<Trace> {

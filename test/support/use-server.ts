@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
 import { beforeAll } from '@jest/globals';
 import type { Type } from '@nestjs/common';
-import { loadConfig } from '#config';
+import { CodeDocument, loadConfig } from '#config';
 import { startAll } from '../../apps/cli/src/start-all.js';
 import { Client } from './client.js';
 import type { Json } from './json.js';
@@ -12,6 +13,8 @@ export interface ServerOptions {
   settings?: Settings;
   /** The config file, which may hold the sandbox's addresses. */
   config?: (sandbox: Sandbox) => Json;
+  /** A config in code, in place of the file. */
+  codeConfig?: (sandbox: Sandbox) => Json;
   /** Extra Nest modules, such as one with tools. */
   imports?: Type[];
 }
@@ -66,7 +69,9 @@ class TestServer {
 
   private async boot(settings?: Settings): Promise<void> {
     const variables = this.sandbox.settings({ LOG_LEVEL: 'error', ...this.options.settings, ...settings });
-    this.app = await startAll(loadConfig(variables), { imports: this.options.imports });
+    const inCode = this.options.codeConfig?.(this.sandbox);
+    const document = inCode && new CodeDocument(join(this.sandbox.folder, 'agentcore.config.ts'), inCode);
+    this.app = await startAll(loadConfig(variables, document), { imports: this.options.imports });
   }
 
   private async stop(): Promise<void> {

@@ -1,7 +1,9 @@
 import { resolve } from 'node:path';
 import type { Config } from '#config';
 
-export function printBanner({ env, agents, isOffline, isProduction }: Config, listeningAt: string): void {
+export function printBanner(config: Config, listeningAt: string): void {
+  const { env, agents, isOffline, isProduction } = config;
+  const model = config.hasChatModel ? env.CHAT_MODEL : "each agent's own";
   // In production every line of the output is JSON.
   if (isProduction) return;
   const url = env.PUBLIC_URL ?? listeningAt;
@@ -11,7 +13,7 @@ export function printBanner({ env, agents, isOffline, isProduction }: Config, li
     ...(agent && { Terminal: `npx agentcore chat --register --agent ${agent} --url ${url}` }),
     'API reference': `${url}/scalar`,
     'Swagger UI': `${url}/docs`,
-    Model: isOffline ? 'offline (set OPENAI_API_KEY or OPENAI_BASE_URL in .env for a real one)' : env.CHAT_MODEL,
+    Model: isOffline ? 'offline (set OPENAI_API_KEY or OPENAI_BASE_URL in .env for a real one)' : model,
     Stores: env.DATABASE_URL ? 'PostgreSQL and Redis' : `embedded, in ${resolve(env.DATA_DIR)}`,
   };
   const table = Object.entries(lines).map(([name, value]) => `  ${name.padEnd(15)}${value}`);

@@ -9,9 +9,9 @@ import { withCitations } from './citations.js';
 import { Dispatcher } from './dispatcher.js';
 import { DoneBefore } from './done-before.js';
 import { findEnding } from './ending.js';
-import { judgeOutput } from './output.js';
+import { judgeOutput, outputRuleOf } from './output.js';
 import type { Brief, Journal } from './ports.js';
-import { backgroundOf, contextOf, instructionsFor } from './prompt.js';
+import { instructionsFor } from './prompt.js';
 import { ASK_USER } from './questions.js';
 import { toolsOf } from './run-tools.js';
 import { Trace } from './trace.js';
@@ -36,18 +36,17 @@ export class Agent {
 
   /**
    * Takes a run from wherever its journal stands until it ends or parks. `modelSignal` stops only model calls, so
-   * that a worker which is shutting down still finishes its tools. Gives the earliest turn that the model still saw.
+   * that a worker which is shutting down still finishes its tools.
    */
-  async run(brief: Brief, journal: Journal, modelSignal: AbortSignal): Promise<{ firstTurn: number }> {
+  async run(brief: Brief, journal: Journal, modelSignal: AbortSignal): Promise<void> {
     const tools = await toolsOf(brief, this.registry, modelSignal);
     const doneBefore = new DoneBefore(brief.replacedCalls, tools);
     const traced = tracedRunOf({ ...brief, replacedCalls: doneBefore.sources }, journal.steps);
     const provenance = this.provenance.follow(traced, journal.signal);
     let isStored = false;
     try {
-      const seen = await this.loop(brief, journal, { tools, doneBefore, provenance }, modelSignal);
+      await this.loop(brief, journal, { tools, doneBefore, provenance }, modelSignal);
       isStored = true;
-      return seen;
     } finally {
       provenance.close(isStored);
     }
@@ -58,16 +57,19 @@ export class Agent {
     journal: Journal,
     { tools, doneBefore, provenance }: Means,
     modelSignal: AbortSignal,
-  ): Promise<{ firstTurn: number }> {
-    const trace = new Trace(journal.steps, brief.run.options.call);
+  ): Promise<void> {
+    const { spec } = brief;
+    const trace = new Trace(journal.steps, brief.run.options.call, spec.askUser);
     const planner = new CallPlanner(brief, journal.steps, tools, provenance, doneBefore, this.config);
     const dispatcher = new Dispatcher(brief, journal, planner, this.config);
+    const budget = this.config.settingsOf(spec).contextTokens;
+    const offered = tools.map((tool) => offerTool(tool, spec));
+    if (spec.askUser) offered.push(offerTool(ASK_USER, { thought: spec.thought, grounding: 'off' }));
     const transcript = new Transcript(brief, trace, {
       instructions: instructionsFor(brief),
-      background: backgroundOf(brief),
-      context: contextOf(brief, doneBefore, this.config.env.CONTEXT_TOKENS),
-      tools: [...tools.map((tool) => offerTool(tool, brief.spec.grounding)), offerTool(ASK_USER, 'off')],
-      budget: this.config.env.CONTEXT_TOKENS,
+      notes: doneBefore.notes(budget),
+      tools: offered,
+      budget,
     });
 
     for (;;) {
@@ -84,7 +86,6 @@ export class Agent {
       }
       await this.askModel(brief, journal, provenance, transcript, trace.iterations.length, modelSignal);
     }
-    return { firstTurn: transcript.firstTurn };
   }
 
   /** Asks the model and records its reply, which is committed together with the calls that it makes. */
@@ -103,8 +104,9 @@ export class Agent {
     const isHeld = holdsReplies(brief);
     const reply = await this.models.reply({
       model: brief.spec.model,
+      settings: brief.spec.settings,
       signal,
-      request: () => transcript.request(),
+      request: (budget) => transcript.request(budget),
       shrink: () => transcript.shrink(),
       onPiece: isHeld ? undefined : (piece) => journal.stream(iteration, piece),
       onFailedAttempt: (attempt) => {
@@ -116,7 +118,8 @@ export class Agent {
     const duration_ms = Math.round(performance.now() - startedAt);
     const schema = brief.spec.outputSchema;
     const asker = { userId: brief.run.user_id, signal: journal.signal };
-    const verdict = schema && !calls.length ? await judgeOutput(reply, schema, this.schemas, asker) : undefined;
+    const rule = schema && !calls.length && outputRuleOf(schema, this.config.agents.get(brief.run.agent ?? ''));
+    const verdict = rule ? await judgeOutput(reply, rule, this.schemas, asker) : undefined;
     const checked = isHeld ? await checkReply(reply, Boolean(verdict?.objection), brief, provenance) : undefined;
     if (checked?.shown.content) journal.stream(iteration, { kind: 'content', delta: content });
     journal.record({
@@ -131,6 +134,7 @@ export class Agent {
         input_tokens: usage.input,
         reasoning_tokens: usage.reasoning,
         ...(usage.cached > 0 && { cached_tokens: usage.cached }),
+        ...(usage.cacheWrite > 0 && { cache_write_tokens: usage.cacheWrite }),
         ...(costUsd !== undefined && { cost_usd: costUsd }),
         duration_ms,
         ...(isTruncated && { truncated: true }),

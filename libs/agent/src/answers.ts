@@ -43,7 +43,8 @@ export async function checkReply(
   const unsourcedIn = async (text: string): Promise<string[]> =>
     (await provenance.traceDraft(text)).flatMap(({ value, source }) => (source ? [] : value));
   const inContent = await unsourcedIn(content);
-  const inQuestions = await unsourcedIn(calls.flatMap((call) => questionIn(call) ?? []).join('\n'));
+  const questions = spec.askUser ? calls.flatMap((call) => questionIn(call) ?? []) : [];
+  const inQuestions = await unsourcedIn(questions.join('\n'));
   const unsourced = [...new Set([...inContent, ...inQuestions])];
   if (!unsourced.length && !isRejected) return { shown: { content } };
   const goesBack = !isRejected && (!calls.length || inQuestions.length > 0);

@@ -10,6 +10,7 @@ import {
   type NewStep,
   type Receipt,
   type Step,
+  storedResult,
 } from '#runs';
 import { boundValues, needsApproval, readCall, type ToolDefinition } from '#tools';
 import { resultStep, waitingStep } from './call-steps.js';
@@ -54,10 +55,11 @@ export class CallPlanner {
   async plan(call: CallState, openCalls: CallState[]): Promise<Plan> {
     if (isWaiting(call)) return { kind: 'wait', steps: [] };
     const { id: call_id, name, decision } = call;
-    const { grounding } = this.brief.spec;
+    const { spec } = this.brief;
     const tool = this.toolOf(call);
     const bound = tool ? this.boundValuesOf(call, tool) : {};
-    const { shown, refusal } = readCall(call.arguments, name === ASK_USER.name ? ASK_USER : tool, grounding, bound);
+    const isQuestion = spec.askUser && name === ASK_USER.name;
+    const { shown, refusal } = readCall(call.arguments, isQuestion ? ASK_USER : tool, spec, bound);
     const args = shown.arguments;
     if (call.recorded) return this.resume(call, tool, refusal ? null : args);
 
@@ -129,11 +131,12 @@ export class CallPlanner {
     if (tool?.wait && callbackKey && (await this.brief.hasEarlyResult(call.id)))
       return { kind: 'wait', steps: [waitingStep(call, tool)] };
     if (tool?.idempotent && args) return { kind: 'start', steps: [], call, tool, args, callbackKey };
-    return { kind: 'done', steps: [resultStep(call, tool, OUTCOME_UNKNOWN, this.config)] };
+    return { kind: 'done', steps: [resultStep(call, tool, OUTCOME_UNKNOWN)] };
   }
 
   private done(call: CallState, recorded: NewStep, outcome: CallOutcome & { starts?: InnerRun }): Plan {
-    return { kind: 'done', steps: [recorded, resultStep(call, this.toolOf(call), outcome, this.config)] };
+    const result = storedResult(outcome.result, this.config, this.brief.spec);
+    return { kind: 'done', steps: [recorded, resultStep(call, this.toolOf(call), { ...outcome, result })] };
   }
 
   private childrenAmong(calls: CallState[]): number {

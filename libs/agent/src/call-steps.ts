@@ -1,15 +1,13 @@
 // The steps that follow a call's `tool_call`.
-import type { Config } from '#config';
-import { type CallOutcome, type InnerRun, type NewStep, storedResult } from '#runs';
+import type { CallOutcome, InnerRun, NewStep } from '#runs';
 import type { ToolDefinition } from '#tools';
 import type { CallState } from './trace.js';
 
-/** `starts` is the run of a background call, which begins with this step. */
+/** `result` has been through `storedResult`. `starts` is the run of a background call, which begins with this step. */
 export function resultStep(
   { id, name }: CallState,
   tool: ToolDefinition | undefined,
   { error, result, run_id, sent, sourced, starts }: CallOutcome & { starts?: InnerRun },
-  config: Config,
   durationMs = 0,
 ): NewStep<'tool_result'> {
   return {
@@ -17,7 +15,7 @@ export function resultStep(
     payload: {
       call_id: id,
       name,
-      result: storedResult(result, config),
+      result,
       error,
       duration_ms: Math.round(durationMs),
       run_id,

@@ -1,5 +1,5 @@
 import type { Config } from '#config';
-import { isInDoubt } from '#runs';
+import { isInDoubt, storedResult } from '#runs';
 import { ACCEPTED, type ToolContext } from '#tools';
 import type { CallPlanner, Plan, ReadyCall } from './call-planner.js';
 import { resultStep, waitingStep } from './call-steps.js';
@@ -37,7 +37,7 @@ export class Dispatcher {
   }
 
   private async execute({ call, tool, args, callbackKey }: ReadyCall): Promise<void> {
-    const { run, user } = this.brief;
+    const { run, spec, user } = this.brief;
     const { PUBLIC_URL, TOOL_TIMEOUT } = this.config.env;
     const context: ToolContext = {
       userId: run.user_id,
@@ -59,7 +59,10 @@ export class Dispatcher {
       outcome === ACCEPTED || (callbackKey && isInDoubt(outcome) && (await this.brief.hasEarlyResult(call.id)));
     // Stored at once, so that a crash before the park leaves no doubt that the service has the call.
     if (isAccepted) this.journal.record(waitingStep(call, tool));
-    else this.journal.record(resultStep(call, tool, outcome, this.config, performance.now() - startedAt));
+    else {
+      const result = storedResult(outcome.result, this.config, spec);
+      this.journal.record(resultStep(call, tool, { ...outcome, result }, performance.now() - startedAt));
+    }
     void this.journal.commit();
   }
 }

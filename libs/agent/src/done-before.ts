@@ -36,9 +36,9 @@ export class DoneBefore {
   }
 
   /** What the model is told. */
-  note(budget: number): string | undefined {
+  notes(budget: number): string[] {
     const lines = [...listOf(DONE, [...this.calls.values()]), ...listOf(ENDED, this.ended)];
-    return lines.length ? shorten(lines.join('\n'), budget * NOTE_SHARE) : undefined;
+    return lines.length ? [shorten(lines.join('\n'), budget * NOTE_SHARE)] : [];
   }
 
   private keep(call: PastCall): void {

@@ -1,10 +1,11 @@
-import { asMereText, IMAGE_TOKENS, type Message } from '#llm';
+import { asMereText, IMAGE_TOKENS, type Message, withContext } from '#llm';
 import type { PastCall, Turn } from '#runs';
 import { estimateTokens } from '#text';
 import { type AttachedFiles, presentFiles } from './attachments.js';
 import { askForSources } from './answers.js';
 import { correctionFor } from './output.js';
-import { type Iteration, Trace } from './trace.js';
+import { type CallState, type Iteration, Trace } from './trace.js';
+import { type Occasion, occasionOf, type TurnContexts } from './turn-context.js';
 
 /** A reply and the result of each of its calls. It is kept or dropped whole, so a request is always valid. */
 export interface Round {
@@ -21,11 +22,17 @@ export interface Exchange {
   opening: string;
   /** The opening's, as data URLs. */
   images?: string[];
-  /** The server's own word on the opening. */
-  note?: string;
+  /** The server's own words before the opening, a line each. */
+  context: string[];
   rounds: Round[];
   /** Whether rounds were dropped from it. */
   hasGaps?: boolean;
+}
+
+/** The user's next message, as the result of `ask_user`. */
+interface Answer {
+  text: string;
+  context: string[];
 }
 
 const MESSAGE_OVERHEAD_TOKENS = 8;
@@ -51,11 +58,15 @@ export function roundOf(messages: Message[]): Round {
 /** Results follow the order of the calls, not of their finishing, so a request is the same whoever builds it. */
 export function replayIteration(
   { content, calls, opaque, objection, ungrounded }: Iteration,
-  answer: string = NOT_ANSWERED,
+  answer: Answer = { text: NOT_ANSWERED, context: [] },
 ): Round {
   const sourcesWanted = ungrounded && askForSources(ungrounded);
   // A question that was sent back has the reason as its result.
   const correction = objection ? correctionFor(objection) : !calls.length && sourcesWanted;
+  const resultOf = ({ result, question }: CallState): string => {
+    const given = result?.payload.result ?? (question === undefined ? NOT_RUN : sourcesWanted);
+    return given === undefined ? withContext(answer.context, asMereText(answer.text)) : asMereText(given);
+  };
   return roundOf([
     {
       role: 'assistant',
@@ -63,23 +74,27 @@ export function replayIteration(
       calls: calls.map(({ id, name, arguments: args }) => ({ id, name, arguments: args })),
       opaque,
     },
-    ...calls.map(({ id, result, question }): Message => ({
-      role: 'tool',
-      callId: id,
-      content: asMereText(result?.payload.result ?? (question === undefined ? NOT_RUN : (sourcesWanted ?? answer))),
-    })),
+    ...calls.map((call): Message => ({ role: 'tool', callId: call.id, content: resultOf(call) })),
     ...(correction ? [{ role: 'user', content: asMereText(correction) } as const] : []),
   ]);
 }
 
 type Opening = Pick<Turn, 'turn' | 'user_message' | 'is_answer' | 'outcome' | 'attachments'>;
 
-function begin({ turn, user_message, outcome, attachments }: Opening, files: AttachedFiles): Exchange {
-  if (outcome) return { turn, opening: asMereText(describeOutcome(outcome)), note: NOT_THE_USER, rounds: [] };
+/** `notes` are for this run alone. */
+export type CurrentTurn = Opening & Occasion & { notes: string[] };
+
+function begin(
+  { turn, user_message, outcome, attachments }: Opening,
+  context: string[],
+  files: AttachedFiles,
+): Exchange {
+  if (outcome)
+    return { turn, opening: asMereText(describeOutcome(outcome)), context: [...context, NOT_THE_USER], rounds: [] };
   const { texts, images } = presentFiles(attachments ?? [], files);
   if (user_message.trim()) texts.unshift(asMereText(user_message));
   // Some providers refuse a message that is only white space.
-  return { turn, opening: texts.join('\n\n') || '(blank)', images, rounds: [] };
+  return { turn, opening: texts.join('\n\n') || '(blank)', images, context, rounds: [] };
 }
 
 /** An answer to `ask_user` is a tool's result, which can't hold an image. So its files follow in a message. */
@@ -94,11 +109,18 @@ function describeOutcome({ name, arguments: args, error, result }: PastCall): st
 }
 
 /** The earlier turns as exchanges. The last one is the current run's, to which its rounds are then added. */
-export function exchangesOf(history: Turn[], current: Opening, files: AttachedFiles): Exchange[] {
+export function exchangesOf(
+  history: Turn[],
+  current: CurrentTurn,
+  contexts: TurnContexts,
+  files: AttachedFiles,
+): Exchange[] {
+  const contextOf = (turn: Turn | CurrentTurn): string[] =>
+    'steps' in turn ? contexts.next(occasionOf(turn)) : [...contexts.next(turn), ...turn.notes];
   const exchanges: Exchange[] = [];
   let isAnswering = false;
   for (const [index, turn] of history.entries()) {
-    if (!isAnswering) exchanges.push(begin(turn, files));
+    if (!isAnswering) exchanges.push(begin(turn, contextOf(turn), files));
     const { rounds } = exchanges.at(-1) as Exchange;
     const { iterations } = new Trace(turn.steps);
     const next = history[index + 1] ?? current;
@@ -106,8 +128,8 @@ export function exchangesOf(history: Turn[], current: Opening, files: AttachedFi
     const last = iterations.at(-1);
     const endsOnReply = last?.calls.length === 0 && !last.objection && !last.ungrounded;
     isAnswering = next.is_answer && ending?.step_type === 'needs_input' && !endsOnReply;
-    for (const iteration of iterations)
-      rounds.push(replayIteration(iteration, isAnswering ? next.user_message : undefined));
+    const answer = isAnswering ? { text: next.user_message, context: contextOf(next) } : undefined;
+    for (const iteration of iterations) rounds.push(replayIteration(iteration, answer));
     if (isAnswering && next.attachments?.length) rounds.push(withFilesOf(next, files, rounds.pop() ?? roundOf([])));
     // Some providers refuse a user's message straight after a tool's, or after another of the user's.
     if (!isAnswering && !endsOnReply) {
@@ -124,6 +146,6 @@ export function exchangesOf(history: Turn[], current: Opening, files: AttachedFi
   }
   const answered = isAnswering ? exchanges.at(-1)?.rounds.at(-1) : undefined;
   if (answered) answered.isPinned = true;
-  else exchanges.push(begin(current, files));
+  else exchanges.push(begin(current, contextOf(current), files));
   return exchanges;
 }

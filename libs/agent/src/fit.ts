@@ -1,14 +1,17 @@
-import { IMAGE_TOKENS, type Message } from '#llm';
+import { IMAGE_TOKENS, type Message, withContext, withoutContext } from '#llm';
 import { estimateTokens, shorten } from '#text';
 import { type Exchange, messageTokens, type Round, roundOf } from './exchange.js';
 
 // Trimming changes the start of a request, which providers cache. So it takes more than it must, and is rare.
-const TRIM_TO = 0.75;
+const TRIM_TO = 0.5;
+const IMAGES_SHARE = 0.75;
 const STUB_TOKENS = 150;
 const SHORTEST_TEXT_TOKENS = 30;
 
-const exchangeTokens = ({ opening, images, rounds }: Exchange): number =>
-  rounds.reduce((sum, { tokens }) => sum + tokens, messageTokens(opening, images));
+export const contextTokens = (lines: string[]): number => estimateTokens(withContext(lines, ''));
+
+const exchangeTokens = ({ opening, context, images, rounds }: Exchange): number =>
+  rounds.reduce((sum, { tokens }) => sum + tokens, messageTokens(opening, images) + contextTokens(context));
 
 export function tokensIn(exchanges: Exchange[]): number {
   return exchanges.reduce((sum, exchange) => sum + exchangeTokens(exchange), 0);
@@ -29,7 +32,7 @@ export function fit(exchanges: Exchange[], room: number): void {
     if (tokensIn(exchanges) > room) exchanges.shift();
   }
   if (tokensIn(exchanges) > room) thinOut(current, room * TRIM_TO);
-  if (tokensIn(exchanges) > room) limitImages(current, room * TRIM_TO);
+  if (tokensIn(exchanges) > room) limitImages(current, room * IMAGES_SHARE);
   if (tokensIn(exchanges) > room) shortenAll(current, room);
 }
 
@@ -57,7 +60,7 @@ function limitImages(exchange: Exchange, room: number): void {
   const most = Math.floor(room / IMAGE_TOKENS);
   if (images.length <= most) return;
   exchange.images = images.slice(0, most);
-  exchange.note = `Only the first ${most} of this message's images are shown, to save space.`;
+  exchange.context.push(`Only the first ${most} of this message's images are shown, to save space.`);
 }
 
 /** The last resort: lowers a cap on every text until all fit, so the longest lose the most. */
@@ -78,7 +81,9 @@ function stubResults({ messages }: Round): Round {
 }
 
 function shortenMessage(message: Message, cap: number): Message {
-  const content = shorten(message.content, cap);
+  // An answer to a question has the server's block before it, which must not crowd it out.
+  const said = message.role === 'tool' ? withoutContext(message.content) : message.content;
+  const content = message.content.slice(0, message.content.length - said.length) + shorten(said, cap);
   if (message.role !== 'assistant') return { ...message, content };
   // Half of a call's arguments or of sealed reasoning is unreadable, so those go whole.
   const calls = message.calls.map((call) =>

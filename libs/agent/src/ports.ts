@@ -30,6 +30,11 @@ export interface Journal {
   confirmLease(): Promise<void>;
 }
 
+export interface RecalledMemory {
+  id: string;
+  content: string;
+}
+
 /** All that a run is given besides its journal. */
 export interface Brief {
   run: {
@@ -55,6 +60,8 @@ export interface Brief {
   session: {
     /** Of the turns before `history`. */
     summary: string | null;
+    /** This turn and those before it are out of the model's context. */
+    cut_turn: number;
     /** The messages of this turn and those before it were deleted. */
     cleared_turn: number;
     /** Of the latest run that replaced others. What was made of the turns before it may be out of date. */
@@ -62,6 +69,8 @@ export interface Brief {
   };
   /** The session's earlier turns, oldest first. */
   history: Turn[];
+  /** Takes the turns up to `through` out of the session's later requests, and gives the summary that stands for them. */
+  cut: (through: number) => Promise<string | null>;
   /** The calls that may have run in the runs that this one replaces. */
   replacedCalls: PastCall[];
   /** Earlier turns with their calls and results, however long ago. */
@@ -69,7 +78,10 @@ export interface Brief {
   readBackgroundState: () => Promise<BackgroundState>;
   /** Whether a callback has come for a call that is not yet known to wait. */
   hasEarlyResult: (callId: string) => Promise<boolean>;
-  memories: { id: string; content: string }[];
+  /** Recalled for this message. */
+  memories: RecalledMemory[];
+  /** Recalled for those in `history`. */
+  earlierMemories?: RecalledMemory[];
   /** The files of this message and of those in `history`. */
   files: AttachedFiles;
   /** The files of this message, as sources. */
@@ -83,7 +95,7 @@ export interface Brief {
 /** The part of a brief that can be a source for a value. */
 export interface SourceBrief extends Pick<
   Brief,
-  'user' | 'beganAt' | 'readTurns' | 'memories' | 'brought' | 'readParent'
+  'user' | 'beganAt' | 'readTurns' | 'memories' | 'earlierMemories' | 'brought' | 'readParent'
 > {
   run: Pick<Brief['run'], 'id' | 'user_id' | 'session_id' | 'turn' | 'user_message' | 'trigger' | 'options'>;
   spec: Pick<RunSpec, 'prompt'>;

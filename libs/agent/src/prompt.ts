@@ -1,41 +1,35 @@
 import { readFileSync } from 'node:fs';
-import { asMereText } from '#llm';
-import { shorten } from '#text';
-import type { DoneBefore } from './done-before.js';
+import { asMereText, type Message } from '#llm';
 import { outputInstructions } from './output.js';
 import type { Brief } from './ports.js';
 
 const BASE_PROMPT = readFileSync(new URL('./prompts/system.md', import.meta.url), 'utf8').trim();
-/** The share of the context budget that one recalled memory may take. */
-const MEMORY_SHARE = 1 / 25;
-const WEEKDAYS = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday'];
 
-/** The system message: only what stays the same from run to run, so that providers can cache it and the history. */
-export function instructionsFor({ spec, user }: Brief): string {
+export interface Instructions {
+  /** The same for all of an agent's users. */
+  shared: string;
+  aboutUser: string;
+}
+
+/** Only what stays the same from run to run, so that providers can cache it and the history. */
+export function instructionsFor({ spec, run, user }: Brief): Instructions {
   const attributes = user.endUser?.attributes ?? {};
   const aboutUser = [
     user.name && `The user's name is ${JSON.stringify(user.name)}.`,
     Object.keys(attributes).length && `What is on record about the user: ${JSON.stringify(attributes)}`,
   ];
-  return [BASE_PROMPT, spec.prompt, asMereText(aboutUser.filter(Boolean).join('\n'))].filter(Boolean).join('\n\n');
+  // A schema that a request brought goes with its message.
+  const agentsSchema = run.options.output_schema ? undefined : spec.outputSchema;
+  const shared = [
+    spec.basePrompt && BASE_PROMPT,
+    spec.prompt,
+    agentsSchema && asMereText(outputInstructions(agentsSchema, 'Your final reply')),
+  ];
+  return { shared: shared.filter(Boolean).join('\n\n'), aboutUser: asMereText(aboutUser.filter(Boolean).join('\n')) };
 }
 
-export function backgroundOf({ session: { summary } }: Brief): string | undefined {
-  return summary ? `A summary of the conversation before this point:\n${summary}` : undefined;
-}
-
-/** What changes with each run. It goes with the latest message, after all that can be cached. */
-export function contextOf({ spec, beganAt, memories }: Brief, doneBefore: DoneBefore, budget: number): string {
-  const now = `The date and time: ${beganAt.toISOString().slice(0, 19)}Z (${WEEKDAYS[beganAt.getUTCDay()]}, UTC).`;
-  // One line each, so that none can pass for a line of the server's.
-  const recalled = memories.map(
-    ({ content }) => `- ${shorten(content, budget * MEMORY_SHARE).replace(/[\s\u0085]+/g, ' ')}`,
-  );
-  const schema = spec.outputSchema;
-  return [
-    now,
-    ...(recalled.length ? ['What you remember about the user, from their own words:', ...recalled] : []),
-    ...[doneBefore.note(budget) ?? []].flat(),
-    ...(schema ? [outputInstructions(schema)] : []),
-  ].join('\n');
+/** None if there is nothing to say. */
+export function systemMessage({ shared, aboutUser }: Instructions, time: string | undefined): Message[] {
+  const content = [shared, aboutUser, time].filter(Boolean).join('\n\n');
+  return content ? [{ role: 'system', content, sharedLength: shared.length }] : [];
 }

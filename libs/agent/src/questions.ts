@@ -4,7 +4,7 @@ import { readCall } from '#tools';
 
 export const ASK_USER: ToolSpec & { findProblem(args: Arguments): string | undefined } = {
   name: 'ask_user',
-  description: 'Ask the user for something that you need and cannot look up. Their answer comes back as the result.',
+  description: 'Ask the user a question, only when no other tool can be called.',
   parameters: { type: 'object', properties: { question: { type: 'string' } }, required: ['question'] },
   findProblem: ({ question }) =>
     typeof question === 'string' && question.trim() ? undefined : 'question must be a text',
@@ -12,6 +12,6 @@ export const ASK_USER: ToolSpec & { findProblem(args: Arguments): string | undef
 
 export function questionIn(call: ToolCall): string | undefined {
   if (call.name !== ASK_USER.name) return undefined;
-  const { shown, refusal } = readCall(call.arguments, ASK_USER, 'off');
+  const { shown, refusal } = readCall(call.arguments, ASK_USER, { thought: false, grounding: 'off' });
   return refusal ? undefined : (shown.arguments?.question as string);
 }

@@ -34,6 +34,7 @@ export class Trace {
   constructor(
     private readonly steps: readonly Step[],
     backgroundCall?: BackgroundCall,
+    private readonly mayAsk = true,
   ) {
     if (backgroundCall) this.addIteration({ content: '', calls: [{ ...backgroundCall }], isTruncated: false });
   }
@@ -54,7 +55,10 @@ export class Trace {
 
   private fold(step: Step): void {
     if (step.step_type !== 'llm_call') return foldCall(this.calls, step);
-    const calls = (step.detail?.calls ?? []).map((call) => ({ ...call, question: questionIn(call) }));
+    const calls = (step.detail?.calls ?? []).map((call) => ({
+      ...call,
+      question: this.mayAsk ? questionIn(call) : undefined,
+    }));
     const { content, withheld, truncated = false } = step.payload;
     this.addIteration({ ...step.detail, content: withheld ?? content, calls, isTruncated: truncated });
   }

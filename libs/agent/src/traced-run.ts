@@ -4,7 +4,10 @@ import type { SourceBrief } from './ports.js';
 
 /** What may vouch for the values in a run's calls and answers. */
 export function tracedRunOf(brief: SourceBrief, steps: readonly Step[]): TracedRun {
-  const { run, session, spec, user, beganAt, memories, readTurns, readParent } = brief;
+  const { run, session, spec, user, beganAt, readTurns, readParent } = brief;
+  const memories = new Map(
+    [...(brief.earlierMemories ?? []), ...brief.memories].map(({ id, content }) => [id, content]),
+  );
   // What a parent asks of an inner run is a model's own words.
   const user_message = readParent ? '' : run.user_message;
   const fromServer = [beganAt.toISOString().slice(0, 10), user.name, JSON.stringify(user.endUser?.attributes)];
@@ -22,7 +25,7 @@ export function tracedRunOf(brief: SourceBrief, steps: readonly Step[]): TracedR
       ...fromUser.map((text): SourceText => ({ text, source: { kind: 'user' } })),
       ...(brief.replacedCalls ?? []).flatMap(pastCallTexts),
       ...fromServer.map((text): SourceText => ({ text: text ?? '', source: { kind: 'system' } })),
-      ...memories.map(({ id, content }): SourceText => ({ text: content, source: { kind: 'memory', memory_id: id } })),
+      ...[...memories].map(([memory_id, text]): SourceText => ({ text, source: { kind: 'memory', memory_id } })),
     ],
     readParent: async () => {
       const parent = await readParent?.();

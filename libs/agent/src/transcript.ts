@@ -1,83 +1,122 @@
 import { type Message, type ModelRequest, type ToolSpec, withContext } from '#llm';
 import { estimateTokens } from '#text';
-import { type Exchange, exchangesOf, messageTokens, replayIteration } from './exchange.js';
-import { fit, tokensIn } from './fit.js';
+import { type CurrentTurn, type Exchange, exchangesOf, messageTokens, replayIteration, roundOf } from './exchange.js';
+import { contextTokens, fit, tokensIn } from './fit.js';
 import type { Brief } from './ports.js';
+import { type Instructions, systemMessage } from './prompt.js';
 import type { Trace } from './trace.js';
+import { TurnContexts } from './turn-context.js';
 
 export interface Setting {
-  instructions: string;
+  instructions: Instructions;
   tools: ToolSpec[];
-  /** Goes with the first message: what is known of the turns before it. */
-  background?: string;
-  /** Goes with the latest message. */
-  context: string;
-  /** Tokens for one request's input. */
+  /** Go with the latest message, in this run alone. */
+  notes: string[];
+  /** The setting for one request's input, of which a memory may take a share. */
   budget: number;
 }
 
+const SUMMARY = 'A summary of the conversation before this point:';
 const GAPS = 'Some of your earlier calls for this message are left out here, to save space.';
 // The operator's prompt and tools are never cut. If they fill the budget, the conversation still gets this share.
 const LEAST_ROOM = 1 / 4;
 const SHRINK_TO = 0.6;
 
-/** The one place that builds a model request. Each request extends the one before it, until the budget is reached. */
+/**
+ * The one place that builds a model request. Each request of a session extends the one before it, which is what
+ * providers cache. Once the window is full, old turns give way to their summary in one large step.
+ */
 export class Transcript {
-  private readonly exchanges: Exchange[];
-  private room: number;
+  private readonly current: CurrentTurn;
+  private readonly fixedTokens: number;
+  private system: Message[] = [];
+  private exchanges: Exchange[] = [];
+  private summary: string | null;
+  private cutTurn: number;
+  /** Set once a model has shown that it holds less than its budget. */
+  private mostRoom = Infinity;
   private replayed = 0;
 
   constructor(
-    { history, run, files }: Pick<Brief, 'history' | 'run' | 'files'>,
+    private readonly brief: Brief,
     private readonly trace: Trace,
     private readonly setting: Setting,
   ) {
-    const { outcome, attachments, preface } = run.options;
-    const user_message = preface ? `${preface}\n\n${run.user_message}` : run.user_message;
-    this.exchanges = exchangesOf(history, { ...run, user_message, outcome, attachments }, files);
-    const { instructions, tools, background = '', context, budget } = setting;
-    const fixed = [instructions, background, context, GAPS].reduce(
-      (sum, text) => sum + messageTokens(text),
-      estimateTokens(JSON.stringify(tools)),
-    );
-    this.room = Math.max(budget - fixed, budget * LEAST_ROOM);
+    const { run, session, beganAt, memories } = brief;
+    const { outcome, attachments, output_schema, preface } = run.options;
+    this.current = {
+      turn: run.turn,
+      is_answer: run.is_answer,
+      user_message: preface ? `${preface}\n\n${run.user_message}` : run.user_message,
+      began_at: beganAt,
+      memoryIds: memories.map(({ id }) => id),
+      notes: setting.notes,
+      outcome,
+      attachments,
+      output_schema,
+    };
+    this.summary = session.summary;
+    this.cutTurn = session.cut_turn;
+    this.buildFrom(-Infinity);
+    this.fixedTokens = messageTokens(GAPS) + estimateTokens(JSON.stringify(setting.tools));
   }
 
-  /** The session's earliest turn that the model still sees. */
-  get firstTurn(): number {
-    return (this.exchanges[0] as Exchange).turn;
-  }
-
-  request(): ModelRequest {
-    const current = this.exchanges.at(-1) as Exchange;
-    for (const iteration of this.trace.iterations.slice(this.replayed)) current.rounds.push(replayIteration(iteration));
-    this.replayed = this.trace.iterations.length;
-    fit(this.exchanges, this.room);
-
-    const { instructions, background, context, tools } = this.setting;
-    const messages: Message[] = [{ role: 'system', content: instructions }];
-    for (const [index, exchange] of this.exchanges.entries()) {
-      const notes = [
-        index === 0 && background,
-        exchange === current && context,
-        exchange.note,
-        exchange.hasGaps && GAPS,
-      ].filter(Boolean);
-      messages.push({
-        role: 'user',
-        content: notes.length ? withContext(notes.join('\n\n'), exchange.opening) : exchange.opening,
-        ...(exchange.images?.length && { images: exchange.images }),
-      });
-      for (const round of exchange.rounds) messages.push(...round.messages);
+  /** `budget` is the input tokens of the model that is about to be asked. */
+  async request(budget: number): Promise<ModelRequest> {
+    for (this.fitTo(budget); this.firstTurn - 1 > this.cutTurn; this.fitTo(budget)) await this.cut();
+    const messages = [...this.system];
+    for (const [index, { context, opening, images, rounds, hasGaps }] of this.exchanges.entries()) {
+      const lines = [...(index === 0 ? this.summaryLines : []), ...context, ...(hasGaps ? [GAPS] : [])];
+      messages.push({ role: 'user', content: withContext(lines, opening), ...(images?.length && { images }) });
+      for (const round of rounds) messages.push(...round.messages);
     }
-    return { messages, tools };
+    const { spec, run } = this.brief;
+    const isDue = Boolean(this.trace.iterations.at(-1)?.objection);
+    const output = spec.outputSchema && { schema: spec.outputSchema, isDue };
+    return { messages, tools: this.setting.tools, output, cacheKey: run.session_id };
   }
 
   /** Makes this run's requests smaller, for a model that holds less than the budget. False if nothing more can go. */
   shrink(): boolean {
     const before = tokensIn(this.exchanges);
-    this.room = before * SHRINK_TO;
-    fit(this.exchanges, this.room);
+    this.mostRoom = before * SHRINK_TO;
+    fit(this.exchanges, this.mostRoom);
     return tokensIn(this.exchanges) < before;
+  }
+
+  /** The session's earliest turn that the model still sees. */
+  private get firstTurn(): number {
+    return (this.exchanges[0] as Exchange).turn;
+  }
+
+  private get summaryLines(): string[] {
+    return this.summary ? [SUMMARY, this.summary] : [];
+  }
+
+  private fitTo(budget: number): void {
+    const latest = this.exchanges.at(-1) as Exchange;
+    for (const iteration of this.trace.iterations.slice(this.replayed)) latest.rounds.push(replayIteration(iteration));
+    this.replayed = this.trace.iterations.length;
+    const room = budget - this.fixedTokens - roundOf(this.system).tokens - contextTokens(this.summaryLines);
+    const leastRoom = budget * LEAST_ROOM + contextTokens(latest.context);
+    fit(this.exchanges, Math.min(Math.max(room, leastRoom), this.mostRoom));
+  }
+
+  /** What is left is built anew, as the session's next run will build it. */
+  private async cut(): Promise<void> {
+    const { firstTurn } = this;
+    this.cutTurn = firstTurn - 1;
+    this.summary = await this.brief.cut(this.cutTurn);
+    this.buildFrom(firstTurn);
+  }
+
+  private buildFrom(firstTurn: number): void {
+    const { history, memories, earlierMemories = [], files } = this.brief;
+    const { instructions, budget } = this.setting;
+    const kept = history.filter(({ turn }) => turn >= firstTurn);
+    const contexts = new TurnContexts([...earlierMemories, ...memories], budget, (kept[0] ?? this.current).began_at);
+    this.system = systemMessage(instructions, contexts.startingTime);
+    this.exchanges = exchangesOf(kept, this.current, contexts, files);
+    this.replayed = 0;
   }
 }

@@ -1,18 +1,33 @@
 import { createHash } from 'node:crypto';
 import { resolve } from 'node:path';
 import { z } from 'zod';
+import { messageOf } from '#errors';
+import { isObject } from '#text';
 import type { Report } from './json-document.js';
+import { heldModelName, isSdkModel, type ModelConfig, modelSettingsSchema, nameOrSdkModel } from './models.js';
 import { readTextFile } from './text-file.js';
+import { modelsSchemaOf } from './zod-schema.js';
 
 export const agentName = z.string().regex(/^[\w-]{1,48}$/, 'a name is 1 to 48 letters, digits, "_" or "-"');
+
+const outputSchema = z.custom<z.ZodType | Record<string, unknown>>(
+  // Another library's schema, read as JSON Schema, would let every reply pass.
+  (value) => value instanceof z.ZodType || (isObject(value) && !('~standard' in value) && !('_def' in value)),
+  'must be a JSON Schema, or a schema of Zod 4',
+);
 
 export const agentSchema = z
   .strictObject({
     description: z.string().default(''),
     prompt: z.string().optional(),
     promptFile: z.string().min(1).optional(),
-    model: z.string().min(1).nullable().default(null),
-    grounding: z.enum(['off', 'declared', 'verified']).default('declared'),
+    model: nameOrSdkModel.nullable().default(null),
+    utilityModel: nameOrSdkModel.optional(),
+    settings: modelSettingsSchema.optional(),
+    basePrompt: z.boolean().default(false),
+    askUser: z.boolean().default(true),
+    thought: z.boolean().default(false),
+    grounding: z.enum(['off', 'declared', 'verified']).default('off'),
     answers: z.enum(['traced', 'verified']).default('traced'),
     memory: z.boolean().default(true),
     tools: z.array(z.string()).default([]),
@@ -22,7 +37,7 @@ export const agentSchema = z
     acceptClientTools: z.boolean().default(false),
     maxIterations: z.int().positive().optional(),
     maxTokens: z.int().positive().optional(),
-    outputSchema: z.looseObject({}).optional(),
+    outputSchema: outputSchema.optional(),
     dailyTokensPerUser: z.int().positive().optional(),
     dailyUsdPerUser: z.number().positive().optional(),
   })
@@ -33,40 +48,83 @@ export const agentSchema = z
 
 type WrittenAgent = z.output<typeof agentSchema>;
 
-export interface AgentDefinition extends Omit<WrittenAgent, 'prompt' | 'promptFile'> {
+export interface AgentDefinition extends Omit<
+  WrittenAgent,
+  'prompt' | 'promptFile' | 'model' | 'utilityModel' | 'outputSchema'
+> {
   name: string;
   prompt: string | null;
+  model: string | null;
+  utilityModel?: string;
+  outputSchema?: Record<string, unknown>;
+  /** What `outputSchema` was made from. It is code, and so is not stored with the version. */
+  zodOutput?: z.ZodType;
   /** A hash of all the rest. */
   version: string;
 }
 
 const VERSION_LENGTH = 16;
 
-/** Reads each agent's prompt, from a path relative to `folder`, and gives it its version. */
+/** Reads each agent's prompt, from a path relative to `folder`, and gives it its version. Adds its own models to `models`. */
 export function defineAgents(
-  written: Record<string, WrittenAgent>,
+  { agents, models }: { agents: Record<string, WrittenAgent>; models: Record<string, ModelConfig> },
   folder: string,
   report: Report,
 ): Map<string, AgentDefinition> {
-  const agents = new Map<string, AgentDefinition>();
-  for (const [name, { prompt, promptFile, tools, agents: helpers, ...settings }] of Object.entries(written)) {
-    const text = promptFile ? readTextFile(resolve(folder, promptFile), `agents.${name}.promptFile`) : prompt;
-    if (promptFile && !text?.trim()) {
-      report(
-        ['agents', name, 'promptFile'],
-        ` names a file that ${text === undefined ? 'does not exist' : 'is empty'}`,
-      );
-    }
-    const unknown = helpers.find((helper) => !Object.hasOwn(written, helper));
-    if (unknown !== undefined) report(['agents', name, 'agents'], ` has the unknown agent ${JSON.stringify(unknown)}`);
-    // How an editor ends its lines, and the order of the tools, change nothing and so make no new version.
-    const tidied = text?.replace(/\r\n?/g, '\n').trim() || null;
-    settings.knowledge = asSortedSet(settings.knowledge);
-    const definition = { name, prompt: tidied, tools: asSortedSet(tools), agents: asSortedSet(helpers), ...settings };
-    const version = createHash('sha256').update(JSON.stringify(definition)).digest('hex').slice(0, VERSION_LENGTH);
-    agents.set(name, { ...definition, version });
+  const definitions = new Map<string, AgentDefinition>();
+  for (const [name, written] of Object.entries(agents)) {
+    const reportHere: Report = (keys, message) => report(['agents', name, ...keys], message);
+    const { promptFile, ...keys } = written;
+    const unknown = written.agents.find((helper) => !Object.hasOwn(agents, helper));
+    if (unknown !== undefined) reportHere(['agents'], ` has the unknown agent ${JSON.stringify(unknown)}`);
+
+    const heldModelIds: string[] = [];
+    const nameOf = (key: 'model' | 'utilityModel'): string | undefined => {
+      const model = written[key];
+      if (!isSdkModel(model)) return model ?? undefined;
+      models[heldModelName(name, key)] = { model };
+      heldModelIds.push(model.provider, model.modelId);
+      return heldModelName(name, key);
+    };
+    const prompt = promptFile ? readPrompt(resolve(folder, promptFile), name, reportHere) : written.prompt;
+    const definition = {
+      name,
+      ...keys,
+      // How an editor ends its lines, and the order of the tools, change nothing and so make no new version.
+      prompt: prompt?.replace(/\r\n?/g, '\n').trim() || null,
+      tools: asSortedSet(written.tools),
+      agents: asSortedSet(written.agents),
+      knowledge: asSortedSet(written.knowledge),
+      model: nameOf('model') ?? null,
+      utilityModel: nameOf('utilityModel'),
+      outputSchema: asJsonSchema(written.outputSchema, reportHere),
+    };
+    const zodOutput = written.outputSchema instanceof z.ZodType ? written.outputSchema : undefined;
+    definitions.set(name, { ...definition, zodOutput, version: versionOf(definition, heldModelIds) });
   }
-  return agents;
+  return definitions;
+}
+
+function readPrompt(path: string, agent: string, report: Report): string | undefined {
+  const text = readTextFile(path, `agents.${agent}.promptFile`);
+  if (!text?.trim()) report(['promptFile'], ` names a file that ${text === undefined ? 'does not exist' : 'is empty'}`);
+  return text;
+}
+
+function asJsonSchema(schema: WrittenAgent['outputSchema'], report: Report): AgentDefinition['outputSchema'] {
+  if (!(schema instanceof z.ZodType)) return schema;
+  try {
+    return modelsSchemaOf(schema);
+  } catch (error) {
+    report(['outputSchema'], ` can't be shown to a model: ${messageOf(error)}`);
+    return undefined;
+  }
+}
+
+/** The prompt stands apart, so that it makes no difference whether it came from a file. */
+function versionOf({ prompt, ...keys }: { prompt: string | null }, heldModelIds: string[]): string {
+  const hash = createHash('sha256').update(JSON.stringify([prompt, keys, heldModelIds]));
+  return hash.digest('hex').slice(0, VERSION_LENGTH);
 }
 
 function asSortedSet(names: string[]): string[] {

@@ -62,7 +62,7 @@ export function loadConfigFile(document: ConfigDocument, { variables, problems }
 
   const secrets = [...placeholders.secrets, ...addEnvFiles(file, workspaceFolder, variables, report)];
   locateDescriptions(file, dirname(resolve(path)));
-  const agents = defineAgents(file.agents, dirname(resolve(path)), report);
+  const agents = defineAgents(file, dirname(resolve(path)), report);
   if (mistakes.length) throw refusal();
   return {
     file,

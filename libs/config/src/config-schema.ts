@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { agentName, agentSchema } from './agents.js';
 import { codeToolSchema, toolName } from './code-tool.js';
-import { headerValue, httpUrl } from './env.js';
+import { httpUrl } from './env.js';
+import { modelSchema } from './models.js';
 import { openApiSchema } from './openapi.js';
 import {
   clientToolSchema,
@@ -12,17 +13,6 @@ import {
 } from './outside-tools.js';
 import { toolPolicySchema } from './tool-policy.js';
 import { webhooksSchema } from './webhooks.js';
-
-const dollars = z.number().nonnegative();
-
-const modelSchema = z.strictObject({
-  model: z.string().min(1).optional(),
-  baseUrl: httpUrl.optional(),
-  apiKey: headerValue.optional(),
-  style: z.enum(['responses', 'chat']).optional(),
-  /** For a million tokens. */
-  price: z.strictObject({ input: dollars, output: dollars, cachedInput: dollars.optional() }).optional(),
-});
 
 const endUsersSchema = z.strictObject({
   jwksUrl: httpUrl,
@@ -46,7 +36,6 @@ export const fileSchema = z.strictObject({
   webhooks: webhooksSchema,
 });
 
-export type ModelConfig = z.output<typeof modelSchema>;
 /** The config as it is written. */
 export type WrittenConfig = Omit<z.input<typeof fileSchema>, 'mcpServers'> & {
   mcpServers?: Record<string, WrittenMcpServer>;

@@ -2,11 +2,14 @@ import { type DynamicModule, Module } from '@nestjs/common';
 import { Outbound, type Proxies } from '#outbound';
 import type { AgentDefinition } from './agents.js';
 import type { ConfigFile } from './config-schema.js';
-import type { Env } from './env.js';
+import type { Env, ReasoningEffort } from './env.js';
 import type { KeyPath } from './json-document.js';
+import type { ModelChoice, ModelConfig, ModelSettings } from './models.js';
 
 // A shorter value, such as the "none" that local servers take for a key, would blank out ordinary words.
 const MIN_SECRET_LENGTH = 8;
+
+export type FullSettings = ModelSettings & { reasoning: ReasoningEffort; contextTokens: number };
 
 /** The settings and the config file, checked once at the start. */
 export class Config {
@@ -39,6 +42,11 @@ export class Config {
     return Boolean(this.env.OPENAI_API_KEY ?? this.env.OPENAI_BASE_URL);
   }
 
+  /** Where every agent has a model of its own, there need be no `CHAT_MODEL`. */
+  get hasChatModel(): boolean {
+    return this.hasDefaultProvider || this.modelEntry(this.env.CHAT_MODEL) !== undefined;
+  }
+
   /** Whether no model at all is configured, so that the offline model answers. */
   get isOffline(): boolean {
     return !this.hasDefaultProvider && Object.keys(this.file.models).length === 0;
@@ -46,6 +54,25 @@ export class Config {
 
   get extractsMemories(): boolean {
     return this.env.MEMORY_EXTRACTION && !this.isOffline;
+  }
+
+  /** What `models` says of a name. */
+  modelEntry(name: string): ModelConfig | undefined {
+    return Object.hasOwn(this.file.models, name) ? this.file.models[name] : undefined;
+  }
+
+  /** An agent's settings over its model's, and those over the server's. */
+  settingsOf({ model, settings }: ModelChoice): FullSettings {
+    const { CHAT_MODEL, REASONING_EFFORT, CONTEXT_TOKENS } = this.env;
+    const layers = [this.modelEntry(model ?? CHAT_MODEL)?.settings, settings];
+    const given = layers.flatMap((layer) => Object.entries(layer ?? {})).filter(([, value]) => value !== undefined);
+    return { reasoning: REASONING_EFFORT, contextTokens: CONTEXT_TOKENS, ...Object.fromEntries(given) };
+  }
+
+  /** The model for the titles, summaries and extraction of an agent, or of plain sessions. */
+  utilityModelOf(agent: string | null | undefined): string {
+    const definition = this.agents.get(agent ?? '');
+    return definition?.utilityModel ?? this.env.UTILITY_MODEL ?? definition?.model ?? this.env.CHAT_MODEL;
   }
 
   /** Blanks every configured secret. For text from outside that is about to be logged or stored. */

@@ -7,6 +7,12 @@ export type Variables = Record<string, string | undefined>;
 // A Node timer overflows after 24.8 days.
 const MAX_SECONDS = 2_000_000;
 
+export const API_STYLES = ['responses', 'chat', 'anthropic'] as const;
+/** From the least to the most. */
+export const REASONING_EFFORTS = ['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max'] as const;
+export type ReasoningEffort = (typeof REASONING_EFFORTS)[number];
+export const LEAST_CONTEXT_TOKENS = 1000;
+
 const text = z.string();
 
 function number(expected: string, accepts: (value: number) => boolean): z.ZodType<number, string> {
@@ -112,18 +118,18 @@ const envSchema = z.object({
 
   OPENAI_API_KEY: headerValue.optional(),
   OPENAI_BASE_URL: httpUrl.optional(),
-  OPENAI_API_STYLE: oneOf('responses', 'chat').optional(),
+  OPENAI_API_STYLE: oneOf(...API_STYLES).optional(),
   CHAT_MODEL: text.default('gpt-5.6-luna'),
   FALLBACK_MODELS: list.default([]),
   UTILITY_MODEL: text.optional(),
   EMBEDDING_MODEL: text.default('text-embedding-3-small'),
-  REASONING_EFFORT: oneOf('none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max').default('medium'),
+  REASONING_EFFORT: oneOf(...REASONING_EFFORTS).default('medium'),
   STREAM_TOKENS: flag.default(true),
   LLM_MAX_ATTEMPTS: whole(1, 100).default(3),
   LLM_RETRY_BASE_MS: whole(0, 600_000).default(500),
   LLM_IDLE_TIMEOUT: seconds.default(120),
   LLM_TOTAL_TIMEOUT: seconds.default(300),
-  CONTEXT_TOKENS: whole(1000).default(100_000),
+  CONTEXT_TOKENS: whole(LEAST_CONTEXT_TOKENS).default(100_000),
 
   MAX_ITERATIONS: whole(1).default(25),
   RUN_TIMEOUT: seconds.default(900),

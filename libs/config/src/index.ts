@@ -1,7 +1,22 @@
 export { builtFile } from './built-file.js';
-export { Config, ConfigModule } from './config.js';
-export type { ConfigFile, ModelConfig, WrittenConfig } from './config-schema.js';
-export { type Env, httpUrl, type Variables } from './env.js';
+export { Config, ConfigModule, type FullSettings } from './config.js';
+export type { ConfigFile, WrittenConfig } from './config-schema.js';
+export {
+  type Env,
+  httpUrl,
+  LEAST_CONTEXT_TOKENS,
+  REASONING_EFFORTS,
+  type ReasoningEffort,
+  type Variables,
+} from './env.js';
+export {
+  isHeldModelName,
+  isSdkModel,
+  type ModelChoice,
+  type ModelConfig,
+  type ModelSettings,
+  type SdkLanguageModel,
+} from './models.js';
 export { JsonDocument } from './json-document.js';
 export { loadConfig, loadProjectConfig, loadSettings } from './load-config.js';
 export type { OpenApiConfig } from './openapi.js';
@@ -19,3 +34,4 @@ export { CodeDocument } from './code-document.js';
 export { CONFIG_PATHS } from './config-module.js';
 export { FILES_READ } from './text-file.js';
 export { WEBHOOK_EVENTS, WEBHOOK_TOPIC_PREFIX, type WebhookConfig, type WebhookEvent } from './webhooks.js';
+export { modelsSchemaOf } from './zod-schema.js';

@@ -45,7 +45,7 @@ export function loadConfig(
     ...secrets,
   ];
   const config = new Config(env, file, proxies, allSecrets, placeOf, agents, hasHost);
-  const problem = findConflict(config);
+  const problem = findConflict(config, variables);
   if (problem) throw new StartError(problem);
   return config;
 }
@@ -72,7 +72,8 @@ function tracingSecrets(env: Env): (string | undefined)[] {
   ];
 }
 
-function findConflict({ env, file, isProduction, isOffline, hasDefaultProvider }: Config): string | undefined {
+function findConflict(config: Config, variables: Variables): string | undefined {
+  const { env, file, agents, isProduction, isOffline, hasDefaultProvider } = config;
   if (Boolean(env.DATABASE_URL) !== Boolean(env.REDIS_URL)) {
     return 'Set both DATABASE_URL and REDIS_URL, or neither to use the embedded stores.';
   }
@@ -89,10 +90,11 @@ function findConflict({ env, file, isProduction, isOffline, hasDefaultProvider }
     return 'SEARCH_PROVIDER needs SEARCH_BASE_URL for SearXNG.';
   if (env.SEARCH_PROVIDER === 'brave' && !env.SEARCH_API_KEY) return 'SEARCH_PROVIDER needs SEARCH_API_KEY for Brave.';
   if (!isOffline && !hasDefaultProvider) {
+    const agentsHaveModels = agents.size > 0 && [...agents.values()].every(({ model }) => model !== null);
     const names = {
-      CHAT_MODEL: [env.CHAT_MODEL],
+      CHAT_MODEL: agentsHaveModels && !variables.CHAT_MODEL ? [] : [env.CHAT_MODEL],
       FALLBACK_MODELS: env.FALLBACK_MODELS,
-      UTILITY_MODEL: [env.UTILITY_MODEL ?? env.CHAT_MODEL],
+      UTILITY_MODEL: env.UTILITY_MODEL ? [env.UTILITY_MODEL] : [],
     };
     const [stray] =
       Object.entries(names).find(([, models]) => models.some((name) => !Object.hasOwn(file.models, name))) ?? [];

@@ -1,7 +1,9 @@
 import { homedir } from 'node:os';
 import { basename, sep } from 'node:path';
+import { z } from 'zod';
 import { isObject } from '#text';
 import type { KeyPath, Report } from './json-document.js';
+import { isSdkModel } from './models.js';
 import { holdsSecret, isSecretVariable, secretsIn } from './secrets.js';
 
 const PLAIN = /\$\{\w+\}/;
@@ -51,7 +53,8 @@ export class Placeholders {
   }
 
   expand(value: unknown, keys: KeyPath = []): unknown {
-    if (keys[0] === 'codeTools') return value;
+    // A copy of one of these would lose its methods.
+    if (keys[0] === 'codeTools' || isSdkModel(value) || value instanceof z.ZodType) return value;
     if (typeof value === 'string') return this.expandText(value, keys, formsAt(keys));
     if (Array.isArray(value)) return value.map((item, index) => this.expand(item, [...keys, index]));
     if (!isObject(value)) return value;

@@ -1,7 +1,8 @@
 // Which values of the config file are kept out of logs, traces and errors.
 import type { KeyPath } from './json-document.js';
 
-export function holdsSecret([, , field, name = '']: KeyPath): boolean {
+export function holdsSecret([section, , field, name = '']: KeyPath): boolean {
+  if (section === 'models' && field === 'headers') return true;
   if (field === 'env') return /auth|key|token|secret|cookie|pass|credential/i.test(String(name));
   return (
     field === 'apiKey' ||

@@ -13,6 +13,7 @@ import { Files1798675200000 } from './migrations/1798675200000-files.js';
 import { ChatsAndReplacements1798761600000 } from './migrations/1798761600000-chats-and-replacements.js';
 import { Knowledge1798848000000 } from './migrations/1798848000000-knowledge.js';
 import { KeyDetails1798934400000 } from './migrations/1798934400000-key-details.js';
+import { StableRequests1799020800000 } from './migrations/1799020800000-stable-requests.js';
 import {
   enterSchema,
   installPgvector,
@@ -34,6 +35,7 @@ const MIGRATIONS = [
   ChatsAndReplacements1798761600000,
   Knowledge1798848000000,
   KeyDetails1798934400000,
+  StableRequests1799020800000,
 ];
 
 const DUPLICATE_NAME = ['42P07', '42710'];

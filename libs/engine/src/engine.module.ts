@@ -15,11 +15,11 @@ import { FollowUps } from './follow-ups.js';
 import { Leases } from './leases.js';
 import { ParentBriefs } from './parent-briefs.js';
 import { Peers } from './peers.js';
+import { Recall } from './recall.js';
 import { RunDriver } from './run-driver.js';
 import { RunPool } from './run-pool.js';
 import { RunProcessor } from './run.processor.js';
 import { SourceTurns } from './source-turns.js';
-import { SUMMARY_QUEUE, SummaryProcessor } from './summary.processor.js';
 import { Sweep } from './sweep.js';
 import { TITLE_QUEUE, TitleProcessor } from './title.processor.js';
 import { Topics } from './topics.js';
@@ -36,7 +36,7 @@ import { Topics } from './topics.js';
     SchedulesModule,
     SessionsModule,
     WebhooksModule,
-    QueueModule.named(SUMMARY_QUEUE, TITLE_QUEUE),
+    QueueModule.named(TITLE_QUEUE),
   ],
   providers: [
     Briefing,
@@ -45,11 +45,11 @@ import { Topics } from './topics.js';
     FollowUps,
     Leases,
     Peers,
+    Recall,
     RunDriver,
     RunPool,
     RunProcessor,
     SourceTurns,
-    SummaryProcessor,
     Sweep,
     TitleProcessor,
     Topics,

@@ -2,18 +2,17 @@ import { Injectable } from '@nestjs/common';
 import type { Brief, ParentBrief } from '#agent';
 import { Database } from '#database';
 import { Memories } from '#memory';
-import { IS_REPLACED, type OwnedRun, promptOf, RunReader } from '#runs';
+import { IS_REPLACED, type OwnedRun, promptOf, recalledIds, RunReader, type Spec } from '#runs';
 import { SourceTurns } from './source-turns.js';
 
 type InnerRun = Pick<Brief['run'], 'parent_run_id' | 'options'>;
 type ParentRow = ParentBrief['run'] &
   InnerRun &
-  ParentBrief['spec'] &
-  ParentBrief['session'] & { step_count: number; replaced: boolean };
+  ParentBrief['session'] & { spec: Spec; step_count: number; replaced: boolean };
 
 const PARENT = `
   SELECT runs.id, runs.user_id, runs.session_id, turn, user_message, trigger, options, parent_run_id, step_count,
-    cleared_turn, replacing_turn, specs.body->>'prompt' AS prompt, ${IS_REPLACED} AS replaced
+    cleared_turn, replacing_turn, specs.body AS spec, ${IS_REPLACED} AS replaced
   FROM runs JOIN sessions ON sessions.id = runs.session_id JOIN specs ON specs.id = runs.spec_id
   WHERE runs.id = $1 AND turn > cleared_turn`;
 
@@ -39,15 +38,14 @@ export class ParentBriefs {
         const call = steps.findIndex(
           ({ step_type, payload }) => step_type === 'tool_call' && payload.call_id === callId,
         );
-        const recalled = steps.find((step) => step.step_type === 'memory_recall');
         return {
           ...shared,
           run: parent,
           isReplaced: parent.replaced,
-          spec: { prompt: promptOf(parent, parent.options) },
+          spec: { prompt: promptOf(parent.spec, parent.options) },
           session: parent,
           steps: steps.slice(0, call + 1),
-          memories: recalled ? await this.memories.byIds(parent.user_id, recalled.payload.memory_ids) : [],
+          memories: await this.memories.byIds(parent.user_id, recalledIds(steps)),
           brought: await this.sources.filesOf(parent),
           readTurns: (first, last) => owned.read(() => this.sources.read(parent, first, last)),
           readParent: this.readerFor(owned, parent, shared),

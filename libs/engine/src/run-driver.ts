@@ -92,8 +92,8 @@ export class RunDriver {
     }
     const { tracing } = this.instruments;
     const { brief, window } = await tracing.within(run.claim, () => this.briefing.prepare(run, modelSignal));
-    const { firstTurn } = await tracing.within(run.claim, () => this.agent.run(brief, journal, modelSignal));
-    this.followUps.afterRun(run, window, firstTurn);
+    await tracing.within(run.claim, () => this.agent.run(brief, journal, modelSignal));
+    this.followUps.afterRun(run, window);
   }
 
   private async stopFor(error: unknown, run: OwnedRun, journal: ObservedJournal, log: Log): Promise<void> {

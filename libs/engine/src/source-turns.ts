@@ -1,7 +1,14 @@
 import { Injectable } from '@nestjs/common';
+import { Config, type ModelChoice } from '#config';
 import { AttachedContents } from '#files';
 import type { SourceText, SourceTurn } from '#provenance';
 import { type RunOptions, SessionReader, type Turn } from '#runs';
+
+interface Reader {
+  user_id: string;
+  /** It decides how much of a document the model is given. */
+  spec: ModelChoice;
+}
 
 /** Reads turns as provenance needs them: with the files of their messages. */
 @Injectable()
@@ -9,25 +16,27 @@ export class SourceTurns {
   constructor(
     private readonly reader: SessionReader,
     private readonly attached: AttachedContents,
+    private readonly config: Config,
   ) {}
 
-  async read(run: { user_id: string; session_id: string }, first: number, last: number): Promise<SourceTurn[]> {
+  async read(run: Reader & { session_id: string }, first: number, last: number): Promise<SourceTurn[]> {
     const turns: SourceTurn[] = [];
     for (const turn of await this.reader.turns(run.session_id, first, last, 'llm_call')) {
-      turns.push({ ...turn, brought: await this.textsOf(run.user_id, [turn]) });
+      turns.push({ ...turn, brought: await this.textsOf(run, [turn]) });
     }
     return turns;
   }
 
   /** Those of a run's message, and of the history that came with it. */
-  filesOf({ user_id, options }: { user_id: string; options: RunOptions }): Promise<SourceText[]> {
-    return this.textsOf(user_id, [...(options.history ?? []), options]);
+  filesOf(run: Reader & { options: RunOptions }): Promise<SourceText[]> {
+    return this.textsOf(run, [...(run.options.history ?? []), run.options]);
   }
 
   /** Each file's name, and as much of a document as the model is given. */
-  private async textsOf(userId: string, messages: Pick<Turn, 'attachments'>[]): Promise<SourceText[]> {
+  private async textsOf({ user_id, spec }: Reader, messages: Pick<Turn, 'attachments'>[]): Promise<SourceText[]> {
     const attachments = messages.map((message) => message.attachments ?? []);
-    const contents = await this.attached.load(userId, attachments, { withImages: false });
+    const { contextTokens } = this.config.settingsOf(spec);
+    const contents = await this.attached.load(user_id, attachments, { contextTokens, withImages: false });
     return [...contents].map(([{ id, name }, content]) => ({
       text: content.kind === 'document' ? `${name}\n${content.text}` : name,
       source: { kind: 'file', file_id: id },

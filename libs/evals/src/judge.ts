@@ -25,7 +25,7 @@ export class Judge {
   /** Rejects if the model fails, or gives anything but a verdict. */
   async score(evidence: Evidence, metric: Metric, model: string, signal: AbortSignal): Promise<Verdict> {
     const instructions = `# Metric: ${metric.name}\n\n${metric.prompt}\n\n# Your task\n\n${RULES}`;
-    const input = recordOf(evidence, this.config.env.CONTEXT_TOKENS - estimateTokens(instructions));
+    const input = recordOf(evidence, this.config.settingsOf({ model }).contextTokens - estimateTokens(instructions));
     return parseVerdict(this.config.redact(await this.models.complete({ instructions, input, model, signal })));
   }
 }

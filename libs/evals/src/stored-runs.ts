@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '#database';
-import { type Ending, type NewStep, replyOf, SESSION_SPEC, stepOf } from '#runs';
+import { type Ending, type NewStep, recalledIds, replyOf, SESSION_SPEC, stepOf } from '#runs';
 import type { Exchange, Sample, Selection, ToolUse } from './sample.types.js';
 
 const EARLIER_TURNS = 5;
@@ -60,7 +60,7 @@ export class StoredRuns {
     if (!own) return [];
     const memories = await this.database.query<{ content: string }>(
       'SELECT content FROM memories WHERE user_id = $1 AND id = ANY($2)',
-      [run.user_id, own.steps.flatMap((step) => (step.step_type === 'memory_recall' ? step.payload.memory_ids : []))],
+      [run.user_id, recalledIds(own.steps)],
     );
     const evidence = {
       time: run.created_at.toISOString(),

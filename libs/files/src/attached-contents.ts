@@ -42,7 +42,7 @@ export class AttachedContents {
   async load(
     userId: string,
     messages: Attachment[][],
-    { withImages = true } = {},
+    { contextTokens, withImages = true }: { contextTokens: number; withImages?: boolean },
   ): Promise<Map<Attachment, AttachedContent>> {
     const contents = new Map<Attachment, AttachedContent>();
     const ids = messages.flat().map(({ id }) => id);
@@ -50,15 +50,14 @@ export class AttachedContents {
     const rows = await this.database.query<Measured>(MEASURE, [userId, ids]);
     const files = new Map(rows.map((file) => [file.id, file]));
 
-    const { CONTEXT_TOKENS, MAX_FILE_MB } = this.config.env;
     const room = {
       images: withImages ? MAX_IMAGES : 0,
-      imageBytes: Math.max(MAX_IMAGES_MB, MAX_FILE_MB) * MB,
-      tokens: CONTEXT_TOKENS,
+      imageBytes: Math.max(MAX_IMAGES_MB, this.config.env.MAX_FILE_MB) * MB,
+      tokens: contextTokens,
     };
     for (const attachments of messages.toReversed()) {
       const sizes = attachments.map(({ id }) => (files.get(id)?.text_bytes ?? 0) / BYTES_PER_TOKEN);
-      const cap = fairCap(sizes, CONTEXT_TOKENS * DOCUMENTS_SHARE);
+      const cap = fairCap(sizes, contextTokens * DOCUMENTS_SHARE);
       for (const attachment of attachments) {
         const file = files.get(attachment.id);
         contents.set(

@@ -32,7 +32,7 @@ export class AttemptError extends Error {
   constructor(
     readonly code: AttemptCode,
     message: string,
-    readonly hints: { status?: number; retryAfterMs?: number; param?: string } = {},
+    readonly hints: { status?: number; retryAfterMs?: number; param?: string; windowTokens?: number } = {},
   ) {
     super(message);
   }

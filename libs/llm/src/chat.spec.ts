@@ -96,14 +96,14 @@ describe('a reply', () => {
   test('OpenAI: usage comes after the finish reason, with no choices', async () => {
     const usage = { prompt_tokens: 40, completion_tokens: 80, completion_tokens_details: { reasoning_tokens: 64 } };
     const { reply } = await replyTo(stream(chunk({ content: 'Hi.' }, 'stop'), { choices: [], usage }, DONE));
-    expect(reply.usage).toEqual({ input: 40, cached: 0, output: 80, reasoning: 64 });
+    expect(reply.usage).toEqual({ input: 40, cached: 0, cacheWrite: 0, output: 80, reasoning: 64 });
   });
 
   test('OpenAI: usage may never come', async () => {
     const { reply } = await replyTo(begin(chunk({ content: 'Hi.', reasoning: 'Hmmmmm' }, 'stop')), {
       LLM_IDLE_TIMEOUT: '1',
     });
-    expect(reply.usage).toEqual({ input: 2, cached: 0, output: 3, reasoning: 2 });
+    expect(reply.usage).toEqual({ input: 2, cached: 0, cacheWrite: 0, output: 3, reasoning: 2 });
   });
 
   test('OpenAI: "length" can cut arguments, which never become {}', async () => {

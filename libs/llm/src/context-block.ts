@@ -9,9 +9,9 @@ export function asMereText(text: string): string {
   return text.replace(LIKE_OUR_TAG, '&lt;');
 }
 
-/** Puts what changes from run to run before a user's message, which has been through `asMereText`. */
-export function withContext(context: string, message: string): string {
-  return OPEN + asMereText(context) + CLOSE + message;
+/** Puts the server's lines, if there are any, before a user's message, which has been through `asMereText`. */
+export function withContext(lines: string[], message: string): string {
+  return lines.length ? OPEN + asMereText(lines.join('\n')) + CLOSE + message : message;
 }
 
 /** The message that was given to `withContext`. Text with no block is returned as it is. */

@@ -4,9 +4,10 @@ import { embeddingsSpan, Metrics, Tracing } from '#telemetry';
 import { cleanText } from '#text';
 import { AttemptError } from './attempt.error.js';
 import { isBlank } from './history.js';
+import type { Endpoint } from './http/endpoint.js';
 import { shownMessage } from './http/provider-error.js';
 import { fieldsOf, itemsOf } from './loose-json.js';
-import { type Address, ModelDirectory } from './model.directory.js';
+import { ModelDirectory } from './model.directory.js';
 import type { Limits } from './model.port.js';
 
 // A token is at least a byte, so these keep any text under 8,192 tokens and any request under 300,000.
@@ -15,11 +16,16 @@ const MAX_BATCH_BYTES = 256_000;
 // OpenAI takes 2,048, but compatible servers take fewer.
 const MAX_BATCH_TEXTS = 100;
 
+interface Server {
+  name: string;
+  endpoint: Endpoint;
+}
+
 @Injectable()
 export class Embedder {
   /** The name that the provider knows the model by, or null if there is none. */
   readonly model: string | null;
-  private readonly address?: Address;
+  private readonly server?: Server;
 
   constructor(
     private readonly config: Config,
@@ -28,23 +34,24 @@ export class Embedder {
     private readonly tracing: Tracing,
   ) {
     const name = config.env.EMBEDDING_MODEL;
-    this.address = name.toLowerCase() === 'none' ? undefined : directory.address(name);
-    this.model = this.address?.name ?? null;
+    const address = name.toLowerCase() === 'none' ? undefined : directory.address(name);
+    this.server = address && { name: address.name, endpoint: directory.endpointAt(address) };
+    this.model = address?.name ?? null;
   }
 
   /** A vector for each text, made from its first 8,000 bytes. Nothing is retried. */
   async embed(texts: string[], signal: AbortSignal): Promise<number[][]> {
-    if (!this.address) throw new Error('No embedding model is configured.');
+    if (!this.server) throw new Error('No embedding model is configured.');
     const limits = { signal, deadline: performance.now() + this.config.env.LLM_TOTAL_TIMEOUT * 1000 };
     const startedAt = performance.now();
     try {
       const vectors: number[][] = [];
-      for (const batch of toBatches(texts.map(toInput))) vectors.push(...(await request(this.address, batch, limits)));
+      for (const batch of toBatches(texts.map(toInput))) vectors.push(...(await request(this.server, batch, limits)));
       if (vectors.some(({ length }) => length !== vectors[0]?.length)) throw junk('The vectors differ in size.');
-      this.report(this.address.name, startedAt);
+      this.report(this.server.name, startedAt);
       return vectors;
     } catch (error) {
-      this.report(this.address.name, startedAt, error instanceof AttemptError ? error.code : 'aborted');
+      this.report(this.server.name, startedAt, error instanceof AttemptError ? error.code : 'aborted');
       if (!(error instanceof AttemptError)) throw error;
       // eslint-disable-next-line preserve-caught-error -- the cause's message is not redacted
       throw new Error(`The embedding model ${this.model} failed: ${shownMessage(this.config, error)}`);
@@ -58,10 +65,11 @@ export class Embedder {
   }
 }
 
-async function request({ name, endpoint }: Address, input: string[], limits: Limits): Promise<number[][]> {
+async function request({ name, endpoint }: Server, input: string[], limits: Limits): Promise<number[][]> {
   let data: readonly unknown[] = [];
+  const body = endpoint.withExtraBody({ model: name, input, encoding_format: 'float' as const });
   await endpoint.exchange(
-    (client, options) => client.embeddings.create({ model: name, input, encoding_format: 'float' }, options),
+    (client, options) => client.embeddings.create(body, options),
     (frame) => void (data = itemsOf(frame.data)),
     limits,
   );

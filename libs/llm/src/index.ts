@@ -19,3 +19,5 @@ export type {
 } from './model.types.js';
 export { isObject, itemsOf } from './loose-json.js';
 export { Prices } from './prices.js';
+export { portable } from './schema/portable.js';
+export { mapSchemas, resolveReference } from './schema/schema-walk.js';

@@ -285,10 +285,10 @@ describe('optional parameters', () => {
 describe('complete', () => {
   const completion = { instructions: 'Give a title.', input: 'Text.', signal: new AbortController().signal };
 
-  test('starts at UTILITY_MODEL, at low effort, and falls back', async () => {
-    const rig = await startRig({ UTILITY_MODEL: 'small' });
+  test('starts at its model, at low effort, and falls back', async () => {
+    const rig = await startRig();
     rig.play(refuse(401), answer('A title'));
-    expect(await rig.caller.complete(completion)).toBe('A title');
+    expect(await rig.caller.complete({ ...completion, model: 'small' })).toBe('A title');
     expect(rig.requests.map(({ body }) => [body.model, body.reasoning_effort, body.tools])).toEqual([
       ['small', 'low', undefined],
       ['first', 'low', undefined],

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
-import { Config } from '#config';
+import { Config, REASONING_EFFORTS, type ReasoningEffort } from '#config';
 import { chatSpan, Log, Metrics, Tracing } from '#telemetry';
 import { AttemptError } from './attempt.error.js';
 import { isBlank } from './history.js';
@@ -18,6 +18,7 @@ import {
 import { HOW_TO_CONFIGURE } from './offline/offline.model.js';
 import { Prices } from './prices.js';
 import { type DraftViewer, ReplyDraft } from './reply/reply.draft.js';
+import { Aliases } from './schema/aliases.js';
 import { SharedPause } from './shared-pause.js';
 
 const MAX_BACKOFF_MS = 30_000;
@@ -28,17 +29,16 @@ export interface Completion {
   instructions: string;
   input: string;
   signal: AbortSignal;
-  /** Where the ring starts. Unset means `UTILITY_MODEL`. */
-  model?: string | null;
+  /** Where the ring starts. */
+  model: string;
 }
 
 /** A call, with what holds for all of its attempts and fallbacks. */
 interface CallTerms {
   call: ModelCall;
-  effort: string;
   deadline: number;
-  /** The text is for the program, to which a refusal or a tool call is of no use. */
-  needsText: boolean;
+  /** The text is for the program, which needs little reasoning, and has no use for a refusal or a tool call. */
+  isUtility: boolean;
 }
 
 interface LastFailure {
@@ -61,17 +61,12 @@ export class ModelCaller {
     private readonly metrics: Metrics,
     private readonly tracing: Tracing,
   ) {
-    this.configured = new Set([...catalog.names(), config.env.UTILITY_MODEL]);
+    this.configured = new Set([...catalog.names(), ...Object.keys(config.file.models), config.env.UTILITY_MODEL]);
   }
 
   /** Rejects with a ModelFailure, or with the signal's reason. */
   reply(call: ModelCall): Promise<Reply> {
-    return this.tryEachModel({
-      call,
-      effort: this.config.env.REASONING_EFFORT,
-      deadline: this.deadline(),
-      needsText: false,
-    });
+    return this.tryEachModel({ call, deadline: this.deadline(), isUtility: false });
   }
 
   /** Text for the program's own use, such as a title. It says if it was cut off, and rejects as `reply` does. */
@@ -81,18 +76,14 @@ export class ModelCaller {
       { role: 'system', content: instructions },
       { role: 'user', content: input },
     ];
-    const call: ModelCall = {
-      model: model ?? this.config.env.UTILITY_MODEL,
-      request: () => ({ messages, tools: [] }),
-      signal,
-    };
-    const reply = await this.tryEachModel({ call, effort: 'low', deadline: this.deadline(), needsText: true });
+    const call: ModelCall = { model, request: () => ({ messages, tools: [] }), signal };
+    const reply = await this.tryEachModel({ call, deadline: this.deadline(), isUtility: true });
     return reply.isTruncated ? `${reply.content}\n[truncated]` : reply.content;
   }
 
   /** One attempt at one model, with no retry and no fallback, to see whether it works. */
   async probe(name: string, call: ModelCall): Promise<Reply | FailedAttempt> {
-    const terms = { call, effort: this.config.env.REASONING_EFFORT, deadline: this.deadline(), needsText: false };
+    const terms = { call, deadline: this.deadline(), isUtility: false };
     const outcome = await this.attempt(terms, name);
     if (!('error' in outcome)) return outcome;
     return { model: outcome.model, code: outcome.error.code, message: shownMessage(this.config, outcome.error) };
@@ -165,22 +156,31 @@ export class ModelCaller {
     return pause;
   }
 
-  private async attempt({ call, effort, deadline, needsText }: CallTerms, name: string): Promise<Reply | LastFailure> {
+  private async attempt(terms: CallTerms, name: string): Promise<Reply | LastFailure> {
+    const { call, isUtility } = terms;
     const { signal } = call;
     signal.throwIfAborted();
     const model = this.directory.model(name);
+    const choice = { model: name, settings: call.settings };
+    const askedAt = performance.now();
+    const request = await call.request(this.catalog.contextTokens(choice));
     const startedAt = performance.now();
-    let request: ModelRequest | undefined;
+    // Making a request may wait for a summary, which is not this model's time.
+    terms.deadline += startedAt - askedAt;
     try {
       if (!model) throw new AttemptError('not_configured', 'No provider is configured for this model.');
       const stream = this.config.env.STREAM_TOKENS;
-      request = call.request();
-      const draft = new ReplyDraft(request, stream ? viewerOf(call, model.name) : undefined);
-      await model.write({ request, effort, stream, signal, deadline }, draft);
+      const settings = this.config.settingsOf(choice);
+      if (isUtility) settings.reasoning = utilityEffort(this.config.modelEntry(name)?.settings?.reasoning);
+      const aliases = Aliases.of(request.tools);
+      const sent = aliases.applyTo(request);
+      const draft = new ReplyDraft(sent, stream ? viewerOf(call, model.name, aliases) : undefined);
+      await model.write({ request: sent, settings, stream, signal, deadline: terms.deadline }, draft);
       signal.throwIfAborted();
-      const reply = draft.toReply(model.name);
-      if (needsText && draft.isRefusal) throw new AttemptError('rejected', reply.content);
-      if (needsText && isBlank(reply.content)) throw new AttemptError('empty_reply', 'The reply has no text.');
+      const written = draft.toReply(model.name);
+      const reply = { ...written, calls: written.calls.map((made) => aliases.realCall(made)) };
+      if (isUtility && draft.isRefusal) throw new AttemptError('rejected', reply.content);
+      if (isUtility && isBlank(reply.content)) throw new AttemptError('empty_reply', 'The reply has no text.');
       this.report(name, startedAt, request, { reply });
       return { ...reply, costUsd: await this.prices.costOf(name, reply.usage) };
     } catch (error) {
@@ -195,7 +195,7 @@ export class ModelCaller {
   private report(
     name: string,
     startedAt: number,
-    request: ModelRequest | undefined,
+    request: ModelRequest,
     { reply, error }: { reply?: Reply; error?: string },
   ): void {
     const model = this.labelOf(name);
@@ -206,7 +206,7 @@ export class ModelCaller {
       this.metrics.tokens.inc({ model, type: 'output' }, reply.usage.output);
     }
     this.tracing.add(() => {
-      const input = request?.messages
+      const input = request.messages
         .slice(-TRACED_MESSAGES)
         .map((message) => ({ ...message, opaque: undefined, images: undefined }));
       const output = reply && { role: 'assistant', content: reply.content, calls: reply.calls };
@@ -231,6 +231,11 @@ export class ModelCaller {
   }
 }
 
+/** Low, unless the model's own setting is lower still. */
+function utilityEffort(own: ReasoningEffort = 'low'): ReasoningEffort {
+  return REASONING_EFFORTS.indexOf(own) < REASONING_EFFORTS.indexOf('low') ? own : 'low';
+}
+
 function asksForPause({ code, hints }: AttemptError): boolean {
   return code === 'rate_limited' || hints.retryAfterMs !== undefined;
 }
@@ -240,10 +245,11 @@ function wait(ms: number, signal: AbortSignal): Promise<void> {
   return sleep(ms, undefined, { signal }).catch(() => signal.throwIfAborted());
 }
 
-function viewerOf(call: ModelCall, model: string): DraftViewer {
+function viewerOf(call: ModelCall, model: string, aliases: Aliases): DraftViewer {
   const message = 'The text so far was thinking, in a block that the chat template had opened. The reply follows.';
   return {
-    onPiece: (piece) => call.onPiece?.(piece),
+    onPiece: (piece) =>
+      call.onPiece?.(piece.kind === 'call' ? { ...piece, name: aliases.realName(piece.name) } : piece),
     onRetract: () => call.onFailedAttempt?.({ model, code: 'thinking_as_text', message }),
   };
 }

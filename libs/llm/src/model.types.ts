@@ -1,3 +1,5 @@
+import type { ModelChoice } from '#config';
+
 export type JsonSchema = Record<string, unknown>;
 
 export interface ToolSpec {
@@ -21,6 +23,13 @@ export interface Opaque {
   data: unknown;
 }
 
+export interface SystemMessage {
+  role: 'system';
+  content: string;
+  /** How much of its start is the same in other sessions, and so worth caching apart. */
+  sharedLength?: number;
+}
+
 export interface AssistantMessage {
   role: 'assistant';
   content: string;
@@ -39,14 +48,24 @@ export interface UserMessage {
 export const IMAGE_TOKENS = 1600;
 
 export type Message =
-  | { role: 'system'; content: string }
-  | UserMessage
-  | { role: 'tool'; callId: string; content: string }
-  | AssistantMessage;
+  SystemMessage | UserMessage | { role: 'tool'; callId: string; content: string } | AssistantMessage;
 
 export interface ModelRequest {
   messages: Message[];
   tools: ToolSpec[];
+  /** What a reply without calls must fit. `isDue` says that the model has tried already, and only this is left to do. */
+  output?: { schema: JsonSchema; isDue: boolean };
+  /** Shared by requests that extend each other. Unset if no other will, so that nothing is paid to cache this one. */
+  cacheKey?: string;
+}
+
+/** `input` includes `cached` and `cacheWrite`, and `output` includes `reasoning`. */
+export interface Usage {
+  input: number;
+  cached: number;
+  cacheWrite: number;
+  output: number;
+  reasoning: number;
 }
 
 /** A fragment of a reply that is still being written. `index` counts the reply's calls from 0. */
@@ -60,8 +79,8 @@ export interface Reply {
   opaque?: Opaque;
   /** The model did not stop of its own accord: a limit, a filter or its server cut it off. */
   isTruncated: boolean;
-  /** Estimated from the text when the provider reports none. `input` includes `cached`, and `output` `reasoning`. */
-  usage: { input: number; cached: number; output: number; reasoning: number };
+  /** Estimated from the text when the provider reports none. */
+  usage: Usage;
   /** Unset if the model's price is unknown. */
   costUsd?: number;
 }
@@ -74,11 +93,10 @@ export interface FailedAttempt {
   message: string;
 }
 
-export interface ModelCall {
-  /** Where the ring starts. Unset means `CHAT_MODEL`. */
-  model?: string | null;
-  /** Asked again for each attempt. */
-  request(): ModelRequest;
+/** The ring starts at `model`, and `settings` hold for every model of it. */
+export interface ModelCall extends ModelChoice {
+  /** Asked again for each attempt, with the input tokens that its model takes. */
+  request(contextTokens: number): ModelRequest | Promise<ModelRequest>;
   /** Makes the next `request()` smaller after an overflow. False if nothing more can go. */
   shrink?(): boolean;
   signal: AbortSignal;

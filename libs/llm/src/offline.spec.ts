@@ -4,7 +4,8 @@ import { after, closeRigs, startRig } from '../test/rig.js';
 import { withContext, withoutContext } from './index.js';
 
 const NAMES = ['calculator', 'get_current_datetime', 'remember_fact', 'search_memory'];
-const offered = (properties = {}) => NAMES.map((name) => ({ name, description: '', parameters: { properties } }));
+const offered = (properties: object = { thought: {} }) =>
+  NAMES.map((name) => ({ name, description: '', parameters: { properties } }));
 
 let rig;
 beforeAll(async () => {
@@ -14,7 +15,7 @@ beforeAll(async () => {
 afterAll(closeRigs);
 
 function say(text, tools = offered()) {
-  const content = withContext('The current time is 12:00.\nMemory: what is 1 + 1?', text);
+  const content = withContext(['The current time is 12:00.', 'Memory: what is 1 + 1?'], text);
   return rig.ask({ messages: [{ role: 'user', content }], tools });
 }
 
@@ -46,7 +47,7 @@ test.each([
 });
 
 test('adds grounding where the schema has it', async () => {
-  const { calls } = await say('2 + 2', offered({ grounding: {} }));
+  const { calls } = await say('2 + 2', offered({ thought: {}, grounding: {} }));
   expect(JSON.parse(calls[0].arguments).grounding).toBe('user');
 });
 
@@ -79,7 +80,7 @@ test('cannot complete or embed', async () => {
 test('any message comes back out of any context block', () => {
   const text = fc.string({ unit: fc.constantFrom('<context>', '</context>', '\n', '\n\n', 'a') });
   fc.assert(
-    fc.property(text, text, (context, message) => withoutContext(withContext(context, message)) === message),
+    fc.property(text, text, (context, message) => withoutContext(withContext([context], message)) === message),
     { seed: 1, numRuns: 1000 },
   );
 });

@@ -1,16 +1,16 @@
 import 'reflect-metadata';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { createServer, type IncomingHttpHeaders } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { json as readJson } from 'node:stream/consumers';
 import { NestFactory } from '@nestjs/core';
-import { ConfigModule, loadConfig, type Variables } from '#config';
+import { CodeDocument, ConfigModule, loadConfig, type Variables } from '#config';
 import { TelemetryModule } from '#telemetry';
-import { Embedder, LlmModule, ModelCaller, ModelCatalog } from '../src/index.js';
-import type { AssistantMessage, FailedAttempt, Message, ModelCall, Piece, Reply, ToolSpec } from '../src/index.js';
+import { Embedder, LlmModule, ModelCaller, ModelCatalog, Prices } from '../src/index.js';
+import type { AssistantMessage, FailedAttempt, Message, ModelCall, ModelRequest, Piece, Reply } from '../src/index.js';
 import type { Respond } from './replies.js';
 
 export const KEY = 'sk-test-secret-key';
@@ -27,12 +27,13 @@ export interface Seen {
 }
 
 type Script = Respond | { choose(request: Seen): Respond | Promise<Respond> };
-type Question = Partial<ModelCall> & { messages?: Message[]; tools?: ToolSpec[] };
+type Question = Partial<ModelCall> & Partial<ModelRequest>;
 
 export interface Rig {
   caller: ModelCaller;
   catalog: ModelCatalog;
   embedder: Embedder;
+  prices: Prices;
   requests: Seen[];
   pieces: Piece[];
   failures: FailedAttempt[];
@@ -53,7 +54,7 @@ export async function startRig(env: Variables = {}, models?: (url: string) => ob
   let scripts: Script[] = [];
   const server = createServer((request, response) => {
     const closed = once(response, 'close');
-    void readJson(request).then(async (body) => {
+    void (request.method === 'GET' ? Promise.resolve() : readJson(request)).then(async (body) => {
       const { url = '', headers, socket } = request;
       const seen = { url, headers, body, at: performance.now(), port: socket.remotePort, closed };
       requests.push(seen);
@@ -62,39 +63,40 @@ export async function startRig(env: Variables = {}, models?: (url: string) => ob
     });
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
+  cleanups.push(() => server.close().closeAllConnections());
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 
   const folder = mkdtempSync(join(tmpdir(), 'agentcore-llm-'));
-  writeFileSync(join(folder, 'config.json'), JSON.stringify({ models: models?.(url) }));
-  const config = loadConfig({
-    ENV_FILE: join(folder, 'none'),
-    CONFIG_FILE: join(folder, 'config.json'),
-    LOG_LEVEL: 'silent',
-    OPENAI_BASE_URL: `${url}/v1`,
-    OPENAI_API_KEY: KEY,
-    CHAT_MODEL: 'first',
-    LLM_RETRY_BASE_MS: '1',
-    ...env,
-  });
+  const document = new CodeDocument(join(folder, 'agentcore.config.ts'), { models: models?.(url) });
+  const config = loadConfig(
+    {
+      ENV_FILE: join(folder, 'none'),
+      LOG_LEVEL: 'silent',
+      OPENAI_BASE_URL: `${url}/v1`,
+      OPENAI_API_KEY: KEY,
+      CHAT_MODEL: 'first',
+      LLM_RETRY_BASE_MS: '1',
+      ...env,
+    },
+    document,
+  );
   rmSync(folder, { recursive: true });
   const root = { module: class Root {}, imports: [ConfigModule.with(config), TelemetryModule, LlmModule] };
   const app = await NestFactory.createApplicationContext(root, { logger: false, abortOnError: false });
-  cleanups.push(
-    () => app.close(),
-    () => server.close().closeAllConnections(),
-  );
+  cleanups.unshift(() => app.close());
 
   const rig: Rig = {
     caller: app.get(ModelCaller),
     catalog: app.get(ModelCatalog),
     embedder: app.get(Embedder),
+    prices: app.get(Prices),
     requests,
     pieces: [],
     failures: [],
     play: (...given) => void (scripts = given),
-    ask: ({ messages = [HELLO], tools = [], ...call } = {}) =>
+    ask: ({ messages = [HELLO], tools = [], output, cacheKey, ...call } = {}) =>
       rig.caller.reply({
-        request: () => ({ messages, tools }),
+        request: () => ({ messages, tools, output, cacheKey }),
         signal: new AbortController().signal,
         onPiece: (piece) => rig.pieces.push(piece),
         onFailedAttempt: (attempt) => rig.failures.push(attempt),

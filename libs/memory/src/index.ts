@@ -4,6 +4,7 @@ export { MemoryModule } from './memory.module.js';
 export { MAX_SEARCH_RESULTS, MemorySearch } from './memory-search.js';
 export { EmbeddingBackfill } from './embedding-backfill.js';
 export { Extractor } from './extraction/extractor.js';
+export { UnreadMessages } from './extraction/unread-messages.js';
 // What knowledge bases search with too.
 export { Backfill, type PendingText } from './backfill.js';
 export { closenessBeyondChance } from './baseline.js';

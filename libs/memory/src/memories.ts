@@ -29,8 +29,8 @@ const DELETE = `
   SELECT FROM deleted`;
 
 export interface Revision {
-  /** Texts. */
-  add: string[];
+  /** Each with the run whose message gave it. */
+  add: { content: string; runId: string }[];
   /** Ids. */
   remove: string[];
 }
@@ -61,23 +61,22 @@ export class Memories {
   /** Makes a revision in one transaction, less the facts that the user has deleted meanwhile. `isWanted` runs first, in the same transaction. */
   async revise(
     userId: string,
-    sourceRunId: string,
     { add, remove }: Revision,
     isWanted: (connection: Queryable) => Promise<boolean>,
   ): Promise<void> {
-    const embeddings = await this.embeddings.tryEmbed(add);
+    const embeddings = await this.embeddings.tryEmbed(add.map(({ content }) => content));
     await this.database.transaction(async (connection) => {
       if (!(await isWanted(connection))) return;
       // A deletion takes this lock too, so it is either seen below or comes after.
       await connection.query('SELECT FROM users WHERE id = $1 FOR NO KEY UPDATE', [userId]);
       const kept = new Set<string>();
       let isWhole = true;
-      for (const [index, content] of add.entries()) {
-        if (await wasDeleted(connection, userId, sourceRunId, content)) {
+      for (const [index, { content, runId }] of add.entries()) {
+        if (await wasDeleted(connection, userId, runId, content)) {
           isWhole = false;
           continue;
         }
-        kept.add((await insert(connection, userId, content, sourceRunId, embeddings[index])).id);
+        kept.add((await insert(connection, userId, content, runId, embeddings[index])).id);
       }
       const outdated = remove.filter((id) => !kept.has(id));
       if (outdated.length && isWhole) await connection.query(DELETE, [userId, outdated, false]);
@@ -91,8 +90,9 @@ export class Memories {
 
   /** Those of these memories that still exist, in the order asked for. */
   async byIds(userId: string, ids: string[]): Promise<MemoryRecord[]> {
-    const rows = await this.memories.findBy({ user_id: userId, id: In(ids) });
-    return rows.sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id)).map(toRecord);
+    const rows = ids.length ? await this.memories.findBy({ user_id: userId, id: In(ids) }) : [];
+    const byId = new Map(rows.map((row) => [row.id, toRecord(row)]));
+    return ids.flatMap((id) => byId.get(id) ?? []);
   }
 
   async delete(userId: string, id: string): Promise<void> {

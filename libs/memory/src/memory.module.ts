@@ -5,6 +5,7 @@ import { OutboxModule } from '#outbox';
 import { EmbeddingBackfill } from './embedding-backfill.js';
 import { Embeddings } from './embeddings.js';
 import { Extractor } from './extraction/extractor.js';
+import { UnreadMessages } from './extraction/unread-messages.js';
 import { KeywordReindexer } from './keyword-reindexer.js';
 import { Memories } from './memories.js';
 import { Memory } from './memory.entity.js';
@@ -22,7 +23,8 @@ import { MemorySearch } from './memory-search.js';
     Memories,
     MemoryScan,
     MemorySearch,
+    UnreadMessages,
   ],
-  exports: [EmbeddingBackfill, Embeddings, Extractor, Memories, MemorySearch],
+  exports: [EmbeddingBackfill, Embeddings, Extractor, Memories, MemorySearch, UnreadMessages],
 })
 export class MemoryModule {}

@@ -10,6 +10,8 @@ export interface OutboxEntry {
   payload?: object;
   /** Rows with the same lane are done one at a time, in order. */
   lane?: string;
+  /** Seconds until it is due. */
+  delay?: number;
 }
 
 export interface OutboxRow<Payload = object> {
@@ -27,9 +29,9 @@ export type OutboxStatus = 'pending' | 'delivered' | 'failed';
 /** The part of an append that stores the `OutboxEntry` list in `changed.outbox`. */
 export const OUTBOX_SQL = `
   owed AS (
-    INSERT INTO outbox (run_id, topic, lane, payload)
-    SELECT changed.id, topic, lane, coalesce(payload, '{}')
-    FROM changed, json_to_recordset(changed.outbox) AS entry(topic text, lane text, payload json)
+    INSERT INTO outbox (run_id, topic, lane, payload, due_at)
+    SELECT changed.id, topic, lane, coalesce(payload, '{}'), now() + make_interval(secs => coalesce(delay, 0))
+    FROM changed, json_to_recordset(changed.outbox) AS entry(topic text, lane text, payload json, delay float8)
   )`;
 
 const ADD_ONCE = `

@@ -22,7 +22,7 @@ export function refuseUnsourced(receipts: Receipt[]): CallOutcome | undefined {
     error: 'ungrounded',
     result:
       `Refused, so the tool did not run. No message or tool result holds ${nameValues(unsourced)}. ` +
-      'Look the value up with a tool, calculate it with a tool from figures that you were given, or ask the user with ask_user.',
+      'Look the value up with a tool, calculate it with a tool from figures that you were given, or ask the user.',
   };
 }
 
@@ -35,7 +35,7 @@ export function refuseUntrusted(untrusted: GuardedValue[]): CallOutcome | undefi
     error: 'untrusted_source',
     result:
       `Refused, so the tool did not run: ${nameValues(named)}. A tool is no source for what you sent to it. ` +
-      'Copy the value exactly from such a source, or ask the user to give it with ask_user.',
+      'Copy the value exactly from such a source, or ask the user to give it.',
   };
 }
 

@@ -74,7 +74,10 @@ export class RunSubmitter implements OnModuleInit {
   /** A run is pinned to its agent's version, which any worker must then be able to read, whatever its own config. */
   async onModuleInit(): Promise<void> {
     for (const agent of this.config.agents.values()) {
-      await this.database.query(STORE_SPEC, [agent.version, JSON.stringify(agent satisfies Spec)]);
+      await this.database.query(STORE_SPEC, [
+        agent.version,
+        JSON.stringify({ ...(agent satisfies Spec), zodOutput: undefined }),
+      ]);
     }
   }
 

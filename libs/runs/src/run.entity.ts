@@ -61,5 +61,7 @@ export interface Run {
   /** A copy of the last step, so that statuses and messages need no join. */
   ending: Ending | null;
   created_at: Date;
+  /** When a worker first took it. */
+  began_at: Date | null;
   completed_at: Date | null;
 }

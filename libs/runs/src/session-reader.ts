@@ -4,7 +4,7 @@ import { stepOf } from './journal/step-rows.js';
 import { IS_REPLACED } from './replacement.js';
 import type { Run } from './run.entity.js';
 import { BYTES_PER_READ, type RunState, STATE_COLUMNS } from './run-reader.js';
-import type { Attachment, PastCall, Step, StepType } from './step.types.js';
+import type { Attachment, PastCall, RunOptions, Step, StepType } from './step.types.js';
 
 /** A run with what its user said. */
 export type SessionRun = RunState & Pick<Run, 'turn' | 'user_message' | 'message_id' | 'options'>;
@@ -14,6 +14,10 @@ export interface Turn extends Pick<Run, 'id' | 'turn' | 'user_message' | 'is_ans
   /** Set if the run was started to tell the model of it. */
   outcome?: PastCall | null;
   attachments?: Attachment[] | null;
+  /** Unset if the model was told no time with it, as in a stateless request's history. */
+  began_at?: Date | string | null;
+  /** Set if its request brought a schema of its own. */
+  output_schema?: RunOptions['output_schema'] | null;
   steps: Step[];
 }
 
@@ -54,7 +58,8 @@ export class SessionReader {
   /** What a model may know of the turns from `first` to `last`, without the steps of one type that it has no use for. */
   async turns(sessionId: string, first: number, last: number, without: StepType): Promise<Turn[]> {
     const turns = await this.database.query<Turn>(
-      `SELECT id, turn, user_message, is_answer, CASE WHEN trigger = 'result' THEN options->'outcome' END AS outcome,
+      `SELECT id, turn, user_message, is_answer, began_at, options->'output_schema' AS output_schema,
+       CASE WHEN trigger = 'result' THEN options->'outcome' END AS outcome,
        CASE WHEN trigger = 'message' THEN options->'attachments' END AS attachments, (
          SELECT coalesce(json_agg(step ORDER BY seq), '[]') FROM (
            SELECT seq, step_type, payload, detail, occurred_at FROM steps WHERE run_id = runs.id AND step_type <> $4

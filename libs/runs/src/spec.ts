@@ -1,3 +1,4 @@
+import type { ModelSettings } from '#config';
 import type { JsonSchema } from '#llm';
 import type { AnswerMode, GroundingMode, RunOptions } from './step.types.js';
 
@@ -11,6 +12,11 @@ export interface Spec {
   knowledge?: string[];
   /** Null means `CHAT_MODEL`. */
   model: string | null;
+  settings?: ModelSettings;
+  /** These three are true unless they are set, as they are only for an agent. */
+  basePrompt?: boolean;
+  askUser?: boolean;
+  thought?: boolean;
   grounding: GroundingMode;
   /** Unset means `traced`. */
   answers?: AnswerMode;
@@ -20,8 +26,8 @@ export interface Spec {
   outputSchema?: JsonSchema;
 }
 
-/** A spec with every limit filled in. */
-export type RunSpec = Spec & { maxIterations: number; maxTokens: number };
+/** A spec with every limit and switch filled in. */
+export type RunSpec = Spec & Required<Pick<Spec, 'maxIterations' | 'maxTokens' | 'basePrompt' | 'askUser' | 'thought'>>;
 
 /** The SQL for the spec of a plain session, from its row in `sessions`. */
 export const SESSION_SPEC = `json_build_object(
@@ -31,6 +37,9 @@ export const SESSION_SPEC = `json_build_object(
 /** A run's own options can only lower a limit. */
 export function withOptions(spec: Spec, options: RunOptions, serverIterations: number): RunSpec {
   return {
+    basePrompt: true,
+    askUser: true,
+    thought: true,
     ...spec,
     prompt: promptOf(spec, options),
     maxIterations: Math.min(spec.maxIterations ?? serverIterations, options.max_iterations ?? Infinity),

@@ -104,6 +104,8 @@ export interface StepPayloads {
     reasoning_tokens: number;
     /** Part of `input_tokens`. Unset if there were none. */
     cached_tokens?: number;
+    /** Another part of `input_tokens`: what the provider wrote to its cache. Unset if there were none. */
+    cache_write_tokens?: number;
     /** Unset if the model's price is unknown. */
     cost_usd?: number;
     duration_ms: number;
@@ -291,6 +293,10 @@ export type Ending = NewStep<keyof typeof ENDINGS>;
 /** The status that a step of this type ends its run with, if it ends it. */
 export function endingStatus(type: string): RunStatus | undefined {
   return (ENDINGS as Partial<Record<string, RunStatus>>)[type];
+}
+
+export function recalledIds(steps: readonly NewStep[]): string[] {
+  return steps.flatMap((step) => (step.step_type === 'memory_recall' ? step.payload.memory_ids : []));
 }
 
 /** What the agent said to the user: its answer or its question. */

@@ -37,6 +37,7 @@ export const INSERT_RUN = `
   ), taken AS (
     UPDATE sessions SET last_turn = sessions.last_turn + 1,
       replacing_turn = CASE WHEN replaced_turn IS NULL THEN replacing_turn ELSE sessions.last_turn + 1 END,
+      cut_turn = CASE WHEN cut_turn >= replaced_turn THEN 0 ELSE cut_turn END,
       summary = CASE WHEN summary_turn >= replaced_turn THEN NULL ELSE summary END,
       summary_turn = CASE WHEN summary_turn >= replaced_turn THEN cleared_turn ELSE summary_turn END
     FROM given, seen, verdict

@@ -1,6 +1,6 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { type Caller, isCustomer } from '#auth';
-import { type AgentDefinition, Config } from '#config';
+import { type AgentDefinition, Config, isHeldModelName } from '#config';
 import { messageOf, notFound, StartError } from '#errors';
 import { ModelCatalog, Prices } from '#llm';
 import { compileSchema, MEMORY_TOOLS, ToolRegistry } from '#tools';
@@ -36,29 +36,32 @@ export class Agents implements OnModuleInit {
     return agent;
   }
 
-  private findToolProblem({ tools, agents, knowledge, memory, model }: AgentDefinition): Problem | undefined {
+  private findToolProblem({ tools, agents, knowledge, memory, model, askUser }: AgentDefinition): Problem | undefined {
     const unknown = tools.find((name) => !this.tools.find(name) && !this.tools.awaitedServerOf(name));
     if (unknown !== undefined) return ['tools', `has the unknown tool ${JSON.stringify(unknown)}`];
     const unknownBase = knowledge.find((name) => !Object.hasOwn(this.config.file.knowledge, name));
     if (unknownBase !== undefined) return ['knowledge', `has the unknown base ${JSON.stringify(unknownBase)}`];
     const memoryTool = memory ? undefined : tools.find((name) => MEMORY_TOOLS.includes(name));
     if (memoryTool) return ['tools', `can't have ${memoryTool} while memory is false`];
-    // One place is taken by ask_user.
-    const most = this.models.maxTools(model) - 1;
+    const most = this.models.maxTools(model) - Number(askUser);
     return tools.length + agents.length + knowledge.length > most
       ? ['tools', `may have at most ${most} tools with an OpenAI model`]
       : undefined;
   }
 
-  private async findModelProblem({ model, dailyUsdPerUser }: AgentDefinition): Promise<Problem | undefined> {
+  private async findModelProblem(agent: AgentDefinition): Promise<Problem | undefined> {
     // The offline model stands in for any.
     if (this.config.isOffline) return undefined;
     const names = this.models.names();
-    if (model !== null && !names.includes(model))
-      return ['model', `must be one of the configured ones: ${names.join(', ')}`];
-    for (const name of dailyUsdPerUser ? this.models.ringFrom(model) : []) {
-      if (!(await this.prices.isKnown(name)))
-        return ['dailyUsdPerUser', `needs a price for the model ${name}. Set models.${name}.price`];
+    for (const key of ['model', 'utilityModel'] as const) {
+      const name = agent[key];
+      const isKnown = !name || names.includes(name) || isHeldModelName(name) || name === this.config.env.UTILITY_MODEL;
+      if (!isKnown) return [key, `must be one of the configured ones: ${names.join(', ')}`];
+    }
+    for (const name of agent.dailyUsdPerUser ? this.models.ringFrom(agent.model) : []) {
+      if (await this.prices.isKnown(name)) continue;
+      const cure = isHeldModelName(name) ? 'Move it to "models", and give it a price' : `Set models.${name}.price`;
+      return ['dailyUsdPerUser', `needs a price for the model ${name}. ${cure}`];
     }
     return undefined;
   }

@@ -1,7 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { Config } from '#config';
 import { Cache } from '#redis';
-import { SessionReader, type Step, type Turn } from '#runs';
+import { SessionReader, type Turn } from '#runs';
 import { estimateTokens } from '#text';
 
 const KEEP_SECONDS = 60 * 60;
@@ -9,7 +8,7 @@ const TURNS_PER_READ = 20;
 // So that a session of one-word turns also has a bounded window.
 const MIN_TURN_TOKENS = 50;
 // A window that slid by one turn each run would need a new summary each time, and defeat the prompt cache.
-const TRIM_TO = 0.75;
+const TRIM_TO = 0.5;
 // Writing a long window costs more than reading its last few turns from PostgreSQL.
 const UNCACHED_SHARE = 0.05;
 
@@ -21,7 +20,11 @@ interface SessionVersion {
   replacing_turn: number;
 }
 
+/** Raise it when `Turn` gains a field, so that what an older version cached is not used. */
+const CACHE_FORMAT = 2;
+
 interface Cached {
+  format: number;
   replacing_turn: number;
   turns: Turn[];
 }
@@ -42,7 +45,6 @@ export class RecentTurns {
   constructor(
     private readonly cache: Cache,
     private readonly runs: SessionReader,
-    private readonly config: Config,
   ) {}
 
   /** The latest of the turns from `first` to `last`: as many as it takes to fill the context. */
@@ -50,18 +52,18 @@ export class RecentTurns {
     { session_id: sessionId, replacing_turn }: SessionVersion,
     first: number,
     last: number,
+    contextTokens: number,
   ): Promise<TurnWindow> {
     if (last < first) return { turns: [], uncached: 0 };
-    const { CONTEXT_TOKENS } = this.config.env;
-    const mostTurns = CONTEXT_TOKENS / MIN_TURN_TOKENS;
+    const mostTurns = contextTokens / MIN_TURN_TOKENS;
     const kept = await this.cache.get<Cached>(keyOf(sessionId));
-    const cached = kept?.replacing_turn === replacing_turn ? kept.turns : [];
+    const cached = kept?.format === CACHE_FORMAT && kept.replacing_turn === replacing_turn ? kept.turns : [];
     const turns: Turn[] = [];
     let tokens = 0;
     for await (const turn of this.newestFirst(sessionId, first, last, cached)) {
       turns.push(turn);
       tokens += tokensOf(turn);
-      if (tokens >= CONTEXT_TOKENS || turns.length > mostTurns) break;
+      if (tokens >= contextTokens || turns.length > mostTurns) break;
     }
     if (turns.length > mostTurns) turns.length = Math.ceil(mostTurns * TRIM_TO);
     const fromCache = new Set(cached);
@@ -72,16 +74,16 @@ export class RecentTurns {
   async save(
     { session_id: sessionId, replacing_turn }: SessionVersion,
     { turns, uncached }: TurnWindow,
-    { id, turn, user_message, is_answer, outcome, attachments }: Omit<Turn, 'steps'>,
-    steps: Step[],
+    ended: Turn,
   ): Promise<void> {
     if (uncached + 1 < turns.length * UNCACHED_SHARE) return;
-    const kept = steps.filter(({ step_type }) => step_type !== 'tool_call');
+    const steps = ended.steps.filter(({ step_type }) => step_type !== 'tool_call');
     await this.cache.set(
       keyOf(sessionId),
       {
+        format: CACHE_FORMAT,
         replacing_turn,
-        turns: [...turns, { id, turn, user_message, is_answer, outcome, attachments, steps: kept }],
+        turns: [...turns, { ...ended, steps }],
       } satisfies Cached,
       KEEP_SECONDS,
     );

@@ -30,8 +30,10 @@ export class Session {
   /** The turn of the latest run that replaced others. */
   @Column('integer', { default: 0 }) replacing_turn!: number;
   @Column('text', { nullable: true }) summary!: string | null;
-  /** The model is not shown this turn or those before it: they are in the summary, or were deleted. */
+  /** This turn and those before it are in the summary, or were deleted. The model is not shown them. */
   @Column('integer', { default: 0 }) summary_turn!: number;
+  /** Nor is it shown these, which no longer fitted. The summary reaches this far unless its model has failed. */
+  @Column('integer', { default: 0 }) cut_turn!: number;
   @Column('timestamptz', { default: () => 'now()' }) created_at!: Date;
 }
 

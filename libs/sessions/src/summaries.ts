@@ -1,49 +1,99 @@
-import { Inject, Injectable } from '@nestjs/common';
-import { Repository } from 'typeorm';
+import { setMaxListeners } from 'node:events';
+import { Inject, Injectable, type OnModuleDestroy } from '@nestjs/common';
+import { LessThan, Repository } from 'typeorm';
 import { Config } from '#config';
-import { ModelCaller } from '#llm';
+import { ModelCaller, ModelCatalog } from '#llm';
 import { replyOf, SessionReader, type Turn } from '#runs';
+import { Log } from '#telemetry';
 import { estimateTokens, shorten } from '#text';
 import { Session } from './session.entity.js';
 
 const TURNS_PER_CALL = 50;
 const RESULT_TOKENS = 300;
 const LONGEST_SUMMARY_TOKENS = 1500;
+/** The shares of a request that the summary, and the turns to be added to it, may take. */
+const SUMMARY_SHARE = 1 / 10;
+const TURNS_SHARE = 2 / 3;
+
+/** A session as a run saw it. */
+interface SessionKey {
+  user_id: string;
+  session_id: string;
+  replacing_turn: number;
+}
 
 /** The rolling summary of the turns that no longer fit in a session's context. */
 @Injectable()
-export class Summaries {
+export class Summaries implements OnModuleDestroy {
+  private readonly underWay = new Map<string, Promise<void>>();
+  private readonly shutdown = new AbortController();
+
   constructor(
     @Inject(Session) private readonly sessions: Repository<Session>,
     private readonly runs: SessionReader,
     private readonly models: ModelCaller,
+    private readonly catalog: ModelCatalog,
     private readonly config: Config,
-  ) {}
+    private readonly log: Log,
+  ) {
+    setMaxListeners(0, this.shutdown.signal);
+  }
 
-  /** Folds the turns up to `through` into the summary, as many at a time as fit in a request. */
-  async extend(userId: string, sessionId: string, through: number, signal: AbortSignal): Promise<void> {
-    const { CONTEXT_TOKENS } = this.config.env;
-    for (;;) {
-      const session = await this.sessions.findOneBy({ user_id: userId, id: sessionId });
-      if (!session || session.summary_turn >= through) return;
+  async onModuleDestroy(): Promise<void> {
+    this.shutdown.abort();
+    await Promise.all(this.underWay.values());
+  }
+
+  /** Takes the turns up to `through` out of the session's later requests. */
+  async cut({ user_id, session_id: id, replacing_turn }: SessionKey, through: number): Promise<void> {
+    await this.sessions.update({ user_id, id, replacing_turn, cut_turn: LessThan(through) }, { cut_turn: through });
+  }
+
+  async read({ user_id, session_id: id }: SessionKey): Promise<string | null> {
+    return (await this.sessions.findOneBy({ user_id, id }))?.summary ?? null;
+  }
+
+  /** Folds the turns that were cut into the summary. It never rejects: what it fails to do, the next run asks for again. */
+  catchUp(key: SessionKey): Promise<void> {
+    const { session_id } = key;
+    const work =
+      this.underWay.get(session_id) ??
+      this.extend(key)
+        .catch((error: unknown) => {
+          if (!this.shutdown.signal.aborted) this.log.warn('A summary failed', { session_id, error });
+        })
+        .finally(() => this.underWay.delete(session_id));
+    this.underWay.set(session_id, work);
+    return work;
+  }
+
+  /** As many turns at a time as fit in a request. */
+  private async extend({ user_id, session_id: id }: SessionKey): Promise<void> {
+    while (!this.config.isOffline) {
+      const session = await this.sessions.findOneBy({ user_id, id });
+      if (!session || session.summary_turn >= session.cut_turn) return;
       const { summary, summary_turn, replacing_turn } = session;
-      const last = Math.min(through, summary_turn + TURNS_PER_CALL);
-      const turns = await this.runs.turns(sessionId, summary_turn + 1, last, 'tool_call');
-      const texts = takeWithin(turns, CONTEXT_TOKENS / 2);
+      const model = this.config.utilityModelOf(session.agent);
+      const budget = this.catalog.contextTokens({ model });
+      const last = Math.min(session.cut_turn, summary_turn + TURNS_PER_CALL);
+      const turns = await this.runs.turns(id, summary_turn + 1, last, 'tool_call');
+      const texts = takeWithin(turns, budget * TURNS_SHARE);
       const firstLeft = turns[texts.length]?.turn ?? last + 1;
-      const extended = texts.length ? await this.rewrite(summary, texts, signal) : summary;
-      // Nothing changes if another job got there first, or the messages were deleted or replaced meanwhile.
+      const readersBudget = this.catalog.contextTokens(this.config.agents.get(session.agent ?? '') ?? session);
+      const tokens = Math.min(LONGEST_SUMMARY_TOKENS, Math.min(budget, readersBudget) * SUMMARY_SHARE);
+      const extended = texts.length ? await this.rewrite(summary, texts, model, tokens) : summary;
+      // Nothing changes if another worker got there first, or the messages were deleted or replaced meanwhile.
       await this.sessions.update(
-        { user_id: userId, id: sessionId, summary_turn, replacing_turn },
+        { user_id, id, summary_turn, replacing_turn },
         { summary: extended, summary_turn: firstLeft - 1 },
       );
     }
   }
 
-  private async rewrite(summary: string | null, texts: string[], signal: AbortSignal): Promise<string> {
-    const tokens = Math.min(LONGEST_SUMMARY_TOKENS, this.config.env.CONTEXT_TOKENS / 10);
+  private async rewrite(summary: string | null, texts: string[], model: string, tokens: number): Promise<string> {
     const input = `Summary so far:\n${summary ?? '(none)'}\n\nWhat followed:\n${texts.join('\n\n')}`;
-    const written = await this.models.complete({ instructions: instructionsFor(tokens), input, signal });
+    const { signal } = this.shutdown;
+    const written = await this.models.complete({ instructions: instructionsFor(tokens), input, model, signal });
     return shorten(written.trim(), tokens);
   }
 }

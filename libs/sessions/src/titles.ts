@@ -27,9 +27,10 @@ export class Titles {
     const session = await this.sessions.findOneBy(unnamed);
     const message = session && (await this.runs.firstMessage(sessionId, session.cleared_turn));
     if (!message) return;
+    const model = this.config.utilityModelOf(session.agent);
     const input = shorten(message, MESSAGE_TOKENS);
     const name = tidy(
-      this.config.isOffline ? input : await this.models.complete({ instructions: INSTRUCTIONS, input, signal }),
+      this.config.isOffline ? input : await this.models.complete({ instructions: INSTRUCTIONS, input, model, signal }),
     );
     if (name) await this.sessions.update(unnamed, { name });
   }

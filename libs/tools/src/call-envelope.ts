@@ -6,14 +6,19 @@ import { conform, isTextParameter } from './schema/conform.js';
 import { offerable } from './schema/offerable.js';
 import type { ToolDefinition } from './tool.types.js';
 
-const LABELS = ['user', 'tool_result', 'assumed'];
-const THOUGHT = { type: 'string', description: 'Why you are making this call, in one sentence.' };
+const LABELS = ['user', 'tool_result', 'composed', 'assumed'];
+const THOUGHT = { type: 'string', description: 'Why, in a few words.' };
 const GROUNDING = {
   type: 'string',
   enum: LABELS,
-  description:
-    'Where the values come from: what the user or your instructions said, an earlier tool result, or your own assumption.',
+  description: 'Source of the values. composed: your own wording. assumed: a guessed fact.',
 };
+
+/** Which of the two a run asks for. */
+export interface Envelope {
+  thought: boolean;
+  grounding: GroundingMode;
+}
 
 export interface ReadCall {
   /** What the `tool_call` step shows. */
@@ -29,9 +34,12 @@ function keyFor(name: string, schema: JsonSchema | undefined): string {
   return Object.hasOwn(propertiesOf(schema), name) ? keyFor(`agent_${name}`, schema) : name;
 }
 
+function takesAnyName(schema: JsonSchema | undefined): boolean {
+  return Boolean(schema?.additionalProperties ?? schema?.patternProperties);
+}
+
 function asksGrounding(schema: JsonSchema, mode: GroundingMode): boolean {
-  const takesAnyName = Boolean(schema.additionalProperties ?? schema.patternProperties);
-  return mode !== 'off' && (takesAnyName || Object.keys(propertiesOf(schema)).length > 0);
+  return mode !== 'off' && (takesAnyName(schema) || Object.keys(propertiesOf(schema)).length > 0);
 }
 
 type Offered = Pick<ToolDefinition, 'parameters' | 'bind'>;
@@ -48,17 +56,17 @@ function modelsParameters({ parameters, bind }: Offered): JsonSchema {
   };
 }
 
-export function offerTool(tool: ToolSpec & Offered, mode: GroundingMode): ToolSpec {
+export function offerTool(tool: ToolSpec & Offered, envelope: Envelope): ToolSpec {
   const { name, description } = tool;
   const parameters = modelsParameters(tool);
-  const thought = { [keyFor('thought', parameters)]: THOUGHT };
-  const grounding = asksGrounding(parameters, mode) ? { [keyFor('grounding', parameters)]: GROUNDING } : {};
+  const thought = envelope.thought ? { [keyFor('thought', parameters)]: THOUGHT } : {};
+  const grounding = asksGrounding(parameters, envelope.grounding)
+    ? { [keyFor('grounding', parameters)]: GROUNDING }
+    : {};
   const required = [...Object.keys(thought), ...((parameters.required ?? []) as string[]), ...Object.keys(grounding)];
-  return {
-    name,
-    description,
-    parameters: { ...parameters, properties: { ...thought, ...propertiesOf(parameters), ...grounding }, required },
-  };
+  // Ours go first. A model that has written the last required parameter tends to stop, and skip the optional ones.
+  const properties = { ...thought, ...grounding, ...propertiesOf(parameters) };
+  return { name, description, parameters: { ...parameters, properties, ...(required.length && { required }) } };
 }
 
 type Callable = Offered & Pick<ToolDefinition, 'findProblem'>;
@@ -67,13 +75,13 @@ type Callable = Offered & Pick<ToolDefinition, 'findProblem'>;
 export function readCall(
   text: string,
   tool: Callable | undefined,
-  mode: GroundingMode,
+  envelope: Envelope,
   bound: Arguments = {},
 ): ReadCall {
-  const shown = unwrap(text, tool && modelsParameters(tool));
+  const shown = unwrap(text, tool && modelsParameters(tool), envelope);
   if (tool && shown.arguments)
     shown.arguments = withBound(conform(shown.arguments, tool.parameters), conformBound(bound, tool.parameters));
-  return { shown, refusal: findRefusal(text, shown, tool, mode, bound) };
+  return { shown, refusal: findRefusal(text, shown, tool, envelope.grounding, bound) };
 }
 
 /** Only a value that is spelt the same in its declared type. Otherwise the ids "1e3" and "1000" would be one person. */
@@ -95,14 +103,21 @@ function withBound(args: Arguments, bound: Arguments): Arguments {
   ]);
 }
 
-function unwrap(text: string, schema: JsonSchema | undefined): ReadCall['shown'] {
-  const all = parseObject(text);
-  if (!all) return { arguments: null, raw_arguments: text, thought: null, grounding: null };
-  const { [keyFor('thought', schema)]: thought, [keyFor('grounding', schema)]: grounding, ...own } = all;
+function unwrap(text: string, schema: JsonSchema | undefined, envelope: Envelope): ReadCall['shown'] {
+  const own = parseObject(text);
+  if (!own) return { arguments: null, raw_arguments: text, thought: null, grounding: null };
+  // A model may copy one that it was not asked for from its earlier calls. Where any name is allowed, it is the tool's.
+  const take = (name: string, wasAsked: boolean): string | null => {
+    if (!wasAsked && takesAnyName(schema)) return null;
+    const key = keyFor(name, schema);
+    const value = own[key];
+    delete own[key];
+    return typeof value === 'string' ? value : null;
+  };
   return {
     arguments: own,
-    thought: typeof thought === 'string' ? thought : null,
-    grounding: typeof grounding === 'string' ? grounding : null,
+    thought: take('thought', envelope.thought),
+    grounding: take('grounding', envelope.grounding !== 'off'),
   };
 }
 
@@ -142,8 +157,7 @@ function findRefusal(
   if (mode !== 'off' && grounding === 'assumed') {
     return {
       error: 'assumed',
-      result:
-        'Refused: this call uses assumed values, so it did not run. Look them up with a tool, or ask the user with ask_user.',
+      result: 'Refused: this call uses assumed values, so it did not run. Look them up with a tool, or ask the user.',
     };
   }
   const offered = modelsParameters(tool);

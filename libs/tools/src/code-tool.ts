@@ -1,11 +1,11 @@
-import { z } from 'zod';
+import type { z } from 'zod';
+import { modelsSchemaOf } from '#config';
 import { messageOf, StartError } from '#errors';
 import type { JsonSchema } from '#llm';
 import { MAY_HAVE_ACTED } from '#runs';
 import { TOO_SLOW, withTimeLimit } from './time-limit.js';
 import type { ToolContext, ToolDefinition } from './tool.types.js';
-
-const MOST_ISSUES_NAMED = 20;
+import { asJson, describeIssues } from './zod-values.js';
 
 /** All that describes a tool in code, but for what it does. */
 export interface ToolOptions<Schema extends z.ZodObject = z.ZodObject> {
@@ -49,7 +49,7 @@ export function defineCodeTool(tool: CodeTool, place: string): ToolDefinition {
   const findProblem = (args: unknown): string | undefined => {
     try {
       const { error } = schema.safeParse(args);
-      return error && describe(error);
+      return error && describeIssues(error, 'arguments');
     } catch {
       // A check that is async, or that throws, is left to the call, which can wait and fail.
       return undefined;
@@ -63,10 +63,10 @@ export function defineCodeTool(tool: CodeTool, place: string): ToolDefinition {
     findProblem: withTimeLimit(parameters, findProblem, TOO_SLOW),
     async run(args, context): Promise<string> {
       const { data, error } = await schema.safeParseAsync(args);
-      if (error) throw new Error(`its arguments are invalid. ${describe(error)}`);
+      if (error) throw new Error(`its arguments are invalid. ${describeIssues(error, 'arguments')}`);
       try {
         const result = await tool.run(data, context);
-        return typeof result === 'string' ? result : (JSON.stringify(result, withBigIntsAsText) ?? 'null');
+        return typeof result === 'string' ? result : asJson(result);
       } catch (cause) {
         if (idempotent) throw cause;
         // Nothing tells a refusal from a connection that broke after the work was done. A long message is cut, so it goes last.
@@ -78,20 +78,8 @@ export function defineCodeTool(tool: CodeTool, place: string): ToolDefinition {
 
 function toJsonSchema({ name, parameters }: CodeTool, place: string): JsonSchema {
   try {
-    const schema = z.toJSONSchema(parameters, { io: 'input' });
-    delete schema.$schema;
-    return schema;
+    return modelsSchemaOf(parameters);
   } catch (error) {
     throw new StartError(`${place}: the parameters of ${name} can't be shown to a model: ${messageOf(error)}.`);
   }
-}
-
-function describe({ issues }: z.ZodError): string {
-  const named = issues.slice(0, MOST_ISSUES_NAMED);
-  return named.map(({ path, message }) => `${path.join('.') || 'arguments'}: ${message}`).join('; ');
-}
-
-/** A database driver's ids often are, and the call has had its effect by now. */
-function withBigIntsAsText(_: string, value: unknown): unknown {
-  return typeof value === 'bigint' ? String(value) : value;
 }

@@ -1,5 +1,5 @@
 export { WebTools } from './builtin/web.tools.js';
-export { offerTool, type ReadCall, readCall } from './call-envelope.js';
+export { type Envelope, offerTool, type ReadCall, readCall } from './call-envelope.js';
 export { probeMcpServer } from './mcp/probe.js';
 export { type Asker, MAX_SCHEMA_BYTES, SchemaChecker } from './schema-checker.js';
 export type { CodeTool, ToolOptions } from './code-tool.js';
@@ -13,3 +13,4 @@ export { compileSchema } from './json-schema.js';
 export { agentToolName, defineBroughtTool } from './waiting-tools.js';
 export { fetchText } from './fetch-text.js';
 export { searchToolName, type ShownPassage } from './search-tool.js';
+export { asJson, describeIssues } from './zod-values.js';

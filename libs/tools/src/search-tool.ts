@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Config } from '#config';
+import type { Config, ModelChoice } from '#config';
 import { type FoundPassage, type KnowledgeSearch, MAX_QUERY_LENGTH } from '#knowledge';
 import { type Citation, storedResult } from '#runs';
 import { compileParameters } from './json-schema.js';
@@ -37,11 +37,12 @@ export function defineSearchTool(base: string, search: KnowledgeSearch, config: 
     findProblem: compileParameters(PARAMETERS, base),
     idempotent: true,
     knowledge: base,
-    async run({ query }, { userId, signal }): Promise<string> {
+    async run({ query }, { userId, agent, signal }): Promise<string> {
       const found = await search.search(userId, base, query as string, PASSAGES, signal);
       return fitted(
         found.map((passage) => show(base, passage)),
         config,
+        config.agents.get(agent ?? ''),
       );
     },
   };
@@ -57,11 +58,11 @@ function show(base: string, { document_id, title, url, text }: FoundPassage): Sh
 }
 
 /** A result that is too long would be cut in the middle of its JSON. So the last passages go, and then half of the first. */
-function fitted(passages: ShownPassage[], config: Config): string {
+function fitted(passages: ShownPassage[], config: Config, choice?: ModelChoice): string {
   const json = config.redact(JSON.stringify(passages));
   const [best] = passages;
-  if (!best?.text || storedResult(json, config) === json) return json;
-  if (passages.length > 1) return fitted(passages.slice(0, -1), config);
+  if (!best?.text || storedResult(json, config, choice) === json) return json;
+  if (passages.length > 1) return fitted(passages.slice(0, -1), config, choice);
   const characters = [...best.text];
-  return fitted([{ ...best, text: characters.slice(0, characters.length / 2).join('') }], config);
+  return fitted([{ ...best, text: characters.slice(0, characters.length / 2).join('') }], config, choice);
 }

@@ -25,7 +25,7 @@ export class ModelRequest {
     return this.contentsOf('system').join('\n');
   }
 
-  /** The block that precedes the latest user message: the date and time, and recalled memories. */
+  /** The block that precedes the latest user message: recalled memories, and the time if it has moved on. */
   get context(): string {
     return CONTEXT_BLOCK.exec(this.contentsOf('user').at(-1) ?? '')?.[0] ?? '';
   }

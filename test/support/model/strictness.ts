@@ -2,7 +2,8 @@ import type { Json } from '../json.js';
 import type { ModelRequest } from './request.js';
 import type { Turn } from './wire.js';
 
-const TOOL_NAME = /^[\w-]{1,64}$/;
+const TOOL_NAME = /^[A-Za-z_][\w-]{0,63}$/;
+const PROPERTY_NAME = /^[\w.-]{1,64}$/;
 
 /** Everything for which some real provider would refuse this request. */
 export function* objectionsTo({ style, body, turns, tools }: ModelRequest): Iterable<string> {
@@ -17,6 +18,9 @@ export function* objectionsTo({ style, body, turns, tools }: ModelRequest): Iter
   for (const { name, parameters } of tools) {
     if (!TOOL_NAME.test(name)) yield `The tool name "${name}" is illegal.`;
     if (parameters?.type !== 'object') yield `The parameters of ${name} are not an object schema.`;
+    if (Object.keys(parameters?.properties ?? {}).some((key) => !PROPERTY_NAME.test(key)))
+      yield `A parameter of ${name} has an illegal name.`;
+    if (/"pattern":"[^"]*\\p\{/.test(JSON.stringify(parameters))) yield `A pattern of ${name} is not Python's.`;
     if (hasBareArray(parameters)) yield `An array in the parameters of ${name} has no items.`;
   }
   yield* objectionsToCalls(turns);

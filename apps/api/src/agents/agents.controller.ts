@@ -20,6 +20,10 @@ export class AgentDto {
   @ApiProperty({ example: '9c1f0d5f2a41b7e3', description: 'A hash of the definition.' }) version!: string;
   @OrNull(String) prompt?: string | null;
   @OrNull(String) model?: string | null;
+  @OrNull(String) utility_model?: string | null;
+  @ApiPropertyOptional() base_prompt?: boolean;
+  @ApiPropertyOptional() ask_user?: boolean;
+  @ApiPropertyOptional() thought?: boolean;
   @ApiPropertyOptional({ enum: GROUNDING_MODES }) grounding?: GroundingMode;
   @ApiPropertyOptional({ enum: ANSWER_MODES }) answers?: AnswerMode;
   @ApiPropertyOptional() memory?: boolean;
@@ -48,6 +52,10 @@ function showAgent(caller: Caller, agent: AgentDefinition): AgentDto {
     version,
     prompt,
     model,
+    utility_model: agent.utilityModel ?? null,
+    base_prompt: agent.basePrompt,
+    ask_user: agent.askUser,
+    thought: agent.thought,
     grounding,
     answers: agent.answers,
     memory,

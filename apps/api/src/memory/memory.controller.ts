@@ -2,7 +2,7 @@ import { Body, Controller, Delete, Get, Param, Post, Query, Res } from '@nestjs/
 import { ApiCreatedResponse, ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
 import type { Caller } from '#auth';
-import { Memories, MemorySearch } from '#memory';
+import { Memories, MemorySearch, UnreadMessages } from '#memory';
 import { ACCOUNTS, Admits, ApiToken, CurrentCaller } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { NoContent } from '../http/no-content.js';
@@ -17,6 +17,7 @@ export class MemoryController {
   constructor(
     private readonly memories: Memories,
     private readonly memorySearch: MemorySearch,
+    private readonly unread: UnreadMessages,
   ) {}
 
   @Post()
@@ -35,6 +36,7 @@ export class MemoryController {
     @Query() page: PageQuery,
     @Res({ passthrough: true }) response: Response,
   ): Promise<MemoryDto[]> {
+    await this.unread.catchUp(userId);
     return sendPage(response, await this.memories.list(userId, page));
   }
 
@@ -42,7 +44,8 @@ export class MemoryController {
   @ApiOperation({ summary: 'Search memories', description: 'By meaning and by keywords, best first.' })
   @ApiOkResponse({ type: [FoundMemoryDto] })
   @ApiErrors(422)
-  search(@CurrentCaller() { userId }: Caller, @Query() { q, limit }: SearchQuery): Promise<FoundMemoryDto[]> {
+  async search(@CurrentCaller() { userId }: Caller, @Query() { q, limit }: SearchQuery): Promise<FoundMemoryDto[]> {
+    await this.unread.catchUp(userId);
     return this.memorySearch.search(userId, q, limit);
   }
 

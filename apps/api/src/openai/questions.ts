@@ -58,22 +58,22 @@ export class Questions {
       attachments,
       // An end user can write any role into a request, so theirs are only their own words.
       ...(isCustomer(caller) ? { preface: system } : { instructions: system }),
-      history: isAgent ? await this.readHistory(caller, messages.slice(0, last)) : undefined,
+      history: isAgent ? await this.readHistory(caller, model, messages.slice(0, last)) : undefined,
     };
     return { to: isAgent ? { agent: model } : { sessionId: model }, message: text, options, messages };
   }
 
   /** From the end, and only as much as a model can be given. */
-  private async readHistory(caller: Caller, messages: SentMessage[]): Promise<GivenTurn[]> {
-    const { CONTEXT_TOKENS } = this.config.env;
-    const room = { tokens: CONTEXT_TOKENS, files: MAX_ATTACHMENTS };
+  private async readHistory(caller: Caller, agent: string, messages: SentMessage[]): Promise<GivenTurn[]> {
+    const { contextTokens } = this.config.settingsOf(this.config.agents.get(agent) ?? {});
+    const room = { tokens: contextTokens, files: MAX_ATTACHMENTS };
     const turns: GivenTurn[] = [];
     let replies: string[] = [];
     for (const message of messages.toReversed()) {
       if (room.tokens <= 0 || turns.length >= MOST_TURNS) break;
       if (message.role !== 'user' && message.role !== 'assistant') continue;
       const pieces = readablePieces(message);
-      const text = shorten(textIn(pieces), CONTEXT_TOKENS / 2);
+      const text = shorten(textIn(pieces), contextTokens / 2);
       room.tokens -= estimateTokens(text) + 1;
       if (message.role === 'assistant') replies.push(text);
       else {

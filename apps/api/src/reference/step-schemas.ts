@@ -34,6 +34,7 @@ const PAYLOADS = {
     input_tokens: count,
     reasoning_tokens: count,
     cached_tokens: count.optional(),
+    cache_write_tokens: count.optional(),
     cost_usd: z.number().optional(),
     duration_ms: count,
     truncated: yes,

@@ -1,4 +1,4 @@
-import type { Config } from '#config';
+import { type Config, isSdkModel } from '#config';
 
 /** The settings that decide a model's name, address, key and API style, as the operator knows them. */
 export interface ModelSettings {
@@ -8,8 +8,17 @@ export interface ModelSettings {
   style: string;
 }
 
-export function settingsOf(model: string, { env, file }: Config): ModelSettings {
-  const own = Object.hasOwn(file.models, model) ? file.models[model] : undefined;
+const OF_SDK_MODEL: ModelSettings = {
+  name: "the model's id in the config file",
+  url: "its provider's base URL",
+  key: "its provider's API key",
+  style: "its provider's options",
+};
+
+export function settingsOf(model: string, config: Config): ModelSettings {
+  const { env } = config;
+  const own = config.modelEntry(model);
+  if (isSdkModel(own?.model)) return OF_SDK_MODEL;
   const inFile = (key: string): string => `models.${model}.${key} in the config file`;
   const byRole = env.FALLBACK_MODELS.includes(model) ? 'FALLBACK_MODELS' : 'UTILITY_MODEL';
   const inEnvironment = model === env.CHAT_MODEL ? 'CHAT_MODEL' : byRole;
@@ -31,7 +40,7 @@ export function cureFor(code: string, { name, url, key, style }: ModelSettings):
     rate_limited: `Try again later, or raise the rate limit of the account of ${key}.`,
     idle_timeout: 'Raise LLM_IDLE_TIMEOUT if the model is only slow.',
     total_timeout: 'Raise LLM_TOTAL_TIMEOUT if the model is only slow.',
-    context_overflow: 'Start its server with a longer context, and set CONTEXT_TOKENS below that.',
+    context_overflow: 'Start its server with a longer context.',
   };
   return (
     cures[code] ??

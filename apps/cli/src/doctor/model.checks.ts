@@ -2,7 +2,6 @@ import type { INestApplicationContext } from '@nestjs/common';
 import { Config } from '#config';
 import { messageOf } from '#errors';
 import { Embedder, ModelCaller, ModelCatalog, type ModelRequest, type Reply } from '#llm';
-import { offerTool } from '#tools';
 import { type Check, fault } from './check.js';
 import { cureFor, settingsOf } from './model-cures.js';
 
@@ -13,7 +12,7 @@ const TOOL = {
 };
 const CALL_REQUEST: ModelRequest = {
   messages: [{ role: 'user', content: 'Call get_weather for the city of Lima.' }],
-  tools: [offerTool(TOOL, 'off')],
+  tools: [TOOL],
 };
 const TEXT_REQUEST: ModelRequest = { messages: [{ role: 'user', content: 'Say hello.' }], tools: [] };
 const ENABLE_TOOLS =
@@ -26,9 +25,12 @@ export function modelChecks(app: INestApplicationContext): Check[] {
     return [{ subject: 'Model', run: () => Promise.resolve(finding) }];
   }
   const { UTILITY_MODEL, CHAT_MODEL, FALLBACK_MODELS } = config.env;
-  const names = new Set([...app.get(ModelCatalog).names(), UTILITY_MODEL ?? CHAT_MODEL]);
-  const checks = [...names].map((name): Check => {
-    const isOnlyForText = name === UTILITY_MODEL && name !== CHAT_MODEL && !FALLBACK_MODELS.includes(name);
+  const agents = [...config.agents.values()];
+  const forRuns = [CHAT_MODEL, ...FALLBACK_MODELS, ...agents.map(({ model }) => model)];
+  const forText = [UTILITY_MODEL, ...agents.map(({ utilityModel }) => utilityModel)];
+  const named = [...app.get(ModelCatalog).names(), ...agents.map(({ model }) => model), ...forText];
+  const checks = [...new Set(named.flatMap((name) => name ?? []))].map((name): Check => {
+    const isOnlyForText = forText.includes(name) && !forRuns.includes(name);
     const check = isOnlyForText ? checkText : checkToolCall;
     return { subject: `Model ${name}`, run: (signal) => check(app, name, signal) };
   });

@@ -26,6 +26,7 @@ export interface Case {
   options: RunOptions;
   user: Brief['user'];
   memories: Brief['memories'];
+  earlier_memories?: Brief['memories'];
   history: (Turn & { brought?: SourceText[] })[];
   replaced_calls: PastCall[];
   /** By file id. */

@@ -59,6 +59,7 @@ export class Replayer {
     const { run_id: id, options, user, memories, brought } = past;
     const history = options.history ? asTurns(id, options.history) : past.history;
     const attachments = [...history, options].flatMap((message) => message.attachments ?? []);
+    const turnBefore = (past.history[0]?.turn ?? 1) - 1;
     return {
       run: {
         id,
@@ -76,11 +77,13 @@ export class Replayer {
         root_session_id: null,
       },
       spec: withOptions(definition, options, this.config.env.MAX_ITERATIONS),
-      session: { summary: null, cleared_turn: (past.history[0]?.turn ?? 1) - 1, replacing_turn: 0 },
+      session: { summary: null, cut_turn: turnBefore, cleared_turn: turnBefore, replacing_turn: 0 },
       beganAt: new Date(past.began_at),
       user,
       memories,
+      earlierMemories: past.earlier_memories,
       history,
+      cut: () => Promise.resolve(null),
       brought,
       replacedCalls: past.replaced_calls,
       files: new Map(attachments.map((file) => [file, past.files[file.id] ?? { kind: 'deleted' }])),

@@ -1,9 +1,19 @@
 import { Injectable } from '@nestjs/common';
 import type { EndUser } from '#auth';
+import { Config, type ModelChoice } from '#config';
 import { Database } from '#database';
 import { asTurns, SourceTurns } from '#engine';
 import { AttachedContents } from '#files';
-import { IS_REPLACED, ReplacedRuns, type Run, RunReader, SessionReader, type Step, withoutSecrets } from '#runs';
+import {
+  IS_REPLACED,
+  recalledIds,
+  ReplacedRuns,
+  type Run,
+  RunReader,
+  SessionReader,
+  type Step,
+  withoutSecrets,
+} from '#runs';
 import type { Selection } from '../sample.types.js';
 import type { Case } from './case.js';
 import { conductOf } from './conduct.js';
@@ -22,7 +32,7 @@ const RECENT = `
 
 const AGENTS_OWN_FAILURES = ['max_iterations', 'max_tokens', 'loop_detected', 'invalid_output', 'ungrounded_answer'];
 
-type Row = Run & { cleared_turn: number; username: string | null; end_user: EndUser | null };
+type Row = Run & { cleared_turn: number; username: string | null; end_user: EndUser | null; spec: ModelChoice };
 
 /** Reads an agent's past runs as cases. */
 @Injectable()
@@ -34,13 +44,15 @@ export class StoredCases {
     private readonly sources: SourceTurns,
     private readonly replaced: ReplacedRuns,
     private readonly attached: AttachedContents,
+    private readonly config: Config,
   ) {}
 
   /** The latest, oldest first. */
   async recent(agent: string, { since, limit }: Selection): Promise<Case[]> {
     const runs = await this.database.queryUnprepared<Row>(RECENT, [agent, since, limit, AGENTS_OWN_FAILURES]);
+    const spec = this.config.agents.get(agent) ?? {};
     const cases: Case[] = [];
-    for (const run of runs.reverse()) cases.push(await this.caseOf(run));
+    for (const run of runs.reverse()) cases.push(await this.caseOf({ ...run, spec }));
     return cases;
   }
 
@@ -52,6 +64,7 @@ export class StoredCases {
     const files = await this.attached.load(
       user_id,
       [...given, options].map(({ attachments }) => attachments ?? []),
+      this.config.settingsOf(run.spec),
     );
     return {
       run_id: id,
@@ -61,6 +74,10 @@ export class StoredCases {
       options,
       user: { name: run.username, endUser: run.end_user ?? undefined },
       memories: await this.memoriesOf(user_id, steps),
+      earlier_memories: await this.memoriesOf(
+        user_id,
+        history.flatMap((turn) => turn.steps),
+      ),
       history,
       replaced_calls: await this.replaced.calls(run),
       files: Object.fromEntries([...files].map(([file, content]) => [file.id, content])),
@@ -69,18 +86,22 @@ export class StoredCases {
     };
   }
 
-  private async historyOf({ user_id, session_id, turn, cleared_turn }: Row): Promise<Case['history']> {
+  private async historyOf({ user_id, session_id, turn, cleared_turn, spec }: Row): Promise<Case['history']> {
     const first = Math.max(cleared_turn + 1, turn - EARLIER_TURNS);
     const history: Case['history'] = [];
     for (const earlier of await this.sessionReader.turns(session_id, first, turn - 1, 'llm_retry')) {
-      const brought = await this.sources.filesOf({ user_id, options: { attachments: earlier.attachments ?? [] } });
+      const brought = await this.sources.filesOf({
+        user_id,
+        spec,
+        options: { attachments: earlier.attachments ?? [] },
+      });
       history.push({ ...earlier, steps: earlier.steps.map(withoutSecrets), brought });
     }
     return history;
   }
 
   private memoriesOf(userId: string, steps: Step[]): Promise<Case['memories']> {
-    const ids = steps.flatMap((step) => (step.step_type === 'memory_recall' ? step.payload.memory_ids : []));
+    const ids = recalledIds(steps);
     const sql = 'SELECT id, content FROM memories WHERE user_id = $1 AND id = ANY($2) ORDER BY array_position($2, id)';
     return this.database.query(sql, [userId, ids]);
   }

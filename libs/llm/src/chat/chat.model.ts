@@ -1,28 +1,64 @@
 import type { OpenAI } from 'openai';
-import { isBlank, legalCall, legalUserMessage, ownData } from '../history.js';
-import type { Send } from '../http/endpoint.js';
-import { fieldsOf, isObject } from '../loose-json.js';
+import type { Log } from '#telemetry';
+import { AttemptError } from '../attempt.error.js';
+import type { Endpoint } from '../http/endpoint.js';
+import type { Fields } from '../loose-json.js';
 import type { Attempt } from '../model.port.js';
-import type { AssistantMessage, Message, UserMessage } from '../model.types.js';
-import type { Allows } from '../refusals.js';
-import { RemoteModel, type ReplyReader } from '../remote.model.js';
+import { isOpenAiModel } from '../openai-models.js';
+import { optionalSettings } from '../optional-settings.js';
+import { type Allows, PartMisused } from '../refusals.js';
+import { RemoteModel } from '../remote.model.js';
 import type { ReplyDraft } from '../reply/reply.draft.js';
+import { strictIfPossible } from '../schema/strict.js';
+import { estimateInput } from '../usage.js';
+import { toChatMessages } from './chat.messages.js';
 import { ChatReader } from './chat.reader.js';
+import { isFromOllama, readOllamaWindow, SMALLEST_OLLAMA_WINDOW, usesGrammars } from './local-servers.js';
 
-type WireMessage = OpenAI.ChatCompletionMessageParam;
-
-// Some providers refuse a user's message straight after a tool's, and none minds this between them.
-const NO_REPLY: WireMessage = { role: 'assistant', content: '(No reply was given.)' };
-
-// What Gemini takes in place of the signature of a call that it did not make.
-const NO_SIGNATURE = { google: { thought_signature: 'skip_thought_signature_validator' } };
+type Body = OpenAI.ChatCompletionCreateParams & { cache_control?: { type: 'ephemeral' } };
 
 /** Chat Completions. */
 export class ChatModel extends RemoteModel {
-  protected prepare({ request, effort, stream }: Attempt, allows: Allows): Send {
-    const body: OpenAI.ChatCompletionCreateParams = {
+  constructor(
+    name: string,
+    private readonly endpoint: Endpoint,
+    log: Log,
+  ) {
+    super(name, endpoint.connection.baseUrl, log);
+  }
+
+  protected async exchange(attempt: Attempt, allows: Allows, draft: ReplyDraft): Promise<unknown> {
+    const body = this.bodyOf(attempt, allows);
+    const mayLoseCalls = Boolean(body.response_format && body.tools && !attempt.request.output?.isDue);
+    const reader = new ChatReader(draft);
+    let isOllama = false;
+    const onFrame = (frame: Fields): boolean => {
+      if (mayLoseCalls && usesGrammars(frame)) throw new PartMisused('schema_with_tools');
+      if (!isOllama && isFromOllama(frame)) {
+        isOllama = true;
+        if (!this.windowTokens && estimateInput(attempt.request) > SMALLEST_OLLAMA_WINDOW / 2) draft.hold();
+      }
+      return reader.read(frame);
+    };
+    const sent = this.endpoint.withExtraBody(body);
+    await this.endpoint.readReply(
+      (client, options) => client.chat.completions.create(sent, options),
+      onFrame,
+      attempt,
+      draft,
+    );
+    if (isOllama) await this.refuseIfCut(attempt, draft);
+    return reader.opaqueData();
+  }
+
+  private bodyOf(attempt: Attempt, allows: Allows): Body {
+    const { request, settings, stream } = attempt;
+    const { temperature, topP, maxOutputTokens, outputSchema } = optionalSettings(attempt, allows);
+    const body: Body = {
       model: this.name,
-      messages: this.toWire(request.messages, allows),
+      messages: toChatMessages(request.messages, this.origin, allows),
+      temperature,
+      top_p: topP,
       ...(stream && { stream }),
     };
     if (request.tools.length) {
@@ -31,56 +67,34 @@ export class ChatModel extends RemoteModel {
         function: { name, description, parameters },
       }));
     }
-    const mayReason = !request.tools.length || allows('reasoning_with_tools');
-    if (allows('reasoning_effort')) body.reasoning_effort = mayReason ? (effort as OpenAI.ReasoningEffort) : 'none';
+    if (maxOutputTokens) body[allows('max_tokens') ? 'max_tokens' : 'max_completion_tokens'] = maxOutputTokens;
+    if (outputSchema && (!body.tools || request.output?.isDue || allows('schema_with_tools')))
+      body.response_format = { type: 'json_schema', json_schema: { name: 'reply', ...strictIfPossible(outputSchema) } };
+    const mayReason = !body.tools || allows('reasoning_with_tools');
+    const effort = mayReason ? settings.reasoning : 'none';
+    if (allows('reasoning_effort', settings.reasoning)) body.reasoning_effort = effort;
     if (stream && allows('stream_options')) body.stream_options = { include_usage: true };
-    return (client, options) => client.chat.completions.create(body, options);
+    return request.cacheKey ? { ...body, ...this.cacheFields(request.cacheKey, allows) } : body;
   }
 
-  protected reader(draft: ReplyDraft): ReplyReader {
-    return new ChatReader(draft);
+  /** Only for those that have a use for them, since some providers refuse an unknown field. */
+  private cacheFields(key: string, allows: Allows): Pick<Body, 'prompt_cache_key' | 'cache_control'> {
+    // OpenRouter's name for Claude, which it caches only when asked.
+    if (/^~?anthropic\//.test(this.name))
+      return allows('cache_control') ? { cache_control: { type: 'ephemeral' } } : {};
+    const isOpenAi = isOpenAiModel(this.name, this.endpoint.connection.baseUrl);
+    return isOpenAi && allows('prompt_cache_key') ? { prompt_cache_key: key } : {};
   }
 
-  private toWire(messages: Message[], allows: Allows): WireMessage[] {
-    const wire: WireMessage[] = [];
-    for (const message of messages) {
-      if (message.role === 'tool') {
-        wire.push({ role: 'tool', tool_call_id: message.callId, content: message.content });
-      } else if (message.role === 'system') {
-        wire.push({ role: 'system', content: message.content });
-      } else if (message.role === 'user') {
-        if (wire.at(-1)?.role === 'tool') wire.push(NO_REPLY);
-        wire.push(userToWire(message, allows));
-      } else if (message.calls.length || !isBlank(message.content)) {
-        wire.push(this.assistantToWire(message, allows));
-      }
-    }
-    return wire;
+  /** Ollama answers a request that is too long from what is left of it, and does not say so. */
+  private async refuseIfCut({ request, signal }: Attempt, draft: ReplyDraft): Promise<void> {
+    const windowTokens = await readOllamaWindow(this.endpoint, this.name, signal);
+    const isNews = windowTokens !== this.windowTokens;
+    this.windowTokens = windowTokens ?? this.windowTokens;
+    if (!windowTokens) return draft.release();
+    // It drops whole messages, after which its count looks harmless. A single message is cut to the window.
+    const isCut = (isNews && estimateInput(request) > windowTokens) || (draft.usage?.input ?? 0) >= windowTokens;
+    if (!isCut) return draft.release();
+    throw new AttemptError('context_overflow', `The request is longer than Ollama's window of ${windowTokens} tokens.`);
   }
-
-  private assistantToWire(message: AssistantMessage, allows: Allows): WireMessage {
-    const { reasoning, signatures } = ownData(message, this.origin);
-    const wire: OpenAI.ChatCompletionAssistantMessageParam & { reasoning_content?: string } = {
-      ...(isObject(reasoning) && allows('past_reasoning') && reasoning),
-      role: 'assistant',
-      content: isBlank(message.content) ? null : message.content,
-    };
-    if (!message.calls.length) return wire;
-
-    if (wire.reasoning_content === undefined && !allows('calls_without_reasoning')) wire.reasoning_content = '';
-    const needsStandIn = !signatures && !allows('unsigned_calls');
-    wire.tool_calls = message.calls.map((call) => ({
-      id: call.id,
-      type: 'function',
-      function: legalCall(call),
-      extra_content: needsStandIn ? NO_SIGNATURE : fieldsOf(signatures)[call.id],
-    }));
-    return wire;
-  }
-}
-
-function userToWire(message: UserMessage, allows: Allows): WireMessage {
-  const { text, images } = legalUserMessage(message, allows);
-  const parts = images.map((url) => ({ type: 'image_url' as const, image_url: { url } }));
-  return { role: 'user', content: parts.length ? [{ type: 'text', text }, ...parts] : text };
 }

@@ -1,6 +1,5 @@
 import { providerError } from '../http/provider-error.js';
 import { type Fields, fieldsOf, isObject, itemsOf, stringOf } from '../loose-json.js';
-import type { ReplyReader } from '../remote.model.js';
 import type { ReplyDraft } from '../reply/reply.draft.js';
 import { readUsage } from '../usage.js';
 import { CallSorter } from './call.sorter.js';
@@ -9,7 +8,7 @@ import { CallSorter } from './call.sorter.js';
 const FINISHED = /^(stop|stop_sequence|eos|eos_token|end_turn|complete|tool_calls?|tool_use|function_call)$/i;
 
 /** Reads the chunks of a chat completion. An unstreamed one is a single chunk with `message` for `delta`. */
-export class ChatReader implements ReplyReader {
+export class ChatReader {
   private readonly calls: CallSorter;
   /** Under the names in which it came. */
   private reasoning?: { reasoning_content?: string; reasoning?: string; reasoning_details?: Fields[] };
@@ -36,6 +35,7 @@ export class ChatReader implements ReplyReader {
     return false;
   }
 
+  /** What the model needs back in later requests, if anything. */
   opaqueData(): Fields | undefined {
     const { reasoning, signatures } = this;
     return reasoning || signatures ? { ...(reasoning && { reasoning }), ...(signatures && { signatures }) } : undefined;

@@ -3,57 +3,52 @@ import { messageOf } from '#errors';
 import type { Outbound } from '#outbound';
 import { AttemptError } from '../attempt.error.js';
 import type { Limits } from '../model.port.js';
+import type { ReplyDraft } from '../reply/reply.draft.js';
+import type { Connection } from './connection.js';
 import { type OnFrame, readFrames } from './frames.js';
 import { providerError } from './provider-error.js';
 import { type OpenResponse, SdkClient } from './sdk.client.js';
+import { withTimeouts } from './timeouts.js';
 
 export type Send = (client: OpenAI, options: { signal: AbortSignal }) => APIPromise<unknown>;
 
-/** One server and one key. */
+/** A server with OpenAI's API. */
 export class Endpoint {
   private readonly client: OpenAI;
 
   constructor(
-    readonly baseUrl: string,
-    apiKey: string | undefined,
+    readonly connection: Connection,
     private readonly idleSeconds: number,
-    outbound: Outbound,
+    readonly outbound: Outbound,
   ) {
-    this.client = new SdkClient(baseUrl, apiKey, outbound);
+    this.client = new SdkClient(connection, outbound);
+  }
+
+  /** The operator's fields win. */
+  withExtraBody<Body extends object>(body: Body): Body {
+    return { ...body, ...this.connection.extraBody };
   }
 
   /** Makes one request and reads its frames. Rejects with an AttemptError, or with the signal's reason. */
-  async exchange(send: Send, onFrame: OnFrame, { signal, deadline }: Limits): Promise<void> {
-    signal.throwIfAborted();
-    const request = new AbortController();
-    const abort = (): void => request.abort();
-    const idle = setTimeout(() => {
-      request.abort(new AttemptError('idle_timeout', `Silent for ${this.idleSeconds} s (LLM_IDLE_TIMEOUT).`));
-    }, this.idleSeconds * 1000);
-    const total = setTimeout(
-      () => {
-        request.abort(new AttemptError('total_timeout', 'No whole reply within LLM_TOTAL_TIMEOUT.'));
-      },
-      Math.max(1, Math.ceil(deadline - performance.now())),
-    );
-    signal.addEventListener('abort', abort);
+  async exchange(send: Send, onFrame: OnFrame, limits: Limits): Promise<void> {
     try {
-      const response = (await send(this.client, { signal: request.signal }).asResponse()) as OpenResponse;
-      idle.refresh();
-      await readFrames(
-        response,
-        (frame) => request.signal.aborted || onFrame(frame),
-        () => idle.refresh(),
-      );
-      request.signal.throwIfAborted();
+      await withTimeouts(this.idleSeconds, limits, async (signal, onActivity) => {
+        const response = (await send(this.client, { signal }).asResponse()) as OpenResponse;
+        onActivity();
+        await readFrames(response, (frame) => signal.aborted || onFrame(frame), onActivity);
+      });
     } catch (error) {
-      signal.throwIfAborted();
-      request.signal.throwIfAborted();
       throw error instanceof APIError ? fromSdk(error as APIError) : error;
-    } finally {
-      clearTimeout(idle);
-      clearTimeout(total);
-      signal.removeEventListener('abort', abort);
+    }
+  }
+
+  /** The same, for a reply. After its finish reason only the usage is still to come, and that may never come anyway. */
+  async readReply(send: Send, onFrame: OnFrame, limits: Limits, draft: ReplyDraft): Promise<void> {
+    try {
+      await this.exchange(send, onFrame, limits);
+    } catch (error) {
+      const isLineDead = error instanceof AttemptError && ['connection_failed', 'idle_timeout'].includes(error.code);
+      if (!isLineDead || !draft.ending) throw error;
     }
   }
 }

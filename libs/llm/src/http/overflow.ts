@@ -19,3 +19,8 @@ const WORDINGS: Record<string, RegExp> = {
 export function isOverflow(said: string): boolean {
   return Object.values(WORDINGS).some((wording) => wording.test(said));
 }
+
+/** The window that vLLM and OpenAI name. Only at the start, since an error can go on to quote a user's words. */
+export function windowIn(said: string): number | undefined {
+  return Number(/^This model's maximum context length is (\d+) tokens/.exec(said)?.[1]) || undefined;
+}

@@ -1,8 +1,8 @@
 import type { Config } from '#config';
 import { cleanText, shorten } from '#text';
 import { type AttemptCode, AttemptError } from '../attempt.error.js';
-import { fieldsOf, stringOf } from '../loose-json.js';
-import { isOverflow } from './overflow.js';
+import { countOf, fieldsOf, stringOf } from '../loose-json.js';
+import { isOverflow, windowIn } from './overflow.js';
 import { retryAfterMs } from './retry-after.js';
 
 const SHOWN_TOKENS = 200;
@@ -11,7 +11,7 @@ const SHOWN_TOKENS = 200;
 export function providerError(body: unknown, status?: number, headers?: Headers): AttemptError {
   const outer: unknown = Array.isArray(body) ? body[0] : body;
   const inner = fieldsOf(outer).error ?? outer;
-  const { message, code, type, param, details } = fieldsOf(inner);
+  const { message, code, type, param, details, n_ctx } = fieldsOf(inner);
   const said = stringOf(message) || stringOf(inner) || (inner ? JSON.stringify(message ?? inner) : 'No reason given.');
   const labels = `${stringOf(code)} ${stringOf(type)}`;
   const innerStatus = typeof code === 'number' && code >= 400 && code < 600 ? code : undefined;
@@ -19,6 +19,7 @@ export function providerError(body: unknown, status?: number, headers?: Headers)
     retryAfterMs: retryAfterMs(headers, details, said),
     param: stringOf(param),
     status,
+    windowTokens: countOf(n_ctx) || windowIn(said),
   });
 }
 

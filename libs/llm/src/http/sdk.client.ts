@@ -2,9 +2,9 @@ import type { Readable } from 'node:stream';
 import OpenAI, { APIError } from 'openai';
 import { type Dispatcher, request } from 'undici';
 import type { Outbound } from '#outbound';
+import { type Connection, REDIRECTED } from './connection.js';
 
 const MAX_ERROR_BYTES = 65_536;
-const REDIRECTED = 'The server redirects. Set the base URL to the final address.';
 // The SDK's others describe this machine to the provider.
 const SENT_HEADERS = ['accept', 'authorization', 'content-type', 'user-agent'];
 
@@ -21,8 +21,9 @@ export class OpenResponse extends Response {
 /** The SDK with nothing read from the environment, and with no retries, timeouts or logs of its own. */
 export class SdkClient extends OpenAI {
   private readonly dispatcher: Dispatcher;
+  private readonly ownHeaders: Record<string, string>;
 
-  constructor(baseUrl: string, apiKey: string | undefined, outbound: Outbound) {
+  constructor({ baseUrl, apiKey, headers }: Connection, outbound: Outbound) {
     const { origin, pathname, searchParams } = new URL(baseUrl);
     super({
       baseURL: origin + pathname,
@@ -39,11 +40,12 @@ export class SdkClient extends OpenAI {
     // Set afterwards, because the constructor mixes in OPENAI_CUSTOM_HEADERS.
     this._options.defaultHeaders = apiKey ? undefined : { Authorization: null };
     this.dispatcher = outbound.dispatcherFor(new URL(baseUrl));
+    this.ownHeaders = Object.fromEntries(new Headers(headers));
   }
 
   /** The caller's signal is the only timeout. */
   override fetchWithTimeout(url: string | URL | Request, init: RequestInit | undefined): Promise<Response> {
-    return send(this.dispatcher, url as string, init);
+    return send(this.dispatcher, url as string, this.ownHeaders, init);
   }
 
   /** Keeps the whole body. The SDK keeps only its `error` field, which not every provider has. */
@@ -61,7 +63,13 @@ export class SdkClient extends OpenAI {
  * Stands in for fetch, which costs several promises a chunk. It follows no redirect, so a prompt goes only where it
  * was addressed.
  */
-async function send(dispatcher: Dispatcher, url: string, init: RequestInit = {}): Promise<Response> {
+async function send(
+  dispatcher: Dispatcher,
+  url: string,
+  ownHeaders: Record<string, string>,
+  init: RequestInit = {},
+): Promise<Response> {
+  const sdkHeaders = [...(init.headers as Headers)].filter(([name]) => SENT_HEADERS.includes(name));
   const {
     statusCode: status,
     headers,
@@ -69,10 +77,7 @@ async function send(dispatcher: Dispatcher, url: string, init: RequestInit = {})
   } = await request(url, {
     dispatcher,
     method: 'POST',
-    headers: SENT_HEADERS.flatMap((name) => {
-      const value = (init.headers as Headers).get(name);
-      return value ? [name, value] : [];
-    }),
+    headers: { ...Object.fromEntries(sdkHeaders), ...ownHeaders },
     body: init.body as string,
     signal: init.signal,
   });

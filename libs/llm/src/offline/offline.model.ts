@@ -3,6 +3,7 @@ import { fieldsOf } from '../loose-json.js';
 import type { Attempt, Model } from '../model.port.js';
 import type { Message, ModelRequest } from '../model.types.js';
 import type { ReplyDraft } from '../reply/reply.draft.js';
+import { NO_USAGE } from '../usage.js';
 import { quoteBestPassage, routeToKnowledge } from './knowledge.js';
 import { routeByName } from './named-tool.js';
 import { route } from './offline.rules.js';
@@ -23,7 +24,7 @@ export class OfflineModel implements Model {
     const last = request.messages.at(-1);
     if (last?.role === 'tool') say(report(last.callId, last.content, request.messages), draft);
     else answer(request, draft);
-    draft.usage = { input: 0, cached: 0, output: 0, reasoning: 0 };
+    draft.usage = NO_USAGE;
     draft.ending = 'stop';
     return Promise.resolve();
   }
@@ -39,8 +40,9 @@ function answer({ messages, tools }: ModelRequest, draft: ReplyDraft): void {
   const tool = tools.find(({ name }) => name === found.tool);
   if (!tool) return say(`That needs the tool ${found.tool}. Add it to this session's tools_enabled.`, draft);
 
-  const isGrounded = 'grounding' in fieldsOf(tool.parameters.properties);
-  const input = { thought: found.thought, ...(isGrounded && { grounding: 'user' }), ...found.input };
+  const offered = fieldsOf(tool.parameters.properties);
+  const envelope = Object.entries({ thought: found.thought, grounding: 'user' }).filter(([name]) => name in offered);
+  const input = { ...Object.fromEntries(envelope), ...found.input };
   const call = draft.startCall();
   for (const word of words(JSON.stringify(input))) draft.addToCall(call, tool.name, word);
 }

@@ -2,7 +2,8 @@ import { randomInt } from 'node:crypto';
 import { cleanJson, cleanText, estimateTokens } from '#text';
 import { AttemptError } from '../attempt.error.js';
 import { isBlank } from '../history.js';
-import { IMAGE_TOKENS, type ModelRequest, type Opaque, type Piece, type Reply } from '../model.types.js';
+import type { ModelRequest, Opaque, Piece, Reply, Usage } from '../model.types.js';
+import { estimateInput, NO_USAGE } from '../usage.js';
 import { CallHolder } from './call-holder.js';
 import { GrowingText } from './growing-text.js';
 import { ThinkingSplitter } from './thinking.js';
@@ -38,7 +39,7 @@ export class ReplyDraft {
   /** Unset until the model says that it has finished. */
   ending?: 'stop' | 'cut' | 'filtered';
   isRefusal = false;
-  usage?: Reply['usage'];
+  usage?: Usage;
   opaque?: Opaque;
   readonly thinking = new ThinkingSplitter({
     onThought: (text) => (this.reasoning += text),
@@ -50,12 +51,29 @@ export class ReplyDraft {
   private readonly calls: DraftCall[] = [];
   private size = 0;
   private reasoning = '';
+  /** Pieces that the viewer is not shown yet. */
+  private held?: Piece[];
 
   constructor(
     private readonly request: ModelRequest,
     private readonly viewer?: DraftViewer,
   ) {
     this.callHolder = new CallHolder(request.tools);
+  }
+
+  get hasBegun(): boolean {
+    return this.size > 0;
+  }
+
+  /** Shows nothing more until `release`, for a reply that may turn out to be void. */
+  hold(): void {
+    this.held ??= [];
+  }
+
+  release(): void {
+    const { held = [] } = this;
+    this.held = undefined;
+    for (const piece of held) this.show(piece);
   }
 
   addContent(fragment: string): void {
@@ -140,7 +158,8 @@ export class ReplyDraft {
   }
 
   private retract(): void {
-    if (this.content.text) this.viewer?.onRetract();
+    if (this.held) this.held = [];
+    else if (this.content.text) this.viewer?.onRetract();
     this.content = new GrowingText();
     this.callHolder = new CallHolder(this.request.tools);
   }
@@ -153,31 +172,28 @@ export class ReplyDraft {
   }
 
   /** A server that takes thinking for text reports no reasoning, so that part is estimated. */
-  private totalUsage(): Reply['usage'] {
+  private totalUsage(): Usage {
     const usage = this.usage ?? this.estimateUsage();
     return { ...usage, reasoning: usage.reasoning || Math.min(usage.output, estimateTokens(this.reasoning)) };
   }
 
-  private estimateUsage(): Reply['usage'] {
-    const { messages, tools } = this.request;
-    let input = tools.length ? estimateTokens(JSON.stringify(tools)) : 0;
-    for (const message of messages) {
-      input += estimateTokens(message.content);
-      if (message.role === 'user') input += (message.images?.length ?? 0) * IMAGE_TOKENS;
-      if (message.role !== 'assistant') continue;
-      for (const call of message.calls) input += estimateTokens(call.name + call.arguments);
-    }
+  private estimateUsage(): Usage {
     const reasoning = estimateTokens(this.reasoning);
     const written = this.calls.reduce((text, call) => text + call.name + call.arguments.text, this.content.text);
-    return { input, cached: 0, output: estimateTokens(written) + reasoning, reasoning };
+    return { ...NO_USAGE, input: estimateInput(this.request), output: estimateTokens(written) + reasoning, reasoning };
   }
 
   private say(fragment: string, isLast = false): void {
     const delta = this.content.add(fragment, isLast);
-    if (delta) this.viewer?.onPiece({ kind: 'content', delta });
+    if (delta) this.show({ kind: 'content', delta });
   }
 
   private showCall({ index, name }: DraftCall, delta: string): void {
-    this.viewer?.onPiece({ kind: 'call', index, name, delta });
+    this.show({ kind: 'call', index, name, delta });
+  }
+
+  private show(piece: Piece): void {
+    if (this.held) this.held.push(piece);
+    else this.viewer?.onPiece(piece);
   }
 }

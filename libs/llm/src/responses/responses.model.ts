@@ -1,23 +1,45 @@
 import type { OpenAI } from 'openai';
-import { isBlank, legalCall, legalUserMessage, ownData } from '../history.js';
-import type { Send } from '../http/endpoint.js';
+import type { Log } from '#telemetry';
+import { isBlank, legalCall, ownData } from '../history.js';
+import type { Endpoint, Send } from '../http/endpoint.js';
 import { fieldsOf, itemsOf } from '../loose-json.js';
 import type { Attempt } from '../model.port.js';
 import type { AssistantMessage, Message, ToolCall, UserMessage } from '../model.types.js';
+import { optionalSettings } from '../optional-settings.js';
 import type { Allows } from '../refusals.js';
-import { RemoteModel, type ReplyReader } from '../remote.model.js';
+import { RemoteModel } from '../remote.model.js';
 import type { ReplyDraft } from '../reply/reply.draft.js';
+import { strictIfPossible } from '../schema/strict.js';
 import { type OutlineItem, ResponsesReader } from './responses.reader.js';
 
 type InputItem = OpenAI.Responses.ResponseInputItem;
 
 /** The Responses API, with nothing stored at the provider. */
 export class ResponsesModel extends RemoteModel {
-  protected prepare({ request, effort, stream }: Attempt, allows: Allows): Send {
+  constructor(
+    name: string,
+    private readonly endpoint: Endpoint,
+    log: Log,
+  ) {
+    super(name, endpoint.connection.baseUrl, log);
+  }
+
+  protected async exchange(attempt: Attempt, allows: Allows, draft: ReplyDraft): Promise<unknown> {
+    const reader = new ResponsesReader(draft);
+    await this.endpoint.readReply(this.prepare(attempt, allows), (frame) => reader.read(frame), attempt, draft);
+    return reader.opaqueData();
+  }
+
+  private prepare(attempt: Attempt, allows: Allows): Send {
+    const { request, settings, stream } = attempt;
+    const { temperature, topP, maxOutputTokens, outputSchema } = optionalSettings(attempt, allows);
     const body: OpenAI.Responses.ResponseCreateParams = {
       model: this.name,
       input: request.messages.flatMap((message) => this.toItems(message, allows)),
       store: false,
+      temperature,
+      top_p: topP,
+      max_output_tokens: maxOutputTokens,
       ...(stream && { stream }),
     };
     if (request.tools.length) {
@@ -30,19 +52,17 @@ export class ResponsesModel extends RemoteModel {
         strict: false,
       }));
     }
-    if (allows('reasoning_effort')) body.reasoning = { effort: effort as OpenAI.ReasoningEffort };
+    if (outputSchema) body.text = { format: { type: 'json_schema', name: 'reply', ...strictIfPossible(outputSchema) } };
+    if (request.cacheKey && allows('prompt_cache_key')) body.prompt_cache_key = request.cacheKey;
+    if (allows('reasoning_effort', settings.reasoning)) body.reasoning = { effort: settings.reasoning };
     if (allows('include')) body.include = ['reasoning.encrypted_content'];
-    return (client, options) => client.responses.create(body, options);
-  }
-
-  protected reader(draft: ReplyDraft): ReplyReader {
-    return new ResponsesReader(draft);
+    return (client, options) => client.responses.create(this.endpoint.withExtraBody(body), options);
   }
 
   private toItems(message: Message, allows: Allows): InputItem | InputItem[] {
     if (message.role === 'tool')
       return { type: 'function_call_output', call_id: message.callId, output: message.content };
-    if (message.role === 'user') return userItem(message, allows);
+    if (message.role === 'user') return userItem(message);
     if (message.role === 'system') return { role: 'system', content: message.content };
 
     const outline = itemsOf(ownData(message, this.origin).outline).map(fieldsOf) as OutlineItem[];
@@ -52,8 +72,7 @@ export class ResponsesModel extends RemoteModel {
   }
 }
 
-function userItem(message: UserMessage, allows: Allows): InputItem {
-  const { text, images } = legalUserMessage(message, allows);
+function userItem({ content: text, images = [] }: UserMessage): InputItem {
   const parts = images.map((image_url) => ({ type: 'input_image' as const, image_url, detail: 'auto' as const }));
   return { role: 'user', content: parts.length ? [{ type: 'input_text', text }, ...parts] : text };
 }

@@ -1,7 +1,6 @@
 import type { OpenAI } from 'openai';
 import { providerError } from '../http/provider-error.js';
 import { argumentsOf, type Fields, fieldsOf, itemsOf, stringOf } from '../loose-json.js';
-import type { ReplyReader } from '../remote.model.js';
 import type { DraftCall, ReplyDraft } from '../reply/reply.draft.js';
 import { readUsage } from '../usage.js';
 
@@ -23,11 +22,12 @@ interface Slot {
 const ITEM_CHARACTERS = 100;
 
 /** Reads the events of a response. An unstreamed one is read as its last event. */
-export class ResponsesReader implements ReplyReader {
+export class ResponsesReader {
   private readonly slots = new Map<unknown, Slot>();
 
   constructor(private readonly draft: ReplyDraft) {}
 
+  /** Returns true if nothing can follow this frame. */
   read(frame: Fields): boolean {
     switch (frame.type) {
       case 'response.refusal.delta':
@@ -54,6 +54,7 @@ export class ResponsesReader implements ReplyReader {
     }
   }
 
+  /** What the model needs back in later requests, if anything. */
   opaqueData(): Fields | undefined {
     const outline: Fields[] = [];
     for (const { text, call, item = {} } of this.slots.values()) {

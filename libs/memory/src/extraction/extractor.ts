@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { Injectable } from '@nestjs/common';
 import { Config } from '#config';
 import { Database } from '#database';
-import { ModelCaller } from '#llm';
-import { Outbox, type OutboxRow } from '#outbox';
+import { ModelCaller, ModelCatalog } from '#llm';
+import type { OutboxRow } from '#outbox';
 import { Log } from '#telemetry';
 import { estimateTokens, shorten } from '#text';
 import { Memories, type Revision } from '../memories.js';
@@ -11,52 +11,42 @@ import type { MemoryRecord } from '../memory.entity.js';
 import { MemorySearch } from '../memory-search.js';
 import { expireDeletions } from './deleted-memories.js';
 import { revisionOf } from './reply.js';
+import { type UnreadMessage, UnreadMessages } from './unread-messages.js';
 
 const INSTRUCTIONS = readFileSync(new URL('./prompt.md', import.meta.url), 'utf8').trim();
 const RELATED_MEMORIES = 20;
 const NEWEST_MEMORIES = 20;
-/** The input's size, unless `CONTEXT_TOKENS` is smaller. */
+/** The input's size, unless the model takes less. */
 const MAX_INPUT_TOKENS = 16_000;
-
-const READ_RUN = `
-  SELECT runs.id AS run_id, runs.user_id, sessions.memory, user_message, runs.created_at, (
-    SELECT ending FROM runs AS asked WHERE runs.is_answer AND asked.session_id = runs.session_id AND asked.turn = runs.turn - 1
-  ) AS previous_ending
-  FROM runs JOIN sessions ON sessions.id = session_id WHERE runs.id = $1`;
-
-interface Extraction {
-  run_id: string;
-  user_id: string;
-  /** The session's setting, as it is now. */
-  memory: boolean;
-  user_message: string;
-  created_at: Date;
-  /** The step that ended the turn before, if the message answers it. */
-  previous_ending: { payload: { question?: string } } | null;
-}
+const MESSAGE_SHARE = 0.5;
+const QUESTION_SHARE = 0.1;
+const KNOWN_SHARE = 0.3;
+const MESSAGE_OVERHEAD_TOKENS = 15;
 
 /** Turns what users said into memories. */
 @Injectable()
 export class Extractor {
   constructor(
     private readonly database: Database,
-    private readonly outbox: Outbox,
+    private readonly unread: UnreadMessages,
     private readonly memories: Memories,
     private readonly search: MemorySearch,
     private readonly models: ModelCaller,
+    private readonly catalog: ModelCatalog,
     private readonly config: Config,
     private readonly log: Log,
   ) {}
 
-  /** Reads the message of the row's run. The row goes in the commit that stores its facts, so they are stored once. */
+  /** Reads the row's message, and those that wait behind it. Their rows go in the commit that stores their facts, so those are stored once. */
   async extract(row: OutboxRow, signal: AbortSignal): Promise<void> {
-    const [extraction] = await this.database.query<Extraction>(READ_RUN, [row.run_id]);
-    if (!extraction?.memory) return;
-    const revision = await this.propose(extraction, signal);
-    if (!revision?.add.length) return;
-    await this.memories.revise(extraction.user_id, row.run_id, revision, (connection) =>
-      this.outbox.remove(row, connection),
-    );
+    const waiting = await this.unread.batchFrom(row);
+    const [first] = waiting;
+    if (!first?.memory) return;
+    const model = this.config.utilityModelOf(first.agent);
+    const budget = Math.min(MAX_INPUT_TOKENS, this.catalog.contextTokens({ model }) - estimateTokens(INSTRUCTIONS));
+    const batch = takeWithin(waiting, budget);
+    const revision = await this.propose(batch, model, budget, signal);
+    await this.memories.revise(first.user_id, revision, (connection) => this.unread.markRead(row, batch, connection));
   }
 
   /** Drops the notes of deletions that no message can bring back any more. */
@@ -64,26 +54,24 @@ export class Extractor {
     return expireDeletions(this.database);
   }
 
-  private async propose(extraction: Extraction, signal: AbortSignal): Promise<Revision | undefined> {
-    const budget = Math.min(MAX_INPUT_TOKENS, this.config.env.CONTEXT_TOKENS - estimateTokens(INSTRUCTIONS));
-    const message = shorten(extraction.user_message, budget * 0.5);
-    const asked = extraction.previous_ending?.payload.question;
-    const question = asked && shorten(asked, budget * 0.1);
-    const known = await this.known(extraction.user_id, question ? `${question}\n${message}` : message, budget * 0.3);
+  private async propose(batch: UnreadMessage[], model: string, budget: number, signal: AbortSignal): Promise<Revision> {
+    const { user_id, run_id } = batch[0] as UnreadMessage;
+    const said = batch.flatMap(({ question, text }) => (question ? [question, text] : text)).join('\n');
+    const known = await this.known(user_id, said, budget * KNOWN_SHARE);
     const input = JSON.stringify({
-      date: extraction.created_at.toISOString().slice(0, 10),
       known: known.map(({ content }, index) => ({ number: index + 1, text: content })),
-      question,
-      message,
+      messages: batch.map(({ created_at, question, text }, index) => ({
+        number: index + 1,
+        date: created_at.toISOString().slice(0, 10),
+        question: question ?? undefined,
+        text,
+      })),
     });
-    const reply = await this.models.complete({ instructions: INSTRUCTIONS, input, signal });
-    const revision = revisionOf(
-      reply,
-      known.map(({ id }) => id),
-    );
-    if (!revision)
-      this.log.warn('An extraction gave an unusable reply, which changes nothing', { run_id: extraction.run_id });
-    return revision;
+    const reply = await this.models.complete({ instructions: INSTRUCTIONS, input, model, signal });
+    const shown = { memoryIds: known.map(({ id }) => id), runIds: batch.map((message) => message.run_id) };
+    const revision = revisionOf(reply, shown);
+    if (!revision) this.log.warn('An extraction gave an unusable reply, which changes nothing', { run_id });
+    return revision ?? { add: [], remove: [] };
   }
 
   /**
@@ -104,4 +92,18 @@ export class Extractor {
     }
     return [...shown.values()];
   }
+}
+
+/** The first message, cut if it must be, and as many more as fit beside it. */
+function takeWithin(messages: UnreadMessage[], budget: number): UnreadMessage[] {
+  const taken: UnreadMessage[] = [];
+  let room = budget * (MESSAGE_SHARE + QUESTION_SHARE);
+  for (const message of messages) {
+    const text = shorten(message.text, budget * MESSAGE_SHARE);
+    const question = message.question && shorten(message.question, budget * QUESTION_SHARE);
+    room -= estimateTokens(text + (question ?? '')) + MESSAGE_OVERHEAD_TOKENS;
+    if (room < 0 && taken.length) break;
+    taken.push({ ...message, text, question });
+  }
+  return taken;
 }

@@ -31,16 +31,21 @@ export interface Claim extends Pick<
 > {
   is_takeover: boolean;
   claimed_at: Date;
+  began_at: Date;
   username: string | null;
   end_user: EndUser | null;
   spec: Spec;
   needs_title: boolean;
   summary: string | null;
   summary_turn: number;
+  /** The model is not shown this turn or those before it. */
+  cut_turn: number;
   cleared_turn: number;
   replacing_turn: number;
   /** False spares a run the search, for a user who has never stored a memory. */
   has_memories: boolean;
+  /** Whether any message of this user's has yet to be read for facts. */
+  has_unread_messages: boolean;
 }
 
 export type Lease = Pick<Run, 'id' | 'fence'>;
@@ -79,7 +84,7 @@ const CLAIM = `
     INSERT INTO specs (id, session_id, body) TABLE present ON CONFLICT DO NOTHING
   )
   UPDATE runs SET status = 'running', fence = fence + 1, lease_until = now() + make_interval(secs => $2),
-    attempt = attempt + takeovers, stalls = stalls + takeovers, spec_id = coalesce(spec_id, (SELECT id FROM present))
+    began_at = coalesce(began_at, now()), attempt = attempt + takeovers, stalls = stalls + takeovers, spec_id = coalesce(spec_id, (SELECT id FROM present))
   FROM due, sessions, users
   WHERE runs.id = $1 AND sessions.id = runs.session_id AND users.id = runs.user_id
   RETURNING runs.id, runs.user_id, session_id, runs.agent, turn, user_message, is_answer, options, request_id, fence, attempt, stalls,
@@ -88,7 +93,9 @@ const CLAIM = `
     CASE WHEN external_id IS NOT NULL THEN
       json_build_object('id', external_id, 'name', users.username, 'attributes', attributes)
     END AS end_user,
-    users.username, summary, summary_turn, cleared_turn, replacing_turn, name IS NULL AS needs_title, memory_version > 0 AS has_memories`;
+    users.username, summary, summary_turn, greatest(cut_turn, summary_turn) AS cut_turn, cleared_turn, replacing_turn, began_at,
+    name IS NULL AS needs_title, memory_version > 0 AS has_memories,
+    EXISTS (SELECT FROM outbox WHERE lane = runs.user_id::text) AS has_unread_messages`;
 
 // A row that is locked is being appended to or cancelled. Waiting for it could deadlock with a grouped append.
 const RENEW = `

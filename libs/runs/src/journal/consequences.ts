@@ -23,7 +23,13 @@ export interface WebhookPayload {
   call_id?: string;
 }
 
-export type AppendedRun = Pick<Run, 'id' | 'user_id' | 'agent' | 'trigger'> & { spec?: { memory: boolean } };
+/** How long a message waits for others of its session, to be read for facts with them in one call. */
+const EXTRACTION_DELAY_SECONDS = 300;
+
+export type AppendedRun = Pick<Run, 'id' | 'user_id' | 'agent' | 'trigger'> & {
+  turn?: number;
+  spec?: { memory: boolean };
+};
 
 export function consequencesOf(run: AppendedRun, steps: Step[], config: Config): OutboxEntry[] {
   return [...ofEnding(run, steps, config), ...steps.flatMap((step) => webhooksFor(run, step, config))];
@@ -37,7 +43,7 @@ export function orphansIn(steps: Step[]): string[] {
   });
 }
 
-function ofEnding({ user_id, trigger, spec }: AppendedRun, steps: Step[], config: Config): OutboxEntry[] {
+function ofEnding({ user_id, trigger, turn, spec }: AppendedRun, steps: Step[], config: Config): OutboxEntry[] {
   const status = endingStatus(steps.at(-1)?.step_type ?? '');
   if (!status) return [];
   const entries: OutboxEntry[] = orphansIn(steps).map((child) => ({ topic: TOPICS.orphan, payload: { child } }));
@@ -45,8 +51,10 @@ function ofEnding({ user_id, trigger, spec }: AppendedRun, steps: Step[], config
   if (trigger === 'background') entries.push({ topic: TOPICS.backgroundEnded });
   const hasReplied = status === 'completed' || status === 'needs_input';
   if (trigger === 'message' && hasReplied && spec?.memory && config.extractsMemories) {
+    // Many a session has no second message.
+    const delay = turn === 1 ? 0 : EXTRACTION_DELAY_SECONDS;
     // In order for each user, so that a newer fact is never overwritten by an older one.
-    entries.push({ topic: TOPICS.extraction, lane: user_id });
+    entries.push({ topic: TOPICS.extraction, lane: user_id, delay });
   }
   return entries;
 }

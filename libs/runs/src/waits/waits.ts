@@ -64,9 +64,9 @@ export class Waits {
     return this.resolve(
       () => this.reader.findFor(caller, runId, 'use'),
       callId,
-      (call) => {
+      (call, run) => {
         if (call.waiting?.payload.for !== 'client') throw notFound('call of a client tool');
-        return this.resultOf(call, { ...outcomeOf(sent), sent });
+        return this.resultOf(call, this.asStored({ ...outcomeOf(sent), sent }, run));
       },
     );
   }
@@ -84,10 +84,7 @@ export class Waits {
       await this.finish(runId, call_id, outcome);
     } catch (error) {
       if (!(error instanceof NotYet)) throw error;
-      const early: EarlyResult = {
-        call_id,
-        outcome: { ...outcome, result: storedResult(outcome.result, this.config) },
-      };
+      const early: EarlyResult = { call_id, outcome: this.asStored(outcome, await this.reader.get(runId)) };
       if (!(await this.outbox.addOnce(runId, TOPICS.earlyResult, call_id, early))) throw alreadyResolved();
     }
   }
@@ -101,7 +98,7 @@ export class Waits {
     return this.resolve(
       () => this.reader.get(runId),
       callId,
-      (call) => this.resultOf(call, outcome),
+      (call, run) => this.resultOf(call, this.asStored(outcome, run)),
     );
   }
 
@@ -121,23 +118,26 @@ export class Waits {
   private async resolve(
     find: () => Promise<RunState>,
     callId: string,
-    stepFor: (call: CallSteps) => NewStep,
+    stepFor: (call: CallSteps, run: RunState) => NewStep,
   ): Promise<void> {
     await this.amendments.amend(find, (steps, run) => {
-      const step = stepFor(callsOf(steps).get(callId) ?? {});
+      const step = stepFor(callsOf(steps).get(callId) ?? {}, run);
       if (!run.is_parked) throw new NotYet();
       return [step];
     });
+  }
+
+  private asStored(outcome: CallOutcome, { agent }: RunState): CallOutcome {
+    return { ...outcome, result: storedResult(outcome.result, this.config, this.config.agents.get(agent ?? '')) };
   }
 
   private resultOf({ recorded, result }: CallSteps, outcome: CallOutcome): NewStep {
     if (!recorded) throw notFound('call');
     if (result) throw alreadyResolved();
     const { call_id, name, visible } = recorded.payload;
-    const text = storedResult(outcome.result, this.config);
     return {
       step_type: 'tool_result',
-      payload: { call_id, name, ...outcome, result: text, duration_ms: msSince(recorded), visible },
+      payload: { call_id, name, ...outcome, duration_ms: msSince(recorded), visible },
     };
   }
 }

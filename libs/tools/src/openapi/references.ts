@@ -1,5 +1,5 @@
+import { resolveReference } from '#llm';
 import { isObject } from '#text';
-import { resolve } from '../schema/references.js';
 
 /** An object of the description, of which nothing has been checked. */
 export type Fields = Record<string, unknown>;
@@ -12,7 +12,7 @@ export const textOf = (value: unknown): string => (typeof value === 'string' ? v
 export function targetOf(reference: string, description: Fields): unknown {
   if (!reference.startsWith('#'))
     throw new Error(`the $ref ${reference} leads outside the file. Bundle the description into one file`);
-  const target = resolve(reference.replace(/(%[\da-f]{2})+/gi, decodeURIComponent), description);
+  const target = resolveReference(reference.replace(/(%[\da-f]{2})+/gi, decodeURIComponent), description);
   if (!isObject(target) && typeof target !== 'boolean') throw new Error(`the $ref ${reference} leads to nothing`);
   return target;
 }

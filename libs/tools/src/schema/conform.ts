@@ -1,8 +1,7 @@
 // Models often send the right value in the wrong type: "25" for 25, or null for a parameter that they mean to skip.
-import { isObject, itemsOf, type JsonSchema } from '#llm';
+import { isObject, itemsOf, type JsonSchema, resolveReference } from '#llm';
 import type { Arguments } from '#runs';
 import { cleanJson, findRoundedNumber } from '#text';
-import { resolve } from './references.js';
 
 /** Later values are left as they were written, and are checked all the same. */
 const MOST_VALUES = 5000;
@@ -50,7 +49,7 @@ function branchesOf(schemas: unknown[], root: JsonSchema): JsonSchema[] {
   const found = new Set(schemas.filter(isObject));
   // A set's loop also visits what is added to it meanwhile.
   for (const { $ref, allOf, anyOf, oneOf } of found) {
-    const inner = [resolve($ref, root), ...itemsOf(allOf), ...itemsOf(anyOf), ...itemsOf(oneOf)];
+    const inner = [resolveReference($ref, root), ...itemsOf(allOf), ...itemsOf(anyOf), ...itemsOf(oneOf)];
     for (const schema of inner.filter(isObject)) found.add(schema);
   }
   return [...found];

@@ -1,11 +1,7 @@
 // A provider refuses a whole request for one schema that it dislikes. So each tool's is mended before it is offered.
-import { isObject, itemsOf, type JsonSchema } from '#llm';
-import { mapSchemas, resolve } from './references.js';
+import { isObject, itemsOf, type JsonSchema, mapSchemas, portable, resolveReference } from '#llm';
 
 const NOT_AT_THE_TOP = ['$schema', '$ref', 'enum', 'const', 'not', 'allOf', 'anyOf', 'oneOf'];
-const COUNT_BOUNDS = ['minLength', 'maxLength', 'minItems', 'maxItems'];
-/** llama.cpp turns a schema into a grammar, which can't count this far. */
-const SMALLEST_UNSENT_BOUND = 2000;
 
 /** A plain object at the top, with a reference or a choice there folded into one set of properties. */
 export function asPlainObject(schema: JsonSchema): JsonSchema {
@@ -23,7 +19,7 @@ const offered = new WeakMap<JsonSchema, JsonSchema>();
 export function offerable(schema: JsonSchema): JsonSchema {
   let mended = offered.get(schema);
   if (!mended) {
-    mended = mapSchemas(asPlainObject(schema), withoutLargeBounds);
+    mended = portable(asPlainObject(schema));
     offered.set(schema, mended);
   }
   return mended;
@@ -35,17 +31,11 @@ function withItems(schema: JsonSchema): JsonSchema {
   return { ...schema, items: itemsOf(schema.items).length ? { anyOf: schema.items } : {} };
 }
 
-function withoutLargeBounds(schema: JsonSchema): JsonSchema {
-  const isLarge = ([keyword, value]: [string, unknown]): boolean =>
-    COUNT_BOUNDS.includes(keyword) && Number(value) >= SMALLEST_UNSENT_BOUND;
-  return Object.fromEntries(Object.entries(schema).filter((entry) => !isLarge(entry)));
-}
-
 function fold(schema: unknown, root: JsonSchema, seen: Set<unknown>): { properties: JsonSchema; required: unknown[] } {
   if (!isObject(schema) || seen.has(schema)) return { properties: {}, required: [] };
   seen.add(schema);
   const foldAll = (parts: unknown[]): ReturnType<typeof fold>[] => parts.map((part) => fold(part, root, seen));
-  const always = foldAll([resolve(schema.$ref, root), ...itemsOf(schema.allOf)]);
+  const always = foldAll([resolveReference(schema.$ref, root), ...itemsOf(schema.allOf)]);
   const choices = foldAll([...itemsOf(schema.anyOf), ...itemsOf(schema.oneOf)]);
 
   const variants = new Map<string, Map<string, unknown>>();

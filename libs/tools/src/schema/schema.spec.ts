@@ -15,12 +15,8 @@ describe('the schema that the model is shown', () => {
   test.each([
     ['nothing', {}, { properties: {} }],
     ['nulls', { $schema: 'x', properties: null, required: null }, { properties: {} }],
-    ['a reference', { $ref: '#/$defs/order', $defs: { order } }, { ...order, $defs: { order } }],
-    [
-      'a circle',
-      { $ref: '#/$defs/a', $defs: { a: { $ref: '#/$defs/a' } } },
-      { properties: {}, $defs: expect.any(Object) },
-    ],
+    ['a reference', { $ref: '#/$defs/order', $defs: { order } }, order],
+    ['a circle', { $ref: '#/$defs/a', $defs: { a: { $ref: '#/$defs/a' } } }, { properties: {} }],
     [
       'parts',
       { allOf: [order, { properties: { to: text } }] },
@@ -30,7 +26,7 @@ describe('the schema that the model is shown', () => {
       'a choice',
       { oneOf: [kind('post'), kind('fax')] },
       {
-        properties: { kind: { anyOf: [{ const: 'post' }, { const: 'fax' }] }, post: text, fax: text },
+        properties: { kind: { anyOf: [{ enum: ['post'] }, { enum: ['fax'] }] }, post: text, fax: text },
         required: ['kind'],
       },
     ],

@@ -1,7 +1,8 @@
-import { isObject, type JsonSchema } from '#llm';
+import { isObject } from '#text';
+import type { JsonSchema } from '../model.types.js';
 
 /** What a `$ref` within the schema points to. */
-export function resolve(reference: unknown, root: JsonSchema): unknown {
+export function resolveReference(reference: unknown, root: JsonSchema): unknown {
   if (typeof reference !== 'string' || !/^#(\/|$)/.test(reference)) return undefined;
   return reference
     .split('/')

@@ -1,0 +1,52 @@
+import { Injectable } from '@nestjs/common';
+import { Config } from '#config';
+import { Memories, type MemoryRecord, MemorySearch, UnreadMessages } from '#memory';
+import { type OwnedRun, recalledIds, type Turn } from '#runs';
+import { Log } from '#telemetry';
+
+const RECALLED_MEMORIES = 5;
+const RECALL_PATIENCE_MS = 3000;
+
+/** Finds the memories that go with a run's message, and with the messages before it. */
+@Injectable()
+export class Recall {
+  constructor(
+    private readonly memories: Memories,
+    private readonly search: MemorySearch,
+    private readonly unread: UnreadMessages,
+    private readonly config: Config,
+    private readonly log: Log,
+  ) {}
+
+  /** Searches once for each run. A run that goes on later is given the same memories, less any deleted since. */
+  async forMessage(run: OwnedRun): Promise<MemoryRecord[]> {
+    const { claim, steps } = run;
+    if (!claim.spec.memory || claim.trigger === 'background') return [];
+    const recalled = recalledIds(steps);
+    if (recalled.length) return run.read(() => this.memories.byIds(claim.user_id, recalled));
+    if (steps.some(({ step_type }) => step_type === 'llm_call')) return [];
+    try {
+      return await this.find(run);
+    } catch (error) {
+      // Memories are a help, so a run does without them sooner than wait or fail.
+      if (!run.signal.aborted) this.log.warn('A run goes on without memories', { run_id: claim.id, error });
+      return [];
+    }
+  }
+
+  /** Those that were recalled in these turns, less any deleted since. */
+  async ofTurns(run: OwnedRun, turns: Turn[]): Promise<MemoryRecord[]> {
+    const { spec, user_id } = run.claim;
+    const ids = spec.memory ? [...new Set(turns.flatMap(({ steps }) => recalledIds(steps)))] : [];
+    return ids.length ? run.read(() => this.memories.byIds(user_id, ids)) : [];
+  }
+
+  private async find(run: OwnedRun): Promise<MemoryRecord[]> {
+    const { user_id, user_message, session_id, root_session_id, has_memories, has_unread_messages } = run.claim;
+    const mayGainSome = has_unread_messages && this.config.extractsMemories;
+    if (!has_memories && !mayGainSome) return [];
+    if (mayGainSome) await this.unread.catchUp(user_id, root_session_id ?? session_id, run.signal);
+    const patience = AbortSignal.timeout(RECALL_PATIENCE_MS);
+    return run.read(() => this.search.search(user_id, user_message, RECALLED_MEMORIES, patience), patience);
+  }
+}
