@@ -5,6 +5,9 @@ x-development: &development
     target: dev
   environment:
     NODE_ENV: development
+    # The port is open only to this machine, whose requests Docker passes on from another address.
+    ALLOW_REGISTRATION: ${ALLOW_REGISTRATION:-true}
+    METRICS_TOKEN: &metrics-token ${METRICS_TOKEN:-only-for-development}
   volumes:
     - ./apps:/app/apps:ro
     - ./libs:/app/libs:ro
@@ -27,6 +30,10 @@ services:
     <<: *development
     image: ${COMPOSE_PROJECT_NAME}-worker-dev
     command: [node, scripts/dev.js, worker]
+
+  prometheus:
+    environment:
+      METRICS_TOKEN: *metrics-token
 
   db:
     restart: 'no'

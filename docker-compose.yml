@@ -99,6 +99,13 @@ services:
   prometheus:
     profiles: [monitoring]
     image: prom/prometheus:v3.5.0
+    environment:
+      METRICS_TOKEN: ${METRICS_TOKEN:-}
+    # Prometheus reads a credential only from a file.
+    entrypoint: [sh, -c]
+    command:
+      - printf %s "$${METRICS_TOKEN:?Set it in .env}" > /tmp/metrics-token &&
+        exec prometheus --config.file=/etc/prometheus/prometheus.yml --storage.tsdb.path=/prometheus
     volumes:
       - ./docker/prometheus:/etc/prometheus:ro
       - prometheus:/prometheus

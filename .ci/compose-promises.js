@@ -50,6 +50,8 @@ function checkApp(name, app, mode, { key, grace }) {
     [NODE_ENV, HOST, PORT, WORKER_PORT, new URL(DATABASE_URL).host, new URL(REDIS_URL).host, DATA_DIR, OPENAI_API_KEY],
     [mode, '0.0.0.0', '8000', name === 'worker' ? '8001' : '', 'db:5432', 'redis:6379', '/app/.data', key],
   );
+  assert.equal(app.environment.ALLOW_REGISTRATION === 'true', mode === 'development');
+  assert.equal(Boolean(app.environment.METRICS_TOKEN), mode === 'development');
   assert.equal(app.stop_grace_period, grace);
   assert.equal(app.build.target, mode === 'development' ? 'dev' : 'runtime');
   const mounts = Object.fromEntries(app.volumes.map((volume) => [volume.target, volume]));
@@ -78,6 +80,7 @@ function check(mode, profiles, envFile) {
   }
   assert.match(redis.command.join(' '), /--appendonly yes/);
   if (tests) assert.deepEqual([tests.build.target, tests.environment], ['dev', undefined]);
+  if (prometheus) assert.equal(prometheus.environment.METRICS_TOKEN, api.environment.METRICS_TOKEN ?? '');
   for (const { ports, volumes } of prometheus ? [prometheus, grafana] : []) {
     assert.equal(ports[0].host_ip, '127.0.0.1');
     for (const { type, source } of volumes) assert.ok(type !== 'bind' || existsSync(source), `${source} is missing`);

@@ -59,7 +59,7 @@ export async function memory(): Promise<void> {
         // A memory's own words, since an unrelated query recalls nothing.
         const { content } = owned[Math.floor(random() * owned.length)];
         const words = content.split(' ').slice(0, QUERY_WORDS).join(' ');
-        const found = await search.search(userId, words, 10);
+        const found = await search.search({ userId, seesPrivate: true }, words, 10);
         assert(
           found.some((memory) => memory.content === content),
           `Not found: ${content}`,

@@ -68,6 +68,7 @@ export class Sandbox {
       LLM_RETRY_BASE_MS: '1',
       MEMORY_EXTRACTION: 'false',
       RATE_LIMIT_ENABLED: 'false',
+      MEMBER_TOOLS: '*',
       ...overrides,
     };
   }

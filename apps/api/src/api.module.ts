@@ -23,6 +23,8 @@ import { AiSdkController } from './frontends/ai-sdk/ai-sdk.controller.js';
 import { FileUrls } from './frontends/file-urls.js';
 import { UserContents } from './frontends/user-content.js';
 import { HealthController } from './health.controller.js';
+import { BodyGuard } from './http/bodies.js';
+import { BodyTurns } from './http/body-turns.js';
 import { Drain } from './http/drain.js';
 import { ErrorFilter } from './http/error.filter.js';
 import { InputPipe } from './http/input.pipe.js';
@@ -89,6 +91,7 @@ import { DeliveriesController } from './webhooks/deliveries.controller.js';
   ],
   providers: [
     Backlog,
+    BodyTurns,
     Drain,
     FileUrls,
     MessageLists,
@@ -98,6 +101,7 @@ import { DeliveriesController } from './webhooks/deliveries.controller.js';
     { provide: APP_FILTER, useClass: ErrorFilter },
     { provide: APP_GUARD, useClass: AccessGuard },
     { provide: APP_GUARD, useClass: RateLimitGuard },
+    { provide: APP_GUARD, useClass: BodyGuard },
     { provide: APP_PIPE, useClass: InputPipe },
   ],
 })

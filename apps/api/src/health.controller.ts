@@ -1,7 +1,8 @@
 import { Controller, Get, Res } from '@nestjs/common';
 import { ApiOkResponse, ApiOperation, ApiProduces, ApiProperty, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
-import { Health } from '#platform';
+import { Config } from '#config';
+import { findMetricsRefusal, Health } from '#platform';
 import { Metrics } from '#telemetry';
 import { Public } from './auth/access.js';
 import { ApiErrors } from './http/error.dto.js';
@@ -18,6 +19,7 @@ export class HealthController {
     private readonly health: Health,
     private readonly metrics: Metrics,
     private readonly backlog: Backlog,
+    private readonly config: Config,
   ) {}
 
   @Get('health')
@@ -31,10 +33,16 @@ export class HealthController {
 
   @Get('metrics')
   @Public()
-  @ApiOperation({ summary: 'Read the metrics, as Prometheus text' })
+  @ApiOperation({
+    summary: 'Read the metrics, as Prometheus text',
+    description: 'From this machine, or with `METRICS_TOKEN`.',
+  })
   @ApiProduces('text/plain')
   @ApiOkResponse({ type: String })
+  @ApiErrors(401)
   async scrape(@Res({ passthrough: true }) response: Response): Promise<string> {
+    const refusal = findMetricsRefusal(response.req, this.config);
+    if (refusal) throw refusal;
     await this.backlog.refresh();
     response.setHeader('Content-Type', this.metrics.contentType);
     return this.metrics.render();

@@ -1,24 +1,18 @@
 import type { RequestListener } from 'node:http';
 import type { NestExpressApplication } from '@nestjs/platform-express';
-import { Authenticator } from '#auth';
 import type { Config } from '#config';
-import { MB } from '#files';
 import { listen, type Service, type ServiceOptions, startService } from '#platform';
 import { Log } from '#telemetry';
 import { ApiModule } from './api.module.js';
 import { serveConsole } from './console/console.js';
 import { findBasePath } from './http/base-path.js';
-import { readBodies } from './http/bodies.js';
 import { setBrowserPolicy } from './http/browser-policy.js';
 import { Drain } from './http/drain.js';
-import { HistoryBodies } from './http/history-bodies.js';
 import { trackRequests } from './http/request-tracking.js';
-import { routeStreamedCompletions } from './openai/openai.controller.js';
 import { serveReference } from './reference/reference.js';
 
 // Longer than the idle timeout of common load balancers, which would otherwise reuse a connection that we just closed.
 const KEEP_ALIVE_MS = 75_000;
-const FILES_IN_A_HISTORY = 5;
 
 /** The API on its own port. */
 export function startApi(config: Config, options: ServiceOptions = {}): Promise<Service & { url: string }> {
@@ -49,12 +43,7 @@ function bootApi<Extra extends object>(
     app.disable('x-powered-by').disable('etag').set('trust proxy', config.env.TRUST_PROXY);
     app.use(trackRequests(app), app.get(Drain).admit);
     setBrowserPolicy(app, config.env);
-    const historyBytes = Math.max(1, FILES_IN_A_HISTORY * config.env.MAX_FILE_MB) * MB;
-    app.use(
-      findBasePath(config.env),
-      readBodies(new HistoryBodies(app.get(Authenticator), historyBytes)),
-      routeStreamedCompletions,
-    );
+    app.use(findBasePath(config.env));
     serveConsole(app);
     serveReference(app);
     await app.init();

@@ -6,7 +6,7 @@ import { Bases, Documents, FolderSync } from '#knowledge';
 import { printable } from './chat/printable.js';
 import { withDatabase } from './with-modules.js';
 
-export async function sync(base: string, folder: string): Promise<void> {
+export async function sync(base: string, folder: string, { force }: { force?: boolean }): Promise<void> {
   const config = await loadProjectConfig();
   const bases = Object.keys(config.file.knowledge);
   if (!bases.includes(base)) {
@@ -14,9 +14,15 @@ export async function sync(base: string, folder: string): Promise<void> {
   }
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) throw new StartError(`${folder} is not a folder.`);
 
-  const onSkip = (id: string, reason: string): void => console.error(printable(`Skipped ${id}: ${reason}`));
+  const onSkip = (id: string, reason: string, isDamaged: boolean): void => {
+    console.error(printable(`Skipped ${id}: ${reason}`));
+    if (isDamaged) process.exitCode = 1;
+  };
+  const onDelete = (id: string): void => console.log(printable(`Deleted ${id}`));
   const providers = [Bases, DocumentReader, Documents, FolderSync];
-  const report = await withDatabase(config, { providers }, (app) => app.get(FolderSync).sync(base, folder, onSkip));
+  const report = await withDatabase(config, { providers }, (app) =>
+    app.get(FolderSync).sync(base, folder, { force, onSkip, onDelete }),
+  );
   const counts = Object.entries(report).map(([outcome, count]) => `${count} ${outcome}`);
   console.log(`${base}: ${counts.join(', ')}.`);
 }

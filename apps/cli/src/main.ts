@@ -92,10 +92,13 @@ program
   .description('Manage knowledge bases')
   .command('sync')
   .summary('Make a base mirror a folder')
-  .description('Make a base mirror a folder. Documents that are not in the folder are deleted from the base.')
+  .description('Make a base mirror a folder. Synced documents that are no longer in the folder are deleted.')
   .argument('<base>', "a name under the config's `knowledge`")
   .argument('<folder>')
-  .action(async (base: string, folder: string) => (await import('./knowledge.command.js')).sync(base, folder));
+  .option('--force', 'go on even if that deletes every synced document')
+  .action(async (base: string, folder: string, options: { force?: boolean }) =>
+    (await import('./knowledge.command.js')).sync(base, folder, options),
+  );
 
 const user = program.command('user').description('Manage accounts');
 

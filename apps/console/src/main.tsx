@@ -3,7 +3,7 @@ import './ui/controls.css';
 import { type ReactNode, StrictMode, useSyncExternalStore } from 'react';
 import { createRoot } from 'react-dom/client';
 import { token } from './api/token.js';
-import { forgetDrafts } from './api/use-stored.js';
+import { forgetOthersDrafts } from './api/use-stored.js';
 import { SignInPage } from './auth/sign-in-page.js';
 import { Shell } from './shell/shell.js';
 import { applySavedTheme } from './shell/theme-button.js';
@@ -22,7 +22,8 @@ const crashed = (
 );
 
 applySavedTheme();
-token.subscribe(() => token.get() ?? forgetDrafts());
+forgetOthersDrafts();
+token.subscribe(forgetOthersDrafts);
 createRoot(document.getElementById('root') as HTMLElement).render(
   <StrictMode>
     <Boundary fallback={crashed}>

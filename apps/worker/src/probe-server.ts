@@ -2,7 +2,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { Config } from '#config';
 import type { Refusal } from '#errors';
-import { Health, listen } from '#platform';
+import { findMetricsRefusal, Health, listen } from '#platform';
 import { Metrics } from '#telemetry';
 
 /** A worker's `/health` and `/metrics`, on `WORKER_PORT` if that is set. */
@@ -25,10 +25,12 @@ export class ProbeServer implements OnModuleInit, OnApplicationShutdown {
     this.server.close().closeAllConnections();
   }
 
-  private async answer({ url = '' }: IncomingMessage, response: ServerResponse): Promise<void> {
+  private async answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const send = (status: number, body: object): void =>
       void response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
-    const [path] = url.split('?');
+    const [path] = (request.url ?? '').split('?');
+    const refusal = path === '/metrics' && findMetricsRefusal(request, this.config);
+    if (refusal) return send(401, { error: { status: 401, code: refusal.code, message: refusal.message } });
     if (path === '/metrics')
       return void response
         .writeHead(200, { 'content-type': this.metrics.contentType })

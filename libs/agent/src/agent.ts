@@ -106,7 +106,8 @@ export class Agent {
       model: brief.spec.model,
       settings: brief.spec.settings,
       signal,
-      request: (budget) => transcript.request(budget),
+      request: (budget, isFallback) => transcript.request(budget, isFallback),
+      meter: brief.meter,
       shrink: () => transcript.shrink(),
       onPiece: isHeld ? undefined : (piece) => journal.stream(iteration, piece),
       onFailedAttempt: (attempt) => {
@@ -119,8 +120,14 @@ export class Agent {
     const schema = brief.spec.outputSchema;
     const asker = { userId: brief.run.user_id, signal: journal.signal };
     const rule = schema && !calls.length && outputRuleOf(schema, this.config.agents.get(brief.run.agent ?? ''));
-    const verdict = rule ? await judgeOutput(reply, rule, this.schemas, asker) : undefined;
-    const checked = isHeld ? await checkReply(reply, Boolean(verdict?.objection), brief, provenance) : undefined;
+    // A reply whose run is stopped during its checks leaves no step.
+    const countAnyway = async (error: unknown): Promise<never> => {
+      await brief.meter?.(reply);
+      throw error;
+    };
+    const verdict = rule ? await judgeOutput(reply, rule, this.schemas, asker).catch(countAnyway) : undefined;
+    const isSentBack = Boolean(verdict?.objection);
+    const checked = isHeld ? await checkReply(reply, isSentBack, brief, provenance).catch(countAnyway) : undefined;
     if (checked?.shown.content) journal.stream(iteration, { kind: 'content', delta: content });
     journal.record({
       step_type: 'llm_call',

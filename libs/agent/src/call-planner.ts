@@ -1,9 +1,12 @@
 import { randomBytes } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import type { Config } from '#config';
 import { refuseUnsourced, type RunProvenance } from '#provenance';
 import {
   type Arguments,
-  type CallOutcome,
+  type ToolResult,
+  fingerprintOf,
+  idempotencyKeyOf,
   type InnerRun,
   isWaiting,
   modelsArguments,
@@ -28,10 +31,18 @@ export interface ReadyCall {
   tool: ToolDefinition;
   args: Arguments;
   callbackKey?: string;
+  idempotencyKey: string;
 }
 
 /** What becomes of a call, and the steps that say so: its tool starts, it has its result without that, or it waits. */
 export type Plan = { steps: NewStep[] } & (({ kind: 'start' } & ReadyCall) | { kind: 'done' } | { kind: 'wait' });
+
+const POLICY_CHANGED: ToolResult = {
+  error: 'denied',
+  outcome: 'none',
+  result:
+    'The call did not run: its rules or its values changed while it waited, so its approval no longer holds. To ask for a new one, make the call again.',
+};
 
 /** Decides what becomes of each call. It stores nothing and starts nothing. `tools` are those that the run may use. */
 export class CallPlanner {
@@ -51,13 +62,18 @@ export class CallPlanner {
     this.inDoubt = new CallsInDoubt(brief, steps);
   }
 
+  /** Call it before the calls of each reply are planned. */
+  prepare(): Promise<void> {
+    return this.inDoubt.refresh();
+  }
+
   /** `openCalls` are all those of its reply that have no result. */
   async plan(call: CallState, openCalls: CallState[]): Promise<Plan> {
     if (isWaiting(call)) return { kind: 'wait', steps: [] };
     const { id: call_id, name, decision } = call;
     const { spec } = this.brief;
     const tool = this.toolOf(call);
-    const bound = tool ? this.boundValuesOf(call, tool) : {};
+    const bound = tool ? boundValues(tool, this.brief.user.endUser) : {};
     const isQuestion = spec.askUser && name === ASK_USER.name;
     const { shown, refusal } = readCall(call.arguments, isQuestion ? ASK_USER : tool, spec, bound);
     const args = shown.arguments;
@@ -73,12 +89,13 @@ export class CallPlanner {
     };
     if (decision?.payload.approved === false) return this.done(call, recorded, denial(decision.payload.reason));
     // A call with no tool or no arguments always has its refusal.
-    if (refusal || !tool || !args) return this.done(call, recorded, refusal as CallOutcome);
-    const outcomeWithoutRunning =
-      this.doneBefore.outcomeOf(name, ownArguments) ??
+    if (refusal || !tool || !args) return this.done(call, recorded, { ...refusal!, outcome: 'none' });
+    if (decision && !isStillApproved(call, tool, args)) return this.done(call, recorded, POLICY_CHANGED);
+    const resultWithoutRunning =
+      this.doneBefore.resultOf(name, ownArguments) ??
       (await this.findRefusal(tool, ownArguments, provenance)) ??
       this.brief.standIn?.(name, ownArguments);
-    if (outcomeWithoutRunning) return this.done(call, recorded, outcomeWithoutRunning);
+    if (resultWithoutRunning) return this.done(call, recorded, resultWithoutRunning);
 
     const asks = !decision && needsApproval(tool, args);
     const isConversation = this.brief.run.root_session_id === null;
@@ -86,7 +103,12 @@ export class CallPlanner {
       return this.done(
         call,
         recorded,
-        await this.delegation.toBackground(call, args, provenance, this.childrenAmong(openCalls)),
+        await this.delegation.toBackground(
+          call,
+          args,
+          { provenance, rules: tool.sources },
+          this.childrenAmong(openCalls),
+        ),
       );
     if (asks) {
       const approver = this.brief.run.agent === null ? undefined : (tool.approver ?? 'staff');
@@ -101,18 +123,22 @@ export class CallPlanner {
     tool: ToolDefinition,
     args: Arguments,
     receipts: Receipt[],
-  ): Promise<CallOutcome | undefined> {
+  ): Promise<ToolResult | undefined> {
     const { run, spec } = this.brief;
-    // It passed in the run that made it.
-    if (run.trigger === 'background') return undefined;
+    const repeat = this.inDoubt.refuseRepeat(tool, args);
+    // A background call has passed in the run that made it, unless a deploy has changed its rules since.
+    if (repeat || (run.options.call && isDeepStrictEqual(run.options.call.rules, tool.sources))) return repeat;
     return (
-      this.inDoubt.refuseRepeat(tool, args) ??
       (await this.provenance.checkRules(args, tool.sources)) ??
       (spec.grounding === 'verified' ? refuseUnsourced(receipts) : undefined)
     );
   }
 
-  private begin({ call, tool, args }: ReadyCall, recorded: NewStep<'tool_call'>, openCalls: CallState[]): Plan {
+  private begin(
+    { call, tool, args }: Omit<ReadyCall, 'idempotencyKey'>,
+    recorded: NewStep<'tool_call'>,
+    openCalls: CallState[],
+  ): Plan {
     if (tool.wait?.for === 'client') return { kind: 'wait', steps: [recorded, waitingStep(call, tool)] };
     if (tool.wait?.for === 'agent') {
       const childrenAtOnce = this.childrenAmong(openCalls);
@@ -121,22 +147,28 @@ export class CallPlanner {
       return { kind: 'wait', steps: [recorded, waitingStep(call, tool, child)] };
     }
     const callbackKey = tool.wait && randomBytes(32).toString('hex');
-    const detail = callbackKey ? { callbackKey } : undefined;
-    return { kind: 'start', steps: [{ ...recorded, detail }], call, tool, args, callbackKey };
+    const earlierKey = this.inDoubt.keyFor(tool.name, args);
+    const step =
+      (callbackKey ?? earlierKey) ? { ...recorded, detail: { callbackKey, idempotencyKey: earlierKey } } : recorded;
+    const idempotencyKey = idempotencyKeyOf(this.brief.run.id, step);
+    return { kind: 'start', steps: [step], call, tool, args, callbackKey, idempotencyKey };
   }
 
   /** A call that was recorded by a worker that then stopped, so its tool may have started. */
   private async resume(call: CallState, tool: ToolDefinition | undefined, args: Arguments | null): Promise<Plan> {
-    const callbackKey = call.recorded?.detail?.callbackKey;
+    const recorded = call.recorded!;
+    const callbackKey = recorded.detail?.callbackKey;
     if (tool?.wait && callbackKey && (await this.brief.hasEarlyResult(call.id)))
       return { kind: 'wait', steps: [waitingStep(call, tool)] };
-    if (tool?.idempotent && args) return { kind: 'start', steps: [], call, tool, args, callbackKey };
+    const idempotencyKey = idempotencyKeyOf(this.brief.run.id, recorded);
+    if (tool?.idempotent && args && areSame(args, recorded.payload.arguments))
+      return { kind: 'start', steps: [], call, tool, args, callbackKey, idempotencyKey };
     return { kind: 'done', steps: [resultStep(call, tool, OUTCOME_UNKNOWN)] };
   }
 
-  private done(call: CallState, recorded: NewStep, outcome: CallOutcome & { starts?: InnerRun }): Plan {
-    const result = storedResult(outcome.result, this.config, this.brief.spec);
-    return { kind: 'done', steps: [recorded, resultStep(call, this.toolOf(call), { ...outcome, result })] };
+  private done(call: CallState, recorded: NewStep, ending: ToolResult & { starts?: InnerRun }): Plan {
+    const result = storedResult(ending.result, this.config, this.brief.spec);
+    return { kind: 'done', steps: [recorded, resultStep(call, this.toolOf(call), { ...ending, result })] };
   }
 
   private childrenAmong(calls: CallState[]): number {
@@ -146,20 +178,22 @@ export class CallPlanner {
   private toolOf({ name }: CallState): ToolDefinition | undefined {
     return this.tools.find((tool) => tool.name === name);
   }
-
-  /** A call that was approved or started keeps the values that it had then, though the user's attributes change. */
-  private boundValuesOf({ asked, recorded }: CallState, tool: ToolDefinition): Arguments {
-    const values = boundValues(tool, this.brief.user.endUser);
-    const earlier = (recorded ?? asked)?.payload;
-    for (const name of earlier?.bound ?? []) values[name] = earlier?.arguments?.[name];
-    return values;
-  }
 }
 
-function denial(reason: string | null): CallOutcome {
-  const why = reason ? ` Their reason: ${reason}` : '';
-  return {
-    error: 'denied',
-    result: `The person who approves calls denied this one, so it did not run. Do not try it again unless asked.${why}`,
-  };
+function areSame(args: Arguments, others: Arguments | null | undefined): boolean {
+  return fingerprintOf('', args) === fingerprintOf('', others);
+}
+
+/** Whether an approval holds under the tool's policy as it is now, which may have changed while the call waited. */
+function isStillApproved({ asked, decision }: CallState, tool: ToolDefinition, args: Arguments): boolean {
+  const approver = asked?.payload.approver;
+  const needsStaff = approver !== undefined && tool.approver !== 'user';
+  if (needsStaff && (decision?.payload.decided_as ?? approver) !== 'staff') return false;
+  return areSame(args, asked?.payload.arguments);
+}
+
+/** Only facts, since a model may repeat it word for word. */
+function denial(reason: string | null): ToolResult {
+  const why = reason ? ` The reason: ${reason}` : '';
+  return { error: 'denied', outcome: 'none', result: `This call was denied, so it did not run. That is final.${why}` };
 }

@@ -1,5 +1,5 @@
 // The steps that follow a call's `tool_call`.
-import type { CallOutcome, InnerRun, NewStep } from '#runs';
+import type { ToolResult, InnerRun, NewStep } from '#runs';
 import type { ToolDefinition } from '#tools';
 import type { CallState } from './trace.js';
 
@@ -7,7 +7,7 @@ import type { CallState } from './trace.js';
 export function resultStep(
   { id, name }: CallState,
   tool: ToolDefinition | undefined,
-  { error, result, run_id, sent, sourced, starts }: CallOutcome & { starts?: InnerRun },
+  { error, result, outcome, run_id, sent, sourced, starts }: ToolResult & { starts?: InnerRun },
   durationMs = 0,
 ): NewStep<'tool_result'> {
   return {
@@ -18,6 +18,7 @@ export function resultStep(
       result,
       error,
       duration_ms: Math.round(durationMs),
+      outcome,
       run_id,
       sent,
       sourced,

@@ -2,11 +2,11 @@ import { randomUUID } from 'node:crypto';
 import type { Config } from '#config';
 import {
   type Arguments,
+  type BackgroundCall,
   type BackgroundState,
-  type CallOutcome,
+  type ToolResult,
   fingerprintOf,
   type InnerRun,
-  type Receipt,
   type Step,
   tokensSpent,
 } from '#runs';
@@ -18,10 +18,18 @@ const MOST_PENDING_CALLS = 20;
 /** No cap or budget holds back the run that tells of an outcome, so a model that calls again in each would never stop. */
 const MOST_RESULTS_IN_A_ROW = 50;
 
-const PENDING =
-  'This call is pending: it goes on in the background, and you will get its result in a later message. Do not make it again. Tell the user that it is under way, and not that it is done.';
+const PENDING: ToolResult = {
+  error: 'pending',
+  outcome: 'unknown',
+  result:
+    'This call is pending: it goes on in the background, and you will get its result in a later message. Do not make it again. Tell the user that it is under way, and not that it is done.',
+};
 
-const refuse = (reason: string): CallOutcome => ({ error: 'failed', result: `The call did not run: ${reason}.` });
+const refuse = (reason: string): ToolResult => ({
+  error: 'failed',
+  outcome: 'none',
+  result: `The call did not run: ${reason}.`,
+});
 
 /** Hands calls to runs of their own: to another agent, or to the background. */
 export class Delegation {
@@ -34,7 +42,7 @@ export class Delegation {
   ) {}
 
   /** Children that start together share what is left of their parent's tokens. */
-  toAgent(call: CallState, agent: string, message: string, childrenAtOnce: number): InnerRun | CallOutcome {
+  toAgent(call: CallState, agent: string, message: string, childrenAtOnce: number): InnerRun | ToolResult {
     if (childrenAtOnce > MOST_CHILDREN_AT_ONCE)
       return refuse(`one reply may call at most ${MOST_CHILDREN_AT_ONCE} agents`);
     const max_tokens = this.tokensLeft(childrenAtOnce);
@@ -54,15 +62,15 @@ export class Delegation {
   async toBackground(
     call: CallState,
     args: Arguments,
-    provenance: Receipt[],
+    checks: Pick<BackgroundCall, 'provenance' | 'rules'>,
     childrenAtOnce: number,
-  ): Promise<CallOutcome & { starts?: InnerRun }> {
+  ): Promise<ToolResult & { starts?: InnerRun }> {
     this.background ??= await this.brief.readBackgroundState();
     const { pending, resultsInARow } = this.background;
     const { id: callId, name } = call;
     const fingerprint = fingerprintOf(name, args);
     const earlier = pending.get(fingerprint);
-    if (earlier) return { error: 'pending', result: PENDING, run_id: earlier };
+    if (earlier) return { ...PENDING, run_id: earlier };
     if (pending.size >= MOST_PENDING_CALLS) return refuse(`${MOST_PENDING_CALLS} calls are pending already`);
     if (resultsInARow >= MOST_RESULTS_IN_A_ROW)
       return refuse(
@@ -73,7 +81,7 @@ export class Delegation {
     pending.set(fingerprint, id);
     const options = {
       max_tokens: this.tokensLeft(Math.max(childrenAtOnce, 1)),
-      call: { id: callId, name, arguments: call.arguments, provenance },
+      call: { id: callId, name, arguments: call.arguments, ...checks },
     };
     const starts: InnerRun = {
       id,
@@ -82,7 +90,7 @@ export class Delegation {
       options,
       fingerprint,
     };
-    return { error: 'pending', result: PENDING, run_id: id, starts };
+    return { ...PENDING, run_id: id, starts };
   }
 
   private tokensLeft(shares: number): number | undefined {

@@ -18,6 +18,7 @@ export class Dispatcher {
 
   /** Tools run side by side. Afterwards, each call that is still open waits. */
   async settle(calls: CallState[]): Promise<void> {
+    if (calls.length) await this.planner.prepare();
     const plans: Plan[] = [];
     for (const call of calls) {
       const plan = await this.planner.plan(call, calls);
@@ -36,7 +37,7 @@ export class Dispatcher {
     for (const plan of plans) if (plan.kind === 'wait') this.journal.record(...plan.steps);
   }
 
-  private async execute({ call, tool, args, callbackKey }: ReadyCall): Promise<void> {
+  private async execute({ call, tool, args, callbackKey, idempotencyKey }: ReadyCall): Promise<void> {
     const { run, spec, user } = this.brief;
     const { PUBLIC_URL, TOOL_TIMEOUT } = this.config.env;
     const context: ToolContext = {
@@ -45,23 +46,23 @@ export class Dispatcher {
       runId: run.id,
       agent: run.agent ?? undefined,
       endUser: user.endUser,
-      idempotencyKey: `${run.id}:${call.id}`,
+      idempotencyKey,
       // The key is in the query, which no log of ours holds.
       ...(callbackKey && { callbackUrl: `${PUBLIC_URL}/callbacks/${run.id}?key=${callbackKey}` }),
       signal: this.journal.signal,
     };
     const startedAt = performance.now();
-    const outcome = await executeTool(tool, args, context, tool.timeout ?? TOOL_TIMEOUT);
+    const ending = await executeTool(tool, args, context, tool.timeout ?? TOOL_TIMEOUT);
     // Whoever ends the run closes the calls that it cut off.
-    if (!outcome) return;
+    if (!ending) return;
     // A callback shows that the service has the call, though its 202 was lost.
     const isAccepted =
-      outcome === ACCEPTED || (callbackKey && isInDoubt(outcome) && (await this.brief.hasEarlyResult(call.id)));
+      ending === ACCEPTED || (callbackKey && isInDoubt(ending) && (await this.brief.hasEarlyResult(call.id)));
     // Stored at once, so that a crash before the park leaves no doubt that the service has the call.
     if (isAccepted) this.journal.record(waitingStep(call, tool));
     else {
-      const result = storedResult(outcome.result, this.config, spec);
-      this.journal.record(resultStep(call, tool, { ...outcome, result }, performance.now() - startedAt));
+      const result = storedResult(ending.result, this.config, spec);
+      this.journal.record(resultStep(call, tool, { ...ending, result }, performance.now() - startedAt));
     }
     void this.journal.commit();
   }

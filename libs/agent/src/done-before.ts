@@ -1,4 +1,4 @@
-import { type CallOutcome, fingerprintOf, mayHaveRun, type PastCall } from '#runs';
+import { type ToolResult, fingerprintOf, type PastCall } from '#runs';
 import { shorten } from '#text';
 import type { ToolDefinition } from '#tools';
 
@@ -19,7 +19,7 @@ export class DoneBefore {
   constructor(replacedCalls: PastCall[], tools: ToolDefinition[]) {
     const harmless = new Set(tools.filter(({ idempotent }) => idempotent).map(({ name }) => name));
     for (const call of replacedCalls) {
-      if (mayHaveRun(call) && !harmless.has(call.name)) this.keep(call);
+      if (call.outcome !== 'none' && !harmless.has(call.name)) this.keep(call);
       else if (call.is_awaited) this.ended.push(call);
     }
   }
@@ -30,9 +30,11 @@ export class DoneBefore {
   }
 
   /** The recorded result of an identical call. */
-  outcomeOf(name: string, modelsArguments: unknown): CallOutcome | undefined {
+  resultOf(name: string, modelsArguments: unknown): ToolResult | undefined {
     const call = this.calls.size ? this.calls.get(fingerprintOf(name, modelsArguments)) : undefined;
-    return call && { error: call.error, result: call.result, sent: call.sent, sourced: call.sourced && [] };
+    if (!call) return undefined;
+    const { error, result, outcome, sent, sourced } = call;
+    return { error, result, outcome, sent, sourced: sourced && [] };
   }
 
   /** What the model is told. */

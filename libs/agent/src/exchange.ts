@@ -1,5 +1,5 @@
 import { asMereText, IMAGE_TOKENS, type Message, withContext } from '#llm';
-import type { PastCall, Turn } from '#runs';
+import { approvalReasonOf, type PastCall, type Turn } from '#runs';
 import { estimateTokens } from '#text';
 import { type AttachedFiles, presentFiles } from './attachments.js';
 import { askForSources } from './answers.js';
@@ -63,9 +63,12 @@ export function replayIteration(
   const sourcesWanted = ungrounded && askForSources(ungrounded);
   // A question that was sent back has the reason as its result.
   const correction = objection ? correctionFor(objection) : !calls.length && sourcesWanted;
-  const resultOf = ({ result, question }: CallState): string => {
+  const resultOf = (call: CallState): string => {
+    const { result, question } = call;
     const given = result?.payload.result ?? (question === undefined ? NOT_RUN : sourcesWanted);
-    return given === undefined ? withContext(answer.context, asMereText(answer.text)) : asMereText(given);
+    return given === undefined
+      ? withContext(answer.context, asMereText(answer.text))
+      : asMereText(withReason(given, approvalReasonOf(call)));
   };
   return roundOf([
     {
@@ -103,9 +106,13 @@ function withFilesOf({ attachments }: Opening, files: AttachedFiles, { messages 
   return roundOf([...messages, { role: 'user', content: texts.join('\n\n'), images }]);
 }
 
-function describeOutcome({ name, arguments: args, error, result }: PastCall): string {
+function describeOutcome({ name, arguments: args, error, result, reason }: PastCall): string {
   const call = args ? `${name} with ${JSON.stringify(args)}` : name;
-  return `Your call of ${call} has ended${error ? ` as "${error}"` : ''}. Its result:\n${result}`;
+  return `Your call of ${call} has ended${error ? ` as "${error}"` : ''}. Its result:\n${withReason(result, reason)}`;
+}
+
+function withReason(result: string, reason: string | undefined): string {
+  return reason ? `${result}\n\nThe person who approved this call said: ${reason}` : result;
 }
 
 /** The earlier turns as exchanges. The last one is the current run's, to which its rounds are then added. */

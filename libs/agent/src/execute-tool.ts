@@ -1,11 +1,12 @@
 import { messageOf } from '#errors';
-import { type Arguments, type CallOutcome, MAY_HAVE_ACTED } from '#runs';
-import { ACCEPTED, type ToolContext, type ToolDefinition } from '#tools';
+import { type Arguments, type ToolResult, MAY_HAVE_ACTED } from '#runs';
+import { ACCEPTED, type ToolContext, type ToolDefinition, ToolFailure } from '#tools';
 
-type Ending = CallOutcome | typeof ACCEPTED | undefined;
+type Ending = ToolResult | typeof ACCEPTED | undefined;
 
-export const OUTCOME_UNKNOWN: CallOutcome = {
+export const OUTCOME_UNKNOWN: ToolResult = {
   error: 'outcome_unknown',
+  outcome: 'unknown',
   result: `The outcome is unknown: the server was interrupted during this call. ${MAY_HAVE_ACTED}`,
 };
 
@@ -19,22 +20,23 @@ export async function executeTool(
   const controller = new AbortController();
   let settle!: (ending: Ending) => void;
   const settled = new Promise<Ending>((resolve) => (settle = resolve));
-  const stop = (outcome?: CallOutcome): void => {
-    settle(outcome);
+  const stop = (result?: ToolResult): void => {
+    settle(result);
     controller.abort();
   };
   const onRunStopped = (): void => stop();
   const timer = setTimeout(() => {
     stop({
       error: 'timeout',
+      outcome: 'unknown',
       result: `The tool gave no result in ${seconds} s. ${tool.idempotent ? 'You may try again.' : MAY_HAVE_ACTED}`,
     });
   }, seconds * 1000);
   context.signal.addEventListener('abort', onRunStopped);
 
   tool.run!(args, { ...context, signal: controller.signal }).then(
-    (result) => settle(result === ACCEPTED ? result : { result, error: null }),
-    (error: unknown) => settle({ result: `The tool failed: ${messageOf(error)}`, error: 'failed' }),
+    (result) => settle(result === ACCEPTED ? result : { result, error: null, outcome: 'done' }),
+    (error: unknown) => settle(failureOf(error, tool)),
   );
   try {
     return await settled;
@@ -42,4 +44,12 @@ export async function executeTool(
     clearTimeout(timer);
     context.signal.removeEventListener('abort', onRunStopped);
   }
+}
+
+/** Unless a tool says otherwise, nothing tells its refusal from a connection that broke after the work was done. */
+function failureOf(error: unknown, { idempotent }: ToolDefinition): ToolResult {
+  const outcome = error instanceof ToolFailure ? error.outcome : 'unknown';
+  // A long message is cut, so it goes last.
+  const opening = outcome === 'unknown' && !idempotent ? `${MAY_HAVE_ACTED} It failed` : 'The tool failed';
+  return { result: `${opening}: ${messageOf(error)}`, error: 'failed', outcome };
 }

@@ -1,10 +1,11 @@
-import type { EndUser } from '#auth';
-import type { Piece } from '#llm';
+import type { EndUser, Role } from '#auth';
+import type { Meter, Piece } from '#llm';
 import type { SourceText, SourceTurn } from '#provenance';
 import type {
   Arguments,
   BackgroundState,
-  CallOutcome,
+  ToolResult,
+  DoubtfulRun,
   NewStep,
   PastCall,
   RunOptions,
@@ -55,7 +56,7 @@ export interface Brief {
     root_session_id: string | null;
   };
   spec: RunSpec;
-  user: { name: string | null; endUser?: EndUser };
+  user: { name: string | null; endUser?: EndUser; role?: Role };
   beganAt: Date;
   session: {
     /** Of the turns before `history`. */
@@ -76,6 +77,9 @@ export interface Brief {
   /** Earlier turns with their calls and results, however long ago. */
   readTurns: (first: number, last: number) => Promise<SourceTurn[]>;
   readBackgroundState: () => Promise<BackgroundState>;
+  readDoubtfulRuns: () => Promise<DoubtfulRun[]>;
+  /** Counts what the run's model calls cost and no step holds. */
+  meter?: Meter;
   /** Whether a callback has come for a call that is not yet known to wait. */
   hasEarlyResult: (callId: string) => Promise<boolean>;
   /** Recalled for this message. */
@@ -87,7 +91,7 @@ export interface Brief {
   /** The files of this message, as sources. */
   brought: SourceText[];
   /** In a replay: the result of each call that has passed its checks, in place of any approval, wait or tool. */
-  standIn?: (name: string, modelsArguments: Arguments) => CallOutcome;
+  standIn?: (name: string, modelsArguments: Arguments) => ToolResult;
   /** Unset unless another run handed this one its work. It gives nothing if that run's messages were deleted. */
   readParent?: () => Promise<ParentBrief | undefined>;
 }

@@ -1,49 +1,74 @@
 import {
   type Arguments,
-  type CallOutcome,
   type Calls,
+  type DoubtfulRun,
   fingerprintOf,
   foldCall,
+  idempotencyKeyOf,
   isInDoubt,
   modelsArguments,
   type Step,
+  type ToolResult,
 } from '#runs';
 import type { ToolDefinition } from '#tools';
 import type { Brief } from './ports.js';
 
-const REPEATED: CallOutcome = {
+const REPEATED: ToolResult = {
   error: 'repeated',
+  outcome: 'none',
   result:
     'Refused, so the tool did not run: an identical call may already have acted. Check what happened with another tool, or tell the user that you are not sure.',
 };
 
-/** The calls whose effect a run is in doubt about. Making one again could do a thing twice. */
+/** The calls of a conversation that may have acted. Making one again could do a thing twice. */
 export class CallsInDoubt {
-  private readonly fingerprints = new Set<string>();
+  /** Of this run and its relatives, by the model's own arguments. */
+  private readonly refused = new Set<string>();
+  /** The idempotency keys of calls in doubt, each with its call's fingerprint. */
+  private readonly keys = new Map<string, string>();
+  /** The keys under which a later call has given a result. */
+  private readonly settledKeys = new Set<string>();
   private readonly calls: Calls = new Map();
   private read = 0;
 
   /** `steps` may grow. */
   constructor(
-    { run }: Brief,
+    private readonly brief: Brief,
     private readonly steps: readonly Step[],
-  ) {
-    const { outcome } = run.options;
-    // The background call that this run is told of.
-    if (outcome && isInDoubt(outcome)) this.fingerprints.add(fingerprintOf(outcome.name, outcome.arguments));
+  ) {}
+
+  /** Call it before the calls of each reply are planned. */
+  async refresh(): Promise<void> {
+    for (const run of await this.brief.readDoubtfulRuns()) {
+      const calls: Calls = new Map();
+      for (const step of run.steps) this.fold(run, calls, step);
+    }
+    const own = { id: this.brief.run.id, is_relative: true };
+    while (this.read < this.steps.length) this.fold(own, this.calls, this.steps[this.read++] as Step);
   }
 
   /** `args` are the model's own. */
-  refuseRepeat({ name, idempotent }: ToolDefinition, args: Arguments): CallOutcome | undefined {
-    if (idempotent) return undefined;
-    while (this.read < this.steps.length) this.fold(this.steps[this.read++] as Step);
-    return this.fingerprints.size && this.fingerprints.has(fingerprintOf(name, args)) ? REPEATED : undefined;
+  refuseRepeat({ name, idempotent }: ToolDefinition, args: Arguments): ToolResult | undefined {
+    return !idempotent && this.refused.size && this.refused.has(fingerprintOf(name, args)) ? REPEATED : undefined;
   }
 
-  private fold(step: Step): void {
-    foldCall(this.calls, step);
-    if (step.step_type !== 'tool_result' || !isInDoubt(step.payload)) return;
-    const { call_id, name } = step.payload;
-    this.fingerprints.add(fingerprintOf(name, modelsArguments(this.calls.get(call_id)?.recorded?.payload)));
+  /** The key of an identical call that is still in doubt, by which its service can tell that the two are one. */
+  keyFor(name: string, args: Arguments): string | undefined {
+    if (!this.keys.size) return undefined;
+    const wanted = fingerprintOf(name, args);
+    return [...this.keys].find(([key, fingerprint]) => fingerprint === wanted && !this.settledKeys.has(key))?.[0];
+  }
+
+  private fold(run: Omit<DoubtfulRun, 'steps'>, calls: Calls, step: Step): void {
+    foldCall(calls, step);
+    if (step.step_type !== 'tool_result') return;
+    const { call_id, name, error } = step.payload;
+    const { recorded } = calls.get(call_id) ?? {};
+    if (!recorded) return;
+    const key = idempotencyKeyOf(run.id, recorded);
+    if (error === null) this.settledKeys.add(key);
+    if (!isInDoubt(step.payload)) return;
+    this.keys.set(key, fingerprintOf(name, recorded.payload.arguments));
+    if (run.is_relative) this.refused.add(fingerprintOf(name, modelsArguments(recorded.payload)));
   }
 }

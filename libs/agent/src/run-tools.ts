@@ -6,13 +6,14 @@ const MOST_NESTED_RUNS = 3;
 
 /** The tools that a run may use. */
 export async function toolsOf(
-  { spec, run }: Brief,
+  { spec, run, user }: Brief,
   registry: ToolRegistry,
   signal: AbortSignal,
 ): Promise<ToolDefinition[]> {
   const agents = run.depth + 1 < MOST_NESTED_RUNS ? (spec.agents ?? []) : [];
   const searches = (spec.knowledge ?? []).map(searchToolName);
-  const enabled = await registry.enabled([...spec.tools, ...agents.map(agentToolName), ...searches], signal);
+  const listed = await registry.enabled([...spec.tools, ...agents.map(agentToolName), ...searches], signal);
+  const enabled = run.agent === null ? listed.filter((tool) => registry.isOpenTo(user.role, tool)) : listed;
   // No client watches an inner run, so none could answer it.
   if (run.root_session_id !== null || run.options.no_client_tools)
     return enabled.filter(({ wait }) => wait?.for !== 'client');

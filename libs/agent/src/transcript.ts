@@ -36,6 +36,8 @@ export class Transcript {
   /** Set once a model has shown that it holds less than its budget. */
   private mostRoom = Infinity;
   private replayed = 0;
+  private builtFrom = -Infinity;
+  private isForFallback = false;
 
   constructor(
     private readonly brief: Brief,
@@ -61,9 +63,14 @@ export class Transcript {
     this.fixedTokens = messageTokens(GAPS) + estimateTokens(JSON.stringify(setting.tools));
   }
 
-  /** `budget` is the input tokens of the model that is about to be asked. */
-  async request(budget: number): Promise<ModelRequest> {
-    for (this.fitTo(budget); this.firstTurn - 1 > this.cutTurn; this.fitTo(budget)) await this.cut();
+  /** `budget` is the input tokens of the model that is about to be asked. What is cut for a fallback is not lost to the session. */
+  async request(budget: number, isFallback = false): Promise<ModelRequest> {
+    if (this.isForFallback && !isFallback) {
+      this.mostRoom = Infinity;
+      this.buildFrom(this.builtFrom);
+    }
+    this.isForFallback = isFallback;
+    for (this.fitTo(budget); !isFallback && this.firstTurn - 1 > this.cutTurn; this.fitTo(budget)) await this.cut();
     const messages = [...this.system];
     for (const [index, { context, opening, images, rounds, hasGaps }] of this.exchanges.entries()) {
       const lines = [...(index === 0 ? this.summaryLines : []), ...context, ...(hasGaps ? [GAPS] : [])];
@@ -118,5 +125,6 @@ export class Transcript {
     this.system = systemMessage(instructions, contexts.startingTime);
     this.exchanges = exchangesOf(kept, this.current, contexts, files);
     this.replayed = 0;
+    this.builtFrom = firstTurn;
   }
 }

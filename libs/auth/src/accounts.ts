@@ -5,7 +5,7 @@ import { In, Repository } from 'typeorm';
 import { Config } from '#config';
 import { Database, isUniqueViolation, newestFirst, type Page, type PageRequest, type Queryable } from '#database';
 import { notFound, Refusal } from '#errors';
-import { ACCOUNT_ROLES, type AccountRole, type Caller } from './caller.js';
+import { ACCOUNT_ROLES, type AccountRole, type Caller, TEAM_USER_ID } from './caller.js';
 import { User } from './user.entity.js';
 
 export const MIN_PASSWORD_LENGTH = 8;
@@ -24,20 +24,21 @@ export interface NewAccount {
 }
 
 const COLUMNS = 'id, email, username, role, created_at, external_id';
-const FIND = `SELECT ${COLUMNS} FROM users WHERE id = $1`;
+const IS_PERSON = `id <> '${TEAM_USER_ID}'`;
+const FIND = `SELECT ${COLUMNS} FROM users WHERE id = $1 AND ${IS_PERSON}`;
 
 const INSERT = `
   INSERT INTO users (email, username, password_hash, role)
-  VALUES ($1, $2, $3, coalesce($4, CASE WHEN EXISTS (SELECT FROM users) THEN 'member' ELSE $5 END)) RETURNING ${COLUMNS}`;
+  VALUES ($1, $2, $3, coalesce($4, CASE WHEN EXISTS (SELECT FROM users WHERE ${IS_PERSON}) THEN 'member' ELSE $5 END)) RETURNING ${COLUMNS}`;
 
 const UPDATE = `
   UPDATE users SET email = coalesce($2, email), role = coalesce($3, role),
     password_hash = coalesce($4, password_hash), token_version = token_version + ($4 IS NOT NULL)::int
-  WHERE id = $1 AND role <> 'end_user' RETURNING ${COLUMNS}`;
+  WHERE id = $1 AND role <> 'end_user' AND ${IS_PERSON} RETURNING ${COLUMNS}`;
 
 const IS_LAST_ADMIN = `
   SELECT FROM users WHERE id = $1 AND role = 'admin'
-    AND NOT EXISTS (SELECT FROM users WHERE role = 'admin' AND id <> $1) AND EXISTS (SELECT FROM users WHERE id <> $1)`;
+    AND NOT EXISTS (SELECT FROM users WHERE role = 'admin' AND id <> $1) AND EXISTS (SELECT FROM users WHERE id <> $1 AND ${IS_PERSON})`;
 
 function normalizeEmail(email: string): string {
   return email.trim().toLowerCase();
@@ -58,14 +59,16 @@ export class Accounts {
     private readonly config: Config,
   ) {}
 
-  get isRegistrationOpen(): boolean {
-    return this.config.env.ALLOW_REGISTRATION ?? !this.config.isProduction;
+  /** `isLocal` says whether the request came from this machine. */
+  isRegistrationOpen(isLocal: boolean): boolean {
+    return this.config.env.ALLOW_REGISTRATION ?? (isLocal && !this.config.isProduction);
   }
 
   /** Registering by oneself, which the operator may have closed. */
-  signUp(account: Omit<NewAccount, 'role'>): Promise<Account> {
-    if (this.isRegistrationOpen) return this.register(account);
-    const message = 'Registration is closed. The operator can open it with ALLOW_REGISTRATION=true.';
+  signUp(account: Omit<NewAccount, 'role'>, isLocal: boolean): Promise<Account> {
+    if (this.isRegistrationOpen(isLocal)) return this.register(account);
+    const message =
+      'Registration is closed. The operator can make an account with `agentcore user create`, or open it with ALLOW_REGISTRATION=true.';
     throw new Refusal('forbidden', 'registration_closed', message);
   }
 

@@ -6,6 +6,7 @@ import { ApiKey } from './api-key.entity.js';
 import { ApiKeys } from './api-keys.js';
 import { Authenticator } from './authenticator.js';
 import { EndUsers } from './end-users.js';
+import { Profiles } from './profiles.js';
 import { SigningKey } from './signing-key.js';
 import { ApiKeyStrategy } from './strategies/api-key.strategy.js';
 import { JwksStrategy } from './strategies/jwks.strategy.js';
@@ -36,12 +37,13 @@ class SigningKeyModule {}
     ApiKeys,
     Authenticator,
     EndUsers,
+    Profiles,
     Tokens,
     ApiKeyStrategy,
     JwksStrategy,
     JwtStrategy,
     TicketStrategy,
   ],
-  exports: [Accounts, ApiKeys, Authenticator, EndUsers, Tokens],
+  exports: [Accounts, ApiKeys, Authenticator, EndUsers, Profiles, Tokens],
 })
 export class AuthModule {}

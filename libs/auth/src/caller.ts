@@ -1,3 +1,14 @@
+/** Owns the schedules of deleted accounts, and their runs. Nobody can sign in as it. */
+export const TEAM_USER_ID = '00000000-0000-4000-8000-000000000001';
+
+export type Attributes = Record<string, string | number | boolean>;
+
+/** What an end user's token was made with. What it lacks is read from their stored details. */
+export interface Profile {
+  name?: string | null;
+  attributes?: Attributes;
+}
+
 export const ACCOUNT_ROLES = ['member', 'staff', 'admin'] as const;
 export type AccountRole = (typeof ACCOUNT_ROLES)[number];
 export type Role = AccountRole | 'end_user';
@@ -15,6 +26,7 @@ export interface Caller {
   tokenVersion?: number;
   /** When its token expires, in seconds since 1970. */
   expiresAt?: number;
+  profile?: Profile;
 }
 
 /** A session, or anything in one. */
@@ -40,6 +52,11 @@ export function mayReach(caller: Caller, thing: Belonging, purpose: Purpose): bo
   if (isInner && (purpose === 'use' || (purpose === 'oversee' && isCustomer(caller)))) return false;
   const conversation = thing.root_session_id ?? thing.session_id;
   return thing.user_id === caller.userId && (caller.sessionId ?? conversation) === conversation;
+}
+
+/** A session token has none of its account's rights. */
+export function roleOf({ kind }: Caller): Role {
+  return kind === 'plain_session' || kind === 'agent_session' ? 'member' : kind;
 }
 
 export function isStaff({ kind }: Caller): boolean {

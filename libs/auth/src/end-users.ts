@@ -3,8 +3,8 @@ import { Raw, Repository } from 'typeorm';
 import { Database, newestFirst, type Page, type PageRequest } from '#database';
 import { notFound } from '#errors';
 import { cleanText } from '#text';
-import type { Caller } from './caller.js';
-import { type Attributes, User } from './user.entity.js';
+import type { Attributes, Caller, Profile } from './caller.js';
+import { User } from './user.entity.js';
 
 export const MAX_END_USER_ID_LENGTH = 255;
 
@@ -17,9 +17,9 @@ export interface EndUser {
 
 export type StoredEndUser = EndUser & { created_at: Date };
 
-type Identity = Pick<User, 'id' | 'token_version' | 'attributes'>;
+type Identity = Pick<User, 'id' | 'token_version' | 'username' | 'attributes'>;
 
-const FIND = 'SELECT id, token_version, attributes FROM users WHERE external_id = $1';
+const FIND = 'SELECT id, token_version, username, attributes FROM users WHERE external_id = $1';
 
 // $4 names attributes to remove before the new ones are added. Null removes them all.
 const SAVE = `
@@ -27,7 +27,7 @@ const SAVE = `
   ON CONFLICT (external_id) DO UPDATE SET
     username = CASE WHEN $5 THEN $2 ELSE users.username END,
     attributes = coalesce(users.attributes - $4::text[], '{}') || $3
-  RETURNING id, token_version, attributes`;
+  RETURNING id, token_version, username, attributes`;
 
 const HOLDS_TEXT = `(
   strpos(lower(external_id COLLATE "default"), lower(:text)) > 0 OR strpos(lower(username), lower(:text)) > 0
@@ -42,11 +42,14 @@ export function isAttribute(value: unknown): value is Attributes[string] {
   return typeof value === 'string' || typeof value === 'boolean' || Number.isFinite(value);
 }
 
-const toCaller = ({ id, token_version }: Identity): Caller => ({
+const toCaller = ({ id, token_version }: Identity, profile?: Profile): Caller => ({
   userId: id,
   kind: 'end_user',
   tokenVersion: token_version,
+  profile,
 });
+
+const profileOf = ({ username, attributes }: Identity): Profile => ({ name: username, attributes });
 
 function toEndUser({ external_id, username, attributes, created_at }: User): StoredEndUser {
   return { id: external_id as string, name: username, attributes, created_at };
@@ -62,16 +65,18 @@ export class EndUsers {
   /** Makes or updates an end user. What is not given stays as it is. */
   async save(id: string, { name, attributes }: Partial<EndUser>): Promise<Caller> {
     const values = [id, name, JSON.stringify(attributes ?? {}), attributes ? null : [], name !== undefined];
-    const [user] = await this.database.query<Identity>(SAVE, values);
-    return toCaller(user as Identity);
+    const [user] = (await this.database.query<Identity>(SAVE, values)) as [Identity];
+    if (attributes) return toCaller(user, profileOf(user));
+    return toCaller(user, name === undefined ? undefined : { name });
   }
 
   /** For a token from the team's sign-in, which rules the attributes of these `names`. It writes only on a change. */
   async meet(id: string, names: string[], claimed: Attributes): Promise<Caller> {
     const [known] = await this.database.query<Identity>(FIND, [id]);
-    if (known && names.every((name) => known.attributes[name] === claimed[name])) return toCaller(known);
-    const [user] = await this.database.query<Identity>(SAVE, [id, null, JSON.stringify(claimed), names, false]);
-    return toCaller(user as Identity);
+    const isCurrent = known && names.every((name) => known.attributes[name] === claimed[name]);
+    const values = [id, null, JSON.stringify(claimed), names, false];
+    const user = isCurrent ? known : (await this.database.query<Identity>(SAVE, values))[0]!;
+    return toCaller(user, names.length ? profileOf(user) : undefined);
   }
 
   /** `userId` is that of their row in `users`. */

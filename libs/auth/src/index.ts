@@ -11,5 +11,7 @@ export {
   MAX_END_USER_ID_LENGTH,
   type StoredEndUser,
 } from './end-users.js';
+export { Profiles } from './profiles.js';
+export { isStorageFull, withinStorage } from './storage.js';
 export { type IssuedToken, Tokens } from './tokens.js';
-export { type Attributes, User } from './user.entity.js';
+export { User } from './user.entity.js';

@@ -5,6 +5,7 @@ import { Config } from '#config';
 import { Database, readerById } from '#database';
 import { Refusal } from '#errors';
 import type { Caller } from './caller.js';
+import { Profiles } from './profiles.js';
 import type { User } from './user.entity.js';
 
 /** A bearer token's audience. A ticket has its run's or file's instead, so neither passes for the other. */
@@ -20,6 +21,8 @@ export interface TokenClaims {
   agt?: true;
   /** The user's `token_version` when it was issued, unless that was 0. */
   ver?: number;
+  /** The id of an end user's profile. */
+  pro?: string;
   exp?: number;
 }
 
@@ -38,17 +41,24 @@ export class Tokens {
   constructor(
     private readonly jwt: JwtService,
     database: Database,
+    private readonly profiles: Profiles,
     private readonly config: Config,
   ) {
     this.readUser = readerById<TokenUser>(database, 'SELECT id, role, token_version FROM users WHERE id = ANY($1)');
   }
 
   /** A token for this caller. One that has `expiresAt` keeps it, so that no token can renew itself. */
-  issue(caller: Caller): IssuedToken {
+  issue(caller: Caller, profileId?: string): IssuedToken {
     const lifetime = this.config.env.JWT_ACCESS_TOKEN_EXPIRE_DAYS * DAY_SECONDS;
     const exp = caller.expiresAt ?? Math.ceil(Date.now() / 1000 + lifetime);
-    const access_token = this.jwt.sign({ ...claimsOf(caller), aud: API_AUDIENCE, exp });
+    const access_token = this.jwt.sign({ ...claimsOf(caller), pro: profileId, aud: API_AUDIENCE, exp });
     return { access_token, token_type: 'bearer', expires_at: new Date(exp * 1000) };
+  }
+
+  /** Its runs have the caller's profile, whatever is stored of them later. */
+  async issueForEndUser(caller: Caller, expiresAt: number): Promise<IssuedToken> {
+    const profileId = caller.profile && (await this.profiles.keep(caller.userId, caller.profile, expiresAt));
+    return this.issue({ ...caller, expiresAt }, profileId);
   }
 
   /** A token for one of the caller's sessions. */
@@ -70,14 +80,23 @@ export class Tokens {
   }
 
   /** Who verified claims speak for, in their present role. A token that outlives its user or password is refused. */
-  async callerOf({ sub, sid, agt, ver = 0, exp }: TokenClaims): Promise<Caller> {
+  async callerOf({ sub, sid, agt, ver = 0, pro, exp }: TokenClaims): Promise<Caller> {
     // A malformed id would fail the read for all who share it.
     const user = isUUID(sub, 'loose') ? await this.readUser(sub) : undefined;
     if (!user) throw new Refusal('unauthenticated', 'invalid_token', "The token's account does not exist.");
     if (user.token_version !== ver)
       throw new Refusal('unauthenticated', 'invalid_token', 'The token has been ended. Sign in again.');
+    const profile = pro === undefined ? undefined : await this.profiles.find(pro);
+    if (pro !== undefined && !profile) throw new Refusal('unauthenticated', 'invalid_token', 'The token has expired.');
     const sessionKind = agt ? 'agent_session' : 'plain_session';
-    return { userId: sub, kind: sid ? sessionKind : user.role, sessionId: sid, tokenVersion: ver, expiresAt: exp };
+    return {
+      userId: sub,
+      kind: sid ? sessionKind : user.role,
+      sessionId: sid,
+      tokenVersion: ver,
+      expiresAt: exp,
+      profile,
+    };
   }
 }
 

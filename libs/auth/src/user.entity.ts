@@ -1,7 +1,5 @@
 import { Column, Entity, PrimaryGeneratedColumn } from 'typeorm';
-import type { Role } from './caller.js';
-
-export type Attributes = Record<string, string | number | boolean>;
+import type { Attributes, Role } from './caller.js';
 
 /** An account, which has an email and a password, or an end user, who has an `external_id`. */
 @Entity('users')

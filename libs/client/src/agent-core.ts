@@ -123,6 +123,7 @@ export class AgentCore {
       else body.append('file', file);
       return this.#http.send('POST', ['files'], { body });
     },
+    list: (query?: Query): List<Server.FileDto> => this.#http.list(['files'], query),
     download: async (id: string): Promise<Blob> =>
       (await this.#http.open('GET', ['files', id])).blob().catch((cause: unknown) => this.#http.failUnreachable(cause)),
     delete: (id: string): Promise<void> => this.#http.send('DELETE', ['files', id]),

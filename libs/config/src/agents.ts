@@ -40,6 +40,8 @@ export const agentSchema = z
     outputSchema: outputSchema.optional(),
     dailyTokensPerUser: z.int().positive().optional(),
     dailyUsdPerUser: z.number().positive().optional(),
+    dailyTokens: z.int().positive().optional(),
+    dailyUsd: z.number().positive().optional(),
   })
   .refine(({ prompt, promptFile }) => prompt === undefined || promptFile === undefined, {
     error: 'an agent has "prompt" or "promptFile", and not both',

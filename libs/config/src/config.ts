@@ -69,10 +69,11 @@ export class Config {
     return { reasoning: REASONING_EFFORT, contextTokens: CONTEXT_TOKENS, ...Object.fromEntries(given) };
   }
 
-  /** The model for the titles, summaries and extraction of an agent, or of plain sessions. */
-  utilityModelOf(agent: string | null | undefined): string {
+  /** The model for the titles, summaries and extraction of an agent's session, or of a plain one. */
+  utilityModelOf({ agent, model }: { agent?: string | null; model?: string | null }): string {
     const definition = this.agents.get(agent ?? '');
-    return definition?.utilityModel ?? this.env.UTILITY_MODEL ?? definition?.model ?? this.env.CHAT_MODEL;
+    const ofPlainSessions = (!this.hasChatModel && model) || this.env.CHAT_MODEL;
+    return definition?.utilityModel ?? this.env.UTILITY_MODEL ?? definition?.model ?? ofPlainSessions;
   }
 
   /** Blanks every configured secret. For text from outside that is about to be logged or stored. */

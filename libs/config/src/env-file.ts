@@ -5,6 +5,9 @@ import { readTextFile } from './text-file.js';
 /** The name that a line begins with, also in the ways that cmd, PowerShell and YAML lists set one. */
 const LEADING_NAME = /^[^\w#]*(?:(?:export|setx?)\s+"?|env:)?(\w+)/i;
 
+/** A shorter setting is too like other programs' names. */
+const LEAST_LENGTH_OF_A_SLIP = 10;
+
 const BLANK = '[^\\S\\n]';
 const NAME = `^${BLANK}*(?:export${BLANK}+)?(?<name>[\\w.-]+)(?:${BLANK}*=|:(?=\\s))`;
 const QUOTED = `${BLANK}*(?<quote>['"\`])(?<quoted>(?:\\\\\\k<quote>|(?!\\k<quote>)[^])*)\\k<quote>${BLANK}*(?:#.*)?$`;
@@ -26,7 +29,14 @@ export function readEnvFile(path: string, environment: Variables): EnvFile {
   const file = parseEnvFile(text, path, environment);
   for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
     const name = LEADING_NAME.exec(line)?.[1]?.toUpperCase() ?? '';
-    if (!SETTING_NAMES.includes(name)) continue;
+    if (!SETTING_NAMES.includes(name)) {
+      const meant = Object.hasOwn(file.variables, name) && SETTING_NAMES.find((setting) => isSlipFor(setting, name));
+      if (meant)
+        throw new StartError(
+          `${path}, line ${index + 1}: ${name} is no setting. If you mean ${meant}, correct it. If not, rename it.`,
+        );
+      continue;
+    }
     const unreadable = file.problems.get(name);
     if (unreadable && environment[name] !== undefined) continue;
     if (unreadable) throw new StartError(unreadable);
@@ -70,6 +80,16 @@ function expand(value: string, read: (name: string) => string | undefined): stri
     if (result === undefined) throw new Error(`reads ${name}, which is not set. Set that on an earlier line`);
     return result;
   });
+}
+
+/** Whether a letter is missing, added, changed or swapped. A number at the end is a second one of its kind. */
+function isSlipFor(setting: string, name: string): boolean {
+  if (setting.length < LEAST_LENGTH_OF_A_SLIP || name.replace(/\d$/, '') === setting) return false;
+  const differsAt = [...setting].findIndex((letter, index) => letter !== name[index]);
+  const at = differsAt < 0 ? setting.length : differsAt;
+  const [meant, written] = [setting.slice(at), name.slice(at)];
+  const swapped = meant.charAt(1) + meant.charAt(0) + meant.slice(2);
+  return [meant, meant.slice(1)].includes(written.slice(1)) || [meant.slice(1), swapped].includes(written);
 }
 
 function problemWith(name: string, value: string | undefined): string | undefined {

@@ -6,6 +6,7 @@ import { findConfigModule, importConfig } from './config-module.js';
 import { type Env, parseEnv, type Variables } from './env.js';
 import { type EnvFile, readEnvFile } from './env-file.js';
 import type { ConfigDocument } from './json-document.js';
+import { secretsOfVariable } from './secrets.js';
 
 /** Reads the environment, and then `ENV_FILE`. */
 export function loadSettings(environment: Variables = process.env): { env: Env; envFile: EnvFile } {
@@ -40,9 +41,12 @@ export function loadConfig(
     env.JWT_SECRET,
     env.OPENAI_API_KEY,
     env.SEARCH_API_KEY,
+    env.METRICS_TOKEN,
     ...tracingSecrets(env),
     ...passwords,
     ...secrets,
+    // A tool in code may read any of them.
+    ...Object.entries(variables).flatMap(([name, value = '']) => secretsOfVariable(name, value)),
   ];
   const config = new Config(env, file, proxies, allSecrets, placeOf, agents, hasHost);
   const problem = findConflict(config, variables);

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { isObject } from '#text';
 import type { KeyPath, Report } from './json-document.js';
 import { isSdkModel } from './models.js';
-import { holdsSecret, isSecretVariable, secretsIn } from './secrets.js';
+import { holdsSecret, secretsIn, secretsOfVariable } from './secrets.js';
 
 const PLAIN = /\$\{\w+\}/;
 /** Forms that only an editor or a CI system fills in, and no shell. */
@@ -94,7 +94,7 @@ export class Placeholders {
     // "$ecret" is likelier a password than a variable that someone forgot.
     const isText = isBare && name !== name.toUpperCase();
     if (found === undefined && !isText) this.report(keys, ` reads ${name}, which is not set`);
-    if (found !== undefined && (holdsSecret(keys) || isSecretVariable(name))) this.secrets.push(found);
+    if (found !== undefined) this.secrets.push(...(holdsSecret(keys) ? [found] : secretsOfVariable(name, found)));
     return found;
   }
 }

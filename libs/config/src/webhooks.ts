@@ -17,16 +17,19 @@ export const WEBHOOK_TOPIC_PREFIX = 'webhook:';
 
 const SECRET_FORM = 'must be "whsec_" and at least 24 random bytes in base64, as from: openssl rand -base64 32';
 
+const hashOf = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 16);
+
 const webhookSchema = z
   .strictObject({
     url: httpUrl,
     secret: z.string().regex(/^whsec_([A-Za-z\d+/]{4}){8,}([A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?$/, SECRET_FORM),
     events: z.array(z.enum(WEBHOOK_EVENTS)).default([...WEBHOOK_EVENTS]),
   })
-  // A hash, since the address may hold a key.
+  // Hashes, since they are stored, and the address may hold a key.
   .transform((webhook) => ({
     ...webhook,
-    topic: WEBHOOK_TOPIC_PREFIX + createHash('sha256').update(webhook.url).digest('hex').slice(0, 16),
+    topic: WEBHOOK_TOPIC_PREFIX + hashOf(webhook.url),
+    identity: hashOf(webhook.secret),
   }));
 
 export const webhooksSchema = z

@@ -14,6 +14,8 @@ import { ChatsAndReplacements1798761600000 } from './migrations/1798761600000-ch
 import { Knowledge1798848000000 } from './migrations/1798848000000-knowledge.js';
 import { KeyDetails1798934400000 } from './migrations/1798934400000-key-details.js';
 import { StableRequests1799020800000 } from './migrations/1799020800000-stable-requests.js';
+import { Outcomes1799107200000 } from './migrations/1799107200000-outcomes.js';
+import { SafeDefaults1799193600000 } from './migrations/1799193600000-safe-defaults.js';
 import {
   enterSchema,
   installPgvector,
@@ -36,6 +38,8 @@ const MIGRATIONS = [
   Knowledge1798848000000,
   KeyDetails1798934400000,
   StableRequests1799020800000,
+  Outcomes1799107200000,
+  SafeDefaults1799193600000,
 ];
 
 const DUPLICATE_NAME = ['42P07', '42710'];

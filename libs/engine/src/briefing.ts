@@ -2,8 +2,9 @@ import { Injectable } from '@nestjs/common';
 import type { Brief } from '#agent';
 import { Config } from '#config';
 import { AttachedContents } from '#files';
+import { Memories } from '#memory';
 import { unlessAborted } from '#platform';
-import { InnerRuns, type OwnedRun, ReplacedRuns, Waits, withOptions } from '#runs';
+import { Doubts, InnerRuns, Meters, type OwnedRun, ReplacedRuns, RunControl, Waits, withOptions } from '#runs';
 import { RecentTurns, Summaries, type TurnWindow } from '#sessions';
 import { asTurns } from './given-turns.js';
 import { ParentBriefs } from './parent-briefs.js';
@@ -22,6 +23,10 @@ export class Briefing {
     private readonly sources: SourceTurns,
     private readonly innerRuns: InnerRuns,
     private readonly replacedRuns: ReplacedRuns,
+    private readonly control: RunControl,
+    private readonly memories: Memories,
+    private readonly doubts: Doubts,
+    private readonly meters: Meters,
     private readonly waits: Waits,
     private readonly parents: ParentBriefs,
     private readonly attached: AttachedContents,
@@ -30,6 +35,7 @@ export class Briefing {
 
   async prepare(run: OwnedRun, signal: AbortSignal): Promise<{ brief: Brief; window: TurnWindow }> {
     const { claim, steps } = run;
+    if (claim.replacing_turn && !steps.length) await run.read(() => this.undoReplaced(run), signal);
     // The setting, and not what a server has shown of its window: that varies, and a document must be cut alike each time.
     const { contextTokens } = this.config.settingsOf(claim.spec);
     const [window, memories, replacedCalls] = await Promise.all([
@@ -44,7 +50,7 @@ export class Briefing {
     const history = given ? asTurns(claim.id, given) : window.turns;
     const attachments = [...history, claim.options].map((message) => message.attachments ?? []);
     const files = await run.read(() => this.attached.load(claim.user_id, attachments, { contextTokens }), signal);
-    const user = { name: claim.username, endUser: claim.end_user ?? undefined };
+    const user = { name: claim.username, endUser: claim.end_user ?? undefined, role: claim.role };
     const brief: Brief = {
       run: claim,
       spec: withOptions(claim.spec, claim.options, this.config.env.MAX_ITERATIONS),
@@ -56,6 +62,10 @@ export class Briefing {
       replacedCalls,
       readTurns: (first, last) => run.read(() => this.sources.read(claim, first, last)),
       readBackgroundState: () => run.read(() => this.innerRuns.backgroundState(claim.session_id, claim.turn)),
+      // An inner run's relatives may be at work beside it.
+      readDoubtfulRuns: async () =>
+        claim.has_doubts || claim.root_session_id ? run.read(() => this.doubts.around(claim)) : [],
+      meter: this.meters.ofRun(claim),
       hasEarlyResult: (callId) => run.read(() => this.waits.hasEarlyResult(claim.id, callId)),
       memories,
       earlierMemories: await unlessAborted(this.recall.ofTurns(run, history), signal),
@@ -64,6 +74,12 @@ export class Briefing {
       readParent: this.parents.readerFor(run, claim, { user, beganAt: claim.began_at }),
     };
     return { brief, window };
+  }
+
+  /** Its submission has withdrawn the calls too, unless it crashed. */
+  private async undoReplaced({ claim: { user_id, session_id } }: OwnedRun): Promise<void> {
+    await this.control.withdrawCalls(user_id, session_id);
+    await this.memories.forgetRuns(user_id, await this.replacedRuns.ids(session_id));
   }
 
   /** A summary that is slow goes on without the run, and a later one gets it. */

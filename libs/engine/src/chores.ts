@@ -1,4 +1,5 @@
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { Profiles } from '#auth';
 import { Config } from '#config';
 import { FileCleanup } from '#files';
 import { PassageBackfill } from '#knowledge';
@@ -28,6 +29,7 @@ export class Chores implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly deliveries: Deliveries,
     private readonly retention: Retention,
     private readonly files: FileCleanup,
+    private readonly profiles: Profiles,
     private readonly config: Config,
     private readonly log: Log,
   ) {}
@@ -40,6 +42,8 @@ export class Chores implements OnApplicationBootstrap, OnModuleDestroy {
     this.every(5, 'Embedding passages', () => this.passages.catchUp(signal));
     this.every(15, "Dropping deleted memories' notes", () => this.extractor.expireDeletions());
     this.every(60, 'Dropping old webhook deliveries', () => this.deliveries.dropOld(signal));
+    this.every(60, 'Readdressing webhook deliveries', () => this.deliveries.readdress()).hurry();
+    this.every(600, "Dropping expired tokens' profiles", () => this.profiles.dropExpired());
     this.every(600, 'Dropping unfinished uploads', () => this.files.deleteUnfinished(signal));
 
     const { RETENTION_DAYS } = this.config.env;

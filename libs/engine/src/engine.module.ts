@@ -1,11 +1,12 @@
 import { Module } from '@nestjs/common';
 import { AgentModule } from '#agent';
+import { AuthModule } from '#auth';
 import { FilesModule } from '#files';
 import { KnowledgeModule } from '#knowledge';
 import { MemoryModule } from '#memory';
 import { OutboxModule } from '#outbox';
 import { QueueModule } from '#queue';
-import { RunsModule } from '#runs';
+import { MetersModule, RunsModule } from '#runs';
 import { SchedulesModule } from '#schedules';
 import { SessionsModule } from '#sessions';
 import { WebhooksModule } from '#webhooks';
@@ -28,9 +29,11 @@ import { Topics } from './topics.js';
 @Module({
   imports: [
     AgentModule,
+    AuthModule,
     FilesModule,
     KnowledgeModule,
     MemoryModule,
+    MetersModule,
     OutboxModule,
     RunsModule,
     SchedulesModule,

@@ -45,7 +45,7 @@ export class ParentBriefs {
           spec: { prompt: promptOf(parent.spec, parent.options) },
           session: parent,
           steps: steps.slice(0, call + 1),
-          memories: await this.memories.byIds(parent.user_id, recalledIds(steps)),
+          memories: await this.memories.byIds({ userId: parent.user_id, seesPrivate: true }, recalledIds(steps)),
           brought: await this.sources.filesOf(parent),
           readTurns: (first, last) => owned.read(() => this.sources.read(parent, first, last)),
           readParent: this.readerFor(owned, parent, shared),

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Config } from '#config';
-import { Memories, type MemoryRecord, MemorySearch, UnreadMessages } from '#memory';
+import { agentAsReader, Memories, type MemoryReader, type MemoryRecord, MemorySearch, UnreadMessages } from '#memory';
 import { type OwnedRun, recalledIds, type Turn } from '#runs';
 import { Log } from '#telemetry';
 
@@ -23,7 +23,7 @@ export class Recall {
     const { claim, steps } = run;
     if (!claim.spec.memory || claim.trigger === 'background') return [];
     const recalled = recalledIds(steps);
-    if (recalled.length) return run.read(() => this.memories.byIds(claim.user_id, recalled));
+    if (recalled.length) return run.read(() => this.memories.byIds(this.readerOf(run), recalled));
     if (steps.some(({ step_type }) => step_type === 'llm_call')) return [];
     try {
       return await this.find(run);
@@ -36,9 +36,9 @@ export class Recall {
 
   /** Those that were recalled in these turns, less any deleted since. */
   async ofTurns(run: OwnedRun, turns: Turn[]): Promise<MemoryRecord[]> {
-    const { spec, user_id } = run.claim;
+    const { spec } = run.claim;
     const ids = spec.memory ? [...new Set(turns.flatMap(({ steps }) => recalledIds(steps)))] : [];
-    return ids.length ? run.read(() => this.memories.byIds(user_id, ids)) : [];
+    return ids.length ? run.read(() => this.memories.byIds(this.readerOf(run), ids)) : [];
   }
 
   private async find(run: OwnedRun): Promise<MemoryRecord[]> {
@@ -47,6 +47,10 @@ export class Recall {
     if (!has_memories && !mayGainSome) return [];
     if (mayGainSome) await this.unread.catchUp(user_id, root_session_id ?? session_id, run.signal);
     const patience = AbortSignal.timeout(RECALL_PATIENCE_MS);
-    return run.read(() => this.search.search(user_id, user_message, RECALLED_MEMORIES, patience), patience);
+    return run.read(() => this.search.search(this.readerOf(run), user_message, RECALLED_MEMORIES, patience), patience);
+  }
+
+  private readerOf({ claim }: OwnedRun): MemoryReader {
+    return agentAsReader(claim.user_id, claim.agent, this.config);
   }
 }

@@ -2,7 +2,16 @@ import { Injectable } from '@nestjs/common';
 import { Agent } from '#agent';
 import { Config } from '#config';
 import { ModelFailure } from '#llm';
-import { closeOpenCalls, endingStatus, type OwnedRun, RunLost, type StepPayloads } from '#runs';
+import {
+  BUDGET_SPENT,
+  Budgets,
+  closeOpenCalls,
+  endingStatus,
+  Meters,
+  type OwnedRun,
+  RunLost,
+  type StepPayloads,
+} from '#runs';
 import { Instruments, Log } from '#telemetry';
 import { Briefing } from './briefing.js';
 import { FollowUps } from './follow-ups.js';
@@ -13,7 +22,7 @@ class HandOver extends Error {}
 
 class RunFailure extends Error {
   constructor(
-    readonly code: 'run_timeout' | 'too_many_attempts',
+    readonly code: 'run_timeout' | 'too_many_attempts' | 'budget_exceeded',
     message: string,
   ) {
     super(message);
@@ -32,6 +41,8 @@ export class RunDriver {
     private readonly briefing: Briefing,
     private readonly agent: Agent,
     private readonly followUps: FollowUps,
+    private readonly budgets: Budgets,
+    private readonly meters: Meters,
     private readonly config: Config,
     private readonly log: Log,
     private readonly instruments: Instruments,
@@ -64,6 +75,7 @@ export class RunDriver {
     } catch (error) {
       if (!(error instanceof RunLost)) throw error;
       log.info('Run was cancelled or taken over');
+      await this.countUnstoredReplies(run);
     } finally {
       journal.close();
       clearTimeout(timer);
@@ -90,10 +102,34 @@ export class RunDriver {
       run.record({ step_type: 'run_resumed', payload: { attempt } });
       await run.commit();
     }
+    if (await this.beginsOverBudget(run)) throw new RunFailure('budget_exceeded', BUDGET_SPENT);
     const { tracing } = this.instruments;
     const { brief, window } = await tracing.within(run.claim, () => this.briefing.prepare(run, modelSignal));
     await tracing.within(run.claim, () => this.agent.run(brief, journal, modelSignal));
     this.followUps.afterRun(run, window);
+  }
+
+  /** A message may have waited while others spent the budget. */
+  private async beginsOverBudget(run: OwnedRun): Promise<boolean> {
+    const { trigger, user_id, agent } = run.claim;
+    if (trigger !== 'message' || run.steps.some(({ step_type }) => step_type === 'llm_call')) return false;
+    return run.read(() => this.budgets.isSpent(user_id, agent));
+  }
+
+  /** Their text may have been streamed and read. */
+  private async countUnstoredReplies({ claim, unstoredSteps }: OwnedRun): Promise<void> {
+    for (const { step_type, payload } of unstoredSteps) {
+      if (step_type !== 'llm_call') continue;
+      const {
+        model,
+        tokens_used,
+        input_tokens: input,
+        reasoning_tokens: reasoning,
+        cached_tokens: cached = 0,
+      } = payload;
+      const usage = { input, output: tokens_used - input, reasoning, cached, cacheWrite: 0 };
+      await this.meters.ofRun(claim)({ model, usage, costUsd: payload.cost_usd });
+    }
   }
 
   private async stopFor(error: unknown, run: OwnedRun, journal: ObservedJournal, log: Log): Promise<void> {

@@ -14,10 +14,10 @@ export class FileCleanup {
     return this.deleteWhere('user_id = $1', [userId]);
   }
 
-  /** Before a session is deleted: what came as a data URL or with its token, and is attached in no other. */
+  /** Before a session is deleted: what is attached in it or came with its token, and is attached in no other. */
   deleteOfSession(userId: string, sessionId: string): Promise<void> {
     const condition = `user_id = $1
-      AND (session_id = $2 OR is_inline AND id IN (SELECT file_id FROM attachments WHERE session_id = $2))
+      AND (session_id = $2 OR id IN (SELECT file_id FROM attachments WHERE session_id = $2))
       AND NOT EXISTS (SELECT FROM attachments WHERE file_id = files.id AND session_id <> $2)`;
     return this.deleteWhere(condition, [userId, sessionId]);
   }

@@ -1,4 +1,6 @@
 import { Injectable } from '@nestjs/common';
+import { withinStorage } from '#auth';
+import { Config } from '#config';
 import { Database } from '#database';
 import { notFound } from '#errors';
 import { Turns } from '#fairness';
@@ -35,12 +37,19 @@ const INSERT_FILE = `
 export class FileStore {
   private readonly reads = new Turns({ inAll: Infinity, forOneUser: READS_AT_ONCE_FOR_ONE_USER });
 
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Database,
+    private readonly config: Config,
+  ) {}
 
   /** Nobody sees the file before it is whole. `FileCleanup` removes one that never got that far. */
   async write({ userId, sessionId, name, mediaType, bytes, hash, text, isInline }: NewFile): Promise<StoredFile> {
     const values = [userId, sessionId, name, mediaType, bytes.length, hash, text, isInline];
-    const [file] = (await this.database.query<StoredFile>(INSERT_FILE, values)) as [StoredFile];
+    const [file] = (await this.database.transaction((connection) =>
+      withinStorage(connection, userId, this.config.env.STORAGE_MB_PER_USER, () =>
+        connection.query<StoredFile>(INSERT_FILE, values),
+      ),
+    )) as [StoredFile];
     for (let seq = 0; seq * CHUNK_BYTES < bytes.length; seq += 1) {
       const chunk = bytes.subarray(seq * CHUNK_BYTES, (seq + 1) * CHUNK_BYTES);
       await this.database.query('INSERT INTO file_chunks VALUES ($1, $2, $3)', [file.id, seq, chunk]);

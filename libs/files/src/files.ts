@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { isUUID } from 'class-validator';
 import { type Caller, isStaff, Tokens } from '#auth';
 import { Config } from '#config';
-import { Database, isUniqueViolation } from '#database';
+import { Database, isUniqueViolation, type Page, pageOf, type PageRequest } from '#database';
 import { invalidField, notFound } from '#errors';
 import { Turns } from '#fairness';
 import type { Attachment } from '#runs';
@@ -36,6 +36,9 @@ const IS_OVERSEEN = `(
 )`;
 
 const FIND = `SELECT ${FILE_COLUMNS} FROM files WHERE id = $3 AND is_whole AND (${MAY_USE} OR $4 AND ${IS_OVERSEEN})`;
+const LIST = `
+  SELECT ${FILE_COLUMNS}, position FROM files WHERE is_whole AND user_id = $1 AND ${MAY_USE} AND position < $3
+  ORDER BY position DESC LIMIT $4`;
 const DELETE = `DELETE FROM files WHERE id = $3 AND is_whole AND ${IS_CALLERS} RETURNING id`;
 // A use puts off retention, which could otherwise take the file before its run is inserted.
 const USE = `UPDATE files SET used_at = now() WHERE id = $3 AND is_whole AND ${MAY_USE} RETURNING ${FILE_COLUMNS}`;
@@ -65,6 +68,21 @@ export class Files {
   /** A file that the caller may read. */
   find(caller: Caller, id: string): Promise<StoredFile> {
     return this.one(FIND, caller, id, isStaff(caller));
+  }
+
+  /** The caller's own, newest first. */
+  async list(
+    { userId, sessionId }: Caller,
+    { limit, cursor = Number.MAX_SAFE_INTEGER }: PageRequest,
+  ): Promise<Page<StoredFile>> {
+    const rows = await this.database.query<StoredFile & { position: string }>(LIST, [
+      userId,
+      sessionId,
+      cursor,
+      limit + 1,
+    ]);
+    const { items, next } = pageOf(rows, limit, ({ position }) => Number(position));
+    return { items: items.map((file) => ({ ...attachmentOf(file), size: file.size })), next };
   }
 
   async delete(caller: Caller, id: string): Promise<void> {

@@ -24,6 +24,8 @@ export interface KnowledgeDocument {
   updated_at: Date;
 }
 
+export type StoredVersion = Pick<KnowledgeDocument, 'id' | 'version'> & { is_synced: boolean };
+
 type Row = KnowledgeDocument & { position: string };
 
 const COLUMNS = 'position, id, title, url, version, passages, updated_at';
@@ -31,8 +33,8 @@ const FIND = `SELECT ${COLUMNS} FROM knowledge_documents WHERE base_id = $1 AND 
 const LIST = `SELECT ${COLUMNS} FROM knowledge_documents WHERE base_id = $1 AND position < $2 ORDER BY position DESC LIMIT $3`;
 const DELETE = 'DELETE FROM knowledge_documents WHERE base_id = $1 AND id = $2 RETURNING position';
 const UPSERT = `
-  INSERT INTO knowledge_documents (base_id, id, title, url, version, passages) VALUES ($1, $2, $3, $4, $5, $6)
-  ON CONFLICT (base_id, id) DO UPDATE SET title = $3, url = $4, version = $5, passages = $6, updated_at = now()
+  INSERT INTO knowledge_documents (base_id, id, title, url, version, passages, is_synced) VALUES ($1, $2, $3, $4, $5, $6, $7)
+  ON CONFLICT (base_id, id) DO UPDATE SET title = $3, url = $4, version = $5, passages = $6, is_synced = $7, updated_at = now()
   RETURNING ${COLUMNS}`;
 
 export function versionOf(source: string | Buffer): string {
@@ -50,19 +52,25 @@ export class Documents {
     private readonly bases: Bases,
   ) {}
 
-  /** A document that is stored in this version already is left alone, and so keeps its vectors. */
-  put(base: string, id: string, document: NewDocument, version?: string): Promise<KnowledgeDocument> {
+  /** A document that is stored in this version already is left alone, and so keeps its vectors. Only a sync gives a version. */
+  put(base: string, id: string, document: NewDocument, syncedVersion?: string): Promise<KnowledgeDocument> {
     const { title, url, text } = document;
-    version ??= versionOf(JSON.stringify([title, url, text]));
+    const version = syncedVersion ?? versionOf(JSON.stringify([title, url, text]));
     return this.writes.take(base, async () => {
       const baseId = await this.bases.open(base);
       const [stored] = await this.database.query<Row>(FIND, [baseId, id]);
       if (stored && stored.version === version) return shown(stored);
       const passages = await new Slices(base, new AbortController().signal).run(index(document));
       return this.change(baseId, async (connection) => {
-        const [row] = (await connection.query<Row>(UPSERT, [baseId, id, title, url, version, passages.length])) as [
-          Row,
-        ];
+        const [row] = (await connection.query<Row>(UPSERT, [
+          baseId,
+          id,
+          title,
+          url,
+          version,
+          passages.length,
+          syncedVersion !== undefined,
+        ])) as [Row];
         await removePassages(connection, baseId, row.position);
         await addPassages(connection, baseId, row.position, passages);
         return shown(row);
@@ -79,6 +87,18 @@ export class Documents {
     };
     const existed = baseId && (await this.writes.take(base, () => this.change(baseId, remove)));
     if (!existed) throw notFound('document');
+  }
+
+  /** What a sync compares its folder with. */
+  async versions(base: string): Promise<StoredVersion[]> {
+    const sql = 'SELECT id, version, is_synced FROM knowledge_documents WHERE base_id = $1';
+    return this.database.query(sql, [await this.bases.idOf(base)]);
+  }
+
+  /** Lets a later sync delete these. */
+  async markSynced(base: string, ids: string[]): Promise<void> {
+    const sql = 'UPDATE knowledge_documents SET is_synced = true WHERE base_id = $1 AND id = ANY($2) AND NOT is_synced';
+    await this.database.query(sql, [await this.bases.idOf(base), ids]);
   }
 
   /** Newest first. */

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { basename, extname } from 'node:path';
 import { Injectable } from '@nestjs/common';
 import { Config } from '#config';
-import { invalidField, Refusal } from '#errors';
+import { invalidField, Refusal, StartError } from '#errors';
 import { DocumentReader, fileTooLarge, isImage, MARKDOWN, MB, mediaTypeOf } from '#files';
 import { cleanText, isObject } from '#text';
 import { Documents, type NewDocument, versionOf } from './documents.js';
@@ -12,7 +12,12 @@ import { isDocumentUrl, MAX_ID_LENGTH, MAX_TITLE_LENGTH } from './limits.js';
 
 export type SyncReport = Record<'added' | 'changed' | 'unchanged' | 'deleted' | 'skipped', number>;
 
-const DOCUMENTS_PER_READ = 1000;
+export interface SyncOptions {
+  /** Whether it may delete every document that earlier syncs left. */
+  force?: boolean;
+  onSkip(id: string, reason: string, isDamaged: boolean): void;
+  onDelete(id: string): void;
+}
 
 @Injectable()
 export class FolderSync {
@@ -22,23 +27,48 @@ export class FolderSync {
     private readonly config: Config,
   ) {}
 
-  /** Deletions come last, so a sync that fails deletes nothing. */
-  async sync(base: string, folder: string, onSkip: (id: string, reason: string) => void): Promise<SyncReport> {
+  /** Deletions come last, so a sync that fails deletes nothing. It deletes only what a sync has put or found. */
+  async sync(base: string, folder: string, options: SyncOptions): Promise<SyncReport> {
+    const stored = await this.documents.versions(base);
+    const versions = new Map(stored.map(({ id, version }) => [id, version]));
+    const synced = stored.flatMap(({ id, is_synced }) => (is_synced ? id : []));
+    const entries: FolderEntry[] = [];
+    for await (const entry of filesIn(folder)) entries.push(entry);
+    const unseen = new Set(synced);
+    const refuseIfAllGo = (): void => {
+      if (options.force || !synced.length || unseen.size < synced.length) return;
+      const problem = `This would delete all ${synced.length} documents that were synced to ${base}.`;
+      throw new StartError(`${problem} Check the folder, or add --force.`);
+    };
+    for (const entry of entries) spare(entry, unseen);
+    // Before anything is added too, since it may be the wrong folder.
+    refuseIfAllGo();
+
     const report = { added: 0, changed: 0, unchanged: 0, deleted: 0, skipped: 0 };
-    const unseen = await this.versionsIn(base);
-    for await (const entry of filesIn(folder)) {
+    const found: string[] = [];
+    for (const entry of entries) {
       try {
-        report[await this.syncFile(base, entry, unseen.get(entry.id))] += 1;
-        unseen.delete(entry.id);
+        report[await this.syncFile(base, entry, versions.get(entry.id))] += 1;
+        found.push(entry.id);
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
-        const isEmptied = isObject(error.details) && error.details.cause === 'empty';
-        const isKept = !isEmptied && spare(entry, unseen);
-        onSkip(entry.id, isKept ? `${error.message} Its earlier version stays.` : error.message);
+        const cause = isObject(error.details) ? error.details.cause : undefined;
+        if (cause === 'empty' && synced.includes(entry.id)) unseen.add(entry.id);
+        const isKept = !unseen.has(entry.id) && (versions.has(entry.id) || synced.some((id) => isBehind(entry, id)));
+        options.onSkip(
+          entry.id,
+          isKept ? `${error.message} Its earlier version stays.` : error.message,
+          cause === 'damaged',
+        );
         report.skipped += 1;
       }
     }
-    for (const id of unseen.keys()) await this.documents.delete(base, id);
+    await this.documents.markSynced(base, found);
+    refuseIfAllGo();
+    for (const id of unseen) {
+      await this.documents.delete(base, id);
+      options.onDelete(id);
+    }
     return { ...report, deleted: unseen.size };
   }
 
@@ -48,7 +78,7 @@ export class FolderSync {
     if (entry.id.length > MAX_ID_LENGTH) throw invalidField('id', `Its path has over ${MAX_ID_LENGTH} characters.`);
     if (entry.size > MAX_FILE_MB * MB) throw fileTooLarge(MAX_FILE_MB);
     const bytes = await readFile(entry.path).catch((error: NodeJS.ErrnoException) => {
-      throw invalidField('file', `It can't be read (${error.code}).`);
+      throw new Refusal('invalid', 'unreadable_file', `It can't be read (${error.code}).`, { cause: 'damaged' });
     });
     const version = versionOf(bytes);
     if (version === storedVersion) return 'unchanged';
@@ -67,26 +97,15 @@ export class FolderSync {
     const url = isDocumentUrl(fields.url) ? cleanText(fields.url) : null;
     return { title: cleanText(title.slice(0, MAX_TITLE_LENGTH)), url, text: body };
   }
-
-  private async versionsIn(base: string): Promise<Map<string, string>> {
-    const versions = new Map<string, string>();
-    let cursor: number | undefined;
-    do {
-      const { items, next } = await this.documents.list(base, { limit: DOCUMENTS_PER_READ, cursor });
-      for (const { id, version } of items) versions.set(id, version);
-      cursor = next;
-    } while (cursor !== undefined);
-    return versions;
-  }
 }
 
-/** Keeps what a skipped entry stands for from being deleted, and says whether there is any. */
-function spare(entry: FolderEntry, unseen: Map<string, string>): boolean {
-  const countBefore = unseen.size;
+/** Keeps what an entry stands for from being deleted. */
+function spare(entry: FolderEntry, unseen: Set<string>): void {
   unseen.delete(entry.id);
-  // It may have led to a folder, as on a drive that is not mounted.
-  if ('skipped' in entry && entry.isBrokenLink) {
-    for (const id of unseen.keys()) if (id.startsWith(`${entry.id}/`)) unseen.delete(id);
-  }
-  return unseen.size < countBefore;
+  if ('skipped' in entry) for (const id of unseen) if (isBehind(entry, id)) unseen.delete(id);
+}
+
+/** A broken link may have led to a folder, as on a drive that is not mounted. */
+function isBehind(entry: FolderEntry, id: string): boolean {
+  return 'skipped' in entry && entry.isBrokenLink === true && id.startsWith(`${entry.id}/`);
 }

@@ -9,7 +9,7 @@ const ABOUT_IMAGES = /image|vision|multi-?modal/i;
 const NO_IMAGES_AT_ALL =
   /vision|multi-?modal|(not|n't) support(ed)? images?(?! (format|type))|image(s|_url| inputs?) (is|are) (not|only) supported|support image input/i;
 const ABOUT_SIZE = /large|big|exceed|size|dimension|pixels/i;
-const ABOUT_COUNT = /too many|at most \d+ image|number of images/i;
+const ABOUT_COUNT = /too many|at most \d+ image|number of images|more than one image/i;
 const OUTWEIGHING_SHARE = 0.75;
 const MOST_REMEMBERED = 10_000;
 const HASHED_END_LENGTH = 4096;
@@ -70,8 +70,10 @@ export class ImageChoice {
     this.leftOut = next.value;
     const { limits, refused } = this.memory;
     if (isTooHeavy) this.lesson = () => (limits.inAll = Math.min(limits.inAll, sentBytes - 1));
-    else if (!ABOUT_COUNT.test(error.message))
+    // A guess of several may hold an innocent one.
+    else if (!ABOUT_COUNT.test(error.message) && (next.value.length === 1 || NO_IMAGES_AT_ALL.test(error.message)))
       this.lesson = () => next.value.map((url) => refused.set(keyOf(url), true));
+    else this.lesson = undefined;
     return true;
   }
 

@@ -9,11 +9,13 @@ export type {
   FailedAttempt,
   JsonSchema,
   Message,
+  Meter,
   ModelCall,
   ModelRequest,
   Opaque,
   Piece,
   Reply,
+  Spend,
   ToolCall,
   ToolSpec,
 } from './model.types.js';

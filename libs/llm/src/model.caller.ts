@@ -10,6 +10,7 @@ import { ModelDirectory } from './model.directory.js';
 import {
   type FailedAttempt,
   type Message,
+  type Meter,
   type ModelCall,
   ModelFailure,
   type ModelRequest,
@@ -31,6 +32,7 @@ export interface Completion {
   signal: AbortSignal;
   /** Where the ring starts. */
   model: string;
+  meter?: Meter;
 }
 
 /** A call, with what holds for all of its attempts and fallbacks. */
@@ -70,14 +72,15 @@ export class ModelCaller {
   }
 
   /** Text for the program's own use, such as a title. It says if it was cut off, and rejects as `reply` does. */
-  async complete({ instructions, input, signal, model }: Completion): Promise<string> {
+  async complete({ instructions, input, signal, model, meter }: Completion): Promise<string> {
     if (this.config.isOffline) throw new ModelFailure('llm_unavailable', `No model is configured. ${HOW_TO_CONFIGURE}`);
     const messages: Message[] = [
       { role: 'system', content: instructions },
       { role: 'user', content: input },
     ];
-    const call: ModelCall = { model, request: () => ({ messages, tools: [] }), signal };
+    const call: ModelCall = { model, request: () => ({ messages, tools: [] }), signal, meter };
     const reply = await this.tryEachModel({ call, deadline: this.deadline(), isUtility: true });
+    await meter?.(reply);
     return reply.isTruncated ? `${reply.content}\n[truncated]` : reply.content;
   }
 
@@ -163,10 +166,14 @@ export class ModelCaller {
     const model = this.directory.model(name);
     const choice = { model: name, settings: call.settings };
     const askedAt = performance.now();
-    const request = await call.request(this.catalog.contextTokens(choice));
+    const request = await call.request(
+      this.catalog.contextTokens(choice),
+      name !== this.catalog.ringFrom(call.model)[0],
+    );
     const startedAt = performance.now();
     // Making a request may wait for a summary, which is not this model's time.
     terms.deadline += startedAt - askedAt;
+    let draft: ReplyDraft | undefined;
     try {
       if (!model) throw new AttemptError('not_configured', 'No provider is configured for this model.');
       const stream = this.config.env.STREAM_TOKENS;
@@ -174,7 +181,7 @@ export class ModelCaller {
       if (isUtility) settings.reasoning = utilityEffort(this.config.modelEntry(name)?.settings?.reasoning);
       const aliases = Aliases.of(request.tools);
       const sent = aliases.applyTo(request);
-      const draft = new ReplyDraft(sent, stream ? viewerOf(call, model.name, aliases) : undefined);
+      draft = new ReplyDraft(sent, stream ? viewerOf(call, model.name, aliases) : undefined);
       await model.write({ request: sent, settings, stream, signal, deadline: terms.deadline }, draft);
       signal.throwIfAborted();
       const written = draft.toReply(model.name);
@@ -186,6 +193,10 @@ export class ModelCaller {
     } catch (error) {
       const code = error instanceof AttemptError ? error.code : 'internal_error';
       this.report(name, startedAt, request, { error: signal.aborted ? 'aborted' : code });
+      if (model && draft && (draft.hasBegun || draft.usage)) {
+        const usage = draft.totalUsage();
+        await call.meter?.({ model: model.name, usage, costUsd: await this.prices.costOf(name, usage) });
+      }
       signal.throwIfAborted();
       if (error instanceof AttemptError) return { model: model?.name ?? name, error };
       throw error;

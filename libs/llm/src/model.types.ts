@@ -85,6 +85,11 @@ export interface Reply {
   costUsd?: number;
 }
 
+export type Spend = Pick<Reply, 'model' | 'usage' | 'costUsd'>;
+
+/** Counts what a model was paid for. It never rejects. */
+export type Meter = (spend: Spend) => Promise<void>;
+
 export interface FailedAttempt {
   model: string;
   /** A short stable word, such as `rate_limited`. */
@@ -96,7 +101,7 @@ export interface FailedAttempt {
 /** The ring starts at `model`, and `settings` hold for every model of it. */
 export interface ModelCall extends ModelChoice {
   /** Asked again for each attempt, with the input tokens that its model takes. */
-  request(contextTokens: number): ModelRequest | Promise<ModelRequest>;
+  request(contextTokens: number, isFallback?: boolean): ModelRequest | Promise<ModelRequest>;
   /** Makes the next `request()` smaller after an overflow. False if nothing more can go. */
   shrink?(): boolean;
   signal: AbortSignal;
@@ -104,6 +109,8 @@ export interface ModelCall extends ModelChoice {
   onPiece?(piece: Piece): void;
   /** Called once for every attempt that fails, the last included, and for thinking that was sent as text. It voids the pieces sent so far. */
   onFailedAttempt?(attempt: FailedAttempt): void;
+  /** Given each attempt that began and gave no reply. The reply itself is its caller's to count. */
+  meter?: Meter;
 }
 
 /** No model gave a usable reply. The message says what each one answered. */

@@ -13,12 +13,13 @@ export interface OptionalSettings {
 /** What every style sends if it is set, and the model has not refused it. */
 export function optionalSettings({ settings, request }: Attempt, allows: Allows): OptionalSettings {
   const { temperature, topP, maxOutputTokens, reasoning } = settings;
-  const schema = request.output?.schema;
+  const { output, tools } = request;
+  const schema = output && (!tools.length || output.isDue || allows('schema_with_tools')) ? output.schema : undefined;
   return {
     // Many models take these only while they do not reason.
     ...(temperature !== undefined && allows('temperature', [temperature, reasoning]) && { temperature }),
     ...(topP !== undefined && allows('top_p', [topP, reasoning]) && { topP }),
     ...(maxOutputTokens && allows('output_cap', maxOutputTokens) && { maxOutputTokens }),
-    ...(schema && allows('output_schema', [schema, request.tools.length > 0]) && { outputSchema: portable(schema) }),
+    ...(schema && allows('output_schema', [schema, tools.length > 0]) && { outputSchema: portable(schema) }),
   };
 }

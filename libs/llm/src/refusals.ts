@@ -18,7 +18,7 @@ const OPTIONAL_PARTS = {
   top_p: { refusal: /top_?p\b/i },
   output_schema: {
     refusal:
-      /response_?(format|schema|mime)|text\.format|output_(config\.)?format|json.?(schema|mode)|mime type|grammar|tool_choice/i,
+      /response_?(format|schema|mime)|text\.format|output_(config\.)?format|json.?(schema|mode)|response mime type|grammar|tool_choice|schemas? (is too complex|contains? too many)|failed to generate json/i,
   },
   // Servers of open weights enforce a schema by a grammar, which leaves the model no way to call a tool.
   schema_with_tools: { refusedBy: /llama|qwen|qwq|mi[sx]tral|granite|gemma|phi-?\d|deepseek|gpt-oss|glm|kimi|hermes/i },

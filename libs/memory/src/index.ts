@@ -2,6 +2,7 @@ export { MAX_MEMORY_LENGTH, Memories } from './memories.js';
 export type { FoundMemory, MemoryRecord } from './memory.entity.js';
 export { MemoryModule } from './memory.module.js';
 export { MAX_SEARCH_RESULTS, MemorySearch } from './memory-search.js';
+export { agentAsReader, type MemoryReader } from './reader.js';
 export { EmbeddingBackfill } from './embedding-backfill.js';
 export { Extractor } from './extraction/extractor.js';
 export { UnreadMessages } from './extraction/unread-messages.js';

@@ -5,6 +5,7 @@ import { KeywordReindexer } from './keyword-reindexer.js';
 import { countsOf, matchesSql } from './keywords/bm25.js';
 import { distinctiveWordsOf, KEYWORDS_VERSION, queryKeywordsOf } from './keywords/keywords.js';
 import type { Comparison, QueryTerms } from './ranking.js';
+import type { MemoryReader } from './reader.js';
 
 /** A longer query gives keywords from this many characters at each end, which bounds the cost of a search. */
 const QUERY_END_LENGTH = 2000;
@@ -20,7 +21,7 @@ const SCAN = `
     CASE WHEN embedding_model = $4 AND embedding_size = $5 THEN 1 - (embedding <=> $3) END AS similarity,
     embedding_model = $4 AND embedding_size <> $5 AS is_resized,
     keywords_version < ${KEYWORDS_VERSION} AS has_old_keywords
-  FROM memories WHERE user_id = $1 ORDER BY position`;
+  FROM memories WHERE user_id = $1 AND ($6 OR NOT is_private) ORDER BY position`;
 
 const OUTDATE_RESIZED = `
   WITH changed AS (UPDATE users SET memory_version = memory_version + 1 WHERE id = $1 RETURNING id)
@@ -46,10 +47,11 @@ export class MemoryScan {
     private readonly reindexer: KeywordReindexer,
   ) {}
 
-  async compare(userId: string, query: string, embedding?: QueryEmbedding): Promise<Comparison> {
+  async compare({ userId, seesPrivate }: MemoryReader, query: string, embedding?: QueryEmbedding): Promise<Comparison> {
     const { terms, distinctiveTerms } = await this.termsOf(endsOf(query));
     const { vector, model, size, baseline } = embedding ?? {};
-    const scan = (): Promise<Row[]> => this.database.query<Row>(SCAN, [userId, terms, vector, model, size]);
+    const scan = (): Promise<Row[]> =>
+      this.database.query<Row>(SCAN, [userId, terms, vector, model, size, seesPrivate]);
     let rows = await scan();
     if (rows.some((row) => row.has_old_keywords)) {
       await this.reindexer.reindex(userId);

@@ -9,6 +9,7 @@ import { KEYWORDS_VERSION } from './keywords/keywords.js';
 import type { FoundMemory } from './memory.entity.js';
 import { MemoryScan } from './memory-scan.js';
 import { rank, type Ranked } from './ranking.js';
+import type { MemoryReader } from './reader.js';
 
 export const MAX_SEARCH_RESULTS = 100;
 
@@ -44,15 +45,17 @@ export class MemorySearch {
   ) {}
 
   /** Best first, by meaning and by keywords together. Either alone can find a memory. */
-  async search(userId: string, query: string, limit: number, signal?: AbortSignal): Promise<FoundMemory[]> {
-    const best = (await this.ranking(userId, query, signal)).slice(0, limit);
+  async search(reader: MemoryReader, query: string, limit: number, signal?: AbortSignal): Promise<FoundMemory[]> {
+    const { userId } = reader;
+    const best = (await this.ranking(reader, query, signal)).slice(0, limit);
     if (!best.length) return [];
     const values = [userId, best.map(({ position }) => position), best.map(({ score }) => score)];
     return this.turns.take(userId, () => this.database.query<FoundMemory>(FETCH, values), signal);
   }
 
-  private async ranking(userId: string, query: string, signal?: AbortSignal): Promise<Ranked[]> {
-    const key = `memory:${userId}:${createHash('sha256').update(query).digest('hex').slice(0, 16)}`;
+  private async ranking(reader: MemoryReader, query: string, signal?: AbortSignal): Promise<Ranked[]> {
+    const { userId, seesPrivate } = reader;
+    const key = `memory:${userId}:${seesPrivate ? 'all' : 'public'}:${createHash('sha256').update(query).digest('hex').slice(0, 16)}`;
     const { model } = this.embeddings;
     // The version is read before the memories, so a write in between outdates the entry that is made here.
     const [[user], entry] = await Promise.all([
@@ -65,7 +68,7 @@ export class MemorySearch {
     if (isFresh) return entry.ranked;
 
     const embedding = await this.embeddings.tryEmbedQuery(query);
-    const compared = await this.turns.take(userId, () => this.scan.compare(userId, query, embedding), signal);
+    const compared = await this.turns.take(userId, () => this.scan.compare(reader, query, embedding), signal);
     const ranked = rank(compared).slice(0, MAX_SEARCH_RESULTS);
     if (ranked.length && (embedding || !model)) {
       const fresh: Entry = { version: user.version, keywordsVersion: KEYWORDS_VERSION, model, ranked };

@@ -15,6 +15,8 @@ export class Memory {
   @Column('text', { select: false, nullable: true }) embedding_model!: string | null;
   /** Not a foreign key: a memory outlives the session that it came from. */
   @Column('uuid', { nullable: true }) source_run_id!: string | null;
+  /** Stored by an agent that is not public. */
+  @Column('boolean') is_private!: boolean;
   @Column('timestamptz') created_at!: Date;
 }
 

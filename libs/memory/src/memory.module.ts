@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { repositoriesOf } from '#database';
 import { LlmModule } from '#llm';
 import { OutboxModule } from '#outbox';
+import { MetersModule } from '#runs';
 import { EmbeddingBackfill } from './embedding-backfill.js';
 import { Embeddings } from './embeddings.js';
 import { Extractor } from './extraction/extractor.js';
@@ -13,7 +14,7 @@ import { MemoryScan } from './memory-scan.js';
 import { MemorySearch } from './memory-search.js';
 
 @Module({
-  imports: [LlmModule, OutboxModule],
+  imports: [LlmModule, MetersModule, OutboxModule],
   providers: [
     ...repositoriesOf(Memory),
     EmbeddingBackfill,

@@ -1,5 +1,6 @@
 export { Health } from './health.js';
 export { listen } from './listen.js';
+export { findMetricsRefusal, isLocalRequest } from './local-requests.js';
 export {
   requireServers,
   runService,

@@ -1,5 +1,5 @@
 // What the model is told of values that lack a source.
-import type { CallOutcome, Receipt } from '#runs';
+import type { ToolResult, Receipt } from '#runs';
 import { shorten } from '#text';
 import type { GuardedValue } from './guarded-values.js';
 
@@ -15,33 +15,36 @@ export function nameValues(values: string[]): string {
 }
 
 /** What a `verified` session tells the model, if any value has no source. */
-export function refuseUnsourced(receipts: Receipt[]): CallOutcome | undefined {
+export function refuseUnsourced(receipts: Receipt[]): ToolResult | undefined {
   const unsourced = receipts.filter(({ source }) => !source).map(({ value, path }) => `${value} (at ${path})`);
   if (!unsourced.length) return undefined;
   return {
     error: 'ungrounded',
+    outcome: 'none',
     result:
       `Refused, so the tool did not run. No message or tool result holds ${nameValues(unsourced)}. ` +
       'Look the value up with a tool, calculate it with a tool from figures that you were given, or ask the user.',
   };
 }
 
-export function refuseUntrusted(untrusted: GuardedValue[]): CallOutcome | undefined {
+export function refuseUntrusted(untrusted: GuardedValue[]): ToolResult | undefined {
   if (!untrusted.length) return undefined;
   const named = untrusted.map(
     ({ path, value, allowed }) => `${path} must come from ${allowed.join(' or ')}, unlike ${value}`,
   );
   return {
     error: 'untrusted_source',
+    outcome: 'none',
     result:
       `Refused, so the tool did not run: ${nameValues(named)}. A tool is no source for what you sent to it. ` +
       'Copy the value exactly from such a source, or ask the user to give it.',
   };
 }
 
-export function refuseTooMany(most: number): CallOutcome {
+export function refuseTooMany(most: number): ToolResult {
   return {
     error: 'untrusted_source',
+    outcome: 'none',
     result: `Refused, so the tool did not run: one call may hold at most ${most} values whose sources must be checked.`,
   };
 }

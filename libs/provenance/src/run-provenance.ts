@@ -1,6 +1,6 @@
 import { Slices } from '#fairness';
 import type { ToolSpec } from '#llm';
-import type { AnswerReceipt, Arguments, CallOutcome, Receipt } from '#runs';
+import type { AnswerReceipt, Arguments, ToolResult, Receipt } from '#runs';
 import { receiptsForAnswer } from './answer-receipts.js';
 import { valuesInAnswer } from './answer-values.js';
 import { valuesInArguments } from './argument-values.js';
@@ -40,7 +40,7 @@ export class RunProvenance {
   }
 
   /** Why a call of the latest reply breaks its tool's source rules, if it does. */
-  async checkRules(args: Arguments, rules: SourceRules = {}): Promise<CallOutcome | undefined> {
+  async checkRules(args: Arguments, rules: SourceRules = {}): Promise<ToolResult | undefined> {
     const values: GuardedValue[] = [];
     for (const value of guardedValues(args, rules)) {
       if (values.push(value) > MOST_GUARDED_VALUES) return refuseTooMany(MOST_GUARDED_VALUES);

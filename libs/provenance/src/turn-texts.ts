@@ -1,5 +1,5 @@
 // What a turn's message and results vouch for. The model's own words are never among it.
-import { type Arguments, type CallOutcome, modelsArguments, type PastCall, type Source, type Step } from '#runs';
+import { type Arguments, type ToolResult, modelsArguments, type PastCall, type Source, type Step } from '#runs';
 import type { SourceText, SourceTurn } from './source-text.js';
 
 /** The results that somebody other than this server wrote. A denial holds a person's reason. */
@@ -30,7 +30,7 @@ export function resultText({ id, steps }: SourceTurn, position: number): SourceT
 }
 
 function outcomeText(
-  { name, result, error, sourced }: CallOutcome & { name: string },
+  { name, result, error, sourced }: ToolResult & { name: string },
   args: Arguments | null,
   source: Source,
 ): SourceText | undefined {

@@ -5,16 +5,24 @@ import type { Log } from '#telemetry';
 import { refusalBy, requireFeatures } from './require-features.js';
 
 const TIMEOUT_MS = 2000;
+const PING_EVERY_MS = 5000;
+/** Longer than BullMQ ever blocks on a command. */
+const LONGEST_SILENCE_MS = 12_000;
 
 /** For every connection to Redis, BullMQ's too. */
 export const CLIENT_OPTIONS = {
   retryStrategy: (attempt: number): number => Math.min(attempt * 100, 1000),
   // The check sends INFO, which managed servers often forbid.
   enableReadyCheck: false,
+  // A partition may leave a connection open and silent. It is dropped once a command has gone unanswered this long.
+  socketTimeout: LONGEST_SILENCE_MS,
 };
 
 /** This process's two connections. Commands fail at once while Redis is away: nothing may wait for it. */
 export class RedisConnection implements OnApplicationShutdown {
+  /** The subscriber sends nothing by itself, and so would never notice a silence. */
+  private readonly pings = setInterval(() => void this.subscriber.ping().catch(() => undefined), PING_EVERY_MS).unref();
+
   private constructor(
     readonly commands: Redis,
     readonly subscriber: Redis,
@@ -29,7 +37,7 @@ export class RedisConnection implements OnApplicationShutdown {
       autoResubscribe: false,
       maxRetriesPerRequest: 0,
       commandTimeout: TIMEOUT_MS,
-      // Drops a connection that has gone silent, so that only the first command waits out the timeout.
+      // So that only the first command waits out the timeout.
       socketTimeout: TIMEOUT_MS,
       connectTimeout: 5000,
       keepAlive: 10_000,
@@ -70,6 +78,7 @@ export class RedisConnection implements OnApplicationShutdown {
   }
 
   onApplicationShutdown(): void {
+    clearInterval(this.pings);
     this.commands.disconnect();
     this.subscriber.disconnect();
   }

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { type Caller, isCustomer, isStaff } from '#auth';
 import { Database, type Page, pageOf, type PageRequest, Parameters } from '#database';
-import type { Step, StepPayloads } from './step.types.js';
+import type { Approver, Step, StepPayloads } from './step.types.js';
 import { type View, viewFor, WHOLE_VIEW } from './view/view.js';
 
 export const APPROVAL_STATUSES = ['pending', 'decided'] as const;
@@ -36,14 +36,20 @@ interface Row extends Pick<
   steps: Step[];
 }
 
-/** For a caller who may reach the run. A plain session's call has no approver, and is its owner's to decide. */
-export function mayDecide(caller: Caller, { approver }: StepPayloads['needs_approval']): boolean {
-  return approver !== 'staff' || isStaff(caller);
+/** The tools whose calls a user may decide in an agent's session, by the policies as they are now. */
+export type UsersTools = readonly string[];
+
+/** A plain session's call has no approver, and is its owner's to decide. */
+export function approverOf(asked: StepPayloads['needs_approval'], usersTools: UsersTools): Approver | undefined {
+  return asked.approver && (usersTools.includes(asked.name) ? 'user' : 'staff');
 }
 
-/** `mayReach` and `mayDecide`, as conditions of which any one will do. */
-function decidableBy(caller: Caller, parameters: Parameters): string[] {
-  const own = [`user_id = ${parameters.add(caller.userId)}`, `approver IS DISTINCT FROM 'staff'`];
+const TOOL_NAME = `(SELECT payload->>'name' FROM steps WHERE run_id = waits.run_id AND seq = waits.seq)`;
+
+/** `mayReach` and `approverOf`, as conditions of which any one will do. */
+function decidableBy(caller: Caller, status: ApprovalStatus, usersTools: UsersTools, parameters: Parameters): string[] {
+  const isUsers = status === 'pending' ? `${TOOL_NAME} = ANY(${parameters.add(usersTools)})` : `approver = 'user'`;
+  const own = [`user_id = ${parameters.add(caller.userId)}`, `(approver IS NULL OR ${isUsers})`];
   if (isCustomer(caller)) {
     own.push(`EXISTS (
       SELECT FROM runs JOIN sessions ON sessions.id = coalesce(runs.root_session_id, session_id)
@@ -105,16 +111,20 @@ export class Approvals {
     caller: Caller,
     { status, session_id }: ApprovalFilter,
     { limit, cursor = Number.MAX_SAFE_INTEGER }: PageRequest,
+    usersTools: UsersTools,
   ): Promise<Page<Approval>> {
     const parameters = new Parameters();
     const wanted = `kind = 'approval' AND ${HAS_STATUS[status]} AND position < ${parameters.add(cursor)}`;
     const where = session_id ? `${wanted} AND ${inConversation(parameters.add(session_id))}` : wanted;
     const firstFew = `ORDER BY position DESC LIMIT ${parameters.add(limit + 1)}`;
-    const pages = decidableBy(caller, parameters).map(
+    const pages = decidableBy(caller, status, usersTools, parameters).map(
       (reach) => `(SELECT * FROM waits WHERE ${reach} AND ${where} ${firstFew})`,
     );
     const page = `SELECT * FROM (${pages.join(' UNION ALL ')}) AS found ${firstFew}`;
     const rows = await this.database.queryUnprepared<Row>(rowsOf(page), parameters.values);
+    for (const step of status === 'pending' ? rows.flatMap(({ steps }) => steps) : []) {
+      if (step.step_type === 'needs_approval') step.payload.approver = approverOf(step.payload, usersTools);
+    }
     const { items, next } = pageOf(rows, limit, ({ position }) => Number(position));
     return { items: await this.withNames(items.map((row) => toApproval(row, viewFor(caller)))), next };
   }

@@ -1,6 +1,8 @@
 // The one fold of a run's steps into its calls.
-import { MAY_HAVE_ACTED } from './may-have-acted.js';
-import type { Arguments, NewStep, RunStatus, Step } from './step.types.js';
+import type { Arguments, NewStep, RunStatus, Step, ToolResult } from './step.types.js';
+
+/** What the model is told when nobody can know whether a call had its effect. */
+export const MAY_HAVE_ACTED = 'The tool may have acted, so check before you repeat the call.';
 
 /** The steps that one call has so far. */
 export interface CallSteps {
@@ -66,9 +68,24 @@ export function closeOpenCalls(
   return [...callsOf(steps).values()].flatMap(({ recorded, waiting, result: known }) => {
     if (!recorded || known) return [];
     const { call_id, name } = recorded.payload;
-    const payload = { call_id, name, result, error, duration_ms: msSince(recorded), run_id: waiting?.payload.run_id };
-    return { step_type: 'tool_result', payload };
+    const payload = { call_id, name, result, error, duration_ms: msSince(recorded), outcome: 'unknown' } as const;
+    return { step_type: 'tool_result', payload: { ...payload, run_id: waiting?.payload.run_id } };
   });
+}
+
+/** A pending call is not in doubt: the run that makes it will tell. */
+export function isInDoubt({ outcome, error }: ToolResult): boolean {
+  return outcome === 'unknown' && error !== 'pending';
+}
+
+export function idempotencyKeyOf(runId: string, { payload, detail }: NewStep<'tool_call'>): string {
+  return detail?.idempotencyKey ?? `${runId}:${payload.call_id}`;
+}
+
+/** What an approver told the model. Older releases promised that it would not hear of an approval's reason. */
+export function approvalReasonOf({ decision }: CallSteps): string | undefined {
+  const { approved, reason, decided_as } = decision?.payload ?? {};
+  return (approved && decided_as && reason) || undefined;
 }
 
 /** A call's arguments, without those that the server filled in. */

@@ -1,17 +1,23 @@
 export { type Approval, APPROVAL_STATUSES, Approvals, type ApprovalStatus } from './approvals.js';
 export {
+  approvalReasonOf,
   type Calls,
+  callsOf,
   type CallSteps,
   closeOpenCalls,
   foldCall,
+  idempotencyKeyOf,
+  isInDoubt,
   isWaiting,
+  MAY_HAVE_ACTED,
   modelsArguments,
   tokensSpent,
   withoutSecrets,
 } from './calls.js';
+export { type DoubtfulRun, Doubts } from './doubts.js';
 export { fingerprintOf } from './fingerprint.js';
 export { TOPICS, type WebhookPayload } from './journal/consequences.js';
-export { type Claim, Claims } from './journal/claims.js';
+export { type Claim, Claims, RUNS_USER } from './journal/claims.js';
 export { numberSteps } from './journal/journal-writer.js';
 export { OwnedRun, RunLost } from './journal/owned-run.js';
 export { stepOf } from './journal/step-rows.js';
@@ -19,13 +25,12 @@ export { OwnedRuns } from './journal/owned-runs.js';
 export { type Frame, parseFrameId, type Position, START } from './live/frame.js';
 export { DONE_ID, RunStreams } from './live/run-streams.js';
 export { type RunEvent, type SessionEvent, SessionEvents } from './live/session-events.js';
-export { isInDoubt, MAY_HAVE_ACTED } from './may-have-acted.js';
-export { IS_REPLACED, mayHaveRun, pastCallsIn, ReplacedRuns } from './replacement.js';
+export { IS_REPLACED, pastCallsIn, ReplacedRuns } from './replacement.js';
 export { type Feedback, RATINGS, type Run } from './run.entity.js';
 export { RunControl } from './run-control.js';
 export { PREVIEW_LENGTH, RUN_CURSOR, type RunFilter, RunLists } from './run-lists.js';
 export { RUN_QUEUE, type RunJob, RunQueue } from './run-queue.js';
-export { RunReader, type RunState } from './run-reader.js';
+export { HAS_ACTED, RunReader, type RunState } from './run-reader.js';
 export { ON_BUSY, type OnBusy, RunSubmitter, type Submission } from './run-submitter.js';
 export { RunsModule } from './runs.module.js';
 export { SessionReader, type SessionRun, type Turn } from './session-reader.js';
@@ -40,12 +45,14 @@ export {
   type UsageGroup,
   type UsageRow,
 } from './usage/usage.js';
+export { BUDGET_SPENT, Budgets } from './usage/budgets.js';
+export { Meters, MetersModule } from './usage/meters.js';
 export { SHOWN_TO_END_USERS } from './view/end-user.view.js';
 export type { ChatEvent, ChatResult } from './view/chat-events.js';
 export type { ReplyEvent, WholeReply } from './view/reply-events.js';
 export { RunViews } from './view/run-views.js';
 export { type StatusBody, statusBodyOf } from './view/status-body.js';
-export type { ShownFrame, ShownStatus, ShownStep } from './view/view.js';
+export { type ShownFrame, type ShownStatus, type ShownStep, showsMessage } from './view/view.js';
 export { storedResult } from './stored-result.js';
 export { type BackgroundState, InnerRuns } from './waits/inner-runs.js';
 export { type EarlyResult, ignoreIfLate, Waits } from './waits/waits.js';

@@ -5,15 +5,31 @@ import { callsOf, modelsArguments } from './calls.js';
 import { fingerprintOf } from './fingerprint.js';
 import { stepOf } from './journal/step-rows.js';
 import type { Run } from './run.entity.js';
-import type { PastCall, Step, ToolErrorCode } from './step.types.js';
+import type { PastCall, Step } from './step.types.js';
 
 /** Whether the row `runs` has been replaced. */
 export const IS_REPLACED = `EXISTS (
   SELECT FROM runs AS later WHERE later.session_id = runs.session_id AND later.turn > runs.turn AND later.replaces_from <= runs.turn
 )`;
 
-/** The others mean that the tool never started. */
-const MAY_HAVE_RUN: (ToolErrorCode | null)[] = [null, 'failed', 'timeout', 'cancelled', 'outcome_unknown', 'pending'];
+/** The replaced runs of the session `$1`, and all that worked for them. */
+const REPLACED_TREES = `
+  WITH RECURSIVE trees AS (
+    SELECT id FROM runs WHERE session_id = $1 AND ${IS_REPLACED}
+    UNION ALL
+    SELECT runs.id FROM trees JOIN runs ON parent_run_id = trees.id WHERE root_session_id = $1
+  ) TABLE trees`;
+
+/** Whether the row `runs` is a background call that had not started when the run that made it was replaced. */
+export const IS_WITHDRAWN = `(
+  runs.trigger = 'background' AND NOT EXISTS (SELECT FROM steps WHERE run_id = runs.id AND step_type = 'tool_call')
+  AND EXISTS (
+    SELECT FROM runs AS maker JOIN runs AS later USING (session_id)
+    WHERE maker.id = runs.parent_run_id AND later.turn > maker.turn AND later.replaces_from <= maker.turn
+  )
+)`;
+
+const READ_WITHDRAWN = `SELECT id, completed_at FROM runs WHERE root_session_id = $1 AND ${IS_WITHDRAWN}`;
 
 // With their children's, which a parent that words its request anew would otherwise have made again.
 const READ_CALLS = `
@@ -54,17 +70,24 @@ export class ReplacedRuns {
     if (!root?.replaces_from) return [];
     type Row = { id: string; outcome: PastCall | null; steps: Step[] };
     const runs = await this.database.query<Row>(READ_CALLS, [root.session_id, root.replaces_from, root.turn]);
+    const withdrawn = new Set<unknown>((await this.withdrawnCalls(root.session_id)).map(({ id }) => id));
+    const stands = ({ payload }: Step): boolean => !('run_id' in payload && withdrawn.has(payload.run_id));
     let calls: PastCall[] = [];
     for (const { id, outcome, steps } of runs) {
       if (outcome) calls = withOutcome(calls, outcome);
-      calls.push(...pastCallsIn(id, steps.map(stepOf)));
+      calls.push(...pastCallsIn(id, steps.map(stepOf).filter(stands)));
     }
-    return calls.filter((call) => mayHaveRun(call) || call.is_awaited);
+    return calls.filter(({ outcome, is_awaited }) => outcome !== 'none' || is_awaited);
   }
-}
 
-export function mayHaveRun({ error }: PastCall): boolean {
-  return MAY_HAVE_RUN.includes(error);
+  withdrawnCalls(sessionId: string): Promise<Pick<Run, 'id' | 'completed_at'>[]> {
+    return this.database.query(READ_WITHDRAWN, [sessionId]);
+  }
+
+  /** The ids of a session's replaced runs, and of their inner runs. */
+  async ids(sessionId: string): Promise<string[]> {
+    return (await this.database.query<{ id: string }>(REPLACED_TREES, [sessionId])).map(({ id }) => id);
+  }
 }
 
 /** A background call's outcome takes the place of the word that it is pending, even if the call never ran. */
@@ -79,7 +102,17 @@ function withOutcome(calls: PastCall[], outcome: PastCall): PastCall[] {
 export function pastCallsIn(run_id: string, steps: Step[]): PastCall[] {
   return [...callsOf(steps).values()].flatMap(({ recorded, result: step }) => {
     if (!recorded || !step) return [];
-    const { name, error, result, sent, sourced } = step.payload;
-    return { name, arguments: modelsArguments(recorded.payload), error, result, sent, sourced, run_id, seq: step.seq };
+    const { name, error, result, outcome, sent, sourced } = step.payload;
+    return {
+      name,
+      arguments: modelsArguments(recorded.payload),
+      error,
+      result,
+      outcome,
+      sent,
+      sourced,
+      run_id,
+      seq: step.seq,
+    };
   });
 }

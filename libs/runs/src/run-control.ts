@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { asOwner, type Caller, isCustomer } from '#auth';
+import { asOwner, type Caller, isCustomer, isStaff } from '#auth';
 import { Database } from '#database';
 import { Refusal } from '#errors';
 import { RunEndings } from '#telemetry';
@@ -7,10 +7,15 @@ import { closeOpenCalls } from './calls.js';
 import { Amendments } from './journal/amendments.js';
 import { orphansIn } from './journal/consequences.js';
 import { DeltaLog, KEEP_UNFINISHED_SECONDS } from './live/delta-log.js';
+import { ReplacedRuns } from './replacement.js';
 import type { Feedback } from './run.entity.js';
 import { RunQueue } from './run-queue.js';
 import { RunReader } from './run-reader.js';
 import { SessionReader, type TurnRange } from './session-reader.js';
+
+interface CancelOptions {
+  unlessStarted?: boolean;
+}
 
 /** Cancels and rates runs. */
 @Injectable()
@@ -18,6 +23,7 @@ export class RunControl {
   constructor(
     private readonly reader: RunReader,
     private readonly sessionReader: SessionReader,
+    private readonly replaced: ReplacedRuns,
     private readonly amendments: Amendments,
     private readonly deltas: DeltaLog,
     private readonly database: Database,
@@ -25,10 +31,15 @@ export class RunControl {
     private readonly endings: RunEndings,
   ) {}
 
-  async cancel(caller: Caller, runId: string): Promise<void> {
+  /** With `unlessStarted`, a run that has recorded a call is refused. */
+  async cancel(caller: Caller, runId: string, { unlessStarted = false }: CancelOptions = {}): Promise<void> {
     const { run, steps } = await this.amendments.amend(
       () => this.reader.find(caller, runId, 'request_id', 'user_message'),
-      (known) => [...closeOpenCalls(known, 'cancelled'), { step_type: 'run_cancelled', payload: {} }],
+      (known) => {
+        if (unlessStarted && known.some(({ step_type }) => step_type === 'tool_call'))
+          throw new Refusal('conflict', 'call_started', 'The call has started.');
+        return [...closeOpenCalls(known, 'cancelled'), { step_type: 'run_cancelled', payload: {} }];
+      },
     );
     this.queue.signalCancel(run.id);
     this.endings.note(run, 'cancelled');
@@ -48,20 +59,33 @@ export class RunControl {
     await this.cancelAll(userId, await this.sessionReader.unfinishedInner(sessionId));
   }
 
+  /** Cancels the background calls of a session's replaced runs, but for those that have started. */
+  async withdrawCalls(userId: string, sessionId: string): Promise<void> {
+    const calls = await this.replaced.withdrawnCalls(sessionId);
+    const ids = calls.flatMap(({ id, completed_at }) => (completed_at ? [] : id));
+    await this.cancelAll(userId, ids, { unlessStarted: true });
+  }
+
   /** Passes over those that have ended or are gone. */
-  async cancelAll(userId: string, runIds: string[]): Promise<void> {
+  async cancelAll(userId: string, runIds: string[], options?: CancelOptions): Promise<void> {
     for (const id of runIds) {
-      await this.cancel(asOwner(userId), id).catch((error: unknown) => {
+      await this.cancel(asOwner(userId), id, options).catch((error: unknown) => {
         if (!(error instanceof Refusal)) throw error;
       });
     }
   }
 
-  /** A run has one rating: the latest. */
+  /** A run has its user's latest rating, and staff's. */
   async rate(caller: Caller, runId: string, feedback: Feedback): Promise<void> {
-    const { id } = await this.reader.find(caller, runId);
-    const values = [id, JSON.stringify(feedback), isCustomer(caller)];
-    await this.database.query('UPDATE runs SET feedback = $2, is_rated_by_customer = $3 WHERE id = $1', values);
+    const { id, user_id, is_rated_by_customer } = await this.reader.find(caller, runId);
+    const values = [id, JSON.stringify(feedback)];
+    // A session token's customer has the id of the account that made the token.
+    if (isStaff(caller) && (user_id !== caller.userId || is_rated_by_customer)) {
+      await this.database.query('UPDATE runs SET staff_feedback = $2 WHERE id = $1', values);
+    } else {
+      const sql = 'UPDATE runs SET feedback = $2, is_rated_by_customer = $3 WHERE id = $1';
+      await this.database.query(sql, [...values, isCustomer(caller)]);
+    }
   }
 
   /** Removes the streamed text of a session's runs, which would otherwise outlive their rows. */

@@ -37,8 +37,9 @@ export class RunLists {
     const parameters = new Parameters();
     const conditions = conditionsOf(filter, cursor, parameters).join(' AND ');
     const firstFew = `${NEWEST_FIRST} LIMIT ${parameters.add(limit + 1)}`;
-    const pages = reachOf(caller, filter, parameters).map(
-      (reach) => `(SELECT id FROM runs WHERE ${reach} AND ${conditions} ${firstFew})`,
+    const ratings = ratingsOf(caller, filter, parameters);
+    const pages = reachOf(caller, filter, parameters).flatMap((reach) =>
+      ratings.map((rating) => `(SELECT id FROM runs WHERE ${reach} AND ${rating} AND ${conditions} ${firstFew})`),
     );
     const rows = await this.database.queryUnprepared<PreviewedRun & { position: string }>(
       `SELECT ${STATE_COLUMNS}, substr(user_message, 1, ${PREVIEW_LENGTH}) AS preview,
@@ -58,13 +59,19 @@ function reachOf(caller: Caller, { agent, end_user }: RunFilter, parameters: Par
   return isStaff(caller) ? [own, ofAgents] : [own];
 }
 
+/** The filter's rating, as conditions of which any one will do. */
+function ratingsOf(caller: Caller, { feedback }: RunFilter, parameters: Parameters): string[] {
+  if (!feedback) return ['true'];
+  const columns = isStaff(caller) ? ['feedback', 'staff_feedback'] : ['feedback'];
+  return columns.map((column) => `${column} IS NOT NULL AND ${column}->>'rating' = ${parameters.add(feedback)}`);
+}
+
 function conditionsOf(filter: RunFilter, cursor: string | undefined, parameters: Parameters): string[] {
-  const { status, agent, end_user, feedback, since, until } = filter;
+  const { status, agent, end_user, since, until } = filter;
   const conditions = [`trigger <> 'background'`];
   if (status) conditions.push(statusCondition(status, parameters));
   if (agent) conditions.push(`agent = ${parameters.add(agent)}`);
   if (end_user) conditions.push(`user_id = (SELECT id FROM users WHERE external_id = ${parameters.add(end_user)})`);
-  if (feedback) conditions.push(`feedback IS NOT NULL AND feedback->>'rating' = ${parameters.add(feedback)}`);
   if (since) conditions.push(`created_at >= ${parameters.add(since)}`);
   if (until) conditions.push(`created_at < ${parameters.add(until)}`);
   if (cursor) {

@@ -4,7 +4,7 @@ import { type Caller, mayReach, type Purpose } from '#auth';
 import { Database, readerById } from '#database';
 import { notFound } from '#errors';
 import { Turns } from '#fairness';
-import { stepOf, type StepRow } from './journal/step-rows.js';
+import { stepOf, type StepRow, STORED_OUTCOME } from './journal/step-rows.js';
 import type { Position } from './live/frame.js';
 import { IS_REPLACED } from './replacement.js';
 import type { Run } from './run.entity.js';
@@ -28,6 +28,7 @@ const STATE_FIELDS = [
   'cached_tokens',
   'cost_usd',
   'feedback',
+  'staff_feedback',
   'is_rated_by_customer',
   'ending',
   'created_at',
@@ -44,6 +45,11 @@ export type RunState = Pick<Run, (typeof STATE_FIELDS)[number]> & {
 export const STATE_COLUMNS = `${STATE_FIELDS.join()}, ${IS_REPLACED} AS replaced,
   CASE WHEN agent IS NOT NULL THEN (SELECT external_id FROM users WHERE id = user_id) END AS end_user,
   agent IS NOT NULL AND (SELECT is_hidden FROM sessions WHERE id = coalesce(runs.root_session_id, session_id)) AS is_hidden`;
+
+/** Whether any call of the row `runs` acted, or may have. */
+export const HAS_ACTED = `EXISTS (
+  SELECT FROM steps WHERE run_id = runs.id AND step_type = 'tool_result' AND ${STORED_OUTCOME} <> 'none'
+)`;
 
 export type OpenApproval = Record<'run_id' | 'call_id' | 'name', string>;
 

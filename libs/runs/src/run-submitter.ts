@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { isUUID } from 'class-validator';
-import { type Caller, isCustomer } from '#auth';
+import { type Caller, isCustomer, type Profile } from '#auth';
 import { type AgentDefinition, Config } from '#config';
 import { Database, isUniqueViolation, type Queryable } from '#database';
 import { limitReached, notFound, Refusal } from '#errors';
@@ -12,6 +12,7 @@ import { RunQueue } from './run-queue.js';
 import type { Spec } from './spec.js';
 import type { RunOptions, Trigger } from './step.types.js';
 import { INSERT_RUN, type Obstacle } from './submit.sql.js';
+import { type Budget, BUDGET_SPENT, budgetOf } from './usage/budgets.js';
 
 export const ON_BUSY = ['queue', 'reject', 'interrupt'] as const;
 export type OnBusy = (typeof ON_BUSY)[number];
@@ -25,11 +26,13 @@ export interface Submission {
   messageId?: string;
   /** That run and all later ones leave the conversation. */
   replaceFrom?: string;
+  /** By default the caller's. */
+  profile?: Profile;
 }
 
 type Accepted = Pick<Run, 'id' | 'status' | 'turn'>;
 
-type Outcome = { obstacle: Obstacle | null; run: Accepted | null };
+type Verdict = { obstacle: Obstacle | null; run: Accepted | null };
 
 /** What the session must allow, and how its run is counted. */
 interface Admission {
@@ -92,6 +95,7 @@ export class RunSubmitter implements OnModuleInit {
     // Also for a repeat, whose first try may have stopped between the insert and this.
     if (onBusy === 'interrupt') await this.control.cancelSession(caller.userId, sessionId, { before: run.turn });
     else if (first) await this.control.cancelSession(caller.userId, sessionId, { first, before: run.turn });
+    if (first) await this.control.withdrawCalls(caller.userId, sessionId);
     this.queue.wake(run.id);
     return run;
   }
@@ -136,7 +140,8 @@ export class RunSubmitter implements OnModuleInit {
       replacedTurn,
     };
     try {
-      const outcome = await insertRun(this.database, caller.userId, sessionId, submission, admission);
+      const pinned = { profile: caller.profile, ...submission };
+      const outcome = await insertRun(this.database, caller.userId, sessionId, pinned, admission);
       if (!outcome) throw notFound('session');
       return outcome.obstacle ? this.explain(outcome.obstacle) : (outcome.run ?? busy());
     } catch (error) {
@@ -162,11 +167,7 @@ export class RunSubmitter implements OnModuleInit {
       return new Refusal('conflict', obstacle, "This session's agent is no longer offered.");
     if (obstacle === 'budget_exceeded') {
       const untilMidnight = Math.ceil(DAY_SECONDS - ((Date.now() / 1000) % DAY_SECONDS));
-      return limitReached(
-        obstacle,
-        "You have reached today's limit with this agent. It starts again at midnight, UTC.",
-        untilMidnight,
-      );
+      return limitReached(obstacle, BUDGET_SPENT, untilMidnight);
     }
     const cap = this.config.env.MAX_ACTIVE_RUNS_PER_USER;
     const message = `You have ${cap} runs that have not ended, which is the limit (MAX_ACTIVE_RUNS_PER_USER).`;
@@ -180,7 +181,7 @@ async function insertRun(
   sessionId: string,
   submission: Submission,
   { trigger, cap, terms, isCustomer, replacedTurn }: Admission,
-): Promise<Outcome | undefined> {
+): Promise<Verdict | undefined> {
   const { message, onBusy, options, requestId, idempotencyKey: key } = submission;
   const run = [message, JSON.stringify(options), requestId, key, key && hashOf(submission)];
   const values = [
@@ -194,18 +195,14 @@ async function insertRun(
     trigger,
     replacedTurn,
     submission.messageId,
+    submission.profile && JSON.stringify(submission.profile),
   ];
-  return (await connection.query<Outcome>(INSERT_RUN, values))[0];
+  return (await connection.query<Verdict>(INSERT_RUN, values))[0];
 }
 
 /** What `INSERT_RUN` needs to know of each agent. */
-function termsOf(
-  agents: Pick<AgentDefinition, 'name' | 'version' | 'dailyTokensPerUser' | 'dailyUsdPerUser'>[],
-): string {
-  const terms = agents.map(({ name, version, dailyTokensPerUser: tokens, dailyUsdPerUser: usd }) => [
-    name,
-    { version, tokens, usd },
-  ]);
+function termsOf(agents: (Pick<AgentDefinition, 'name' | 'version'> & Budget)[]): string {
+  const terms = agents.map((agent) => [agent.name, { version: agent.version, budget: budgetOf(agent) }]);
   return JSON.stringify(Object.fromEntries(terms));
 }
 

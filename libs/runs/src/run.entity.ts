@@ -1,3 +1,4 @@
+import type { Profile } from '#auth';
 import type { Ending, RunOptions, RunStatus, Trigger } from './step.types.js';
 
 export const RATINGS = ['up', 'down'] as const;
@@ -55,7 +56,10 @@ export interface Run {
   cached_tokens: number;
   /** Null if the price of any of its replies is unknown. */
   cost_usd: number | null;
+  /** What its submitting token was made with, which holds in place of what is stored of the end user. */
+  profile: Profile | null;
   feedback: Feedback | null;
+  staff_feedback: Feedback | null;
   /** A user's id would not tell, since a session token has its account's. */
   is_rated_by_customer: boolean;
   /** A copy of the last step, so that statuses and messages need no join. */

@@ -3,6 +3,7 @@ import { OutboxModule } from '#outbox';
 import { QueueModule } from '#queue';
 import { RedisConnection } from '#redis';
 import { Approvals } from './approvals.js';
+import { Doubts } from './doubts.js';
 import { Amendments } from './journal/amendments.js';
 import { Claims } from './journal/claims.js';
 import { JournalWriter } from './journal/journal-writer.js';
@@ -18,6 +19,7 @@ import { RUN_QUEUE, RunQueue } from './run-queue.js';
 import { RunReader } from './run-reader.js';
 import { RunSubmitter } from './run-submitter.js';
 import { SessionReader } from './session-reader.js';
+import { Budgets } from './usage/budgets.js';
 import { Usage } from './usage/usage.js';
 import { RunViews } from './view/run-views.js';
 import { InnerRuns } from './waits/inner-runs.js';
@@ -25,7 +27,9 @@ import { Waits } from './waits/waits.js';
 
 const services = [
   Approvals,
+  Budgets,
   Claims,
+  Doubts,
   InnerRuns,
   OwnedRuns,
   ReplacedRuns,

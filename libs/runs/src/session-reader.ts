@@ -7,7 +7,7 @@ import { BYTES_PER_READ, type RunState, STATE_COLUMNS } from './run-reader.js';
 import type { Attachment, PastCall, RunOptions, Step, StepType } from './step.types.js';
 
 /** A run with what its user said. */
-export type SessionRun = RunState & Pick<Run, 'turn' | 'user_message' | 'message_id' | 'options'>;
+export type SessionRun = RunState & Pick<Run, 'turn' | 'user_message' | 'message_id' | 'options' | 'profile'>;
 
 /** A run as its session's later runs see it. Once the run has ended this never changes. */
 export interface Turn extends Pick<Run, 'id' | 'turn' | 'user_message' | 'is_answer'> {
@@ -33,7 +33,7 @@ const IS_KNOWN_TO_MODEL = `(fence > 0 OR trigger = 'result') AND NOT ${IS_REPLAC
 const HAS_MESSAGES = `NOT ${IS_REPLACED} AND (trigger <> 'result' OR status IN ('completed', 'needs_input'))`;
 
 const OF_SESSION = `
-  SELECT ${STATE_COLUMNS}, turn, user_message, message_id, options FROM runs WHERE session_id = $1 AND turn > $2`;
+  SELECT ${STATE_COLUMNS}, turn, user_message, message_id, options, profile FROM runs WHERE session_id = $1 AND turn > $2`;
 
 const TURNS_PER_READ = 200;
 
@@ -71,10 +71,12 @@ export class SessionReader {
     return turns.map((turn) => ({ ...turn, steps: turn.steps.map(stepOf) }));
   }
 
-  /** The first message after a turn that a model may know of. */
+  /** The first message after a turn that a model may know of. For a schedule, whose message its user can't see, the reply. */
   async firstMessage(sessionId: string, afterTurn: number): Promise<string | undefined> {
     const [run] = await this.database.query<Pick<Run, 'user_message'>>(
-      `SELECT user_message FROM runs WHERE session_id = $1 AND turn > $2 AND ${IS_KNOWN_TO_MODEL} ORDER BY turn LIMIT 1`,
+      `SELECT CASE WHEN trigger = 'schedule' THEN ending->'payload'->>'content' ELSE user_message END AS user_message
+       FROM runs WHERE session_id = $1 AND turn > $2 AND ${IS_KNOWN_TO_MODEL}
+         AND (trigger <> 'schedule' OR status = 'completed') ORDER BY turn LIMIT 1`,
       [sessionId, afterTurn],
     );
     return run?.user_message;

@@ -42,6 +42,12 @@ export const TOOL_ERROR_CODES = [
 ] as const;
 export type ToolErrorCode = (typeof TOOL_ERROR_CODES)[number];
 
+/** Whether a call had its effect: certainly not, as far as its tool says, or nobody can know. */
+export const OUTCOMES = ['none', 'done', 'unknown'] as const;
+export type Outcome = (typeof OUTCOMES)[number];
+
+export type Approver = 'staff' | 'user';
+
 export type Arguments = Record<string, unknown>;
 
 /**
@@ -82,7 +88,7 @@ export interface Citation {
 /** A tool's policy as it applied to one call. It is stored, so that a replay shows what the live stream did. */
 interface CallPolicy {
   /** Who decides. Only for a call that asks, in an agent's session. */
-  approver?: 'staff' | 'user';
+  approver?: Approver;
   /** The end user may see the arguments and the result. */
   visible?: true;
   /** The arguments that the server filled in. */
@@ -118,7 +124,17 @@ export interface StepPayloads {
   };
   llm_retry: { iteration: number; model: string; code: string; message: string };
   needs_approval: { call_id: string; name: string; arguments: Arguments; provenance: Receipt[] } & CallPolicy;
-  approval: { call_id: string; approved: boolean; reason: string | null; decided_by?: string };
+  approval: {
+    call_id: string;
+    approved: boolean;
+    /** For the model. */
+    reason: string | null;
+    /** For staff. */
+    note?: string;
+    decided_by?: string;
+    /** Unset on the decisions of older releases. */
+    decided_as?: Approver;
+  };
   tool_call: {
     call_id: string;
     name: string;
@@ -144,6 +160,7 @@ export interface StepPayloads {
     result: string;
     error: ToolErrorCode | null;
     duration_ms: number;
+    outcome: Outcome;
     /** The child run that gave this result, or the background call that will give the real one. */
     run_id?: string;
     /** What that child, and its own children, used. */
@@ -199,26 +216,34 @@ export interface ReplyDetail {
 /** What is stored with a step for the server's own use. */
 interface StepDetails {
   llm_call: ReplyDetail;
-  /** The secret in the address at which this call's result is expected. */
-  tool_call: { callbackKey: string };
+  tool_call: {
+    /** The secret in the address at which this call's result is expected. */
+    callbackKey?: string;
+    /** That of an identical call before it, which may have acted. */
+    idempotencyKey?: string;
+  };
 }
 
 /** A call that a run of its own makes, so that the conversation need not wait for it. */
 export interface BackgroundCall extends ToolCall {
   provenance: Receipt[];
+  /** The source rules that it has passed. */
+  rules?: Record<string, string[]>;
 }
 
 /** A call of another run, and how it ended. `run_id` and `seq` are those of its `tool_result`, if it has one. */
-export interface PastCall extends CallOutcome {
+export interface PastCall extends ToolResult {
   name: string;
   arguments: Arguments | null;
   run_id: string;
   seq?: number;
+  /** What the person who approved it told the model. */
+  reason?: string;
   /** Set on a replaced run's outcome if the run that made its call is still in the conversation. */
   is_awaited?: true;
 }
 
-export type CallOutcome = Omit<StepPayloads['tool_result'], 'call_id' | 'name' | 'duration_ms' | 'visible'>;
+export type ToolResult = Omit<StepPayloads['tool_result'], 'call_id' | 'name' | 'duration_ms' | 'visible'>;
 
 /** A run that begins in the same commit as the step that names it, in a session of its own. */
 export interface InnerRun {

@@ -1,4 +1,4 @@
-import { TODAY } from './usage/usage.sql.js';
+import { isSpentSql } from './usage/budgets.js';
 
 /** Why a run was not inserted, unless its session is busy or is not the caller's. */
 export type Obstacle = 'agent_removed' | 'budget_exceeded' | 'too_many_active_runs';
@@ -17,10 +17,7 @@ export const INSERT_RUN = `
       CASE
         WHEN agent IS NULL THEN NULL
         WHEN terms IS NULL THEN 'agent_removed'
-        WHEN EXISTS (
-          SELECT FROM usage_by_user AS used WHERE used.user_id = owner AND used.agent = sessions.agent AND day = ${TODAY}
-            AND (input_tokens + output_tokens >= (terms->>'tokens')::float8 OR cost_usd >= (terms->>'usd')::float8)
-        ) THEN 'budget_exceeded'
+        WHEN ${isSpentSql('owner', 'sessions.agent', `terms->'budget'`)} THEN 'budget_exceeded'
       END AS obstacle
     FROM given, sessions JOIN users ON users.id = user_id, LATERAL (SELECT agents->agent AS terms) AS of_agent
     WHERE sessions.id = session AND user_id = owner AND root_session_id IS NULL AND NOT (is_hidden AND is_customer)
@@ -52,9 +49,9 @@ export const INSERT_RUN = `
   ), inserted AS (
     INSERT INTO runs (
       user_id, session_id, turn, is_answer, trigger, agent, spec_id, cost_usd,
-      user_message, options, request_id, idempotency_key, request_hash, message_id, replaces_from
+      user_message, options, request_id, idempotency_key, request_hash, message_id, replaces_from, profile
     )
-    SELECT owner, session, turn, coalesce(was_answer, is_answer), trigger, agent, version, 0, $4, $5, $6, $7, $8, $14, first_turn
+    SELECT owner, session, turn, coalesce(was_answer, is_answer), trigger, agent, version, 0, $4, $5, $6, $7, $8, $14, first_turn, $15
     FROM given, taken, replaced
     RETURNING id, status, turn
   )

@@ -58,10 +58,22 @@ export class Agents implements OnModuleInit {
       const isKnown = !name || names.includes(name) || isHeldModelName(name) || name === this.config.env.UTILITY_MODEL;
       if (!isKnown) return [key, `must be one of the configured ones: ${names.join(', ')}`];
     }
-    for (const name of agent.dailyUsdPerUser ? this.models.ringFrom(agent.model) : []) {
-      if (await this.prices.isKnown(name)) continue;
-      const cure = isHeldModelName(name) ? 'Move it to "models", and give it a price' : `Set models.${name}.price`;
-      return ['dailyUsdPerUser', `needs a price for the model ${name}. ${cure}`];
+    return this.findPriceProblem(agent);
+  }
+
+  /** A budget in dollars pays for the agent's children too, and a model with no price would spend it unseen. */
+  private async findPriceProblem(agent: AgentDefinition): Promise<Problem | undefined> {
+    const key = (['dailyUsdPerUser', 'dailyUsd'] as const).find((budget) => agent[budget]);
+    if (!key) return undefined;
+    const paidFor = new Set([agent]);
+    // A set's loop also visits what is added to it meanwhile.
+    for (const { model, agents } of paidFor) {
+      for (const child of agents) paidFor.add(this.config.agents.get(child)!);
+      for (const name of this.models.ringFrom(model)) {
+        if (await this.prices.isKnown(name)) continue;
+        const cure = isHeldModelName(name) ? 'Move it to "models", and give it a price' : `Set models.${name}.price`;
+        return [key, `needs a price for the model ${name}. ${cure}`];
+      }
     }
     return undefined;
   }

@@ -20,6 +20,7 @@ import {
   Waits,
 } from '#runs';
 import { cleanText } from '#text';
+import { ToolRegistry } from '#tools';
 import { Agents } from './agents.js';
 import type { Session } from './session.entity.js';
 import { Sessions } from './sessions.js';
@@ -97,6 +98,7 @@ export class Chats {
     private readonly views: RunViews,
     private readonly control: RunControl,
     private readonly waits: Waits,
+    private readonly tools: ToolRegistry,
     private readonly database: Database,
   ) {}
 
@@ -157,7 +159,7 @@ export class Chats {
     const { caller } = address;
     for (const [callId, sent] of results) await this.waits.answer(caller, ask.id, callId, sent).catch(ignoreIfLate);
     for (const [call_id, decision] of decisions)
-      await this.waits.decide(caller, ask.id, { call_id, ...decision }).catch(ignoreIfLate);
+      await this.waits.decide(caller, ask.id, { call_id, ...decision }, this.tools.usersTools()).catch(ignoreIfLate);
     return this.replyOf(caller, await this.reader.get(ask.id, 'turn'), ask.seq);
   }
 

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
+import { type Caller, isCustomer } from '#auth';
 import { Database, type Page, pageOf, type PageRequest } from '#database';
-import { type Attachment, replyOf, RunControl, SessionReader, type SessionRun } from '#runs';
+import { type Attachment, replyOf, RunControl, SessionReader, type SessionRun, showsMessage } from '#runs';
 import { RecentTurns } from './recent-turns.js';
 import type { Session } from './session.entity.js';
 
@@ -27,6 +28,7 @@ export class Conversation {
 
   /** Oldest first. A turn's message is at position `2 * turn`, and its reply at the next. */
   async messages(
+    caller: Caller,
     session: Session,
     { limit = Infinity, cursor = 0 }: Partial<PageRequest> = {},
     beforeTurn = Infinity,
@@ -39,7 +41,8 @@ export class Conversation {
         ({ id: run_id, turn, trigger, user_message, options: { attachments }, ending }): [number, SaidMessage][] => {
           const reply = replyOf(ending);
           const said: [number, SaidMessage][] = [];
-          if (trigger !== 'result') said.push([2 * turn, { role: 'user', content: user_message, run_id, attachments }]);
+          if (showsMessage(caller, { trigger }))
+            said.push([2 * turn, { role: 'user', content: user_message, run_id, attachments }]);
           if (reply !== undefined) said.push([2 * turn + 1, { role: 'assistant', content: reply, run_id }]);
           return said;
         },
@@ -54,6 +57,7 @@ export class Conversation {
 
   /** The runs after a turn, newest first. Turns have no gaps, so a page is a range of them. */
   async runs(
+    caller: Caller,
     session: Session,
     { limit, cursor = Infinity }: PageRequest,
     afterTurn = session.cleared_turn,
@@ -66,7 +70,7 @@ export class Conversation {
       status,
       trigger,
       replaced,
-      user_message,
+      user_message: trigger === 'schedule' && isCustomer(caller) ? '' : user_message,
       attachments: options.attachments,
       created_at,
     }));

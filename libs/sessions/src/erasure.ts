@@ -1,9 +1,17 @@
 import { Injectable } from '@nestjs/common';
-import { Accounts, EndUsers } from '#auth';
+import { Accounts, EndUsers, TEAM_USER_ID } from '#auth';
+import { Database } from '#database';
 import { notFound } from '#errors';
 import { FileCleanup } from '#files';
 import { Health } from '#platform';
 import { Sessions } from './sessions.js';
+
+// A schedule with no end user is the team's. The session in which it spoke goes, so each time gets a new one.
+const KEEP_SCHEDULES = `
+  WITH team AS (
+    INSERT INTO users (id, role) SELECT '${TEAM_USER_ID}', 'team' FROM schedules WHERE user_id = $1 LIMIT 1 ON CONFLICT DO NOTHING
+  )
+  UPDATE schedules SET user_id = '${TEAM_USER_ID}', session_id = NULL WHERE user_id = $1`;
 
 /** Removes a person with all that is theirs. The user's row goes last, so an erasure that failed can be repeated. */
 @Injectable()
@@ -14,11 +22,13 @@ export class Erasure {
     private readonly sessions: Sessions,
     private readonly files: FileCleanup,
     private readonly health: Health,
+    private readonly database: Database,
   ) {}
 
   async eraseAccount(id: string): Promise<void> {
     if ((await this.accounts.get(id)).role === 'end_user') throw notFound('account');
     await this.accounts.refuseIfLastAdmin(id);
+    await this.database.query(KEEP_SCHEDULES, [id]);
     await this.sessions.deleteAll(id);
     await this.files.deleteOfUser(id);
     await this.accounts.delete(id);

@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
-import { asOwner, EndUsers } from '#auth';
+import { EndUsers } from '#auth';
 import type { Page, PageRequest } from '#database';
 import { FileStore } from '#files';
 import { Memories } from '#memory';
-import { RunReader, RunViews, SessionReader, Usage, withoutSecrets } from '#runs';
+import { RunReader, SessionReader, statusBodyOf, Usage, withoutSecrets } from '#runs';
 import type { Session } from './session.entity.js';
 import { Sessions } from './sessions.js';
 
@@ -27,7 +27,6 @@ export class Exporter {
     private readonly memories: Memories,
     private readonly reader: RunReader,
     private readonly sessionReader: SessionReader,
-    private readonly views: RunViews,
     private readonly usage: Usage,
     private readonly files: FileStore,
   ) {}
@@ -37,7 +36,7 @@ export class Exporter {
     return {
       end_user: endUser,
       usage: await this.usage.ofUser(userId),
-      memories: allOf((page) => this.memories.list(userId, page)),
+      memories: allOf((page) => this.memories.list({ userId, seesPrivate: true }, page)),
       sessions: this.sessionsOf(userId),
       files: this.filesOf(userId),
     };
@@ -66,18 +65,18 @@ export class Exporter {
     }
   }
 
-  private async *runsOf({ id: sessionId, user_id, last_turn }: Session): AsyncGenerator<object> {
-    const owner = asOwner(user_id);
+  private async *runsOf({ id: sessionId, last_turn }: Session): AsyncGenerator<object> {
     for (let after = 0; after < last_turn; after += ROWS_PER_READ) {
       for (const run of await this.sessionReader.ofSession(sessionId, after, ROWS_PER_READ)) {
-        const { user_message, message_id, options } = run;
+        const { user_message, message_id, options, profile } = run;
         const steps = (await this.reader.journal(run.id, run.step_count)).map(withoutSecrets);
         yield {
-          ...this.views.status(owner, run),
+          ...statusBodyOf(run),
           user_message,
           message_id,
           attachments: options.attachments,
           options,
+          profile,
           steps,
         };
       }

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '#database';
+import { HAS_ACTED } from '#runs';
 
 const JOIN_SECONDS = 60;
 
@@ -13,13 +14,16 @@ const release = (condition: string): string => `
   SELECT FROM released`;
 
 const EXPIRE = release(
-  `completed_at IS NOT NULL AND greatest(completed_at, refused_at) < now() - interval '${JOIN_SECONDS} seconds'`,
+  `completed_at IS NOT NULL AND (
+    greatest(completed_at, refused_at) < now() - interval '${JOIN_SECONDS} seconds' OR status = 'failed' AND NOT ${HAS_ACTED}
+  )`,
 );
 const DELIVER = release('id = $3');
 
 /**
  * Clients repeat a request by themselves, with no key. So its body's hash serves as one, until the client has had its
- * reply or has been silent for a minute. After that the same words are a new message.
+ * reply, or a minute has passed since its first error. After that the same words are a new message. So they are at
+ * once after a run that failed with no effect.
  */
 @Injectable()
 export class Retries {
@@ -35,6 +39,6 @@ export class Retries {
   }
 
   async noteRefusal(runId: string): Promise<void> {
-    await this.database.query('UPDATE runs SET refused_at = now() WHERE id = $1', [runId]);
+    await this.database.query('UPDATE runs SET refused_at = now() WHERE id = $1 AND refused_at IS NULL', [runId]);
   }
 }

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { invalidField } from '#errors';
+import type { Role } from '#auth';
+import { invalidField, Refusal } from '#errors';
 import { ModelCatalog } from '#llm';
 import { MEMORY_TOOLS, ToolRegistry } from '#tools';
 import type { Session, SessionSettings } from './session.entity.js';
@@ -14,6 +15,7 @@ export class SessionRules {
 
   /** Judges only what changes, so that a session can still be edited after the operator removes a tool. */
   accept(
+    role: Role,
     current: SessionSettings & Pick<Session, 'agent'>,
     changes: Partial<SessionSettings>,
   ): Partial<SessionSettings> {
@@ -27,6 +29,13 @@ export class SessionRules {
       const server = this.tools.awaitedServerOf(unknown);
       const advice = server ? `The MCP server ${server} has not connected yet.` : 'GET /tools lists them.';
       throw invalidField('tools_enabled', `tools_enabled has the unknown tool ${JSON.stringify(unknown)}. ${advice}`);
+    }
+    const closed = changes.tools_enabled?.find(
+      (name) => !current.tools_enabled.includes(name) && !this.tools.isOpenTo(role, this.tools.find(name)!),
+    );
+    if (closed !== undefined) {
+      const message = `Your account can't use ${closed} in a plain session. The operator can allow a tool in MEMBER_TOOLS, unless its approver is staff.`;
+      throw new Refusal('forbidden', 'tool_forbidden', message);
     }
     const models = this.models.names();
     if (typeof changes.model === 'string' && changes.model !== current.model && !models.includes(changes.model)) {

@@ -4,7 +4,7 @@ import { repositoriesOf } from '#database';
 import { FilesModule } from '#files';
 import { LlmModule } from '#llm';
 import { MemoryModule } from '#memory';
-import { RunsModule } from '#runs';
+import { MetersModule, RunsModule } from '#runs';
 import { ToolsModule } from '#tools';
 import { Agents } from './agents.js';
 import { Chats } from './chats.js';
@@ -35,7 +35,7 @@ const services = [
 ];
 
 @Module({
-  imports: [AuthModule, FilesModule, LlmModule, MemoryModule, RunsModule, ToolsModule],
+  imports: [AuthModule, FilesModule, LlmModule, MemoryModule, MetersModule, RunsModule, ToolsModule],
   providers: [...repositoriesOf(Session), ...services, SessionRules],
   exports: services,
 })

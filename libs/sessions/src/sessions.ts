@@ -1,11 +1,12 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { isUUID } from 'class-validator';
 import { IsNull, Repository } from 'typeorm';
-import { Accounts, type Caller, isCustomer, isStaff, mayReach, type Purpose } from '#auth';
+import { Accounts, type Caller, isCustomer, isStaff, mayReach, type Purpose, roleOf } from '#auth';
 import { Config } from '#config';
 import { isUniqueViolation, newestFirst, type Page, type PageRequest } from '#database';
 import { notFound, Refusal } from '#errors';
 import { FileCleanup } from '#files';
+import { UnreadMessages } from '#memory';
 import { RunControl } from '#runs';
 import { Agents } from './agents.js';
 import { RecentTurns } from './recent-turns.js';
@@ -42,6 +43,7 @@ export class Sessions {
     private readonly control: RunControl,
     private readonly recentTurns: RecentTurns,
     private readonly files: FileCleanup,
+    private readonly unread: UnreadMessages,
     private readonly config: Config,
   ) {}
 
@@ -53,7 +55,7 @@ export class Sessions {
     if (agent !== null) this.agents.get(caller, agent);
     else if (isCustomer(caller))
       throw new Refusal('forbidden', 'agent_required', "An end user's session needs an agent.");
-    const settings = { ...DEFAULTS, ...this.rules.accept({ ...DEFAULTS, agent }, asked) };
+    const settings = { ...DEFAULTS, ...this.rules.accept(roleOf(caller), { ...DEFAULTS, agent }, asked) };
     const { end_user = null } = caller.kind === 'end_user' ? await this.accounts.get(caller.userId) : {};
     const session = this.sessions.create({
       ...settings,
@@ -115,7 +117,7 @@ export class Sessions {
   /** A run that has begun keeps the settings that it began with. */
   async update(caller: Caller, id: string, asked: Partial<SessionSettings>): Promise<Session> {
     const session = await this.get(caller, id);
-    const changes = this.rules.accept(session, asked);
+    const changes = this.rules.accept(roleOf(caller), session, asked);
     if (Object.keys(changes).length) await this.sessions.update({ user_id: caller.userId, id }, changes);
     return Object.assign(session, changes);
   }
@@ -123,7 +125,11 @@ export class Sessions {
   /** A customer only hides it, since it is the team's record too. */
   async delete(caller: Caller, id: string): Promise<void> {
     const session = await this.get(caller, id);
-    if (!isCustomer(caller)) return this.remove(session);
+    if (!isCustomer(caller)) {
+      // Memories outlive their session, so its last messages are read first.
+      await this.unread.catchUp(session.user_id);
+      return this.remove(session);
+    }
     // Once before, so that a failure can be tried again, and once after, for a message that came in between.
     await this.control.stopSession(session.user_id, session.id);
     await this.hide(session.id);

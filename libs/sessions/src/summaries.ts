@@ -3,7 +3,7 @@ import { Inject, Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { LessThan, Repository } from 'typeorm';
 import { Config } from '#config';
 import { ModelCaller, ModelCatalog } from '#llm';
-import { replyOf, SessionReader, type Turn } from '#runs';
+import { Meters, replyOf, SessionReader, type Turn } from '#runs';
 import { Log } from '#telemetry';
 import { estimateTokens, shorten } from '#text';
 import { Session } from './session.entity.js';
@@ -33,6 +33,7 @@ export class Summaries implements OnModuleDestroy {
     private readonly runs: SessionReader,
     private readonly models: ModelCaller,
     private readonly catalog: ModelCatalog,
+    private readonly meters: Meters,
     private readonly config: Config,
     private readonly log: Log,
   ) {
@@ -73,7 +74,7 @@ export class Summaries implements OnModuleDestroy {
       const session = await this.sessions.findOneBy({ user_id, id });
       if (!session || session.summary_turn >= session.cut_turn) return;
       const { summary, summary_turn, replacing_turn } = session;
-      const model = this.config.utilityModelOf(session.agent);
+      const model = this.config.utilityModelOf(session);
       const budget = this.catalog.contextTokens({ model });
       const last = Math.min(session.cut_turn, summary_turn + TURNS_PER_CALL);
       const turns = await this.runs.turns(id, summary_turn + 1, last, 'tool_call');
@@ -81,7 +82,7 @@ export class Summaries implements OnModuleDestroy {
       const firstLeft = turns[texts.length]?.turn ?? last + 1;
       const readersBudget = this.catalog.contextTokens(this.config.agents.get(session.agent ?? '') ?? session);
       const tokens = Math.min(LONGEST_SUMMARY_TOKENS, Math.min(budget, readersBudget) * SUMMARY_SHARE);
-      const extended = texts.length ? await this.rewrite(summary, texts, model, tokens) : summary;
+      const extended = texts.length ? await this.rewrite(session, texts, model, tokens) : summary;
       // Nothing changes if another worker got there first, or the messages were deleted or replaced meanwhile.
       await this.sessions.update(
         { user_id, id, summary_turn, replacing_turn },
@@ -90,10 +91,11 @@ export class Summaries implements OnModuleDestroy {
     }
   }
 
-  private async rewrite(summary: string | null, texts: string[], model: string, tokens: number): Promise<string> {
-    const input = `Summary so far:\n${summary ?? '(none)'}\n\nWhat followed:\n${texts.join('\n\n')}`;
+  private async rewrite(session: Session, texts: string[], model: string, tokens: number): Promise<string> {
+    const input = `Summary so far:\n${session.summary ?? '(none)'}\n\nWhat followed:\n${texts.join('\n\n')}`;
     const { signal } = this.shutdown;
-    const written = await this.models.complete({ instructions: instructionsFor(tokens), input, model, signal });
+    const meter = this.meters.ofUser(session);
+    const written = await this.models.complete({ instructions: instructionsFor(tokens), input, model, signal, meter });
     return shorten(written.trim(), tokens);
   }
 }

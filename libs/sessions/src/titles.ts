@@ -2,7 +2,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import { IsNull, Repository } from 'typeorm';
 import { Config } from '#config';
 import { ModelCaller } from '#llm';
-import { SessionReader } from '#runs';
+import { Meters, SessionReader } from '#runs';
 import { shorten } from '#text';
 import { Session } from './session.entity.js';
 
@@ -18,6 +18,7 @@ export class Titles {
     @Inject(Session) private readonly sessions: Repository<Session>,
     private readonly runs: SessionReader,
     private readonly models: ModelCaller,
+    private readonly meters: Meters,
     private readonly config: Config,
   ) {}
 
@@ -27,10 +28,13 @@ export class Titles {
     const session = await this.sessions.findOneBy(unnamed);
     const message = session && (await this.runs.firstMessage(sessionId, session.cleared_turn));
     if (!message) return;
-    const model = this.config.utilityModelOf(session.agent);
+    const model = this.config.utilityModelOf(session);
+    const meter = this.meters.ofUser(session);
     const input = shorten(message, MESSAGE_TOKENS);
     const name = tidy(
-      this.config.isOffline ? input : await this.models.complete({ instructions: INSTRUCTIONS, input, model, signal }),
+      this.config.isOffline
+        ? input
+        : await this.models.complete({ instructions: INSTRUCTIONS, input, model, signal, meter }),
     );
     if (name) await this.sessions.update(unnamed, { name });
   }

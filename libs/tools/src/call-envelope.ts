@@ -2,6 +2,7 @@
 import { isObject, type JsonSchema, type ToolSpec } from '#llm';
 import type { Arguments, GroundingMode, StepPayloads, ToolErrorCode } from '#runs';
 import { cleanJson, findRoundedNumber } from '#text';
+import { findCaseClash } from './schema/case-clash.js';
 import { conform, isTextParameter } from './schema/conform.js';
 import { offerable } from './schema/offerable.js';
 import type { ToolDefinition } from './tool.types.js';
@@ -69,7 +70,7 @@ export function offerTool(tool: ToolSpec & Offered, envelope: Envelope): ToolSpe
   return { name, description, parameters: { ...parameters, properties, ...(required.length && { required }) } };
 }
 
-type Callable = Offered & Pick<ToolDefinition, 'findProblem'>;
+type Callable = Offered & Pick<ToolDefinition, 'findProblem' | 'withoutNamesakes'>;
 
 /** Unwraps and judges a call's arguments. `tool` is undefined if it is unknown or not enabled. */
 export function readCall(
@@ -79,8 +80,10 @@ export function readCall(
   bound: Arguments = {},
 ): ReadCall {
   const shown = unwrap(text, tool && modelsParameters(tool), envelope);
-  if (tool && shown.arguments)
-    shown.arguments = withBound(conform(shown.arguments, tool.parameters), conformBound(bound, tool.parameters));
+  if (tool && shown.arguments) {
+    const own = conform(shown.arguments, tool.parameters);
+    shown.arguments = withBound(tool.withoutNamesakes?.(own) ?? own, conformBound(bound, tool.parameters));
+  }
   return { shown, refusal: findRefusal(text, shown, tool, envelope.grounding, bound) };
 }
 
@@ -167,6 +170,6 @@ function findRefusal(
   }
   const rounded = findRoundedNumber(text);
   if (rounded) return invalid(`${rounded.slice(0, 40)} has too many digits for a JSON number, so send it as a string`);
-  const problem = tool.findProblem(args);
+  const problem = tool.findProblem(args) ?? findCaseClash(args, tool.parameters);
   return problem === undefined ? undefined : invalid(problem);
 }

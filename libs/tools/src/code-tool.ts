@@ -2,8 +2,8 @@ import type { z } from 'zod';
 import { modelsSchemaOf } from '#config';
 import { messageOf, StartError } from '#errors';
 import type { JsonSchema } from '#llm';
-import { MAY_HAVE_ACTED } from '#runs';
 import { TOO_SLOW, withTimeLimit } from './time-limit.js';
+import { ToolFailure } from './tool-failure.js';
 import type { ToolContext, ToolDefinition } from './tool.types.js';
 import { asJson, describeIssues } from './zod-values.js';
 
@@ -63,15 +63,9 @@ export function defineCodeTool(tool: CodeTool, place: string): ToolDefinition {
     findProblem: withTimeLimit(parameters, findProblem, TOO_SLOW),
     async run(args, context): Promise<string> {
       const { data, error } = await schema.safeParseAsync(args);
-      if (error) throw new Error(`its arguments are invalid. ${describeIssues(error, 'arguments')}`);
-      try {
-        const result = await tool.run(data, context);
-        return typeof result === 'string' ? result : asJson(result);
-      } catch (cause) {
-        if (idempotent) throw cause;
-        // Nothing tells a refusal from a connection that broke after the work was done. A long message is cut, so it goes last.
-        throw new Error(`it threw an error. ${MAY_HAVE_ACTED} ${messageOf(cause)}`, { cause });
-      }
+      if (error) throw new ToolFailure('none', `its arguments are invalid. ${describeIssues(error, 'arguments')}`);
+      const result = await tool.run(data, context);
+      return typeof result === 'string' ? result : asJson(result);
     },
   };
 }

@@ -1,8 +1,11 @@
 import { messageOf } from '#errors';
 import type { Outbound } from '#outbound';
 import { bodyAsText } from './body-text.js';
+import { ToolFailure } from './tool-failure.js';
 
 export const MAX_RESPONSE_BYTES = 1024 * 1024;
+
+const NEVER_SENT = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'UND_ERR_CONNECT_TIMEOUT'];
 
 export interface FetchedText {
   status: number;
@@ -31,8 +34,12 @@ export async function fetchText(
     const text = bodyAsText(Buffer.concat(chunks, Math.min(size, maxBytes)), response.headers.get('content-type'));
     return { status: response.status, isOk: response.ok, text, isCut: size > maxBytes };
   } catch (error) {
-    throw new Error(describeFetchFailure(error), { cause: error });
+    throw new ToolFailure(wasNeverSent(error) ? 'none' : 'unknown', describeFetchFailure(error), { cause: error });
   }
+}
+
+export function wasNeverSent(error: unknown): boolean {
+  return NEVER_SENT.includes((error as { cause?: { code?: string } }).cause?.code ?? '');
 }
 
 export function describeFetchFailure(error: unknown): string {

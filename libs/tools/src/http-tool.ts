@@ -1,10 +1,9 @@
 import type { HttpToolConfig } from '#config';
-import { messageOf } from '#errors';
 import type { Outbound } from '#outbound';
-import { MAY_HAVE_ACTED } from '#runs';
 import { shorten } from '#text';
 import { fetchText, MAX_RESPONSE_BYTES } from './fetch-text.js';
 import { compileParameters } from './json-schema.js';
+import { ToolFailure } from './tool-failure.js';
 import { ACCEPTED, type ToolContext, type ToolDefinition } from './tool.types.js';
 
 const ERROR_BODY_TOKENS = 700;
@@ -31,7 +30,7 @@ export function defineHttpTool(
     findProblem: compileParameters(declared.parameters, place),
     run(args, context): Promise<string | typeof ACCEPTED> {
       const body = { mediaType: 'application/json', text: JSON.stringify(args) };
-      return sendToolRequest(outbound, { method: 'POST', url, headers, body }, declared.idempotent, context);
+      return sendToolRequest(outbound, { method: 'POST', url, headers, body }, context);
     },
   };
 }
@@ -40,7 +39,6 @@ export function defineHttpTool(
 export async function sendToolRequest(
   outbound: Outbound,
   { method, url, headers, body }: ToolRequest,
-  isIdempotent: boolean,
   { userId, sessionId, runId, agent, endUser, idempotencyKey, callbackUrl, signal }: ToolContext,
 ): Promise<string | typeof ACCEPTED> {
   const sent = new Headers(headers);
@@ -59,15 +57,13 @@ export async function sendToolRequest(
     else sent.set(header, value);
   }
   const request = { method, headers: sent, body: body?.text, signal };
-  const { status, isOk, text, isCut } = await fetchText(outbound, url, request).catch((error: unknown) => {
-    if (isIdempotent) throw error;
-    throw new Error(`${messageOf(error)}. ${MAY_HAVE_ACTED}`, { cause: error });
-  });
+  const { status, isOk, text, isCut } = await fetchText(outbound, url, request);
   if (callbackUrl && status === 202) return ACCEPTED;
-  if (!isOk) {
-    const doubt = isIdempotent || isRefusal(status) ? '' : `${MAY_HAVE_ACTED} `;
-    throw new Error(`it answered ${status}. ${doubt}${shorten(text, ERROR_BODY_TOKENS)}`);
-  }
+  if (!isOk)
+    throw new ToolFailure(
+      isRefusal(status) ? 'none' : 'unknown',
+      `it answered ${status}. ${shorten(text, ERROR_BODY_TOKENS)}`,
+    );
   return isCut ? `${text}\n[truncated at ${MAX_RESPONSE_BYTES} bytes]` : text;
 }
 

@@ -1,4 +1,5 @@
 import type { EndUser } from '#auth';
+import type { ToolPolicy } from '#config';
 import { messageOf } from '#errors';
 import { isObject, type JsonSchema } from '#llm';
 import { keysOf, SOURCE_KINDS } from '#provenance';
@@ -17,6 +18,10 @@ function conditionOf(when: JsonSchema): (args: Arguments) => string | undefined 
   const condition = conditions.get(when) ?? withTimeLimit(when, compileUnlimited(when, 'arguments'), undefined);
   conditions.set(when, condition);
   return condition;
+}
+
+export function withPolicy(tool: ToolDefinition, policy: ToolPolicy): ToolDefinition {
+  return { ...tool, ...(policy.bind && tool.whenBinding?.(Object.keys(policy.bind))), ...policy };
 }
 
 export function needsApproval({ approval = false }: ToolDefinition, args: Arguments): boolean {

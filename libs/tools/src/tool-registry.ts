@@ -1,17 +1,19 @@
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { DiscoveryService } from '@nestjs/core';
+import type { Role } from '#auth';
 import { Config } from '#config';
 import { StartError } from '#errors';
 import { KnowledgeSearch } from '#knowledge';
 import { Outbound } from '#outbound';
 import { StopBudget, unlessAborted } from '#platform';
 import { Log } from '#telemetry';
+import { BUILT_IN_TOOLS } from './builtin/names.js';
 import { type CodeTool, defineCodeTool } from './code-tool.js';
 import { defineHttpTool } from './http-tool.js';
 import { McpTools } from './mcp/mcp-tools.js';
 import { defineSearchTool } from './search-tool.js';
 import { toolsOf } from './tool.decorator.js';
-import { findPolicyProblem, trustedTools } from './tool-policy.js';
+import { findPolicyProblem, trustedTools, withPolicy } from './tool-policy.js';
 import type { ToolDefinition } from './tool.types.js';
 import { defineAgentTool, defineClientTool } from './waiting-tools.js';
 
@@ -72,6 +74,19 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
   /** By name. The array, and each tool in it, is the same object for as long as it has not changed. */
   all(): readonly ToolDefinition[] {
     return this.listed;
+  }
+
+  /** Whether an account may have a tool in a plain session, where it writes the prompt and decides the calls itself. */
+  isOpenTo(role: Role | undefined, { name, approver }: ToolDefinition): boolean {
+    if (role === 'admin') return true;
+    if (approver === 'staff' && role !== 'staff') return false;
+    const { MEMBER_TOOLS } = this.config.env;
+    return BUILT_IN_TOOLS.includes(name) || MEMBER_TOOLS.includes(name) || MEMBER_TOOLS.includes('*');
+  }
+
+  /** The tools whose calls a user may decide in an agent's session. */
+  usersTools(): string[] {
+    return this.sorted.filter(({ approver }) => approver === 'user').map(({ name }) => name);
   }
 
   /** Whether any source rule trusts the results of a tool of this name. */
@@ -157,7 +172,7 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
     const policies = this.config.file.tools;
     return [...this.mcp.flatMap(({ tools }) => tools), ...this.fixed.values()].map((tool) => {
       if (!Object.hasOwn(policies, tool.name)) return tool;
-      const governed = this.governed.get(tool) ?? { ...tool, ...policies[tool.name] };
+      const governed = this.governed.get(tool) ?? withPolicy(tool, policies[tool.name]!);
       this.governed.set(tool, governed);
       return governed;
     });
@@ -165,6 +180,9 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
 
   private checkPolicies(): void {
     const { tools: policies } = this.config.file;
+    for (const { name, problem } of this.mcp) {
+      if (problem) throw new StartError(`${this.placeOf('mcpServers', name)}: ${problem}.`);
+    }
     for (const tool of this.declared()) {
       const problem = findPolicyProblem(tool) ?? this.findUnknownSource(tool);
       if (!problem) continue;

@@ -15,7 +15,7 @@ export interface ToolContext {
   endUser?: EndUser;
   /** Aborts on a timeout or a cancel. */
   signal: AbortSignal;
-  /** The same for every start of one call. */
+  /** The same for every start of one call, and for a later call that repeats one which may have acted. */
   idempotencyKey: string;
   /** Only for an HTTP tool with a callback. */
   callbackUrl?: string;
@@ -39,6 +39,10 @@ export interface ToolDefinition extends ToolPolicy {
   wait?: ToolWait;
   /** The knowledge base that it searches. */
   knowledge?: string;
+  /** For a tool that sends one name in several places: what changes once these parameters are bound. */
+  whenBinding?(names: string[]): Partial<ToolDefinition>;
+  /** Takes out what the model wrote in the other places of a bound parameter. */
+  withoutNamesakes?(args: Arguments): Arguments;
   /** What is wrong with the arguments, in words for the model. */
   findProblem(args: Arguments): string | undefined;
   /** Gives the text for the model, who is shown an error's message too. A tool that only waits has none. */

@@ -3,6 +3,7 @@ import { DiscoveryModule } from '@nestjs/core';
 import { KnowledgeModule } from '#knowledge';
 import { LlmModule } from '#llm';
 import { MemoryModule } from '#memory';
+import { MetersModule } from '#runs';
 import { BasicTools } from './builtin/basic.tools.js';
 import { MemoryTools } from './builtin/memory.tools.js';
 import { SummaryTools } from './builtin/summary.tools.js';
@@ -11,7 +12,7 @@ import { SchemaChecker } from './schema-checker.js';
 import { ToolRegistry } from './tool-registry.js';
 
 @Module({
-  imports: [DiscoveryModule, KnowledgeModule, LlmModule, MemoryModule],
+  imports: [DiscoveryModule, KnowledgeModule, LlmModule, MemoryModule, MetersModule],
   providers: [ToolRegistry, SchemaChecker, BasicTools, MemoryTools, SummaryTools, WebTools],
   exports: [ToolRegistry, SchemaChecker],
 })

@@ -20,6 +20,15 @@ const LIST = `
 
 const RETRY = `UPDATE outbox SET status = 'pending', due_at = now() WHERE id = $1 AND topic = ANY($2) RETURNING ${COLUMNS}`;
 
+// A receiver that has the event already was there beside the old address, and is not its correction.
+const READDRESS = `
+  UPDATE outbox SET topic = $2, due_at = now()
+  WHERE status IN ('pending', 'failed') AND ${IS_WEBHOOK} AND topic <> ALL($1) AND payload->>'type' = ANY($4)
+    AND coalesce(payload->>'receiver' = $3, cardinality($1) = 1) AND NOT EXISTS (
+      SELECT FROM outbox AS copy WHERE copy.run_id = outbox.run_id AND copy.topic = $2
+        AND copy.payload->>'type' = outbox.payload->>'type' AND copy.payload->>'call_id' IS NOT DISTINCT FROM outbox.payload->>'call_id'
+    )`;
+
 // Positions rise with time, so only the first rows need to be looked at. A receiver that was removed has its rows go too.
 const DROP_OLD = `
   DELETE FROM outbox WHERE position = ANY(ARRAY(
@@ -54,7 +63,7 @@ export class Deliveries {
   constructor(
     private readonly database: Database,
     private readonly outbox: Outbox,
-    config: Config,
+    private readonly config: Config,
   ) {
     this.urls = new Map(
       config.file.webhooks.map(({ topic, url }) => [topic, config.redact(url.replace(/[?#].*/, ''))]),
@@ -74,6 +83,7 @@ export class Deliveries {
   /** Has it sent now, with the same id, whatever its status. */
   async retry(id: string): Promise<Delivery> {
     if (!isUUID(id, 'loose')) throw notFound('delivery');
+    await this.readdress();
     const [row] = await this.database.query<Row>(RETRY, [id, [...this.urls.keys()]]);
     if (row) {
       this.outbox.wake();
@@ -83,6 +93,12 @@ export class Deliveries {
     throw exists
       ? new Refusal('conflict', 'receiver_removed', 'Its receiver is no longer in the config.')
       : notFound('delivery');
+  }
+
+  /** Gives the undelivered events of an address that has left the config to the receiver with the same secret. */
+  async readdress(): Promise<void> {
+    for (const { topic, identity, events } of this.config.file.webhooks)
+      await this.database.query(READDRESS, [[...this.urls.keys()], topic, identity, events]);
   }
 
   async dropOld(signal: AbortSignal): Promise<void> {

@@ -1,7 +1,11 @@
-import { Body, Controller, Delete, Get, HttpCode, Post } from '@nestjs/common';
+import { Body, Controller, Delete, Get, HttpCode, Post, Req } from '@nestjs/common';
 import { ApiConsumes, ApiCreatedResponse, ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
+import type { Request } from 'express';
 import { Accounts, asOwner, type Caller, Tokens } from '#auth';
+import { Config } from '#config';
+import { isLocalRequest } from '#platform';
 import { Erasure } from '#sessions';
+import { TakesBody } from '../http/bodies.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { NoContent } from '../http/no-content.js';
 import { NoQuery } from '../http/no-query.js';
@@ -16,6 +20,7 @@ export class AuthController {
     private readonly accounts: Accounts,
     private readonly tokens: Tokens,
     private readonly erasure: Erasure,
+    private readonly config: Config,
   ) {}
 
   @Post('register')
@@ -24,8 +29,8 @@ export class AuthController {
   @ApiOperation({ summary: 'Make an account' })
   @ApiCreatedResponse({ type: TokenDto })
   @ApiErrors(403, 409, 422, 429)
-  async register(@Body() account: RegisterDto): Promise<TokenDto> {
-    const { id } = await this.accounts.signUp(account);
+  async register(@Body() account: RegisterDto, @Req() request: Request): Promise<TokenDto> {
+    const { id } = await this.accounts.signUp(account, isLocalRequest(request, this.config));
     return this.tokens.issue(asOwner(id));
   }
 
@@ -34,8 +39,8 @@ export class AuthController {
   @NoQuery()
   @ApiOperation({ summary: 'Ask whether registration is open' })
   @ApiOkResponse({ type: RegistrationDto })
-  registration(): RegistrationDto {
-    return { open: this.accounts.isRegistrationOpen };
+  registration(@Req() request: Request): RegistrationDto {
+    return { open: this.accounts.isRegistrationOpen(isLocalRequest(request, this.config)) };
   }
 
   @Post('token')
@@ -43,6 +48,7 @@ export class AuthController {
   @Public()
   @LimitedBy('RATE_LIMIT_AUTH')
   @ApiOperation({ summary: 'Log in', description: "OAuth2's password form." })
+  @TakesBody('form')
   @ApiConsumes('application/x-www-form-urlencoded')
   @ApiOkResponse({ type: TokenDto })
   @ApiErrors(401, 422, 429)

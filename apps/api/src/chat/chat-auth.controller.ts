@@ -1,12 +1,15 @@
-import { Body, Controller, Delete, Get, HttpCode, Param, Patch, Post, Query, Res } from '@nestjs/common';
+import { Body, Controller, Delete, Get, HttpCode, Param, Patch, Post, Query, Req, Res } from '@nestjs/common';
 import { ApiConsumes, ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
-import type { Response } from 'express';
-import { Accounts, asOwner, type Caller, Tokens } from '#auth';
+import type { Request, Response } from 'express';
+import { Accounts, asOwner, type Caller, roleOf, Tokens } from '#auth';
+import { Config } from '#config';
 import { invalidField } from '#errors';
+import { isLocalRequest } from '#platform';
 import { type Session, Sessions } from '#sessions';
-import { BUILT_IN_TOOLS } from '#tools';
+import { BUILT_IN_TOOLS, ToolRegistry } from '#tools';
 import { ACCOUNTS, Admits, SESSION_TOKENS, ApiToken, CurrentCaller, Public } from '../auth/access.js';
 import { RegisterDto, TokenDto } from '../auth/auth.dto.js';
+import { TakesBody } from '../http/bodies.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { PageQuery, sendPage } from '../http/paging.js';
 import { LimitedBy } from '../limits/rate-limit.guard.js';
@@ -19,6 +22,8 @@ export class ChatAuthController {
     private readonly accounts: Accounts,
     private readonly tokens: Tokens,
     private readonly sessions: Sessions,
+    private readonly tools: ToolRegistry,
+    private readonly config: Config,
   ) {}
 
   @Post('register')
@@ -28,8 +33,8 @@ export class ChatAuthController {
   @ApiOperation({ summary: 'Make an account' })
   @ApiOkResponse({ type: ChatAccountDto })
   @ApiErrors(403, 409, 422, 429)
-  async register(@Body() fields: RegisterDto): Promise<ChatAccountDto> {
-    const account = await this.accounts.signUp(fields);
+  async register(@Body() fields: RegisterDto, @Req() request: Request): Promise<ChatAccountDto> {
+    const account = await this.accounts.signUp(fields, isLocalRequest(request, this.config));
     return { ...account, token: this.tokens.issue(asOwner(account.id)) };
   }
 
@@ -38,6 +43,7 @@ export class ChatAuthController {
   @Public()
   @LimitedBy('RATE_LIMIT_AUTH')
   @ApiOperation({ summary: 'Log in' })
+  @TakesBody('form')
   @ApiConsumes('application/x-www-form-urlencoded')
   @ApiOkResponse({ type: TokenDto })
   @ApiErrors(401, 422, 429)
@@ -52,7 +58,8 @@ export class ChatAuthController {
   @ApiOperation({ summary: 'Make a session with the built-in tools' })
   @ApiOkResponse({ type: ChatSessionDto })
   async createSession(@CurrentCaller() caller: Caller): Promise<ChatSessionDto> {
-    return this.withToken(caller, await this.sessions.create(caller, { tools_enabled: BUILT_IN_TOOLS }));
+    const tools_enabled = BUILT_IN_TOOLS.filter((name) => this.tools.isOpenTo(roleOf(caller), this.tools.find(name)!));
+    return this.withToken(caller, await this.sessions.create(caller, { tools_enabled }));
   }
 
   @Get('sessions')
@@ -71,6 +78,7 @@ export class ChatAuthController {
   @Admits(ACCOUNTS, SESSION_TOKENS)
   @ApiToken()
   @ApiOperation({ summary: 'Rename a session' })
+  @TakesBody('form')
   @ApiConsumes('application/x-www-form-urlencoded')
   @ApiOkResponse({ type: ChatSessionDto })
   @ApiErrors(404, 422)

@@ -58,16 +58,16 @@ export class ChatbotController {
   @ApiErrors(409, 422, 502)
   async chat(
     @CurrentCaller() caller: SessionCaller,
-    @Body() { messages }: ChatRequestDto,
+    @Body() request: ChatRequestDto,
     @Res() response: Response,
   ): Promise<void> {
-    const content = lastUserMessage(messages);
-    const run = await this.submit(caller, messages, response);
+    const content = lastUserMessage(request.messages);
+    const run = await this.submit(caller, request.messages, response);
     const { reply, isTruncated } = await this.replies.whole(run, response);
     const session = await this.sessions.get(caller, caller.sessionId);
     const { messageLists } = this;
     async function* conversation(signal: AbortSignal): AsyncGenerator<MessageDto> {
-      yield* messageLists.all(session, { beforeTurn: run.turn }, signal);
+      yield* messageLists.all(caller, session, { beforeTurn: run.turn }, signal);
       yield { role: 'user', content, run_id: run.id };
       yield { role: 'assistant', content: reply, run_id: run.id };
     }
@@ -86,10 +86,10 @@ export class ChatbotController {
   @ApiErrors(409, 422)
   async stream(
     @CurrentCaller() caller: SessionCaller,
-    @Body() { messages }: ChatRequestDto,
+    @Body() request: ChatRequestDto,
     @Res({ passthrough: true }) response: Response,
   ): Promise<Observable<MessageEvent>> {
-    const run = await this.submit(caller, messages, response);
+    const run = await this.submit(caller, request.messages, response);
     return paced(response, (signal) => toMessages(run.follow(signal), response));
   }
 
@@ -102,7 +102,9 @@ export class ChatbotController {
     @Res() response: Response,
   ): Promise<void> {
     const session = await this.sessions.get(caller, caller.sessionId);
-    await sendJson(response, (signal) => ({ messages: this.messageLists.page(response, session, page, signal) }));
+    await sendJson(response, (signal) => ({
+      messages: this.messageLists.page(response, caller, session, page, signal),
+    }));
   }
 
   @Delete('messages')

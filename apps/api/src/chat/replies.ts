@@ -13,6 +13,7 @@ import {
 } from '#runs';
 import { Retries, Sessions } from '#sessions';
 import { shorten } from '#text';
+import { letGoOfBody } from '../http/body-turns.js';
 import { idempotencyKeyOf } from '../http/idempotency-key.js';
 import { requestIdOf } from '../http/request-id.js';
 
@@ -24,7 +25,7 @@ export interface Question {
   message: string;
   options: RunOptions;
   /** All that the request said. It tells a client's own retry from a new message. */
-  messages: unknown;
+  messages: unknown[];
 }
 
 export interface PendingReply extends RunState {
@@ -46,7 +47,7 @@ export class Replies {
   async submit(caller: Caller, question: Question, response: Response): Promise<PendingReply> {
     const givenKey = idempotencyKeyOf(response.req);
     // No header can hold a line break, so no client's key is ever taken for this one.
-    const key = givenKey ?? `body\n${createHash('sha256').update(JSON.stringify(question.messages)).digest('hex')}`;
+    const key = givenKey ?? `body\n${hashOf(question.messages)}`;
     const retryKey = givenKey ? undefined : key;
     const { id, turn } = await this.submitter.submit(caller, await this.sessionFor(caller, question, key, !givenKey), {
       message: question.message,
@@ -61,6 +62,7 @@ export class Replies {
 
   /** Waits for the agent's answer or question. Nothing has been sent, so voided text doesn't matter. */
   async whole(run: PendingReply, response: Response): Promise<WholeReply> {
+    letGoOfBody(response);
     const closed = new AbortController();
     if (response.closed) closed.abort();
     response.once('close', () => closed.abort());
@@ -99,4 +101,11 @@ export class Replies {
       yield event;
     }
   }
+}
+
+/** A message at a time, so that no copy of a whole history is made. */
+function hashOf(messages: unknown[]): string {
+  const hash = createHash('sha256');
+  for (const message of messages) hash.update(JSON.stringify(message));
+  return hash.digest('hex');
 }

@@ -1,4 +1,4 @@
-import { Controller, Delete, Get, Param, Post, Req, Res } from '@nestjs/common';
+import { Controller, Delete, Get, Param, Post, Query, Req, Res } from '@nestjs/common';
 import {
   ApiBody,
   ApiConsumes,
@@ -11,28 +11,25 @@ import {
 import type { Request, Response } from 'express';
 import type { Caller } from '#auth';
 import { Config } from '#config';
-import { Turns } from '#fairness';
 import { Files, FileStore, HTML } from '#files';
 import { Admits, ApiToken, CurrentCaller, EVERY_CALLER } from '../auth/access.js';
+import { TakesBody } from '../http/bodies.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { NoContent } from '../http/no-content.js';
 import { NoQuery } from '../http/no-query.js';
+import { sendPage, StrictPageQuery } from '../http/paging.js';
 import { untilRead } from '../http/slow-readers.js';
 import { whileConnected } from '../http/while-connected.js';
 import { FileDto } from './file.dto.js';
 import { readUpload } from './multipart.js';
 
 const BINARY = { type: 'string', format: 'binary' };
-/** Each is held in memory whole. The others wait unread. */
-const UPLOADS_AT_ONCE_FOR_ONE_USER = 3;
 
 @ApiTags('Files')
 @ApiToken()
 @Admits(EVERY_CALLER)
 @Controller('files')
 export class FilesController {
-  private readonly uploads = new Turns({ inAll: Infinity, forOneUser: UPLOADS_AT_ONCE_FOR_ONE_USER });
-
   constructor(
     private readonly files: Files,
     private readonly store: FileStore,
@@ -40,6 +37,7 @@ export class FilesController {
   ) {}
 
   @Post()
+  @TakesBody('upload')
   @NoQuery()
   @ApiOperation({ summary: 'Upload a file', description: 'An image or a document, for the `attachments` of a run.' })
   @ApiConsumes('multipart/form-data')
@@ -51,11 +49,20 @@ export class FilesController {
     @Req() request: Request,
     @Res({ passthrough: true }) response: Response,
   ): Promise<FileDto | undefined> {
-    return whileConnected(response, (signal) => {
-      const receive = async (): Promise<FileDto> =>
-        this.files.upload(caller, await readUpload(request, this.config.env.MAX_FILE_MB), signal);
-      return this.uploads.take(caller.userId, receive, signal);
-    });
+    return whileConnected(response, async (signal) =>
+      this.files.upload(caller, await readUpload(request, this.config.env.MAX_FILE_MB), signal),
+    );
+  }
+
+  @Get()
+  @ApiOperation({ summary: 'List your files', description: 'Newest first.' })
+  @ApiOkResponse({ type: [FileDto] })
+  async list(
+    @CurrentCaller() caller: Caller,
+    @Query() page: StrictPageQuery,
+    @Res({ passthrough: true }) response: Response,
+  ): Promise<FileDto[]> {
+    return sendPage(response, await this.files.list(caller, page));
   }
 
   @Get(':id')

@@ -1,38 +1,88 @@
 import { parse as parseForm } from 'node:querystring';
-import express, { type Request, type RequestHandler } from 'express';
+import { promisify } from 'node:util';
+import { type CanActivate, type ExecutionContext, Injectable, SetMetadata } from '@nestjs/common';
+import { Reflector } from '@nestjs/core';
+import express, { type Request, type Response } from 'express';
+import { Config } from '#config';
 import { messageOf, Refusal } from '#errors';
-import type { HistoryBodies } from './history-bodies.js';
+import { MB } from '#files';
+import { callerOf } from '../auth/access.js';
+import { BodyTurns, noteParsing } from './body-turns.js';
 
-const MAX_BODY_BYTES = 1024 * 1024;
-const FORM_ROUTES = /^\/(auth\/token|api\/v1\/auth\/(login|session\/[^/]+\/name))\/?$/;
-/** Its controller reads the body, once the caller is known. */
-const UPLOAD_ROUTE = /^\/files\/?$/i;
+const MAX_BODY_BYTES = MB;
+const FILES_IN_A_HISTORY = 5;
+/** No more than an ordinary body can have. It is the number of values, and not their length, that makes parsing slow. */
+const MOST_SEPARATORS = 1024 * 1024;
+const SEPARATORS = [',', '[', '{'].map((character) => character.charCodeAt(0));
 const NOT_AN_OBJECT = 'it is not a JSON object';
+const BODY_KIND = Symbol('kind of body');
 
-/** Reads a form where one is expected, and anything else as JSON, whatever its declared type. */
-export function readBodies(histories: HistoryBodies): RequestHandler {
-  const readForm = express.urlencoded({ extended: false, limit: MAX_BODY_BYTES });
-  const readJson = express.json({ type: () => true, limit: MAX_BODY_BYTES });
-  return (request, response, next) => {
-    if (UPLOAD_ROUTE.test(request.path)) return next();
-    const isForm = FORM_ROUTES.test(request.path) && Boolean(request.is('urlencoded'));
-    const isHistory = histories.covers(request) && mayBeLarge(request);
-    const maxBytes = isHistory ? histories.maxBytes : MAX_BODY_BYTES;
-    const goOn = (error?: unknown): void => next(error && toRefusal(error, maxBytes));
+/** A `history` is JSON with old photos and all. An `upload` is read by its controller. */
+type BodyKind = 'json' | 'form' | 'history' | 'upload';
+type Parser = (request: Request, response: Response) => Promise<void>;
+
+/** Without this a route takes JSON, whatever its declared type. */
+export const TakesBody = (kind: BodyKind): MethodDecorator => SetMetadata(BODY_KIND, kind);
+
+/** Reads the body. It is the last guard, so that nothing is read for a caller who is unknown or over a limit. */
+@Injectable()
+export class BodyGuard implements CanActivate {
+  private readonly maxBytes: Record<BodyKind, number>;
+  private readonly parsers: Partial<Record<BodyKind, Parser>>;
+  /** A request for a streamed completion passes the guards twice. */
+  private readonly seen = new WeakSet<Request>();
+
+  constructor(
+    private readonly reflector: Reflector,
+    private readonly turns: BodyTurns,
+    { env }: Config,
+  ) {
+    const history = Math.max(1, FILES_IN_A_HISTORY * env.MAX_FILE_MB) * MB;
+    this.maxBytes = { json: MAX_BODY_BYTES, form: MAX_BODY_BYTES, history, upload: env.MAX_FILE_MB * MB };
+    this.parsers = {
+      json: promisify(express.json({ type: () => true, limit: MAX_BODY_BYTES, verify })),
+      form: promisify(express.urlencoded({ extended: false, limit: MAX_BODY_BYTES, verify })),
+      history: promisify(express.json({ type: () => true, limit: history, verify })),
+    };
+  }
+
+  async canActivate(context: ExecutionContext): Promise<boolean> {
+    const request = context.switchToHttp().getRequest<Request>();
+    const response = context.switchToHttp().getResponse<Response>();
+    if (this.seen.has(request)) return true;
+    this.seen.add(request);
+    const declared = this.reflector.get<BodyKind | undefined>(BODY_KIND, context.getHandler()) ?? 'json';
+    const kind = declared === 'form' && !request.is('urlencoded') ? 'json' : declared;
+    const maxBytes = this.maxBytes[kind];
     if (request.readableEnded) {
-      request.body = bodyReadByHost(request, isForm, maxBytes);
-      next();
-    } else if (isHistory) histories.read(request, response).then(() => next(), goOn);
-    else (isForm ? readForm : readJson)(request, response, goOn);
-  };
+      if (kind !== 'upload') request.body = bodyReadByHost(request, kind === 'form', maxBytes);
+      return true;
+    }
+    await this.turns.take(callerOf(request)?.userId ?? request.ip ?? '', mostBytesOf(request, maxBytes), response);
+    if (response.closed) throw unreadable('its sender has left');
+    await this.parsers[kind]?.(request, response).catch((error: unknown) => {
+      throw toRefusal(error, maxBytes);
+    });
+    return true;
+  }
 }
 
-function mayBeLarge({ headers }: Request): boolean {
-  return (
-    Number(headers['content-length']) > MAX_BODY_BYTES ||
-    'transfer-encoding' in headers ||
-    'content-encoding' in headers
-  );
+function mostBytesOf({ headers }: Request, maxBytes: number): number {
+  const isUnknown = 'transfer-encoding' in headers || 'content-encoding' in headers;
+  return isUnknown ? maxBytes : Math.min(Number(headers['content-length'] ?? 0), maxBytes);
+}
+
+function verify(request: object, _: object, body: Buffer): void {
+  noteParsing(request);
+  if (body.length <= MOST_SEPARATORS) return;
+  let count = 0;
+  for (const separator of SEPARATORS) {
+    for (let at = body.indexOf(separator); at >= 0; at = body.indexOf(separator, at + 1)) {
+      count += 1;
+      if (count > MOST_SEPARATORS)
+        throw new Error(`A body may have at most ${MOST_SEPARATORS} commas and opening brackets.`);
+    }
+  }
 }
 
 /** A host's parser may have left a value, text or bytes in `request.body`. */

@@ -2,6 +2,7 @@ import type { MessageEvent } from '@nestjs/common';
 import { ApiOkResponse } from '@nestjs/swagger';
 import type { Response } from 'express';
 import { Observable } from 'rxjs';
+import { letGoOfBody } from './body-turns.js';
 import { untilRead } from './slow-readers.js';
 
 const BURST_CHARACTERS = 64_000;
@@ -18,11 +19,12 @@ export function ApiEventStream(example: string): MethodDecorator {
   });
 }
 
-/** Feeds `@Sse`, which never pauses its producer, no faster than the client reads. Each `data` is a string. */
+/** Feeds `@Sse`, which never pauses its producer, no faster than the client reads. Each `data` is a string. The request's body is gone by then. */
 export function paced(
   response: Response,
   produce: (signal: AbortSignal) => AsyncIterable<MessageEvent>,
 ): Observable<MessageEvent> {
+  letGoOfBody(response);
   return new Observable((subscriber) => {
     const controller = new AbortController();
     const { signal } = controller;

@@ -3,6 +3,7 @@ import { plainToInstance } from 'class-transformer';
 import { getMetadataStorage, validateSync } from 'class-validator';
 import { type FieldProblem, invalidField, messageOf, Refusal } from '#errors';
 import { cleanJson, cleanText, isObject } from '#text';
+import { noteInput } from './body-turns.js';
 import { nestedDtoOf } from './fields.js';
 
 const MOST_PROBLEMS = 20;
@@ -20,6 +21,7 @@ export class InputPipe implements PipeTransform {
     if (Array.isArray(value)) throw invalidField('body', 'The body must be a JSON object.');
     const reader = new DtoReader(type);
     const input = reader.read(metatype as Type<object>, (value ?? {}) as Fields, '');
+    if (type === 'body' && isObject(value)) noteInput(value, input);
     if (!reader.problems.length) return input;
     const problems = reader.problems.slice(0, MOST_PROBLEMS);
     throw new Refusal('invalid', 'invalid_request', `${problems.map(({ message }) => message).join('; ')}.`, problems);

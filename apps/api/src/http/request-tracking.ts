@@ -9,7 +9,7 @@ const PROBES = ['/health', '/metrics'];
 /** nginx's status for a client that left before it was answered. */
 const CLIENT_LEFT = 499;
 
-/** Gives each request an id, and logs, counts and profiles it. The query is left out: it may hold a ticket. */
+/** Gives each request an id, and logs, counts and profiles it. Only its route's pattern is kept: a path may hold an end user's id, and a query a ticket. */
 export function trackRequests(app: INestApplicationContext): RequestHandler {
   const log = app.get(Log);
   const metrics = app.get(Metrics);
@@ -25,7 +25,7 @@ export function trackRequests(app: INestApplicationContext): RequestHandler {
       const ms = performance.now() - startedAt;
       const status = response.headersSent ? response.statusCode : CLIENT_LEFT;
       const route = (request.route as { path: string } | undefined)?.path ?? 'unmatched';
-      const fields = { request_id, method, path, status, duration_ms: Math.round(ms) };
+      const fields = { request_id, method, route, status, duration_ms: Math.round(ms) };
       log[PROBES.includes(path) ? 'debug' : 'info']('Request', fields);
       metrics.requests.inc({ method, route, status });
       if (String(response.getHeader('Content-Type')).startsWith('text/event-stream')) return;

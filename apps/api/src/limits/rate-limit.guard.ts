@@ -20,6 +20,9 @@ export const LimitedByAddress = (): MethodDecorator => SetMetadata(BY_ADDRESS, t
 /** Runs after the access guard: logins and callbacks are counted by address, and everything else by user. */
 @Injectable()
 export class RateLimitGuard implements CanActivate {
+  /** A request for a streamed completion passes the guards twice. */
+  private readonly counted = new WeakSet<Request>();
+
   constructor(
     private readonly reflector: Reflector,
     private readonly counters: RateCounters,
@@ -29,6 +32,8 @@ export class RateLimitGuard implements CanActivate {
   async canActivate(context: ExecutionContext): Promise<boolean> {
     if (!this.config.env.RATE_LIMIT_ENABLED) return true;
     const request = context.switchToHttp().getRequest<Request>();
+    if (this.counted.has(request)) return true;
+    this.counted.add(request);
     const setting = this.reflector.get<Setting | undefined>(RATE_LIMIT, context.getHandler()) ?? 'RATE_LIMIT_DEFAULT';
     const isByAddress = setting === 'RATE_LIMIT_AUTH' || this.reflector.get<boolean>(BY_ADDRESS, context.getHandler());
     const subject = isByAddress ? request.ip : callerOf(request)?.userId;

@@ -1,13 +1,15 @@
 import { Body, Controller, Delete, Get, Param, Post, Query, Res } from '@nestjs/common';
 import { ApiCreatedResponse, ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
-import type { Caller } from '#auth';
-import { Memories, MemorySearch, UnreadMessages } from '#memory';
+import { type Caller, isCustomer } from '#auth';
+import { Memories, type MemoryReader, MemorySearch, UnreadMessages } from '#memory';
 import { ACCOUNTS, Admits, ApiToken, CurrentCaller } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { NoContent } from '../http/no-content.js';
 import { PageQuery, sendPage } from '../http/paging.js';
 import { FoundMemoryDto, MemoryDto, NewMemoryDto, SearchQuery } from './memory.dto.js';
+
+const readerOf = (caller: Caller): MemoryReader => ({ userId: caller.userId, seesPrivate: !isCustomer(caller) });
 
 @ApiTags('Memory')
 @ApiToken()
@@ -23,7 +25,7 @@ export class MemoryController {
   @Post()
   @ApiOperation({ summary: 'Store a memory', description: 'The same text again gives the same id.' })
   @ApiCreatedResponse({ type: MemoryDto })
-  @ApiErrors(422)
+  @ApiErrors(413, 422)
   add(@CurrentCaller() { userId }: Caller, @Body() { content }: NewMemoryDto): Promise<MemoryDto> {
     return this.memories.add(userId, content);
   }
@@ -32,28 +34,28 @@ export class MemoryController {
   @ApiOperation({ summary: 'List memories', description: 'Newest first.' })
   @ApiOkResponse({ type: [MemoryDto] })
   async list(
-    @CurrentCaller() { userId }: Caller,
+    @CurrentCaller() caller: Caller,
     @Query() page: PageQuery,
     @Res({ passthrough: true }) response: Response,
   ): Promise<MemoryDto[]> {
-    await this.unread.catchUp(userId);
-    return sendPage(response, await this.memories.list(userId, page));
+    await this.unread.catchUp(caller.userId);
+    return sendPage(response, await this.memories.list(readerOf(caller), page));
   }
 
   @Get('search')
   @ApiOperation({ summary: 'Search memories', description: 'By meaning and by keywords, best first.' })
   @ApiOkResponse({ type: [FoundMemoryDto] })
   @ApiErrors(422)
-  async search(@CurrentCaller() { userId }: Caller, @Query() { q, limit }: SearchQuery): Promise<FoundMemoryDto[]> {
-    await this.unread.catchUp(userId);
-    return this.memorySearch.search(userId, q, limit);
+  async search(@CurrentCaller() caller: Caller, @Query() { q, limit }: SearchQuery): Promise<FoundMemoryDto[]> {
+    await this.unread.catchUp(caller.userId);
+    return this.memorySearch.search(readerOf(caller), q, limit);
   }
 
   @Delete(':id')
   @NoContent()
   @ApiOperation({ summary: 'Delete a memory' })
   @ApiErrors(404)
-  delete(@CurrentCaller() { userId }: Caller, @Param('id') id: string): Promise<void> {
-    return this.memories.delete(userId, id);
+  delete(@CurrentCaller() caller: Caller, @Param('id') id: string): Promise<void> {
+    return this.memories.delete(readerOf(caller), id);
   }
 }

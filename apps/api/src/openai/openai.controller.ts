@@ -4,6 +4,7 @@ import {
   Get,
   HttpCode,
   type MessageEvent,
+  Next,
   Param,
   Post,
   Query,
@@ -13,7 +14,7 @@ import {
 } from '@nestjs/common';
 import { ApiExcludeEndpoint, ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
 import { isUUID } from 'class-validator';
-import type { RequestHandler, Response } from 'express';
+import type { NextFunction, Response } from 'express';
 import type { Observable } from 'rxjs';
 import { type Caller, isCustomer } from '#auth';
 import type { AgentDefinition } from '#config';
@@ -21,6 +22,7 @@ import { notFound, Refusal } from '#errors';
 import { Agents, type Session, Sessions } from '#sessions';
 import { ACCOUNTS, Admits, ApiToken, CurrentCaller } from '../auth/access.js';
 import { type PendingReply, Replies } from '../chat/replies.js';
+import { TakesBody } from '../http/bodies.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { PACED, paced } from '../http/event-stream.js';
 import { ApiIdempotencyKey } from '../http/idempotency-key.js';
@@ -29,13 +31,6 @@ import { LimitedBy } from '../limits/rate-limit.guard.js';
 import { toChunks, toCompletion, toSeconds } from './completions.js';
 import { CompletionDto, CompletionRequestDto, ModelDto, ModelListDto } from './openai.dto.js';
 import { Questions } from './questions.js';
-
-/** A route is `@Sse` or it is not, and here the body decides. So a request that asks for a stream is given its own. */
-export const routeStreamedCompletions: RequestHandler = (request, _, next) => {
-  const isStreamed = (request.body as { stream?: unknown } | undefined)?.stream === true;
-  if (isStreamed && /^\/v1\/chat\/completions\/?$/.test(request.path)) request.url = '/v1/chat/completions/stream';
-  next();
-};
 
 const USE_CHAT =
   'This server speaks Chat Completions, and not the Responses API. With the AI SDK, write openai.chat(model) in place of openai(model).';
@@ -87,6 +82,7 @@ export class OpenAiController {
   }
 
   @Post('chat/completions')
+  @TakesBody('history')
   @HttpCode(200)
   @LimitedBy('RATE_LIMIT_RUNS')
   @ApiOperation({
@@ -99,25 +95,34 @@ export class OpenAiController {
   async complete(
     @CurrentCaller() caller: Caller,
     @Body() request: CompletionRequestDto,
-    @Res({ passthrough: true }) response: Response,
-  ): Promise<CompletionDto> {
+    @Res() response: Response,
+    @Next() next: NextFunction,
+  ): Promise<void> {
+    const { model, stream } = request;
+    // A route is `@Sse` or it is not, and here the body decides. So a request for a stream goes on to its own.
+    if (stream) {
+      response.req.url = '/v1/chat/completions/stream';
+      return next();
+    }
     const run = await this.submit(caller, request, response);
     // OpenAI's clients repeat a 409 or a 5xx by themselves, which only joins this run again.
     response.setHeader('X-Should-Retry', 'false');
-    return toCompletion(run, request.model, await this.replies.whole(run, response));
+    response.json(toCompletion(run, model, await this.replies.whole(run, response)));
   }
 
   @Sse('chat/completions/stream', { ...PACED, method: RequestMethod.POST })
   @HttpCode(200)
   @LimitedBy('RATE_LIMIT_RUNS')
+  @TakesBody('history')
   @ApiExcludeEndpoint()
   async stream(
     @CurrentCaller() caller: Caller,
     @Body() request: CompletionRequestDto,
     @Res({ passthrough: true }) response: Response,
   ): Promise<Observable<MessageEvent>> {
+    const { model } = request;
     const run = await this.submit(caller, request, response);
-    return paced(response, (signal) => toChunks(run, request.model, run.follow(signal), response));
+    return paced(response, (signal) => toChunks(run, model, run.follow(signal), response));
   }
 
   @Post('responses')

@@ -3,6 +3,7 @@ import { ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
 import type { Caller } from '#auth';
 import { Approvals, RunLists, RunViews, type ShownStatus, Usage } from '#runs';
+import { ToolRegistry } from '#tools';
 import { ACCOUNTS, Admits, ApiToken, CurrentCaller, CUSTOMERS, STAFF } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { sendPage } from '../http/paging.js';
@@ -19,6 +20,7 @@ export class OversightController {
     private readonly views: RunViews,
     private readonly approvals: Approvals,
     private readonly usage: Usage,
+    private readonly tools: ToolRegistry,
   ) {}
 
   @Get('runs')
@@ -42,7 +44,7 @@ export class OversightController {
     @Query() { status, session_id, ...page }: ApprovalsQuery,
     @Res({ passthrough: true }) response: Response,
   ): Promise<ApprovalDto[]> {
-    return sendPage(response, await this.approvals.list(caller, { status, session_id }, page));
+    return sendPage(response, await this.approvals.list(caller, { status, session_id }, page, this.tools.usersTools()));
   }
 
   @Get('usage')

@@ -80,6 +80,8 @@ export class ApprovalDto implements Approval {
   @Time() created_at!: Date;
   @ApiPropertyOptional({ description: 'Once it is decided.' }) approved?: boolean;
   @ApiPropertyOptional({ type: String, nullable: true, description: 'Not for end users.' }) reason?: string | null;
+  @ApiPropertyOptional({ description: 'Only for staff.' }) note?: string;
+  @ApiPropertyOptional({ enum: ['staff', 'user'], description: 'Not for end users.' }) decided_as?: 'staff' | 'user';
   @ApiPropertyOptional({ format: 'uuid', description: 'Not for end users.' }) decided_by?: string;
   @ApiPropertyOptional({ example: 'Ada', description: 'Not for end users.' }) decided_by_name?: string;
 }

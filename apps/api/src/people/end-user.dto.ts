@@ -25,7 +25,8 @@ export class EndUserTokenRequestDto {
     maxBytes: MAX_ATTRIBUTES_BYTES,
     optional: true,
     example: { plan: 'gold' },
-    description: 'Strings, numbers and flags, which the model is told. They replace the earlier ones.',
+    description:
+      "Strings, numbers and flags, which the model is told. They replace the stored ones, and hold for this token's runs.",
   })
   attributes?: Attributes;
 

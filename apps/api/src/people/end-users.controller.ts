@@ -41,7 +41,7 @@ export class EndUsersController {
     if (!isEndUserId(id))
       throw invalidField('id', `id must be 1 to ${MAX_END_USER_ID_LENGTH} characters, without U+0000.`);
     const caller = await this.endUsers.save(id, details);
-    return this.tokens.issue({ ...caller, expiresAt: Math.ceil(Date.now() / 1000) + expires_in });
+    return this.tokens.issueForEndUser(caller, Math.ceil(Date.now() / 1000) + expires_in);
   }
 
   @Get()

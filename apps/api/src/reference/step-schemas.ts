@@ -1,6 +1,14 @@
 // Steps as OpenAPI unions by `step_type`. The compiler holds each schema to its payload's type.
 import { z } from 'zod';
-import { SHOWN_TO_END_USERS, STEP_TYPES, type StepPayloads, type StepType, TOOL_ERROR_CODES, WAIT_KINDS } from '#runs';
+import {
+  OUTCOMES,
+  SHOWN_TO_END_USERS,
+  STEP_TYPES,
+  type StepPayloads,
+  type StepType,
+  TOOL_ERROR_CODES,
+  WAIT_KINDS,
+} from '#runs';
 
 const text = z.string();
 const count = z.int();
@@ -43,7 +51,14 @@ const PAYLOADS = {
   }),
   llm_retry: z.object({ iteration: count, model: text, code: text, message: text }),
   needs_approval: z.object({ ...call, arguments: values, provenance, ...policy }),
-  approval: z.object({ call_id: text, approved: z.boolean(), reason: text.nullable(), decided_by: text.optional() }),
+  approval: z.object({
+    call_id: text,
+    approved: z.boolean(),
+    reason: text.nullable(),
+    note: text.optional(),
+    decided_by: text.optional(),
+    decided_as: policy.approver,
+  }),
   tool_call: z.object({
     ...call,
     arguments: values.nullable(),
@@ -59,6 +74,7 @@ const PAYLOADS = {
     ...call,
     result: text,
     error: z.enum(TOOL_ERROR_CODES).nullable(),
+    outcome: z.enum(OUTCOMES),
     sourced: z.array(text).optional(),
     knowledge: text.optional(),
     duration_ms: count,

@@ -1,4 +1,4 @@
-import { ApiProperty } from '@nestjs/swagger';
+import { ApiProperty, ApiPropertyOptional } from '@nestjs/swagger';
 import { IsObject } from 'class-validator';
 import { MAX_ATTACHMENTS } from '#files';
 import {
@@ -76,9 +76,19 @@ export class DecisionDto {
     optional: true,
     nullable: true,
     example: null,
-    description: "A denial's reason reaches the model.",
+    description: 'The model is told it, and may pass it on to the user.',
   })
   reason?: string | null;
+
+  @Text({
+    min: 0,
+    max: 2000,
+    optional: true,
+    nullable: true,
+    example: null,
+    description: 'For staff. No model and no end user sees it.',
+  })
+  note?: string | null;
 }
 
 export class FeedbackDto {
@@ -126,6 +136,8 @@ export class RunStatusDto implements StatusBody {
   @NullableText(null) parent_run_id!: string | null;
   @ApiProperty({ example: false }) replaced!: boolean;
   @ApiProperty({ type: FeedbackDto, nullable: true, example: null }) feedback!: Feedback | null;
+  @ApiPropertyOptional({ type: FeedbackDto, nullable: true, example: null, description: 'Only for staff.' })
+  staff_feedback?: Feedback | null;
   @ApiProperty({ example: 0, description: 'Part of `tokens_used`.' }) cached_tokens!: number;
   @ApiProperty({ type: Number, nullable: true, example: 0.0004, description: "Null if a model's price is unknown." })
   cost_usd!: number | null;

@@ -126,7 +126,7 @@ export class RunsController {
   @NoQuery()
   @Admits(ACCOUNTS, CUSTOMERS)
   @NoContent()
-  @ApiOperation({ summary: 'Rate a run', description: 'It replaces any earlier rating.' })
+  @ApiOperation({ summary: 'Rate a run', description: "A run keeps its user's latest rating, and staff's." })
   rate(
     @CurrentCaller() caller: Caller,
     @Param('id') id: string,

@@ -37,7 +37,7 @@ export class SessionsController {
   @Admits(ACCOUNTS, 'end_user')
   @ApiOperation({ summary: 'Make a session', description: "An end user's needs a public `agent`." })
   @ApiCreatedResponse({ type: SessionDto })
-  @ApiErrors(404, 422)
+  @ApiErrors(403, 404, 422)
   async create(@CurrentCaller() caller: Caller, @Body() fields: NewSessionDto): Promise<SessionDto> {
     return this.sessions.show(caller, await this.sessions.create(caller, fields));
   }
@@ -62,7 +62,7 @@ export class SessionsController {
   @ApiErrors(404)
   async get(@CurrentCaller() caller: Caller, @Param('id') sessionId: string): Promise<SessionDetailDto> {
     const session = await this.sessions.get(caller, sessionId, 'oversee');
-    const { items } = await this.conversation.runs(session, { limit: RECENT_RUNS }, 0);
+    const { items } = await this.conversation.runs(caller, session, { limit: RECENT_RUNS }, 0);
     const mayUse = mayReach(caller, { ...session, session_id: session.id }, 'use');
     return { ...this.sessions.show(caller, session), runs: items, ...(!mayUse && { read_only: true }) };
   }
@@ -120,7 +120,10 @@ export class SessionsController {
     @Query() page: PageQuery,
     @Res({ passthrough: true }) response: Response,
   ): Promise<RecentRunDto[]> {
-    return sendPage(response, await this.conversation.runs(await this.sessions.get(caller, id, 'oversee'), page));
+    return sendPage(
+      response,
+      await this.conversation.runs(caller, await this.sessions.get(caller, id, 'oversee'), page),
+    );
   }
 
   @Get(':id/messages')
@@ -135,7 +138,7 @@ export class SessionsController {
     @Res() response: Response,
   ): Promise<void> {
     const session = await this.sessions.get(caller, id, 'oversee');
-    await sendJson(response, (signal) => this.messageLists.page(response, session, page, signal));
+    await sendJson(response, (signal) => this.messageLists.page(response, caller, session, page, signal));
   }
 
   @Delete(':id/messages')

@@ -1,8 +1,9 @@
 import { Controller, Get, Query, Res } from '@nestjs/common';
 import { ApiOkResponse, ApiOperation, ApiProperty, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
+import { type Caller, roleOf } from '#auth';
 import { ToolRegistry } from '#tools';
-import { ApiToken } from '../auth/access.js';
+import { ApiToken, CurrentCaller } from '../auth/access.js';
 import { sendPage, sliceOf, WholeListQuery } from '../http/paging.js';
 
 export class ToolDto {
@@ -25,10 +26,15 @@ export class ToolsController {
   constructor(private readonly registry: ToolRegistry) {}
 
   @Get()
-  @ApiOperation({ summary: 'List tools', description: 'What a session can enable, by name.' })
+  @ApiOperation({ summary: 'List tools', description: 'What you can enable in a session, by name.' })
   @ApiOkResponse({ type: [ToolDto] })
-  list(@Query() page: WholeListQuery, @Res({ passthrough: true }) response: Response): ToolDto[] {
-    const tools = sendPage(response, sliceOf(this.registry.all(), page));
+  list(
+    @CurrentCaller() caller: Caller,
+    @Query() page: WholeListQuery,
+    @Res({ passthrough: true }) response: Response,
+  ): ToolDto[] {
+    const open = this.registry.all().filter((tool) => this.registry.isOpenTo(roleOf(caller), tool));
+    const tools = sendPage(response, sliceOf(open, page));
     return tools.map(({ name, description, parameters, idempotent, approval }) => ({
       name,
       description,

@@ -2,6 +2,7 @@ import { Body, Controller, Param, Post, Query } from '@nestjs/common';
 import { ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { Caller } from '#auth';
 import { Waits } from '#runs';
+import { ToolRegistry } from '#tools';
 import { ACCOUNTS, Admits, ApiToken, CurrentCaller, CUSTOMERS, EVERY_CALLER, Public } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { NoContent } from '../http/no-content.js';
@@ -15,7 +16,10 @@ import { CallbackQuery, ResultDto, sentIn } from './wait.dto.js';
 @ApiErrors(404, 409, 422)
 @Controller()
 export class WaitsController {
-  constructor(private readonly waits: Waits) {}
+  constructor(
+    private readonly waits: Waits,
+    private readonly tools: ToolRegistry,
+  ) {}
 
   @Post('runs/:id/approvals/:call_id')
   @ApiToken()
@@ -26,9 +30,14 @@ export class WaitsController {
     @CurrentCaller() caller: Caller,
     @Param('id') id: string,
     @Param('call_id') call_id: string,
-    @Body() { approved, reason = null }: DecisionDto,
+    @Body() { approved, reason = null, note }: DecisionDto,
   ): Promise<void> {
-    return this.waits.decide(caller, id, { call_id, approved, reason });
+    return this.waits.decide(
+      caller,
+      id,
+      { call_id, approved, reason, note: note ?? undefined },
+      this.tools.usersTools(),
+    );
   }
 
   @Post('runs/:id/results/:call_id')

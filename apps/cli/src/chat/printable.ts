@@ -1,9 +1,9 @@
 // Text from a model, a tool or a server must not drive the terminal.
+import { INVISIBLE } from '#text';
 
 // eslint-disable-next-line no-control-regex
 const STYLE_OR_MOVE = /\x1b\[[\d;?]{0,32}[a-z]/gi;
 const CONTROLS = /(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
-const INVISIBLE = /(?!\n)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
 
 export function printable(text: string): string {
   return text.replace(STYLE_OR_MOVE, '').replace(CONTROLS, '');

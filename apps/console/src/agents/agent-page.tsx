@@ -110,7 +110,9 @@ function TryAsEndUser({ agent }: { agent: string }): ReactNode {
         <Dialog
           title="Try as an end user"
           verb="Start"
-          onConfirm={() => Promise.resolve(navigate({ page: 'new', query: { agent, end_user: id } }))}
+          onConfirm={() =>
+            api.endUsers.createToken(id).then(() => navigate({ page: 'new', query: { agent, end_user: id } }))
+          }
           onClose={() => setId(undefined)}
         >
           <Field label="End user's id">

@@ -1,5 +1,6 @@
 import { useCallback, useMemo, useSyncExternalStore } from 'react';
 import { BASE_PATH } from './base-path.js';
+import { token } from './token.js';
 
 const PREFIX = `agentcore.draft${BASE_PATH}.`;
 
@@ -26,14 +27,22 @@ function write(key: string, json: string): void {
   }
 }
 
-export function forgetDrafts(): void {
-  drafts.clear();
-  for (const key of Object.keys(sessionStorage)) if (key.startsWith(PREFIX)) sessionStorage.removeItem(key);
+/** A tab may miss a sign-out, so each key names its account. */
+function prefixOfAccount(): string {
+  return `${PREFIX}${token.accountId()}.`;
+}
+
+export function forgetOthersDrafts(): void {
+  const isOthers = (key: string): boolean => key.startsWith(PREFIX) && !key.startsWith(prefixOfAccount());
+  for (const key of [...drafts.keys(), ...Object.keys(sessionStorage)].filter(isOthers)) {
+    drafts.delete(key);
+    sessionStorage.removeItem(key);
+  }
 }
 
 /** State that outlives its page and a reload, in this tab, until its user signs out. */
 export function useStored<T>(name: string, initial: T): [T, (change: (now: T) => T) => void] {
-  const key = PREFIX + name;
+  const key = prefixOfAccount() + name;
   const json = useSyncExternalStore(subscribe, () => read(key));
   const valueOf = useCallback(
     (stored: string | null) => (stored === null ? initial : (JSON.parse(stored) as T)),

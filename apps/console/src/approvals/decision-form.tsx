@@ -1,8 +1,10 @@
 import type { AgentCore } from 'agentcore/client';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
+import { api } from '../api/client.js';
 import { hasStatus } from '../api/explain.js';
 import { useAction } from '../api/use-action.js';
 import { useStored } from '../api/use-stored.js';
+import { useHasRole } from '../shell/workspace.js';
 import { Form, Input } from '../ui/form.js';
 import { Failure } from '../ui/states.js';
 import { SteadyButton } from '../ui/steady-button.js';
@@ -16,12 +18,16 @@ interface Props {
 }
 
 export function DecisionForm({ client, runId, callId, onDecided }: Props): ReactNode {
-  const [reason, changeReason] = useStored(`reason.${runId}.${callId}`, '');
+  const [text, changeText] = useStored(`reason.${runId}.${callId}`, '');
+  const isStaff = useHasRole('staff') && client === api;
+  const [isShared, setIsShared] = useState(false);
+  const field = isStaff && !isShared ? 'note' : 'reason';
+  const label = field === 'note' ? 'Private note for staff' : 'Reason, which the agent is told';
   const { run, isBusy, error } = useAction();
-  const decide = (decision: { approved: boolean; reason?: string }): void =>
+  const decide = (approved: boolean): void =>
     run(async () => {
       try {
-        await client.approvals.decide(runId, callId, decision);
+        await client.approvals.decide(runId, callId, { approved, [field]: text.trim() || undefined });
       } catch (refusal) {
         if (hasStatus(refusal, 409)) await onDecided?.(true);
         throw refusal;
@@ -32,17 +38,18 @@ export function DecisionForm({ client, runId, callId, onDecided }: Props): React
   return (
     <>
       <Failure error={error} />
-      <Form className="decision" onSubmit={() => decide({ approved: false, reason: reason.trim() || undefined })}>
-        <Input
-          aria-label="Reason for denying"
-          placeholder="Reason, if you deny it"
-          value={reason}
-          onChange={(typed) => changeReason(() => typed)}
-        />
+      <Form className="decision" onSubmit={() => decide(false)}>
+        <Input aria-label={label} placeholder={label} value={text} onChange={(typed) => changeText(() => typed)} />
+        {isStaff && (
+          <label className="share">
+            <input type="checkbox" checked={isShared} onChange={({ target }) => setIsShared(target.checked)} />
+            Tell the agent and the customer
+          </label>
+        )}
         <SteadyButton type="submit" aria-busy={isBusy}>
           Deny
         </SteadyButton>
-        <SteadyButton className="button primary" aria-busy={isBusy} onClick={() => decide({ approved: true })}>
+        <SteadyButton className="button primary" aria-busy={isBusy} onClick={() => decide(true)}>
           Approve
         </SteadyButton>
       </Form>

@@ -67,7 +67,12 @@ function SignInForm({ isOpen }: { isOpen: boolean }): ReactNode {
           {isNew ? 'Create account' : 'Sign in'}
         </button>
       </Form>
-      {!isOpen && <p className="muted">New here? Ask an admin for an account.</p>}
+      {!isOpen && (
+        <p className="muted">
+          New here? Ask an admin for an account. The first admin is made with{' '}
+          <code>agentcore user create EMAIL --role admin</code>.
+        </p>
+      )}
       <p className="muted" hidden={!isOpen}>
         {isNew ? 'Have an account on this server? ' : 'New here? '}
         <button type="button" className="text-button" onClick={() => setWantsAccount(!isNew)}>

@@ -32,9 +32,10 @@ const COLUMNS: Column<RunSummary>[] = [
   { title: 'Message', kind: 'main', cell: (run) => <RunCell run={run} /> },
   {
     title: 'Status',
-    cell: ({ status, feedback }) => (
+    cell: ({ status, feedback, staff_feedback }) => (
       <>
-        <StatusBadge status={status} /> <FeedbackBadge feedback={feedback} />
+        <StatusBadge status={status} /> <FeedbackBadge feedback={feedback} />{' '}
+        <FeedbackBadge feedback={staff_feedback} byStaff />
       </>
     ),
   },

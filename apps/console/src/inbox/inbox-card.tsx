@@ -115,7 +115,7 @@ function Settled({ outcome, isLate }: { outcome: Approval | 'withdrawn'; isLate?
       <span>
         <b>{verdictOf(outcome, account)}</b>
         {isLate && ', just before your decision'}
-        {outcome.reason && `: ${outcome.reason}`}
+        {(outcome.reason ?? outcome.note) && `: ${outcome.reason ?? outcome.note}`}
       </span>
     </p>
   );

@@ -7,8 +7,15 @@ export function StatusBadge({ status }: { status: RunStatus }): ReactNode {
   return <span className={`badge ${tone}`}>{label}</span>;
 }
 
-export function FeedbackBadge({ feedback }: Pick<RunSummary, 'feedback'>): ReactNode {
+export function FeedbackBadge({
+  feedback,
+  byStaff,
+}: Partial<Pick<RunSummary, 'feedback'>> & { byStaff?: true }): ReactNode {
   return (
-    feedback && <span className={`badge ${feedback.rating === 'up' ? 'good' : 'danger'}`}>Rated {feedback.rating}</span>
+    feedback && (
+      <span className={`badge ${feedback.rating === 'up' ? 'good' : 'danger'}`}>
+        {byStaff ? 'Staff rated' : 'Rated'} {feedback.rating}
+      </span>
+    )
   );
 }

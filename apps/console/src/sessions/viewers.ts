@@ -20,9 +20,9 @@ function clientWith(makeToken: () => Promise<Token>): AgentCore {
   return new AgentCore({ url: `${BASE_PATH}/`, token });
 }
 
-/** For an admin. */
+/** For an admin. Making a token makes its end user, so it first fails if they have been erased. */
 export function asEndUser(id: string): AgentCore {
-  return clientWith(() => api.endUsers.createToken(id));
+  return clientWith(() => api.endUsers.get(id).then(() => api.endUsers.createToken(id)));
 }
 
 /** The token of an agent's session has an end user's view and rights. */

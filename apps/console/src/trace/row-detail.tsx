@@ -77,6 +77,7 @@ function ApprovalDetail({ runId, approval }: { runId: string; approval: Approval
       </Part>
       <ReceiptsPart runId={runId} toolName={name} receipts={provenance} />
       <TextPart title="Reason" text={decision?.payload.reason} />
+      <TextPart title="Private note" text={decision?.payload.note} />
     </>
   );
 }

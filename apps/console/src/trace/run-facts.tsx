@@ -26,6 +26,11 @@ export function RunFacts({ runId, hasEnded }: { runId: string; hasEnded: boolean
           <FeedbackBadge feedback={run.feedback} /> <bdi>{run.feedback.comment}</bdi>
         </span>
       )}
+      {run?.staff_feedback && (
+        <span className="plain">
+          <FeedbackBadge feedback={run.staff_feedback} byStaff /> <bdi>{run.staff_feedback.comment}</bdi>
+        </span>
+      )}
     </div>
   );
 }

@@ -6,9 +6,8 @@ import { Refusal } from '#errors';
 import { Outbound } from '#outbound';
 import { Log } from '#telemetry';
 import { cleanJson } from '#text';
-import type { Caller } from '../caller.js';
+import type { Attributes, Caller } from '../caller.js';
 import { EndUsers, isAttribute, isEndUserId, MAX_END_USER_ID_LENGTH } from '../end-users.js';
-import type { Attributes } from '../user.entity.js';
 import { bearerOf, CredentialStrategy } from './credential.strategy.js';
 
 const ASYMMETRIC = [

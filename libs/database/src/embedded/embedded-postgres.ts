@@ -9,6 +9,7 @@ import { vector } from '@electric-sql/pglite-pgvector';
 import { messageOf, StartError } from '#errors';
 import { Bridge } from './bridge.js';
 import { claimFolder } from './data-folder.js';
+import { syncedStorage } from './synced-storage.js';
 import { vacuum } from './vacuum.js';
 
 const VACUUM_EVERY_MS = 60_000;
@@ -77,7 +78,7 @@ async function openBackend(folder: string): Promise<PGlite> {
     await (await PGlite.create(draft)).close();
     await rename(draft, folder);
   }
-  const backend = await PGlite.create(folder, { extensions: { vector } });
+  const backend = await PGlite.create({ ...syncedStorage(folder), extensions: { vector } });
   // Every client shares this one session, BullMQ's among them.
   await backend.exec(`SET search_path = public, bullmq; SET TIME ZONE 'UTC'`);
   return backend;

@@ -15,6 +15,8 @@ export interface Conduct {
   /** The error's code, if it failed. */
   error: string | null;
   reply: string | null;
+  /** Its structured answer. */
+  output?: unknown;
 }
 
 /** A past run, with all that it was told. */

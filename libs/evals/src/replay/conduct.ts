@@ -1,4 +1,5 @@
 import { endingStatus, fingerprintOf, type PastCall, pastCallsIn, replyOf, type Step } from '#runs';
+import { withoutFence } from '#text';
 import type { Conduct } from './case.js';
 
 export function conductOf(runId: string, steps: Step[]): Conduct {
@@ -8,6 +9,7 @@ export function conductOf(runId: string, steps: Step[]): Conduct {
     status: endingStatus(last?.step_type ?? '') ?? 'running',
     error: last?.step_type === 'run_failed' ? last.payload.code : null,
     reply: replyOf(last) ?? null,
+    output: last?.step_type === 'final_answer' ? last.payload.output : undefined,
   };
 }
 
@@ -15,7 +17,7 @@ export function describeCall({ name, arguments: args }: Pick<PastCall, 'name' | 
   return `${name} ${JSON.stringify(args)}`;
 }
 
-/** How the calls and the ending differ. The order of calls, and the wording, are no difference. */
+/** How the calls, the ending and the structured answer differ. The order of calls, and the wording, are no difference. */
 export function differencesOf(before: Conduct, after: Conduct): string[] {
   const endingOf = ({ status, error }: Conduct): string => (error ? `${status} (${error})` : status);
   const withError = (call: PastCall): string => describeCall(call) + (call.error ? ` (${call.error})` : '');
@@ -23,7 +25,24 @@ export function differencesOf(before: Conduct, after: Conduct): string[] {
     ...callsOnlyIn(before, after).map((call) => `No longer calls ${withError(call)}`),
     ...callsOnlyIn(after, before).map((call) => `Now calls ${withError(call)}`),
     ...(endingOf(before) === endingOf(after) ? [] : [`Ends as ${endingOf(after)}, and not as ${endingOf(before)}`]),
+    ...outputDifference(before, after),
   ];
+}
+
+function outputDifference(before: Conduct, after: Conduct): string[] {
+  if (after.output === undefined || before.status !== 'completed') return [];
+  // A file from an older release has it only as the reply's text.
+  const earlier = before.output === undefined ? jsonIn(before.reply) : before.output;
+  if (fingerprintOf('', earlier) === fingerprintOf('', after.output)) return [];
+  return [`Gives ${JSON.stringify(after.output)}, and not ${JSON.stringify(earlier) ?? 'text'}`];
+}
+
+function jsonIn(reply: string | null): unknown {
+  try {
+    return JSON.parse(withoutFence(reply ?? ''));
+  } catch {
+    return undefined;
+  }
 }
 
 function callsOnlyIn(one: Conduct, other: Conduct): PastCall[] {

@@ -6,7 +6,7 @@ import { asTurns } from '#engine';
 import { messageOf } from '#errors';
 import {
   type Arguments,
-  type CallOutcome,
+  type ToolResult,
   fingerprintOf,
   numberSteps,
   type PastCall,
@@ -17,7 +17,7 @@ import type { Case } from './case.js';
 import { conductOf, describeCall, differencesOf } from './conduct.js';
 
 /** A call with one of these was stopped by a check, so there is no result of its tool. */
-const REFUSALS = ['unknown_tool', 'invalid_arguments', 'assumed', 'ungrounded', 'untrusted_source', 'repeated'];
+const REFUSALS = ['unknown_tool', 'invalid_arguments', 'assumed', 'ungrounded', 'untrusted_source'];
 
 export interface ReplayResult {
   run_id: string;
@@ -89,6 +89,8 @@ export class Replayer {
       files: new Map(attachments.map((file) => [file, past.files[file.id] ?? { kind: 'deleted' }])),
       readTurns: (first, last) => Promise.resolve(past.history.filter(({ turn }) => turn >= first && turn <= last)),
       readBackgroundState: () => Promise.resolve({ pending: new Map<string, string>(), resultsInARow: 0 }),
+      // A call that was refused for another run's has that refusal as its recorded result.
+      readDoubtfulRuns: () => Promise.resolve([]),
       hasEarlyResult: () => Promise.resolve(false),
       standIn: recordedResults(past.recorded.calls),
     };
@@ -96,15 +98,15 @@ export class Replayer {
 }
 
 /** Each recorded result serves one identical call, in order. */
-function recordedResults(calls: PastCall[]): (name: string, args: Arguments) => CallOutcome {
+function recordedResults(calls: PastCall[]): (name: string, args: Arguments) => ToolResult {
   const unused = calls.filter(({ error }) => !REFUSALS.includes(error ?? ''));
   return (name, args) => {
     const fingerprint = fingerprintOf(name, args);
     const index = unused.findIndex((call) => fingerprintOf(call.name, call.arguments) === fingerprint);
     if (index < 0)
       throw new UnrecordedCall(`Now calls ${describeCall({ name, arguments: args })}, which has no recorded result`);
-    const [{ error, result, sent, sourced }] = unused.splice(index, 1) as [PastCall];
-    return { error, result, sent, sourced };
+    const [{ error, result, outcome, sent, sourced }] = unused.splice(index, 1) as [PastCall];
+    return { error, result, outcome, sent, sourced };
   };
 }
 

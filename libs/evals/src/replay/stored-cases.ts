@@ -10,6 +10,7 @@ import {
   ReplacedRuns,
   type Run,
   RunReader,
+  RUNS_USER,
   SessionReader,
   type Step,
   withoutSecrets,
@@ -23,8 +24,7 @@ const EARLIER_TURNS = 50;
 // A run that a user stopped, or that an outage ended, says nothing of the agent.
 const RECENT = `
   SELECT runs.id, runs.user_id, session_id, turn, user_message, is_answer, options, replaces_from, trigger, step_count, runs.created_at,
-    cleared_turn, users.username,
-    CASE WHEN external_id IS NOT NULL THEN json_build_object('id', external_id, 'name', users.username, 'attributes', attributes) END AS end_user
+    cleared_turn, ${RUNS_USER}
   FROM runs JOIN sessions ON sessions.id = session_id JOIN users ON users.id = runs.user_id
   WHERE runs.agent = $1 AND runs.created_at >= $2 AND parent_run_id IS NULL AND turn > cleared_turn AND NOT ${IS_REPLACED}
     AND (status IN ('completed', 'needs_input') OR ending->'payload'->>'code' = ANY($4))

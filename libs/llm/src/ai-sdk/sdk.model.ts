@@ -100,9 +100,12 @@ export class SdkModel extends RemoteModel {
       ours.anthropic = thinking.options;
       options.maxOutputTokens = thinking.answerTokens;
     } else if (/^(openai|azure)\./.test(provider)) {
+      const mayReason = !options.tools || !provider.endsWith('.chat') || allows('reasoning_with_tools');
       ours[provider.split('.')[0] as string] = {
         strictJsonSchema: output?.strict,
-        ...(allows('reasoning_effort', settings.reasoning) && { reasoningEffort: settings.reasoning }),
+        ...(allows('reasoning_effort', settings.reasoning) && {
+          reasoningEffort: mayReason ? settings.reasoning : 'none',
+        }),
         ...(request.cacheKey && allows('prompt_cache_key') && { promptCacheKey: request.cacheKey }),
         // Stored items would be sent back by reference, with call ids that are not ours.
         ...(provider.endsWith('.responses') && { store: false }),

@@ -31,12 +31,13 @@ export class ChatModel extends RemoteModel {
     const body = this.bodyOf(attempt, allows);
     const mayLoseCalls = Boolean(body.response_format && body.tools && !attempt.request.output?.isDue);
     const reader = new ChatReader(draft);
+    const believedWindow = this.windowTokens;
     let isOllama = false;
     const onFrame = (frame: Fields): boolean => {
       if (mayLoseCalls && usesGrammars(frame)) throw new PartMisused('schema_with_tools');
       if (!isOllama && isFromOllama(frame)) {
         isOllama = true;
-        if (!this.windowTokens && estimateInput(attempt.request) > SMALLEST_OLLAMA_WINDOW / 2) draft.hold();
+        if (!believedWindow && estimateInput(attempt.request) > SMALLEST_OLLAMA_WINDOW / 2) draft.hold();
       }
       return reader.read(frame);
     };
@@ -47,7 +48,7 @@ export class ChatModel extends RemoteModel {
       attempt,
       draft,
     );
-    if (isOllama) await this.refuseIfCut(attempt, draft);
+    if (isOllama) await this.refuseIfCut(attempt, draft, believedWindow);
     return reader.opaqueData();
   }
 
@@ -68,7 +69,7 @@ export class ChatModel extends RemoteModel {
       }));
     }
     if (maxOutputTokens) body[allows('max_tokens') ? 'max_tokens' : 'max_completion_tokens'] = maxOutputTokens;
-    if (outputSchema && (!body.tools || request.output?.isDue || allows('schema_with_tools')))
+    if (outputSchema)
       body.response_format = { type: 'json_schema', json_schema: { name: 'reply', ...strictIfPossible(outputSchema) } };
     const mayReason = !body.tools || allows('reasoning_with_tools');
     const effort = mayReason ? settings.reasoning : 'none';
@@ -87,9 +88,9 @@ export class ChatModel extends RemoteModel {
   }
 
   /** Ollama answers a request that is too long from what is left of it, and does not say so. */
-  private async refuseIfCut({ request, signal }: Attempt, draft: ReplyDraft): Promise<void> {
+  private async refuseIfCut({ request, signal }: Attempt, draft: ReplyDraft, believedWindow?: number): Promise<void> {
     const windowTokens = await readOllamaWindow(this.endpoint, this.name, signal);
-    const isNews = windowTokens !== this.windowTokens;
+    const isNews = windowTokens !== believedWindow;
     this.windowTokens = windowTokens ?? this.windowTokens;
     if (!windowTokens) return draft.release();
     // It drops whole messages, after which its count looks harmless. A single message is cut to the window.

@@ -11,8 +11,10 @@ const SHOWN_TOKENS = 200;
 export function providerError(body: unknown, status?: number, headers?: Headers): AttemptError {
   const outer: unknown = Array.isArray(body) ? body[0] : body;
   const inner = fieldsOf(outer).error ?? outer;
-  const { message, code, type, param, details, n_ctx } = fieldsOf(inner);
-  const said = stringOf(message) || stringOf(inner) || (inner ? JSON.stringify(message ?? inner) : 'No reason given.');
+  const { message, code, type, param, details, n_ctx, metadata } = fieldsOf(inner);
+  const own = stringOf(message) || stringOf(inner) || (inner ? JSON.stringify(message ?? inner) : 'No reason given.');
+  // OpenRouter's own message says only that its provider failed.
+  const said = `${own} ${stringOf(fieldsOf(metadata).raw)}`.trimEnd();
   const labels = `${stringOf(code)} ${stringOf(type)}`;
   const innerStatus = typeof code === 'number' && code >= 400 && code < 600 ? code : undefined;
   return new AttemptError(classify(status ?? innerStatus, labels, said), status ? `HTTP ${status}: ${said}` : said, {

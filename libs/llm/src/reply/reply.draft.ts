@@ -172,7 +172,7 @@ export class ReplyDraft {
   }
 
   /** A server that takes thinking for text reports no reasoning, so that part is estimated. */
-  private totalUsage(): Usage {
+  totalUsage(): Usage {
     const usage = this.usage ?? this.estimateUsage();
     return { ...usage, reasoning: usage.reasoning || Math.min(usage.output, estimateTokens(this.reasoning)) };
   }

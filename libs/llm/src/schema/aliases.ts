@@ -92,12 +92,16 @@ function propertyNamesIn(parameters: JsonSchema): Set<string> {
   return names;
 }
 
-/** The real name becomes the title, since descriptions and errors go on using it. */
+/** Descriptions and errors go on using the real name. It is put in the description, since some providers drop a title. */
+function withRealName(property: JsonSchema, name: string): JsonSchema {
+  return { ...property, description: [name, property.description].filter(Boolean).join(': ') };
+}
+
 function withAliases(schema: JsonSchema, keys: Names): JsonSchema {
   const renamed = { ...schema };
   if (isObject(schema.properties)) {
     const properties = Object.entries(schema.properties).map(([name, property]) =>
-      keys.has(name) ? [keys.get(name), { ...(property as JsonSchema), title: name }] : [name, property],
+      keys.has(name) ? [keys.get(name), withRealName(property as JsonSchema, name)] : [name, property],
     );
     renamed.properties = Object.fromEntries(properties);
   }

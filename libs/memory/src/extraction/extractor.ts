@@ -4,13 +4,15 @@ import { Config } from '#config';
 import { Database } from '#database';
 import { ModelCaller, ModelCatalog } from '#llm';
 import type { OutboxRow } from '#outbox';
+import { Meters } from '#runs';
 import { Log } from '#telemetry';
 import { estimateTokens, shorten } from '#text';
-import { Memories, type Revision } from '../memories.js';
+import { type Fact, Memories } from '../memories.js';
 import type { MemoryRecord } from '../memory.entity.js';
 import { MemorySearch } from '../memory-search.js';
+import { agentAsReader, type MemoryReader } from '../reader.js';
 import { expireDeletions } from './deleted-memories.js';
-import { revisionOf } from './reply.js';
+import { factsIn, letterOf } from './reply.js';
 import { type UnreadMessage, UnreadMessages } from './unread-messages.js';
 
 const INSTRUCTIONS = readFileSync(new URL('./prompt.md', import.meta.url), 'utf8').trim();
@@ -33,6 +35,7 @@ export class Extractor {
     private readonly search: MemorySearch,
     private readonly models: ModelCaller,
     private readonly catalog: ModelCatalog,
+    private readonly meters: Meters,
     private readonly config: Config,
     private readonly log: Log,
   ) {}
@@ -42,11 +45,12 @@ export class Extractor {
     const waiting = await this.unread.batchFrom(row);
     const [first] = waiting;
     if (!first?.memory) return;
-    const model = this.config.utilityModelOf(first.agent);
+    const model = this.config.utilityModelOf(first);
     const budget = Math.min(MAX_INPUT_TOKENS, this.catalog.contextTokens({ model }) - estimateTokens(INSTRUCTIONS));
     const batch = takeWithin(waiting, budget);
-    const revision = await this.propose(batch, model, budget, signal);
-    await this.memories.revise(first.user_id, revision, (connection) => this.unread.markRead(row, batch, connection));
+    const standing = batch.filter(({ is_replaced }) => !is_replaced);
+    const facts = standing.length ? await this.propose(standing, model, budget, signal) : [];
+    await this.memories.revise(first, facts, (connection) => this.unread.markRead(row, batch, connection));
   }
 
   /** Drops the notes of deletions that no message can bring back any more. */
@@ -54,34 +58,42 @@ export class Extractor {
     return expireDeletions(this.database);
   }
 
-  private async propose(batch: UnreadMessage[], model: string, budget: number, signal: AbortSignal): Promise<Revision> {
-    const { user_id, run_id } = batch[0] as UnreadMessage;
+  private async propose(batch: UnreadMessage[], model: string, budget: number, signal: AbortSignal): Promise<Fact[]> {
+    const { user_id, run_id, agent } = batch[0] as UnreadMessage;
     const said = batch.flatMap(({ question, text }) => (question ? [question, text] : text)).join('\n');
-    const known = await this.known(user_id, said, budget * KNOWN_SHARE);
+    const known = await this.known(agentAsReader(user_id, agent, this.config), said, budget * KNOWN_SHARE);
     const input = JSON.stringify({
       known: known.map(({ content }, index) => ({ number: index + 1, text: content })),
       messages: batch.map(({ created_at, question, text }, index) => ({
-        number: index + 1,
+        letter: letterOf(index),
         date: created_at.toISOString().slice(0, 10),
         question: question ?? undefined,
         text,
       })),
     });
-    const reply = await this.models.complete({ instructions: INSTRUCTIONS, input, model, signal });
+    const meter = this.meters.ofUser({ user_id, agent });
+    const reply = await this.models.complete({ instructions: INSTRUCTIONS, input, model, signal, meter });
     const shown = { memoryIds: known.map(({ id }) => id), runIds: batch.map((message) => message.run_id) };
-    const revision = revisionOf(reply, shown);
-    if (!revision) this.log.warn('An extraction gave an unusable reply, which changes nothing', { run_id });
-    return revision ?? { add: [], remove: [] };
+    const facts = factsIn(reply, shown);
+    if (facts) return facts;
+    if (batch.length === 1) {
+      this.log.warn('An extraction gave an unusable reply, which changes nothing', { run_id });
+      return [];
+    }
+    // One bad reply must not lose the facts of many messages.
+    const each: Fact[] = [];
+    for (const message of batch) each.push(...(await this.propose([message], model, budget, signal)));
+    return each;
   }
 
   /**
    * The newest are there because a contradiction may share no word with its memory. Each is shown whole or not at
    * all, so that none is replaced on the strength of a part.
    */
-  private async known(userId: string, said: string, tokens: number): Promise<MemoryRecord[]> {
+  private async known(reader: MemoryReader, said: string, tokens: number): Promise<MemoryRecord[]> {
     const [related, newest] = await Promise.all([
-      this.search.search(userId, said, RELATED_MEMORIES),
-      this.memories.list(userId, { limit: NEWEST_MEMORIES }),
+      this.search.search(reader, said, RELATED_MEMORIES),
+      this.memories.list(reader, { limit: NEWEST_MEMORIES }),
     ]);
     const shown = new Map<string, MemoryRecord>();
     for (const memory of [...related, ...newest.items]) {

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { Database, type Queryable } from '#database';
 import { Outbox, type OutboxRow } from '#outbox';
+import { IS_REPLACED } from '#runs';
 
 const MOST_AT_ONCE = 20;
 const POLL_MS = 50;
@@ -16,6 +17,8 @@ export interface UnreadMessage {
   agent: string | null;
   /** The session's setting, as it is now. */
   memory: boolean;
+  model: string | null;
+  is_replaced: boolean;
   text: string;
   created_at: Date;
   /** What the turn before asked, if the message answers it. */
@@ -31,7 +34,8 @@ const BATCH = `
     FROM first, outbox JOIN runs ON runs.id = run_id WHERE outbox.id = $1 OR (outbox.lane = first.lane AND outbox.position > first.position)
     ORDER BY outbox.position LIMIT ${MOST_AT_ONCE}
   )
-  SELECT queued.id AS row_id, run_id, runs.user_id, runs.agent, sessions.memory, user_message AS text, runs.created_at, (
+  SELECT queued.id AS row_id, run_id, runs.user_id, runs.agent, sessions.memory, sessions.model,
+    ${IS_REPLACED} AS is_replaced, user_message AS text, runs.created_at, (
     SELECT ending->'payload'->>'question' FROM runs AS asked
     WHERE runs.is_answer AND asked.session_id = runs.session_id AND asked.turn = runs.turn - 1
   ) AS question
@@ -41,7 +45,8 @@ const BATCH = `
 // With the rows ahead of them in the lane, which they would wait for.
 const HURRY = `
   UPDATE outbox SET due_at = now() WHERE lane = $1 AND tries = 0 AND due_at > now() AND position <= (
-    SELECT max(outbox.position) FROM outbox JOIN runs ON runs.id = run_id WHERE lane = $1 AND session_id IS DISTINCT FROM $2
+    SELECT max(outbox.position) FROM outbox JOIN runs ON runs.id = run_id JOIN sessions ON sessions.id = session_id
+    WHERE lane = $1 AND (session_id IS DISTINCT FROM $2 OR turn <= cleared_turn)
   ) RETURNING position`;
 
 const IS_UNDER_WAY = `

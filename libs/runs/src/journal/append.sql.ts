@@ -20,16 +20,17 @@ const RUNS_AND_STEPS = `
       active_ms = coalesce(change.active_ms, runs.active_ms),
       stalls = CASE WHEN change.is_progress THEN 0 ELSE stalls END,
       lease_until = CASE WHEN change.status = 'running' AND change.active_ms IS NOT NULL THEN now() + make_interval(secs => $3) END,
+      has_doubts = runs.has_doubts OR change.has_doubts,
       ending = change.ending,
       completed_at = CASE WHEN change.ending IS NOT NULL THEN now() END
     FROM json_to_recordset($2) AS change(
       id uuid, fence int, step_count int, added int, status text, tokens int, reasoning int, cached int, cost float8,
-      active_ms int, is_parked bool, is_progress bool, ending json, steps json, outbox json, used json
+      active_ms int, is_parked bool, is_progress bool, has_doubts bool, ending json, steps json, outbox json, used json
     )
     WHERE runs.id = ANY(${RUN_IDS}) AND runs.id = change.id
       AND runs.fence = change.fence AND runs.step_count = change.step_count AND completed_at IS NULL
     RETURNING runs.id, session_id, user_id, agent, turn, runs.status, lease_until, completed_at, change.steps, change.outbox,
-      change.used, spec_id, request_id, depth, root_session_id, root_agent
+      change.used, spec_id, request_id, depth, root_session_id, root_agent, profile
   ), added AS (
     SELECT id AS run_id, user_id, agent, completed_at, step.*
     FROM changed, json_to_recordset(steps) AS step(
@@ -61,7 +62,7 @@ const WAITS_SQL = `
 // An inner run has the same id as its session, which is named so that no model is asked for a title.
 const INNER_RUNS_SQL = `
   begun AS (
-    SELECT inner_run.id, inner_run.trigger, message, options, fingerprint, changed.user_id, request_id,
+    SELECT inner_run.id, inner_run.trigger, message, options, fingerprint, changed.user_id, request_id, profile,
       coalesce(inner_run.agent, changed.agent) AS agent,
       coalesce(inner_run.spec_id, changed.spec_id) AS spec_id,
       changed.id AS parent_run_id,
@@ -77,10 +78,10 @@ const INNER_RUNS_SQL = `
   ), inner_runs AS (
     INSERT INTO runs (
       id, session_id, turn, is_answer, cost_usd, user_message, options, request_hash,
-      user_id, request_id, trigger, agent, spec_id, parent_run_id, depth, root_session_id, root_agent
+      user_id, request_id, profile, trigger, agent, spec_id, parent_run_id, depth, root_session_id, root_agent
     )
     SELECT id, id, 1, false, 0, message, options, fingerprint,
-      user_id, request_id, trigger, agent, spec_id, parent_run_id, depth, root_session_id, root_agent
+      user_id, request_id, profile, trigger, agent, spec_id, parent_run_id, depth, root_session_id, root_agent
     FROM begun
   )`;
 

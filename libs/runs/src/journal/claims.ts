@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import type { EndUser } from '#auth';
+import type { EndUser, Role } from '#auth';
 import { Config } from '#config';
 import { Database } from '#database';
 import type { Run } from '../run.entity.js';
@@ -16,6 +16,7 @@ export interface Claim extends Pick<
   | 'depth'
   | 'replaces_from'
   | 'root_session_id'
+  | 'root_agent'
   | 'parent_run_id'
   | 'turn'
   | 'user_message'
@@ -33,6 +34,7 @@ export interface Claim extends Pick<
   claimed_at: Date;
   began_at: Date;
   username: string | null;
+  role: Role;
   end_user: EndUser | null;
   spec: Spec;
   needs_title: boolean;
@@ -42,6 +44,8 @@ export interface Claim extends Pick<
   cut_turn: number;
   cleared_turn: number;
   replacing_turn: number;
+  /** Whether any run of its session has a call that may have acted. */
+  has_doubts: boolean;
   /** False spares a run the search, for a user who has never stored a memory. */
   has_memories: boolean;
   /** Whether any message of this user's has yet to be read for facts. */
@@ -49,6 +53,13 @@ export interface Claim extends Pick<
 }
 
 export type Lease = Pick<Run, 'id' | 'fence'>;
+
+/** Selects a run's `end_user` and `username`, from its rows in `runs` and `users`. */
+export const RUNS_USER = `
+  CASE WHEN external_id IS NOT NULL THEN
+    jsonb_build_object('id', external_id, 'name', users.username, 'attributes', attributes) || coalesce(profile, '{}')
+  END AS end_user,
+  CASE WHEN profile->'name' IS NULL THEN users.username ELSE profile->>'name' END AS username`;
 
 // Unowned, not parked, and first in its session. An earlier run can only end, so the last part needs no lock.
 const IS_DUE = `
@@ -88,12 +99,13 @@ const CLAIM = `
   FROM due, sessions, users
   WHERE runs.id = $1 AND sessions.id = runs.session_id AND users.id = runs.user_id
   RETURNING runs.id, runs.user_id, session_id, runs.agent, turn, user_message, is_answer, options, request_id, fence, attempt, stalls,
-    trigger, depth, replaces_from, runs.root_session_id, parent_run_id, active_ms, step_count, runs.created_at, takeovers > 0 AS is_takeover, now() AS claimed_at,
+    trigger, depth, replaces_from, runs.root_session_id, root_agent, parent_run_id, active_ms, step_count, runs.created_at, takeovers > 0 AS is_takeover, now() AS claimed_at,
     coalesce((SELECT body FROM present), (SELECT body FROM specs WHERE id = pinned_id)) AS spec,
-    CASE WHEN external_id IS NOT NULL THEN
-      json_build_object('id', external_id, 'name', users.username, 'attributes', attributes)
-    END AS end_user,
-    users.username, summary, summary_turn, greatest(cut_turn, summary_turn) AS cut_turn, cleared_turn, replacing_turn, began_at,
+    ${RUNS_USER}, role,
+    EXISTS (
+      SELECT FROM runs AS other WHERE other.has_doubts AND coalesce(other.root_session_id, other.session_id) = runs.session_id
+    ) AS has_doubts,
+    summary, summary_turn, greatest(cut_turn, summary_turn) AS cut_turn, cleared_turn, replacing_turn, began_at,
     name IS NULL AS needs_title, memory_version > 0 AS has_memories,
     EXISTS (SELECT FROM outbox WHERE lane = runs.user_id::text) AS has_unread_messages`;
 

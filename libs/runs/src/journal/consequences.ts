@@ -21,6 +21,8 @@ export const TOPICS = {
 export interface WebhookPayload {
   type: WebhookEvent;
   call_id?: string;
+  /** Finds the receiver again if its address changes. */
+  receiver?: string;
 }
 
 /** How long a message waits for others of its session, to be read for facts with them in one call. */
@@ -64,7 +66,7 @@ function webhooksFor(run: AppendedRun, step: Step, config: Config): OutboxEntry[
   if (!payload) return [];
   return config.file.webhooks
     .filter(({ events }) => events.includes(payload.type))
-    .map(({ topic }) => ({ topic, payload }));
+    .map(({ topic, identity }) => ({ topic, payload: { ...payload, receiver: identity } }));
 }
 
 function eventOf({ trigger }: AppendedRun, step: Step): WebhookPayload | undefined {

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Config } from '#config';
 import { Database, isOutage } from '#database';
 import { Outbox, type OutboxEntry } from '#outbox';
-import { isParked } from '../calls.js';
+import { isInDoubt, isParked } from '../calls.js';
 import { RunQueue } from '../run-queue.js';
 import { endingStatus, type NewStep, type RunStatus, type Step } from '../step.types.js';
 import { usageOf } from '../usage/usage.sql.js';
@@ -148,6 +148,11 @@ function changesWaits({ steps, activeMs }: Append): boolean {
   return activeMs === undefined || steps.some(({ step_type }) => STEPS_THAT_CHANGE_WAITS.includes(step_type));
 }
 
+function bearsOnDoubts(step: Step): boolean {
+  if (step.step_type === 'tool_call') return step.detail?.idempotencyKey !== undefined;
+  return step.step_type === 'tool_result' && isInDoubt(step.payload);
+}
+
 function toChange({
   append: { run, fence, stepCount, steps, status, activeMs, deltas },
   outbox,
@@ -169,6 +174,7 @@ function toChange({
     cost: replies.reduce((sum, reply) => sum + (reply.cost_usd ?? NaN), 0),
     active_ms: activeMs,
     is_progress: steps.some(isProgress),
+    has_doubts: steps.some(bearsOnDoubts),
     ending: last && endingStatus(last.step_type) && withoutReceipts(last),
     steps: steps.map((step, index) => ({
       ...step,

@@ -67,6 +67,11 @@ export class OwnedRun {
     return this.renewedAt + this.services.leaseMs - performance.now();
   }
 
+  /** Those that were recorded, and are not known to be stored. */
+  get unstoredSteps(): Step[] {
+    return this.steps.slice(this.storedCount);
+  }
+
   noteRenewal(sentAt: number): void {
     this.renewedAt = Math.max(this.renewedAt, sentAt);
   }

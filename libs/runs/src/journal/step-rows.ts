@@ -15,11 +15,14 @@ const FIELDS: { [Type in StepType]?: (keyof StepPayloads[Type])[] } = {
     'duration_ms',
   ],
   tool_call: ['call_id', 'name', 'arguments', 'thought', 'grounding', 'provenance'],
-  tool_result: ['call_id', 'name', 'result', 'error', 'duration_ms'],
+  tool_result: ['call_id', 'name', 'result', 'error', 'duration_ms', 'outcome'],
 };
 
 /** The SQL for the `call_id` in a call's stored `payload`. */
 export const STORED_CALL_ID = `coalesce(payload->>'call_id', payload->>1)`;
+
+/** The same for a result's `outcome`. */
+export const STORED_OUTCOME = `coalesce(payload->>'outcome', payload->0->>'outcome', payload->>6)`;
 
 /** A step as a query gives it. Within JSON its time is a string. */
 export interface StepRow {

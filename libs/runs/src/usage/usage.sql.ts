@@ -1,3 +1,4 @@
+import type { Spend } from '#llm';
 import type { AppendedRun } from '../journal/consequences.js';
 import type { Step } from '../step.types.js';
 
@@ -46,6 +47,12 @@ export function usageOf({ agent, trigger }: AppendedRun, steps: Step[]): object[
   });
 }
 
+/** The same for a model call that leaves no step. */
+export function usageOfSpend({ model, usage, costUsd }: Spend): object {
+  const tokens = { input_tokens: usage.input, output_tokens: usage.output, cached_tokens: usage.cached };
+  return { ...NOTHING, model, ...tokens, cost_usd: costUsd };
+}
+
 /** The part of an append that adds up the lists from `usageOf`. Rows are locked in order, so that two appends can't deadlock. */
 export const USAGE_SQL = `
   used AS (
@@ -58,9 +65,9 @@ export const USAGE_SQL = `
     SELECT user_id, paying_agent, ${TODAY}, ${SUMS} FROM used GROUP BY user_id, paying_agent ORDER BY user_id, paying_agent
     ON CONFLICT (user_id, agent, day) DO UPDATE SET ${ADD_TO_KEPT}
   ), counted_in_all AS (
-    INSERT INTO usage_totals AS kept (day, agent, model, shard, first_replies, ${COLUMNS})
-    SELECT ${TODAY}, agent, model, pg_backend_pid() % ${SHARDS}, sum(first_replies), ${SUMS}
-    FROM used GROUP BY agent, model ORDER BY agent, model
-    ON CONFLICT (day, agent, model, shard) DO UPDATE SET
+    INSERT INTO usage_totals AS kept (day, paying_agent, agent, model, shard, first_replies, ${COLUMNS})
+    SELECT ${TODAY}, paying_agent, agent, model, pg_backend_pid() % ${SHARDS}, sum(first_replies), ${SUMS}
+    FROM used GROUP BY paying_agent, agent, model ORDER BY paying_agent, agent, model
+    ON CONFLICT (day, paying_agent, agent, model, shard) DO UPDATE SET
       first_replies = kept.first_replies + excluded.first_replies, ${ADD_TO_KEPT}
   )`;

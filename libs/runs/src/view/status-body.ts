@@ -25,6 +25,8 @@ export interface StatusBody {
   parent_run_id: string | null;
   replaced: boolean;
   feedback: Feedback | null;
+  /** Only for staff. */
+  staff_feedback?: Feedback | null;
   cached_tokens: number;
   cost_usd: number | null;
 }
@@ -54,6 +56,7 @@ export function statusBodyOf(run: RunState): StatusBody {
     parent_run_id: run.parent_run_id,
     replaced: run.replaced,
     feedback: run.feedback,
+    staff_feedback: run.staff_feedback,
     cached_tokens: run.cached_tokens,
     cost_usd: run.cost_usd,
   };

@@ -1,4 +1,4 @@
-import { type Caller, isCustomer } from '#auth';
+import { type Caller, isCustomer, isStaff } from '#auth';
 import type { Delta } from '../live/frame.js';
 import type { RunState } from '../run-reader.js';
 import type { RunStatus, Step, StepType } from '../step.types.js';
@@ -21,6 +21,22 @@ export interface View {
 
 export const WHOLE_VIEW: View = { status: statusBodyOf, step: (step) => step, delta: (delta) => delta };
 
+/** All but what staff write for each other. */
+const MEMBER_VIEW: View = {
+  ...WHOLE_VIEW,
+  status: (run) => ({ ...statusBodyOf(run), staff_feedback: undefined }),
+  step: (step) =>
+    step.step_type === 'approval' && step.payload.decided_as === 'staff'
+      ? { ...step, payload: { ...step.payload, note: undefined } }
+      : step,
+};
+
 export function viewFor(caller: Caller): View {
-  return isCustomer(caller) ? END_USER_VIEW : WHOLE_VIEW;
+  if (isCustomer(caller)) return END_USER_VIEW;
+  return isStaff(caller) ? WHOLE_VIEW : MEMBER_VIEW;
+}
+
+/** Whether a run's message is part of the conversation for this caller. A schedule's is the team's word to its agent. */
+export function showsMessage(caller: Caller, { trigger }: Pick<RunState, 'trigger'>): boolean {
+  return trigger !== 'result' && !(trigger === 'schedule' && isCustomer(caller));
 }

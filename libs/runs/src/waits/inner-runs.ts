@@ -2,25 +2,27 @@ import { Injectable } from '@nestjs/common';
 import { Config } from '#config';
 import { Database } from '#database';
 import { Outbox, type OutboxRow } from '#outbox';
-import { callsOf, modelsArguments, tokensSpent } from '../calls.js';
+import { approvalReasonOf, callsOf, MAY_HAVE_ACTED, modelsArguments, tokensSpent } from '../calls.js';
+import { IS_WITHDRAWN } from '../replacement.js';
 import { RunQueue } from '../run-queue.js';
 import { RunReader } from '../run-reader.js';
 import { RunSubmitter } from '../run-submitter.js';
-import { type PastCall, type CallOutcome, type Ending, replyOf } from '../step.types.js';
-import { MAY_HAVE_ACTED } from '../may-have-acted.js';
+import { type PastCall, type ToolResult, type Ending, replyOf } from '../step.types.js';
 import { Waits } from './waits.js';
 
 // A call counts until the model has been told of its outcome, which may be in a turn that is still queued.
 const PENDING_CALLS = `
   SELECT id, request_hash AS fingerprint FROM runs
-  WHERE root_session_id = $1 AND trigger = 'background' AND (reported_turn IS NULL OR reported_turn > $2)`;
+  WHERE root_session_id = $1 AND trigger = 'background' AND (reported_turn IS NULL OR reported_turn > $2)
+    AND NOT ${IS_WITHDRAWN}`;
 
 const RESULTS_IN_A_ROW = `
   SELECT $2 - turn AS count FROM runs WHERE session_id = $1 AND turn <= $2 AND trigger <> 'result'
   ORDER BY turn DESC LIMIT 1`;
 
 const LOCK_SESSION = `
-  SELECT cleared_turn >= (SELECT turn FROM runs WHERE id = $2) AS is_cleared FROM sessions WHERE id = $1 FOR NO KEY UPDATE`;
+  SELECT cleared_turn >= (SELECT turn FROM runs WHERE id = $2) OR (SELECT ${IS_WITHDRAWN} FROM runs WHERE id = $3) AS is_forgotten
+  FROM sessions WHERE id = $1 FOR NO KEY UPDATE`;
 
 /** A session's background calls, as seen from one of its turns. */
 export interface BackgroundState {
@@ -62,7 +64,7 @@ export class InnerRuns {
 
   /** Submits the run that gives a background call's outcome to the model. The row goes in the same commit. */
   async report(row: OutboxRow): Promise<void> {
-    const run = await this.reader.get(row.run_id, 'request_id');
+    const run = await this.reader.get(row.run_id, 'request_id', 'profile');
     const outcome = await this.outcomeOfBackground(run.id);
     const submission = {
       trigger: 'result',
@@ -70,6 +72,7 @@ export class InnerRuns {
       message: `The background call of ${outcome.name} has ended (run ${run.id}).`,
       options: { outcome },
       requestId: run.request_id,
+      profile: run.profile ?? undefined,
     } as const;
     const name = run.agent as string;
     // During a deploy this worker may not know the agent yet, and the outcome must arrive all the same.
@@ -77,9 +80,13 @@ export class InnerRuns {
     const told = await this.database.transaction(async (connection) => {
       const { user_id, root_session_id, parent_run_id } = run;
       // The session is locked first, as deleting it does.
-      const [session] = await connection.query<{ is_cleared: boolean }>(LOCK_SESSION, [root_session_id, parent_run_id]);
+      const [session] = await connection.query<{ is_forgotten: boolean }>(LOCK_SESSION, [
+        root_session_id,
+        parent_run_id,
+        run.id,
+      ]);
       if (!(await this.outbox.remove(row, connection))) return undefined;
-      const accepted = session?.is_cleared
+      const accepted = session?.is_forgotten
         ? undefined
         : await this.submitter.insertForServer(connection, user_id, root_session_id as string, agent, submission);
       await connection.query('UPDATE runs SET reported_turn = $2 WHERE id = $1', [run.id, accepted?.turn ?? 0]);
@@ -91,19 +98,20 @@ export class InnerRuns {
   private async outcomeOfBackground(run_id: string): Promise<PastCall> {
     const { options } = await this.reader.get(run_id, 'options');
     const { id, name } = options.call!;
-    const { asked, recorded, result } = callsOf(await this.reader.listSteps(run_id)).get(id) ?? {};
+    const steps = callsOf(await this.reader.listSteps(run_id)).get(id) ?? {};
+    const { asked, recorded, result } = steps;
     const call = { name, run_id, arguments: modelsArguments((recorded ?? asked)?.payload) };
-    if (!result) return { ...call, error: 'cancelled', result: 'The call was stopped before it ran.' };
-    const { error, result: text, sourced } = result.payload;
-    return { ...call, seq: result.seq, error, result: text, sourced };
+    if (!result) return { ...call, error: 'cancelled', result: 'The call was stopped before it ran.', outcome: 'none' };
+    const { error, result: text, outcome, sourced } = result.payload;
+    return { ...call, seq: result.seq, error, result: text, outcome, sourced, reason: approvalReasonOf(steps) };
   }
 }
 
-function outcomeOfChild(ending: Ending): CallOutcome {
+function outcomeOfChild(ending: Ending): ToolResult {
   const reply = replyOf(ending);
-  if (reply !== undefined) return { error: null, result: reply, sourced: sourcedValuesIn(ending) };
+  if (reply !== undefined) return { error: null, result: reply, outcome: 'done', sourced: sourcedValuesIn(ending) };
   const cause = ending.step_type === 'run_failed' ? `failed (${ending.payload.code})` : 'was cancelled';
-  return { error: 'failed', result: `The agent's run ${cause}. ${MAY_HAVE_ACTED}` };
+  return { error: 'failed', result: `The agent's run ${cause}. ${MAY_HAVE_ACTED}`, outcome: 'unknown' };
 }
 
 function sourcedValuesIn({ payload }: Ending): string[] {

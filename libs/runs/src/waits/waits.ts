@@ -1,24 +1,25 @@
 import { Injectable } from '@nestjs/common';
 import { isUUID } from 'class-validator';
-import type { Caller } from '#auth';
+import { type Caller, isStaff } from '#auth';
 import { Config } from '#config';
 import { Database } from '#database';
 import { notFound, Refusal } from '#errors';
 import { NotYet, Outbox } from '#outbox';
-import { mayDecide } from '../approvals.js';
-import { callsOf, type CallSteps, msSince } from '../calls.js';
+import { approverOf, type UsersTools } from '../approvals.js';
+import { callsOf, type CallSteps, MAY_HAVE_ACTED, msSince } from '../calls.js';
 import { Amendments } from '../journal/amendments.js';
 import { TOPICS } from '../journal/consequences.js';
 import { STORED_CALL_ID } from '../journal/step-rows.js';
-import { MAY_HAVE_ACTED } from '../may-have-acted.js';
 import { RunReader, type RunState } from '../run-reader.js';
-import type { CallOutcome, NewStep, SentResult, StepPayloads } from '../step.types.js';
+import type { ToolResult, NewStep, SentResult, StepPayloads } from '../step.types.js';
 import { storedResult } from '../stored-result.js';
 
 export interface EarlyResult {
   call_id: string;
-  outcome: CallOutcome;
+  outcome: ToolResult;
 }
+
+type Decision = Omit<StepPayloads['approval'], 'decided_by' | 'decided_as'>;
 
 type ExpiredWait = Record<'run_id' | 'call_id' | 'kind', string>;
 
@@ -48,14 +49,15 @@ export class Waits {
     private readonly config: Config,
   ) {}
 
-  decide(caller: Caller, runId: string, decision: Omit<StepPayloads['approval'], 'decided_by'>): Promise<void> {
+  decide(caller: Caller, runId: string, decision: Decision, usersTools: UsersTools): Promise<void> {
     const find = (): Promise<RunState> => this.reader.findFor(caller, runId, 'decide');
     return this.resolve(find, decision.call_id, ({ asked, decision: earlier }) => {
       if (!asked) throw notFound('call that needs approval');
-      if (!mayDecide(caller, asked.payload))
+      const decided_as = isStaff(caller) ? 'staff' : 'user';
+      if (decided_as === 'user' && approverOf(asked.payload, usersTools) === 'staff')
         throw new Refusal('forbidden', 'not_approver', 'Only staff may decide this call.');
       if (earlier) throw new Refusal('conflict', 'already_decided', 'This call is already decided.');
-      return { step_type: 'approval', payload: { ...decision, decided_by: caller.userId } };
+      return { step_type: 'approval', payload: { ...decision, decided_by: caller.userId, decided_as } };
     });
   }
 
@@ -66,7 +68,7 @@ export class Waits {
       callId,
       (call, run) => {
         if (call.waiting?.payload.for !== 'client') throw notFound('call of a client tool');
-        return this.resultOf(call, this.asStored({ ...outcomeOf(sent), sent }, run));
+        return this.resultOf(call, this.asStored({ ...resultIn(sent), sent }, run));
       },
     );
   }
@@ -79,7 +81,7 @@ export class Waits {
     if (!found) throw notFound('callback');
     const { call_id } = found;
     if (await this.hasEarlyResult(runId, call_id)) throw alreadyResolved();
-    const outcome = outcomeOf(sent);
+    const outcome = resultIn(sent);
     try {
       await this.finish(runId, call_id, outcome);
     } catch (error) {
@@ -94,7 +96,7 @@ export class Waits {
   }
 
   /** Gives a waiting call its result. Throws NotYet while a worker has the run, and a Refusal if it comes too late. */
-  finish(runId: string, callId: string, outcome: CallOutcome): Promise<void> {
+  finish(runId: string, callId: string, outcome: ToolResult): Promise<void> {
     return this.resolve(
       () => this.reader.get(runId),
       callId,
@@ -109,7 +111,7 @@ export class Waits {
       for (const { run_id, call_id, kind } of expired) {
         const result =
           kind === 'client' ? 'The user gave no result in time.' : `No result came in time. ${MAY_HAVE_ACTED}`;
-        await this.finish(run_id, call_id, { error: 'timeout', result }).catch(ignoreIfLate);
+        await this.finish(run_id, call_id, { error: 'timeout', result, outcome: 'unknown' }).catch(ignoreIfLate);
       }
       isMore = expired.length === EXPIRIES_PER_READ;
     }
@@ -127,11 +129,11 @@ export class Waits {
     });
   }
 
-  private asStored(outcome: CallOutcome, { agent }: RunState): CallOutcome {
+  private asStored(outcome: ToolResult, { agent }: RunState): ToolResult {
     return { ...outcome, result: storedResult(outcome.result, this.config, this.config.agents.get(agent ?? '')) };
   }
 
-  private resultOf({ recorded, result }: CallSteps, outcome: CallOutcome): NewStep {
+  private resultOf({ recorded, result }: CallSteps, outcome: ToolResult): NewStep {
     if (!recorded) throw notFound('call');
     if (result) throw alreadyResolved();
     const { call_id, name, visible } = recorded.payload;
@@ -147,7 +149,8 @@ export function ignoreIfLate(error: unknown): void {
   if (!(error instanceof Refusal)) throw error;
 }
 
-function outcomeOf(sent: SentResult): CallOutcome {
-  if ('error' in sent) return { error: 'failed', result: `The tool failed: ${sent.error}` };
-  return { error: null, result: typeof sent.result === 'string' ? sent.result : JSON.stringify(sent.result) };
+function resultIn(sent: SentResult): ToolResult {
+  if ('error' in sent) return { error: 'failed', result: `The tool failed: ${sent.error}`, outcome: 'done' };
+  const result = typeof sent.result === 'string' ? sent.result : JSON.stringify(sent.result);
+  return { error: null, result, outcome: 'done' };
 }

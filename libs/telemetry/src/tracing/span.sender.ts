@@ -18,7 +18,8 @@ const FLUSH_MS = 2000;
  */
 export class SpanSender {
   private readonly processors: SpanProcessor[];
-  private readonly tracer: Tracer;
+  /** One for each collector, since not all get users' text. */
+  private readonly outlets: { tracer: Tracer; hasContent: boolean }[];
   private nextIds = { traceId: '', spanId: '' };
   private readonly random = new RandomIdGenerator();
 
@@ -29,32 +30,41 @@ export class SpanSender {
   ) {
     const { OTEL_SERVICE_NAME, OTEL_RESOURCE_ATTRIBUTES, OTEL_BSP_SCHEDULE_DELAY } = config.env;
     this.processors = collectors.map((collector) => processorFor(collector, OTEL_BSP_SCHEDULE_DELAY, services));
-    this.tracer = new TracerProvider({
-      spanProcessors: this.processors,
-      idGenerator: { generateTraceId: () => this.nextIds.traceId, generateSpanId: () => this.nextIds.spanId },
-      resource: resourceFromAttributes({
-        'service.version': VERSION,
-        ...OTEL_RESOURCE_ATTRIBUTES,
-        'service.name': OTEL_SERVICE_NAME ?? OTEL_RESOURCE_ATTRIBUTES['service.name'] ?? 'agentcore',
-      }),
-    }).getTracer('agentcore', VERSION);
+    const idGenerator = {
+      generateTraceId: (): string => this.nextIds.traceId,
+      generateSpanId: (): string => this.nextIds.spanId,
+    };
+    const resource = resourceFromAttributes({
+      'service.version': VERSION,
+      ...OTEL_RESOURCE_ATTRIBUTES,
+      'service.name': OTEL_SERVICE_NAME ?? OTEL_RESOURCE_ATTRIBUTES['service.name'] ?? 'agentcore',
+    });
+    this.outlets = collectors.map(({ name }, index) => ({
+      tracer: new TracerProvider({ spanProcessors: [this.processors[index]!], idGenerator, resource }).getTracer(
+        'agentcore',
+        VERSION,
+      ),
+      hasContent: config.env.OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT ?? name === 'langfuse',
+    }));
   }
 
   send(run: TracedRun, span: FinishedSpan, place: 'root' | 'child', endedAt: number): void {
     const traceId = run.id.replaceAll('-', '');
     const root = { traceId, spanId: traceId.slice(16), traceFlags: TraceFlags.SAMPLED };
     this.nextIds = place === 'root' ? root : { traceId, spanId: this.random.generateSpanId() };
-    const started = this.tracer.startSpan(
-      span.name,
-      {
-        kind: span.isClient ? SpanKind.CLIENT : SpanKind.INTERNAL,
-        startTime: new Date(endedAt - span.durationMs),
-        attributes: attributesOf(run, span, (content) => this.show(content)),
-      },
-      place === 'root' ? ROOT_CONTEXT : trace.setSpanContext(ROOT_CONTEXT, root),
-    );
-    if (span.error) started.setStatus({ code: SpanStatusCode.ERROR, message: span.error });
-    started.end(new Date(endedAt));
+    for (const { tracer, hasContent } of this.outlets) {
+      const started = tracer.startSpan(
+        span.name,
+        {
+          kind: span.isClient ? SpanKind.CLIENT : SpanKind.INTERNAL,
+          startTime: new Date(endedAt - span.durationMs),
+          attributes: attributesOf(run, span, (content) => (hasContent ? this.show(content) : undefined)),
+        },
+        place === 'root' ? ROOT_CONTEXT : trace.setSpanContext(ROOT_CONTEXT, root),
+      );
+      if (span.error) started.setStatus({ code: SpanStatusCode.ERROR, message: span.error });
+      started.end(new Date(endedAt));
+    }
   }
 
   /** Sends what is waiting, but does not let a dead collector hold up the exit. */
@@ -64,7 +74,7 @@ export class SpanSender {
   }
 
   private show(content: unknown): string | undefined {
-    if (content === undefined || !this.config.env.OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT) return undefined;
+    if (content === undefined) return undefined;
     const text = this.config.redact(typeof content === 'string' ? content : JSON.stringify(content));
     if (text.length <= MAX_CONTENT_CHARACTERS) return text;
     return `${text.slice(0, MAX_CONTENT_CHARACTERS).toWellFormed()} [cut]`;

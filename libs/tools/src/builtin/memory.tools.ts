@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
-import { MAX_MEMORY_LENGTH, Memories, MemorySearch } from '#memory';
+import { Config } from '#config';
+import { agentAsReader, MAX_MEMORY_LENGTH, Memories, MemorySearch } from '#memory';
 import { Tool } from '../tool.decorator.js';
 import type { ToolContext } from '../tool.types.js';
 
@@ -12,6 +13,7 @@ export class MemoryTools {
   constructor(
     private readonly memories: Memories,
     private readonly memorySearch: MemorySearch,
+    private readonly config: Config,
   ) {}
 
   @Tool({
@@ -21,8 +23,8 @@ export class MemoryTools {
     // The same text is one memory, however often it is stored.
     idempotent: true,
   })
-  async remember({ fact }: { fact: string }, { userId, runId }: ToolContext): Promise<string> {
-    await this.memories.add(userId, fact, runId);
+  async remember({ fact }: { fact: string }, { userId, runId, agent }: ToolContext): Promise<string> {
+    await this.memories.add(userId, fact, { runId, agent });
     return 'Remembered.';
   }
 
@@ -32,8 +34,8 @@ export class MemoryTools {
     parameters: z.object({ query: text }),
     idempotent: true,
   })
-  async search({ query }: { query: string }, { userId, signal }: ToolContext): Promise<string> {
-    const found = await this.memorySearch.search(userId, query, RESULTS, signal);
+  async search({ query }: { query: string }, { userId, agent, signal }: ToolContext): Promise<string> {
+    const found = await this.memorySearch.search(agentAsReader(userId, agent, this.config), query, RESULTS, signal);
     return found.map(({ content }) => `- ${content}`).join('\n') || 'No memory matches.';
   }
 }

@@ -8,10 +8,9 @@ import {
 } from '@modelcontextprotocol/client';
 import { z } from 'zod';
 import { messageOf } from '#errors';
-import { describeFetchFailure } from '../fetch-text.js';
+import { describeFetchFailure, wasNeverSent } from '../fetch-text.js';
 import { McpFailure } from './failure.js';
 
-const NEVER_SENT = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'UND_ERR_CONNECT_TIMEOUT'];
 /** An internal error, and what a gateway says when the server behind it hangs up or is too slow. */
 const FAILED_UNDER_WAY = [-32603, -32000, -32001];
 const NOT_MCP = [SdkErrorCode.ClientHttpUnexpectedContent, SdkErrorCode.InvalidResult];
@@ -43,9 +42,8 @@ export function explainFailure(error: unknown, endedBecause: string | undefined)
   if (error instanceof SseError) return new McpFailure('refused', 'its stream could not be opened');
   if (error instanceof SdkError && error.cause) return explainFailure(error.cause, endedBecause);
 
-  const { cause, syscall } = error as { cause?: { code?: string }; syscall?: string };
-  if (cause)
-    return new McpFailure(NEVER_SENT.includes(cause.code ?? '') ? 'refused' : 'lost', describeFetchFailure(error));
+  const { cause, syscall } = error as { cause?: unknown; syscall?: string };
+  if (cause) return new McpFailure(wasNeverSent(error) ? 'refused' : 'lost', describeFetchFailure(error));
   if (syscall) return new McpFailure(syscall.startsWith('spawn') ? 'refused' : 'lost', messageOf(error));
   return new McpFailure('lost', endedBecause ?? messageOf(error));
 }

@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import type { Config, McpServerConfig } from '#config';
-import { type Arguments, MAY_HAVE_ACTED } from '#runs';
+import type { Arguments } from '#runs';
 import type { Outbound } from '#outbound';
 import type { Log } from '#telemetry';
 import { cleanJson } from '#text';
 import { asPlainObject } from '../schema/offerable.js';
+import { ToolFailure } from '../tool-failure.js';
 import type { ToolContext, ToolDefinition } from '../tool.types.js';
 import { textOf } from './content.js';
 import { McpFailure } from './failure.js';
@@ -35,6 +36,8 @@ export class McpTools {
   readonly server: McpServer;
   /** By what each was made from, so that a tool which has not changed stays the same object. */
   private known?: Map<string, ToolDefinition>;
+  /** Set while the config has a policy under a name that the server does not list. */
+  problem?: string;
   private lastList?: string;
   private readonly log: Log;
 
@@ -42,7 +45,7 @@ export class McpTools {
     readonly name: string,
     private readonly declared: McpServerConfig,
     private readonly registry: Registry,
-    config: Config,
+    private readonly config: Config,
     outbound: Outbound,
     log: Log,
   ) {
@@ -50,8 +53,9 @@ export class McpTools {
     this.server = new McpServer(declared, config, outbound, this.log, (list) => this.update(list));
   }
 
+  /** None while a policy is astray, since the tool that it was meant for would run without it. */
   get tools(): ToolDefinition[] {
-    return [...(this.known?.values() ?? [])];
+    return this.problem ? [] : [...(this.known?.values() ?? [])];
   }
 
   /** Whether a tool of this name would be this server's, which has not yet said what it has. */
@@ -68,7 +72,7 @@ export class McpTools {
       idempotent: false,
       approval: false,
       findProblem: () => undefined,
-      run: () => Promise.reject(this.explain(new McpFailure('refused', 'it is not connected'), false)),
+      run: () => Promise.reject(this.explain(new McpFailure('refused', 'it is not connected'))),
     };
   }
 
@@ -86,11 +90,25 @@ export class McpTools {
       }),
     );
     this.lastList = text;
-    const { tools, includeTools = [], excludeTools = [] } = this.declared;
-    const named = [...Object.keys(tools), ...includeTools, ...excludeTools];
-    const strays = named.filter((name) => name !== '*' && !usable.has(name));
-    if (strays.length) this.log.warn('The config file names tools that this MCP server lacks', { tools: strays });
+    this.checkNames(new Set(list.map((entry) => (Object(entry) as Partial<Listed>).name)), new Set(names.values()));
     this.registry.onChange();
+  }
+
+  /** `listed` are the server's own names, and `named` ours. */
+  private checkNames(listed: Set<unknown>, named: Set<string>): void {
+    const { tools, includeTools = [], excludeTools = [] } = this.declared;
+    const isStray = (name: string): boolean => name !== '*' && !listed.has(name);
+    const missing = includeTools.filter(isStray);
+    if (missing.length) this.log.warn('The config file names tools that this MCP server lacks', { tools: missing });
+    const governed = Object.keys(this.config.file.tools).filter((name) => name.startsWith(prefixOf(this.name)));
+    const strays = [
+      ...[...Object.keys(tools), ...excludeTools].filter(isStray),
+      ...governed.filter((name) => !named.has(name) && !this.registry.isTaken(name)),
+    ];
+    this.problem = strays.length
+      ? `the config rules about ${strays.join(', ')}, which this server does not list`
+      : undefined;
+    if (this.problem) this.log.error("An MCP server's tools are all left out", { problem: this.problem });
   }
 
   private read(entry: unknown): Listed | undefined {
@@ -115,25 +133,23 @@ export class McpTools {
       parameters: asPlainObject(inputSchema),
       ...settings,
       findProblem: lenientCheck(inputSchema),
-      run: (args, context) => this.run(own, args, context, settings.idempotent),
+      run: (args, context) => this.run(own, args, context),
     };
   }
 
-  private async run(tool: string, args: Arguments, context: ToolContext, isIdempotent: boolean): Promise<string> {
+  private async run(tool: string, args: Arguments, context: ToolContext): Promise<string> {
     const result = await this.server.call(tool, args, context).catch((failure: McpFailure) => {
-      throw this.explain(failure, isIdempotent);
+      throw this.explain(failure);
     });
-    if (result.isError) throw new Error(textOf(result));
+    if (result.isError) throw new ToolFailure('done', textOf(result));
     return textOf(result);
   }
 
-  private explain({ kind, message }: McpFailure, isIdempotent: boolean): Error {
-    if (kind === 'answered') return new Error(message);
+  private explain({ kind, message }: McpFailure): ToolFailure {
+    if (kind === 'answered') return new ToolFailure('none', message);
     const server = `its server, ${this.name},`;
-    return new Error(
-      kind === 'refused'
-        ? `${server} is unavailable: ${message}. The call did not run. Try once more, and then tell the user.`
-        : `${server} gave no result: ${message}. ${isIdempotent ? 'You may try again.' : MAY_HAVE_ACTED}`,
-    );
+    if (kind === 'lost') return new ToolFailure('unknown', `${server} gave no result: ${message}.`);
+    const advice = 'The call did not run. Try once more, and then tell the user.';
+    return new ToolFailure('none', `${server} is unavailable: ${message}. ${advice}`);
   }
 }

@@ -1,12 +1,14 @@
 import { type Config, httpUrl, type OpenApiConfig } from '#config';
 import { messageOf, StartError } from '#errors';
 import type { Outbound } from '#outbound';
+import type { Arguments } from '#runs';
 import type { Log } from '#telemetry';
 import { sendToolRequest } from '../http-tool.js';
 import { lenientCheck } from '../mcp/parameters.js';
 import { nameTools } from '../mcp/tool-names.js';
 import type { ToolDefinition } from '../tool.types.js';
 import { readDescription } from './description-file.js';
+import { Namesakes } from './namesakes.js';
 import { firstServer, listOperations, type Operation } from './operations.js';
 import { type Api, readOperation, type ReadOperation } from './read-operation.js';
 import type { Fields } from './references.js';
@@ -82,22 +84,26 @@ function defineTool(
 ): ToolDefinition {
   const idempotent = template.method === 'GET' || template.method === 'HEAD';
   const checkSchema = lenientCheck(parameters);
-  return {
-    name,
-    description,
-    parameters,
-    idempotent,
-    timeout,
-    findProblem(args): string | undefined {
-      const problem = checkSchema(args);
-      if (problem !== undefined) return problem;
-      try {
-        buildRequest(template, args);
-        return undefined;
-      } catch (error) {
-        return messageOf(error);
-      }
-    },
-    run: async (args, context) => sendToolRequest(outbound, buildRequest(template, args), idempotent, context),
+  const findProblem = (args: Arguments): string | undefined => {
+    const problem = checkSchema(args);
+    if (problem !== undefined) return problem;
+    try {
+      buildRequest(template, args);
+      return undefined;
+    } catch (error) {
+      return messageOf(error);
+    }
   };
+  const run: ToolDefinition['run'] = async (args, context) =>
+    sendToolRequest(outbound, buildRequest(template, args), context);
+  const whenBinding = (names: string[]): Partial<ToolDefinition> => {
+    const namesakes = new Namesakes(names, template.parameters, parameters);
+    return {
+      parameters: namesakes.schema,
+      withoutNamesakes: (args) => namesakes.removeFrom(args),
+      findProblem: (args) => findProblem(namesakes.fillIn(args)),
+      run: (args, context) => run(namesakes.fillIn(args), context),
+    };
+  };
+  return { name, description, parameters, idempotent, timeout, findProblem, run, whenBinding };
 }

@@ -45,7 +45,7 @@ function conformValue(given: unknown, schemas: unknown[], root: JsonSchema, budg
 }
 
 /** The schemas themselves, and all that they refer to, combine or choose among. */
-function branchesOf(schemas: unknown[], root: JsonSchema): JsonSchema[] {
+export function branchesOf(schemas: unknown[], root: JsonSchema): JsonSchema[] {
   const found = new Set(schemas.filter(isObject));
   // A set's loop also visits what is added to it meanwhile.
   for (const { $ref, allOf, anyOf, oneOf } of found) {
@@ -65,11 +65,11 @@ function typesIn(branches: JsonSchema[]): Set<unknown> {
   );
 }
 
-function itemSchema({ prefixItems, items }: JsonSchema, index: number): unknown {
+export function itemSchema({ prefixItems, items }: JsonSchema, index: number): unknown {
   return itemsOf(prefixItems ?? items)[index] ?? items;
 }
 
-function propertySchema({ properties, additionalProperties }: JsonSchema, name: string): unknown {
+export function propertySchema({ properties, additionalProperties }: JsonSchema, name: string): unknown {
   return isObject(properties) && Object.hasOwn(properties, name) ? properties[name] : additionalProperties;
 }
 

@@ -1,5 +1,6 @@
 // Chat events as AG-UI 1.0 spells them. No field is ever null.
-import type { ChatEvent, ChatResult, RunState, SessionRun } from '#runs';
+import type { Caller } from '#auth';
+import { type ChatEvent, type ChatResult, type RunState, type SessionRun, showsMessage } from '#runs';
 import { messageIdOf } from '#sessions';
 import type { UrlOf } from '../file-urls.js';
 import { metadataOf } from '../ai-sdk/ui-chunks.js';
@@ -87,11 +88,12 @@ export class AgUiEvents {
 
 /** A stored run as the messages that its events would have left. */
 export async function agUiMessagesOf(
+  caller: Caller,
   run: SessionRun,
   events: AsyncIterable<ChatEvent>,
   urlOf: UrlOf,
 ): Promise<AgUiMessage[]> {
-  const messages = run.trigger === 'result' ? [] : [userMessage(run, urlOf)];
+  const messages = showsMessage(caller, run) ? [userMessage(run, urlOf)] : [];
   let reply: AgUiMessage | undefined;
   for await (const event of events) {
     if (event.kind === 'section') {

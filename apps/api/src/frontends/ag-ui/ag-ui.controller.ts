@@ -6,6 +6,7 @@ import type { Caller } from '#auth';
 import { RunViews } from '#runs';
 import { type ChatAddress, type ChatReply, Chats } from '#sessions';
 import { ACCOUNTS, Admits, ApiToken, CurrentCaller } from '../../auth/access.js';
+import { TakesBody } from '../../http/bodies.js';
 import { ApiErrors } from '../../http/error.dto.js';
 import { ApiEventStream, HEARTBEAT, PACED, paced } from '../../http/event-stream.js';
 import { requestIdOf } from '../../http/request-id.js';
@@ -43,6 +44,7 @@ export class AgUiController {
   @Sse('/', { ...PACED, method: RequestMethod.POST })
   @HttpCode(200)
   @LimitedBy('RATE_LIMIT_RUNS')
+  @TakesBody('history')
   @ApiOperation({ summary: 'Chat as an AG-UI client does', description: 'AG-UI 1.0, for `HttpAgent`.' })
   @ApiEventStream('data: {"type":"RUN_STARTED","threadId":"my-thread","runId":"my-run"}\n')
   @ApiErrors(404, 409, 413, 422)
@@ -117,7 +119,7 @@ export class AgUiController {
         signal,
         run.id === reply?.run.id ? stepsOfReply : undefined,
       );
-      messages.push(...(await agUiMessagesOf(run, events, urlOf)));
+      messages.push(...(await agUiMessagesOf(address.caller, run, events, urlOf)));
     }
     return { type: 'MESSAGES_SNAPSHOT', messages };
   }

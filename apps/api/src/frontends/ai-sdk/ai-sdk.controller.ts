@@ -18,6 +18,7 @@ import { invalidField } from '#errors';
 import { RunViews } from '#runs';
 import { type ChatAddress, type ChatReply, Chats, type Session } from '#sessions';
 import { ACCOUNTS, Admits, ApiToken, CurrentCaller } from '../../auth/access.js';
+import { TakesBody } from '../../http/bodies.js';
 import { ApiErrors } from '../../http/error.dto.js';
 import { ApiEventStream, HEARTBEAT, PACED, paced } from '../../http/event-stream.js';
 import { NoContent } from '../../http/no-content.js';
@@ -50,6 +51,7 @@ export class AiSdkController {
   @Sse('/', { ...PACED, method: RequestMethod.POST })
   @HttpCode(200)
   @LimitedBy('RATE_LIMIT_RUNS')
+  @TakesBody('history')
   @ApiOperation({ summary: 'Chat as useChat does', description: "The Vercel AI SDK's UI message stream." })
   @ApiEventStream(EXAMPLE)
   @ApiErrors(409, 413, 422)
@@ -126,7 +128,7 @@ export class AiSdkController {
     signal: AbortSignal,
   ): AsyncGenerator<UiMessage> {
     for await (const run of this.chats.history(session, signal))
-      yield* await uiMessagesOf(run, this.views.storedChat(caller, run, signal), urlOf);
+      yield* await uiMessagesOf(caller, run, this.views.storedChat(caller, run, signal), urlOf);
   }
 }
 

@@ -1,5 +1,6 @@
 // A stored run as the AI SDK's `UIMessage`s: what its stream would have left on the page.
-import type { ChatEvent, ChatResult, SessionRun } from '#runs';
+import type { Caller } from '#auth';
+import { type ChatEvent, type ChatResult, type SessionRun, showsMessage } from '#runs';
 import { messageIdOf } from '#sessions';
 import type { UrlOf } from '../file-urls.js';
 import { metadataOf, sourceOf } from './ui-chunks.js';
@@ -14,12 +15,13 @@ export interface UiMessage {
 }
 
 export async function uiMessagesOf(
+  caller: Caller,
   run: SessionRun,
   events: AsyncIterable<ChatEvent>,
   urlOf: UrlOf,
 ): Promise<UiMessage[]> {
   const messages: UiMessage[] = [];
-  if (run.trigger !== 'result') messages.push({ id: messageIdOf(run), role: 'user', parts: userParts(run, urlOf) });
+  if (showsMessage(caller, run)) messages.push({ id: messageIdOf(run), role: 'user', parts: userParts(run, urlOf) });
   const parts = await replyParts(events);
   if (parts.length)
     messages.push({ id: run.id, role: 'assistant', parts, metadata: { ...metadataOf(run), status: run.status } });

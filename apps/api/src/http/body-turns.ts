@@ -1,0 +1,68 @@
+import { setImmediate as nextLoopTurn, setTimeout as sleep } from 'node:timers/promises';
+import { Injectable } from '@nestjs/common';
+import type { Request, Response } from 'express';
+import { Turns } from '#fairness';
+import { MB } from '#files';
+import { whileConnected } from './while-connected.js';
+
+/** A body that has held the event loop makes its sender's next one wait this many times as long. */
+const REST_FACTOR = 8;
+const LONGEST_REST_MS = 2000;
+
+/** What is to be done once a request's body is no longer needed. */
+const endings = new WeakMap<Request, () => void>();
+const inputs = new WeakMap<object, object[]>();
+const parseTimes = new WeakMap<object, Promise<number>>();
+
+/** Call it when a body has come whole. It is parsed and checked in this turn of the event loop. */
+export function noteParsing(request: object): void {
+  const startedAt = performance.now();
+  parseTimes.set(
+    request,
+    nextLoopTurn().then(() => performance.now() - startedAt),
+  );
+}
+
+/** Notes the DTO that was made of a body, which Nest holds for as long as the response lasts. */
+export function noteInput(body: object, input: object): void {
+  inputs.set(body, [...(inputs.get(body) ?? []), input]);
+}
+
+/** For a response that may last long. Afterwards the body and its DTO are empty. */
+export function letGoOfBody({ req: request }: Response): void {
+  const body = request.body as object;
+  for (const held of inputs.has(body) ? [body, ...inputs.get(body)!] : []) {
+    for (const field of Object.keys(held)) Reflect.deleteProperty(held, field);
+  }
+  endings.get(request)?.();
+}
+
+/** Bounds the bodies that are in memory. The others wait unread. */
+@Injectable()
+export class BodyTurns {
+  /** Largest first. One sender never has all the turns of a size. */
+  private readonly sizes = [
+    { above: 8 * MB, turns: new Turns({ inAll: 2, forOneUser: 1 }) },
+    { above: MB, turns: new Turns({ inAll: 8, forOneUser: 2 }) },
+    { above: MB / 16, turns: new Turns({ inAll: Infinity, forOneUser: 2 }) },
+  ];
+
+  /** Resolves when a body of this size may be read, or its client has left. The turn lasts until the body is let go. */
+  take(sender: string, bytes: number, response: Response): Promise<void> {
+    const turns = this.sizes.find(({ above }) => bytes > above)?.turns;
+    if (!turns) return Promise.resolve();
+    return new Promise((begin) => {
+      const hold = async (): Promise<void> => {
+        const ended = new Promise<void>((end) => {
+          endings.set(response.req, end);
+          response.once('close', end);
+        });
+        begin();
+        await ended;
+        const busyMs = (await parseTimes.get(response.req)) ?? 0;
+        await sleep(Math.min(busyMs * REST_FACTOR, LONGEST_REST_MS), undefined, { ref: false });
+      };
+      void whileConnected(response, (signal) => turns.take(sender, hold, signal)).finally(begin);
+    });
+  }
+}
