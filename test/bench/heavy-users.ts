@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { get, type IncomingMessage } from 'node:http';
+import { get, type IncomingMessage, request } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '../support/client.js';
+import { Gate } from '../support/gate.js';
 import type { Responder } from '../support/model/model.server.js';
 import { callTool, callTools, httpError, say, toolCall } from '../support/model/index.js';
 import type { Reply } from '../support/model/replies.js';
@@ -94,6 +95,37 @@ export const HEAVY_USERS: Record<string, HeavyUser> = {
           longest = Math.max(longest, (await response.text()).length);
         }
         return `all 422, of at most ${longest} bytes`;
+      };
+    },
+  },
+  histories: {
+    description: 'A customer holds ten chat streams open, each sent with a 50 MB history',
+    async prepare(scene) {
+      const gate = new Gate();
+      scene.reply = () => say('Done.', { pause: { gate } });
+      const user = await scene.newUser();
+      const messages = [
+        { role: 'assistant', content: 'a'.repeat(50 * 1024 * 1024) },
+        { role: 'user', content: 'Go.' },
+      ];
+      const models = await times(10, () => user.newSession());
+      const rest = Buffer.from(`${JSON.stringify(messages)}}`);
+      const open = async (index: number): Promise<IncomingMessage> => {
+        const sent = request(`${scene.rig.url}/v1/chat/completions`, {
+          method: 'POST',
+          headers: { authorization: `Bearer ${user.token}` },
+        });
+        sent.write(`{"model":"${models[index]}","stream":true,"messages":`);
+        return (await once(sent.end(rest), 'response'))[0];
+      };
+      return async () => {
+        let most = 0;
+        const watch = setInterval(() => (most = Math.max(most, scene.rig.megabytes()[0]!)), 50);
+        const responses = await times(10, open);
+        clearInterval(watch);
+        gate.open();
+        await times(10, (index) => once(responses[index]!.resume(), 'end'));
+        return `${tally(responses.map(({ statusCode }) => statusCode))}, with the API at ${most} MB at most`;
       };
     },
   },

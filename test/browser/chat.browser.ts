@@ -90,7 +90,8 @@ test('one call is approved and another denied, after a reload', async () => {
   await button(card('A-1'), 'Approve').click();
   // The other card ignores a press just after this one has left.
   await card('A-1').waitFor({ state: 'detached' });
-  await card('B-2').getByLabel('Reason for denying').fill('Too late.');
+  await card('B-2').getByLabel('Private note for staff').fill('Too late.');
+  await card('B-2').getByLabel('Tell the agent and the customer').check();
   await button(card('B-2'), 'Deny').click();
   await chat.getByText('One of two.').waitFor();
   await chat.getByRole('link', { name: 'Denied' }).waitFor();
@@ -257,6 +258,16 @@ test("a draft and a new session's settings outlive a change of page and a reload
   await button(page, 'Settings').and(page.locator(':focus')).waitFor();
   await button(page, 'Sign out').click();
   await page.getByLabel('Password').waitFor();
+  expect(await page.evaluate('sessionStorage.length')).toBe(0);
+});
+
+test('a tab that missed a change of user shows none of the earlier drafts', async () => {
+  const message = page.getByLabel('Message', { exact: true });
+  await message.fill('Half a thought');
+  // The token changes between two loads, so the tab gets no event.
+  await page.addInitScript(`localStorage.setItem('agentcore.token', ${JSON.stringify(visit.admin.token)})`);
+  await page.reload();
+  expect(await message.inputValue()).toBe('');
   expect(await page.evaluate('sessionStorage.length')).toBe(0);
 });
 

@@ -26,11 +26,12 @@ test('approvals arrive in the inbox with their context, and two people who decid
   await second.route('**/approvals/*', (route) => gate.pass().then(() => route.continue()));
   visit.allow(/409/);
   await button(card, 'Deny').click();
+  await first.getByLabel('Private note for staff').fill('Flag for fraud');
   await button(first, 'Approve').click();
   await first.getByText('Approved by you').waitFor();
   gate.open();
   await card.getByText('Approved by Ada, just before your decision').waitFor();
-  await admin.ended(runId);
+  expect((await admin.ended(runId)).payloads('approval')).toMatchObject([{ note: 'Flag for fraud', reason: null }]);
 
   const withdrawn = await askRefund('customer-2', 'Noor', 'B-2077');
   await cardOf(second, 'Noor').waitFor();
@@ -139,6 +140,19 @@ test('an agent is read, and tried as an end user, with a file, a client tool and
   await button(page, "End user's view").click();
   await chatOf(page).getByText('A private thought.').waitFor();
   await admin.expect(204, 'delete', '/knowledge/help/documents/returns');
+});
+
+test('an end user who is erased while being tried stays erased', async () => {
+  const page = await visit.openAs(admin, 'agents');
+  await page.getByRole('link', { name: /^support/ }).click();
+  await button(page, 'Try as an end user').click();
+  await button(page, 'Start').click();
+  await page.getByLabel('Message', { exact: true }).waitFor();
+  await admin.expect(204, 'delete', '/end-users/test-user');
+  visit.allow(/404/);
+  await send(page, { message: 'Hello?' });
+  await page.getByRole('alert').waitFor();
+  await admin.expect(404, 'get', '/end-users/test-user');
 });
 
 test('usage ranks by the chosen measure, and the keyboard reads each day', async () => {

@@ -66,6 +66,9 @@ export async function auditErrands(errands: Errands, alarms: number, databaseUrl
       return isShipRight && clerk?.result === 'Done.' ? [] : JSON.stringify(run.results);
     }),
     "errands' effects repeated": repeatsIn(errands.effects),
+    'calls that escaped a new rule': [...errands.doomed.keys()].filter((message) =>
+      errands.effects.includes(`Pay ${message}`),
+    ),
     'times not fired once': [
       ...repeatsIn(by('schedule').map(tickOf)),
       ...Array.from({ length: alarms }, (_, each) => `Alarm ${each}`).flatMap((message) =>
@@ -85,6 +88,7 @@ export async function auditErrands(errands: Errands, alarms: number, databaseUrl
     callbacks: results.filter(({ name, error }) => name === 'ship' && error === null).length,
     children: by('agent').length,
     'background approvals': by('background').length,
+    'refused by a new rule': results.filter(({ error }) => error === 'untrusted_source').length,
     'scheduled runs': by('schedule').length,
     webhooks: new Set(errands.events.map(({ id }) => id)).size,
   };

@@ -4,6 +4,7 @@ import type { Received } from '../support/loopback.server.js';
 import { callTool, callTools, type ModelRequest, type Reply, say, toolCall } from '../support/model/index.js';
 import type { OutsideReply } from '../support/outside.server.js';
 import type { Sandbox } from '../support/sandbox.js';
+import { until } from '../support/until.js';
 import { PUBLIC_URL } from './cluster.js';
 import type { Customers } from './customers.js';
 import type { Dice } from './dice.js';
@@ -27,6 +28,10 @@ export class Errands {
   /** Requests of the clients, the service and the staff that are not through yet. */
   busy = 0;
   private tickers: string[] = [];
+  /** The errands whose payout has a value that a deploy forbids while it waits, each with that value's key. */
+  readonly doomed = new Map<string, string>();
+  /** The items that staff leave undecided for now, and whether each has reached the inbox. */
+  private readonly held = new Map<string, boolean>();
   private hooksSeen = 0;
   private isOver = false;
 
@@ -35,7 +40,7 @@ export class Errands {
     private readonly customers: Customers,
     private readonly dice: Dice,
   ) {
-    const parameters = { type: 'object', properties: { item: { type: 'string' } } };
+    const parameters = { type: 'object', properties: { item: { type: 'string' } }, additionalProperties: true };
     const tool = (name: string, more: Json = {}): Json => ({
       description: name,
       url: `${outside.url}/${name}`,
@@ -76,6 +81,19 @@ export class Errands {
     this.isOver = true;
   }
 
+  /** Has a payout wait for approval, while `deploy` brings in a source rule that it breaks. */
+  async whileCallsWait(deploy: () => Promise<void>): Promise<void> {
+    const [message, key] = [`Errand ${this.messages.length}`, `account${this.doomed.size}`];
+    this.doomed.set(message, key);
+    this.held.set(`Pay ${message}`, false);
+    this.place(0);
+    await until('the payout to wait', () => this.held.get(`Pay ${message}`), 60);
+    const { payout } = this.config.httpTools;
+    payout.sources = { ...payout.sources, [`/${key}`]: ['user'] };
+    await deploy();
+    this.held.clear();
+  }
+
   place(afterMs: number): void {
     const message = `Errand ${this.messages.length}`;
     this.messages.push(message);
@@ -90,10 +108,11 @@ export class Errands {
     if (toolResults.length) return say('Done.');
     if (prompt.startsWith('Stamp')) return callTool('stamp', { item: prompt });
     if (!prompt.startsWith('Errand')) return say('Noted.');
+    const key = this.doomed.get(prompt);
     return callTools(
       toolCall('ship', { item: `Ship ${prompt}` }),
       toolCall('agent__clerk', { message: `Stamp ${prompt}` }),
-      toolCall('payout', { item: `Pay ${prompt}` }),
+      toolCall('payout', { item: `Pay ${prompt}`, ...(key && { [key]: 'ACC-90417' }) }),
     );
   }
 
@@ -119,8 +138,10 @@ export class Errands {
 
   private async watchInbox(): Promise<void> {
     for (; !this.isOver; await sleep(INBOX_MS)) {
-      const approve = ({ run_id, call_id }: Json): Promise<Json> =>
-        this.customers.insist('post', `/runs/${run_id}/approvals/${call_id}`, { approved: true }, call_id, 409);
+      const approve = async ({ run_id, call_id, arguments: { item } }: Json): Promise<Json> =>
+        this.held.has(item)
+          ? this.held.set(item, true)
+          : this.customers.insist('post', `/runs/${run_id}/approvals/${call_id}`, { approved: true }, call_id, 409);
       await this.customers
         .insist('get', '/approvals', undefined, 'inbox')
         .then((inbox) => Promise.all(inbox.map(approve)))

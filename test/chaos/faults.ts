@@ -5,11 +5,12 @@ import type { Sandbox } from '../support/sandbox.js';
 import { until } from '../support/until.js';
 import { type Cluster, LEASE_SECONDS, type Slot } from './cluster.js';
 import type { Customers } from './customers.js';
+import type { Errands } from './errands.js';
 import type { Shop } from './shop.js';
 
 export interface Fault {
   target: 'worker' | 'api' | 'redis' | 'postgres';
-  kind: 'kill' | 'freeze' | 'stop' | 'slow';
+  kind: 'kill' | 'freeze' | 'stop' | 'slow' | 'partition' | 'deploy';
 }
 
 const kindsFor = (target: Fault['target']): Fault[] =>
@@ -20,6 +21,8 @@ export const ROUND: Fault[] = [
   ...(['worker', 'api', 'redis', 'postgres'] as const).flatMap(kindsFor),
   { target: 'redis', kind: 'slow' },
   { target: 'postgres', kind: 'slow' },
+  { target: 'redis', kind: 'partition' },
+  { target: 'worker', kind: 'deploy' },
   { target: 'worker', kind: 'kill' },
   { target: 'worker', kind: 'freeze' },
 ];
@@ -43,6 +46,7 @@ export class Faults {
     private readonly cluster: Cluster,
     private readonly shop: Shop,
     private readonly customers: Customers,
+    private readonly errands: Errands,
   ) {}
 
   /** Gives false, having done nothing, if no victim had a tool call or a stream open. */
@@ -52,6 +56,7 @@ export class Faults {
     if (target === 'redis' || target === 'postgres') {
       const store = this.sandbox[target]!;
       if (kind === 'slow') await slowDown(this.cluster.proxies[target]);
+      else if (kind === 'partition') this.cluster.proxies[target].silence();
       else if (kind === 'freeze') await freeze(store.pid, () => sleep(outageMs));
       else {
         await (kind === 'kill' ? store.crash() : store.stop());
@@ -60,9 +65,15 @@ export class Faults {
       }
     } else if (kind === 'freeze') {
       await freeze(slot.process.pid, () => (target === 'worker' ? this.takeoverFrom(slot) : sleep(outageMs)));
-    } else await this.cluster.restart(slot, kind === 'kill' ? 'SIGKILL' : 'SIGTERM');
+    } else if (kind === 'deploy') await this.errands.whileCallsWait(() => this.deploy());
+    else await this.cluster.restart(slot, kind === 'kill' ? 'SIGKILL' : 'SIGTERM');
     await this.cluster.healthy();
     return true;
+  }
+
+  private async deploy(): Promise<void> {
+    this.shop.writeConfig();
+    for (const slot of this.cluster.workers) await this.cluster.restart(slot, 'SIGTERM');
   }
 
   /** For a store, any busy worker shows that it is in use. */

@@ -61,7 +61,7 @@ async function passes(): Promise<boolean> {
   await cluster.start();
   await customers.register();
   await errands.begin(ALARMS_PER_ROUND * rounds, (schedule.length * WAVE_MS) / 1000);
-  const landed = await wreak(new Faults(sandbox, cluster, shop, customers), customers, errands);
+  const landed = await wreak(new Faults(sandbox, cluster, shop, customers, errands), customers, errands);
   const ofErrands = await auditErrands(errands, ALARMS_PER_ROUND * rounds, sandbox.databaseUrl!);
   const stored = await query(sandbox.databaseUrl!, 'SELECT id FROM runs WHERE agent IS NULL');
   const audit = await new Audit(customers, shop.effects).run(stored.map(({ id }) => id));
@@ -92,7 +92,14 @@ async function passes(): Promise<boolean> {
   }
 
   // With too little harm done, finding nothing wrong would mean nothing.
-  const wanted = ['takeovers', 'outcome_unknown', 'idempotent repeats', 'streams resumed', 'callbacks'] as const;
+  const wanted = [
+    'takeovers',
+    'outcome_unknown',
+    'idempotent repeats',
+    'streams resumed',
+    'callbacks',
+    'refused by a new rule',
+  ] as const;
   const tooFew = [
     ...(landed.length < schedule.length * MIN_LANDED_SHARE ? ['faults'] : []),
     ...perFault.flatMap(([name, count]) => (count ? [] : name)),

@@ -30,10 +30,18 @@ export class Shop {
   readonly effects: Effect[] = [];
 
   constructor(
-    sandbox: Sandbox,
+    private readonly sandbox: Sandbox,
     private readonly dice: Dice,
-    errands: Errands,
+    private readonly errands: Errands,
   ) {
+    this.writeConfig();
+    for (const tool of TOOLS) sandbox.outside.on(`POST /${tool}`, (request) => this.receive(tool, request));
+    sandbox.model.otherwise = (request) =>
+      request.prompt.startsWith('Order') ? this.reply(request) : errands.reply(request);
+  }
+
+  writeConfig(): void {
+    const { sandbox, errands } = this;
     const declare = (name: string): Json => ({
       description: `The shop's ${name}.`,
       url: `${sandbox.outside.url}/${name}`,
@@ -43,9 +51,6 @@ export class Shop {
     });
     const httpTools = Object.fromEntries(TOOLS.map((name) => [name, declare(name)]));
     sandbox.writeConfigFile({ ...errands.config, httpTools: { ...httpTools, ...errands.config.httpTools } });
-    for (const tool of TOOLS) sandbox.outside.on(`POST /${tool}`, (request) => this.receive(tool, request));
-    sandbox.model.otherwise = (request) =>
-      request.prompt.startsWith('Order') ? this.reply(request) : errands.reply(request);
   }
 
   openCallsOf(worker: string): Effect[] {

@@ -81,7 +81,7 @@ test('CORS lets in only the allowed origins, errors included', async () => {
     'access-control-allow-origin': ORIGIN,
     'access-control-allow-headers': 'authorization',
   });
-  const refused = await guest.request('post', '/sessions', '{').type('json').set('origin', ORIGIN).expect(400);
+  const refused = await guest.request('post', '/sessions', '{').type('json').set('origin', ORIGIN).expect(401);
   expect(refused.headers['access-control-expose-headers']).toContain('X-Request-ID');
   expect((await guest.request('get', '/health').set('origin', 'https://other.example.com')).headers).not.toHaveProperty(
     'access-control-allow-origin',

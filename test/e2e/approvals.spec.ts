@@ -53,7 +53,13 @@ describe('a call that needs approval', () => {
     const trace = await user.ended(id);
     expect(trace.types.join(' ')).toBe('llm_call needs_approval approval tool_call tool_result llm_call final_answer');
     expect(trace.payloads('approval')).toEqual([
-      { call_id: asks[0].call_id, approved: true, reason: null, decided_by: (await user.get('/auth/me')).id },
+      {
+        call_id: asks[0].call_id,
+        approved: true,
+        reason: null,
+        decided_as: 'staff',
+        decided_by: (await user.get('/auth/me')).id,
+      },
     ]);
     expect(trace.results).toMatchObject([{ call_id: asks[0].call_id, result: 'Refunded A.', error: null }]);
     expect(outside.requests).toHaveLength(1);

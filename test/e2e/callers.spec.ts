@@ -61,6 +61,7 @@ const WHO_MAY_CALL = {
   'get /sessions/{id}/events': 'pteMSA',
   'post /sessions/{id}/run': 'pteMSA',
   'post /files': 'pteMSA',
+  'get /files': 'pteMSA',
   'get /files/{id}': 'pteMSA',
   'delete /files/{id}': 'pteMSA',
   'get /runs': 'MSA',

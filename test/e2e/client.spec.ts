@@ -10,7 +10,7 @@ import { until } from '../support/until.js';
 import { useServer } from '../support/use-server.js';
 
 const server = useServer({
-  settings: { TRUST_PROXY: 'loopback', PORT: String(await freePort()) },
+  settings: { ALLOW_REGISTRATION: 'true', TRUST_PROXY: 'loopback', PORT: String(await freePort()) },
   config: () => ({
     agents: { support: { prompt: 'Be brief.', tools: ['calculator'], public: true } },
     knowledge: { help: {} },
@@ -120,6 +120,7 @@ test('every native route of the OpenAPI document has a method, which works', asy
   const file = await admin.files.upload(new Blob(['Returns are free.']), 'returns.md');
   expect(await (await admin.files.download(file.id)).text()).toBe('Returns are free.');
   const page = await admin.knowledge.put('help', 'shop/returns', { title: 'Returns', file_id: file.id });
+  expect((await admin.files.list()).items).toEqual([file]);
   await admin.files.delete(file.id);
   expect((await admin.knowledge.list('help')).items).toEqual([page]);
   expect((await admin.knowledge.search('help', { q: 'free' })).items).toMatchObject([{ document_id: page.id }]);

@@ -152,7 +152,8 @@ it('sync mirrors a folder as teams keep it', async () => {
       writeFileSync(join(folder, name), content);
     }
   };
-  const sync = (base = 'mirror', path = folder) => agentcore(sandbox, ['knowledge', 'sync', base, path]);
+  const sync = (base = 'mirror', path = folder, ...flags) =>
+    agentcore(sandbox, ['knowledge', 'sync', base, path, ...flags]);
   const titles = async () =>
     Object.fromEntries((await admin.get('/knowledge/mirror/documents')).map(({ id, title }) => [id, title]));
   write({
@@ -184,7 +185,10 @@ it('sync mirrors a folder as teams keep it', async () => {
   write({ 'more/index.md': 'Pears ripen.', 'limes.docx': 'Cut short', 'more/hugo.md': '' });
   rmSync(join(folder, 'more/Plums.PDF'));
   const second = await sync();
-  expect(second.stdout).toBe('mirror: 0 added, 1 changed, 1 unchanged, 2 deleted, 6 skipped.\n');
+  expect(second.stdout).toMatch(
+    /^(Deleted more\/\S+\n){2}mirror: 0 added, 1 changed, 1 unchanged, 2 deleted, 6 skipped.\n$/,
+  );
+  expect(second.code).toBe(1);
   expect(second.stderr).toMatch(/limes\.docx.*damaged.*earlier version stays/);
   rmSync(join(folder, 'more'), { recursive: true });
   symlinkSync(`${folder}-unmounted`, join(folder, 'more'));
@@ -194,6 +198,14 @@ it('sync mirrors a folder as teams keep it', async () => {
     stderr: expect.stringContaining('not a folder'),
   });
   expect(Object.keys(await titles()).sort()).toEqual(['index.md', 'limes.docx', 'more/index.md']);
+
+  await admin.expect(200, 'put', '/knowledge/mirror/documents/upload', { title: 'Upload', text: 'By hand.' });
+  write({ '../wrong/other.md': 'Something else.' });
+  const wrong = join(sandbox.folder, 'wrong');
+  expect(await sync('mirror', wrong)).toMatchObject({ code: 1, stderr: expect.stringContaining('--force') });
+  expect(Object.keys(await titles())).toHaveLength(4);
+  expect((await sync('mirror', wrong, '--force')).code).toBe(0);
+  expect(Object.keys(await titles()).sort()).toEqual(['other.md', 'upload']);
 });
 
 it('an unknown base, or one whose tool has the name of another, stops the start', async () => {

@@ -12,6 +12,7 @@ const server = useServer({
     RATE_LIMIT_DEFAULT: '8',
     MAX_ACTIVE_RUNS_PER_USER: '3',
     TRUST_PROXY: 'true',
+    ALLOW_REGISTRATION: 'true',
   },
 });
 const { model, guest } = server;

@@ -26,6 +26,7 @@ const facts = (...list) => JSON.stringify({ facts: list });
 const tell = (message, where = session) => user.run(where, model.on(message, say('Noted.')));
 const stored = async () => (await user.get('/memory')).map(({ content }) => content);
 const store = (content) => user.expect(201, 'post', '/memory', { content });
+const asIfExtracted = () => sql('UPDATE memories SET source_run_id = gen_random_uuid()');
 const settled = (requests = 1) =>
   until('extraction to end', async () => {
     await sql('UPDATE outbox SET due_at = now() WHERE tries = 0');
@@ -43,7 +44,9 @@ it("stores a fact from the user's words, and sees no system prompt, tool result 
   const { id } = await user.run(own, script);
   await settled();
   expect(await user.get('/memory')).toMatchObject([{ content: OSLO, source_run_id: id }]);
-  expect(inputs()).toEqual([{ known: [], messages: [{ number: 1, date: expect.any(String), text: script.message }] }]);
+  expect(inputs()).toEqual([
+    { known: [], messages: [{ letter: 'A', date: expect.any(String), text: script.message }] },
+  ]);
   expect(model.utilityRequests[0]!.text).not.toMatch(/Operator words|777|Agent words/);
 });
 
@@ -116,15 +119,45 @@ it.each([
   ['names a memory that it was not shown', facts({ text: LIMA, replaces: [1] }, { text: 'More.', replaces: [2] })],
   ['replaces a memory with itself', facts({ text: OSLO, replaces: [1] })],
 ])('changes nothing if the reply %s', async (_, reply) => {
-  const memory = await store(OSLO);
+  await store(OSLO);
+  await asIfExtracted();
   model.utility = () => say(reply);
   await tell('I moved to Lima.');
   await settled();
-  expect(await user.get('/memory')).toEqual([memory]);
+  expect(await user.get('/memory')).toMatchObject([{ content: OSLO }]);
+});
+
+it.each([
+  ['by hand', 2, 2],
+  ['by extraction', 3, 0],
+  ['by extraction', 4, 4],
+])('of memories stored %s, a fact that claims to replace %i leaves %i', async (how, count, left) => {
+  for (let each = 0; each < count; each++) await store(`Allergy ${each}.`);
+  if (how === 'by extraction') await asIfExtracted();
+  model.utility = () =>
+    say(facts({ text: 'Likes tea.', replaces: Array.from({ length: count }, (_, each) => each + 1) }));
+  await tell('I like tea.');
+  await settled();
+  expect(await stored()).toHaveLength(left + 1);
+});
+
+it('reads messages one by one after an unusable reply, skips a replaced one, and outlives their session', async () => {
+  model.utility = (request) => {
+    const { messages } = inputOf(request);
+    return say(messages.length > 1 ? 'No idea.' : facts({ text: messages[0].text }));
+  };
+  await tell('One.');
+  await settled();
+  await tell('Two.');
+  const { id } = await tell('Wrong.');
+  await user.run(session, model.on('Three.', say('Noted.')), 'completed', { replace_from: id });
+  await user.expect(204, 'delete', `/sessions/${session}`);
+  expect((await stored()).sort()).toEqual(['One.', 'Three.', 'Two.']);
 });
 
 it('adds nothing if the replacement fails, and does both at the next try', async () => {
   const { id } = await store(OSLO);
+  await asIfExtracted();
   await sql('CREATE TABLE pins (id uuid REFERENCES memories)');
   await sql(`INSERT INTO pins VALUES ('${id}')`);
   model.utility = () => say(facts({ text: LIMA, replaces: [1] }));
@@ -150,7 +183,8 @@ it('gives up after four tries, and goes on to the next run', async () => {
 });
 
 it("reads a session's later messages in one call, before the next session needs their facts", async () => {
-  model.utility = (request) => say(saidIn(inputOf(request)) === 'Hello.' ? facts() : facts({ text: OSLO, message: 2 }));
+  model.utility = (request) =>
+    say(saidIn(inputOf(request)) === 'Hello.' ? facts() : facts({ text: OSLO, message: 'B' }));
   await tell('Hello.');
   await settled();
   const runs = [await tell('One.'), await tell('I live in Oslo.'), await tell('Three.')];

@@ -171,7 +171,7 @@ describe('the cache', () => {
     expect(await found('which locker', 3)).toHaveLength(3);
     expect(timesEmbedded('which locker')).toBe(1);
     const hash = createHash('sha256').update('which locker').digest('hex').slice(0, 16);
-    expect(await server.get(Cache).get(`memory:${(await user.get('/auth/me')).id}:${hash}`)).toBeDefined();
+    expect(await server.get(Cache).get(`memory:${(await user.get('/auth/me')).id}:all:${hash}`)).toBeDefined();
   });
 
   it('never serves an entry made before a write or a delete', async () => {

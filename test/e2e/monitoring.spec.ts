@@ -23,10 +23,17 @@ const promtool = (args, input?) => execFileSync(program('promtool'), args, { inp
   let prometheus: Child | undefined;
   afterEach(() => prometheus?.stop('SIGKILL'));
 
+  function copyConfig() {
+    const [file, tokenFile] = ['prometheus.yml', 'metrics-token'].map((name) => join(sandbox.folder, name));
+    cpSync('docker/prometheus', sandbox.folder, { recursive: true });
+    writeFileSync(tokenFile!, 'metrics-token-0123');
+    writeFileSync(file!, readFileSync(file!, 'utf8').replaceAll('/tmp/metrics-token', tokenFile!));
+    return file!;
+  }
+
   /** Runs the shipped configuration, with these addresses and a shorter interval. */
   async function startPrometheus(api, worker) {
-    const file = join(sandbox.folder, 'prometheus.yml');
-    cpSync('docker/prometheus', sandbox.folder, { recursive: true });
+    const file = copyConfig();
     const config = readFileSync(file, 'utf8')
       .replace('api:8000', new URL(api.url).host)
       .replace(/dns_sd_configs.*/, `static_configs: [{ targets: ['${new URL(worker.url).host}'] }]`)
@@ -43,7 +50,7 @@ const promtool = (args, input?) => execFileSync(program('promtool'), args, { inp
   }
 
   (hasPromtool ? it : it.skip)('promtool accepts the configuration, and each alert fires on its fault alone', () => {
-    expect(promtool(['check', 'config', 'docker/prometheus/prometheus.yml'])).toContain('6 rules found');
+    expect(promtool(['check', 'config', copyConfig()])).toContain('6 rules found');
     expect(promtool(['test', 'rules', 'docker/prometheus/alerts.test.yml'])).toContain('SUCCESS');
   });
 

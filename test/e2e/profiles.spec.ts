@@ -28,7 +28,7 @@ describe('with PROFILING_DIR', () => {
     await profileIn('every', '0');
     await user.request('post', '/memory?ticket=pelican', { content: 'Likes pelicans.' }).set('X-Request-ID', 'save');
     const report = await reportOf('save');
-    expect(report).toMatchObject({ request_id: 'save', method: 'POST', path: '/memory' });
+    expect(report).toMatchObject({ request_id: 'save', method: 'POST', route: '/memory' });
     expect(JSON.stringify(report)).not.toMatch(/pelican/);
 
     await user.request('post', '/memory', { content: 'Likes herons.' }).set('X-Request-ID', 'heron').expect(201);

@@ -185,6 +185,10 @@ describe('the OTEL variables', () => {
       'x-team': 'blue',
     });
     expect(body).toContain('support-agent');
+    expect([collector, langfuse].map(({ requests }) => JSON.stringify(requests).includes('pelicans'))).toEqual([
+      false,
+      true,
+    ]);
     expect([headers.authorization, langfuse.requests[0]!.headers['x-api-key']]).toEqual([undefined, undefined]);
   });
 

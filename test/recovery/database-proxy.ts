@@ -13,6 +13,7 @@ export class DatabaseProxy {
   private trap?: { text: string; fault: Fault; sprung: () => void };
   private stalled?: (() => void)[];
   private readonly sockets = new Set<Socket>();
+  private readonly silent = new WeakSet<Socket>();
   private readonly server = createServer((client) => this.relay(client));
 
   async start(databaseUrl: string): Promise<void> {
@@ -29,6 +30,11 @@ export class DatabaseProxy {
    */
   afterCommitOf(text: string, fault: Fault): Promise<void> {
     return new Promise((sprung) => (this.trap = { text, fault, sprung }));
+  }
+
+  /** A partition that has healed: the open connections carry nothing more, not even a close, and new ones work. */
+  silence(): void {
+    for (const socket of this.sockets) this.silent.add(socket);
   }
 
   flow(): void {
@@ -52,8 +58,8 @@ export class DatabaseProxy {
       this.sockets.add(socket.on('close', () => this.sockets.delete(socket)));
     }
     // A close travels behind the data, so a statement may still arrive after its sender has given up.
-    client.on('close', () => toServer(() => server.destroySoon()));
-    server.on('close', () => toClient(() => client.destroySoon()));
+    client.on('close', () => toServer(() => this.silent.has(server) || server.destroySoon()));
+    server.on('close', () => toClient(() => this.silent.has(client) || client.destroySoon()));
     let caught: typeof this.trap;
     client.on('data', (chunk) => {
       if (this.trap && chunk.includes(this.trap.text)) [caught, this.trap] = [this.trap, undefined];
@@ -77,6 +83,7 @@ export class DatabaseProxy {
   }
 
   private forward(to: Socket, chunk: Buffer | string): void {
+    if (this.silent.has(to)) return;
     if (this.stalled) this.stalled.push(() => to.write(chunk));
     else to.write(chunk);
   }

@@ -75,7 +75,13 @@ export function assertSound(trace: Trace): void {
     trace.payloads('llm_call').every(({ iteration }, index) => iteration === index),
     'iterations count from 0, with one reply each',
   );
-  check(run.tokens_used === total('tokens_used'), "tokens_used is the sum of the calls'");
+  const hasUnseenCalls =
+    run.agent &&
+    (run.status === 'cancelled' ||
+      types.includes('llm_retry') ||
+      trace.calls.some(({ name }) => name === 'summarise_text'));
+  if (hasUnseenCalls) check(run.tokens_used >= total('tokens_used'), "tokens_used covers the calls'");
+  else check(run.tokens_used === total('tokens_used'), "tokens_used is the sum of the calls'");
   check(run.reasoning_tokens === total('reasoning_tokens'), "reasoning_tokens is the sum of the calls'");
   if (run.status === 'completed') check(run.final_answer === ending!.payload.content, 'final_answer is the last step');
   if (run.status === 'failed') check(run.error?.code === ending!.payload.code, "error has the last step's code");
@@ -85,6 +91,7 @@ export function assertSound(trace: Trace): void {
   for (const { step_type, payload } of steps) {
     if (step_type === 'tool_call') open.set(payload.call_id, payload.name);
     if (step_type !== 'tool_result') continue;
+    check(['none', 'done', 'unknown'].includes(payload.outcome), 'a result has an outcome');
     check(open.get(payload.call_id) === payload.name && open.delete(payload.call_id), 'a result answers one open call');
   }
   check(open.size === 0, 'every call has a result');

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { DataSource } from 'typeorm';
 import { startEmbeddedPostgres } from '../../libs/database/src/embedded/embedded-postgres.js';
-import { InitialSchema1798156800000 } from '../../libs/database/src/migrations/1798156800000-initial-schema.js';
+import { MIGRATIONS } from '../../libs/database/src/migrate.js';
 import { Client } from '../support/client.js';
 import { stepsOf } from '../support/event-stream.js';
 import { callTool, say } from '../support/model/index.js';
@@ -20,7 +20,7 @@ async function restoreRelease() {
   const database = await new DataSource({
     type: 'postgres',
     url,
-    migrations: [InitialSchema1798156800000],
+    migrations: MIGRATIONS.slice(0, 1),
     installExtensions: false,
   }).initialize();
   await database.query('CREATE EXTENSION IF NOT EXISTS vector');

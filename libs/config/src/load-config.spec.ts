@@ -45,6 +45,17 @@ describe('.env and the config file', () => {
 });
 
 describe('a line of .env', () => {
+  it.each(['DATABASE_URI', 'DATABSE_URL', 'DATABASE_URLS', 'DATABSAE_URL', 'XDATABASE_URL'])(
+    'stops the start with the slip %s',
+    (name) => {
+      expect(() => load(`${name}=x`)).toThrow(`line 1: ${name} is no setting. If you mean DATABASE_URL`);
+    },
+  );
+
+  it.each(['PORTS', 'OPENAI_API_KEY2', 'DATABASE_NAME', '# DATABASE_URI'])("may have another program's %s", (name) => {
+    expect(load(`${name}=x`).env.PORT).toBe(8000);
+  });
+
   it.each([
     ['DATA_DIR = my data ', 'my data'],
     ['DATA_DIR\u00a0=\u00a0data', 'data'],

@@ -26,7 +26,7 @@ import {
   sharedSchemaError,
 } from './server-checks.js';
 
-const MIGRATIONS = [
+export const MIGRATIONS = [
   InitialSchema1798156800000,
   KeywordsVersion1798243200000,
   SubmissionsAndDeletions1798329600000,

@@ -139,7 +139,7 @@ test('illegal names are aliased on the way out and restored on the way in, with 
   const reply = await rig.ask({ tools });
   expect(rig.requests[0]!.body.tools[0].function).toMatchObject({
     name: '_2fa',
-    parameters: { properties: { page_size__2: { title: 'page[size]' } }, required: ['page_size__2'] },
+    parameters: { properties: { page_size__2: { description: 'page[size]' } }, required: ['page_size__2'] },
   });
   expect(reply.calls).toMatchObject([
     { name: '2fa', arguments: '{"page[size]": 12345678901234567890, "page_size_":"\\"_top\\":", "filter":{"$top":1}}' },

@@ -1,4 +1,4 @@
-import { fsyncSync } from 'node:fs';
+import fs from 'node:fs';
 import { PGlite, type PGliteOptions } from '@electric-sql/pglite';
 import { NodeFS } from '@electric-sql/pglite/nodefs';
 
@@ -15,7 +15,7 @@ class SyncingFS extends NodeFS {
     const addSync = (module: unknown): void => {
       (module as Emscripten).NODEFS.stream_ops.fsync = ({ nfd }): number => {
         // A folder has no descriptor.
-        if (nfd !== undefined) fsyncSync(nfd);
+        if (nfd !== undefined) fs.fsyncSync(nfd);
         return 0;
       };
     };

@@ -8,7 +8,6 @@ import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import { FILES_READ, loadConfig } from '#config';
 import { Outbound } from '#outbound';
-import { MAY_HAVE_ACTED } from '#runs';
 import { compileUnlimited } from '../json-schema.js';
 import { defineOpenApiTools } from './openapi-tools.js';
 
@@ -281,8 +280,8 @@ describe('a body', () => {
   });
 });
 
-it('after a 5xx, the model hears that a call may have acted, unless it was a GET', async () => {
+it("after a 5xx, a call's outcome is unknown", async () => {
   const [get, post] = load({ paths: { '/broken': { get: {}, post: {} } } }).tools;
-  await expect(send(post, {})).rejects.toThrow(`503. ${MAY_HAVE_ACTED}`);
+  await expect(send(post, {})).rejects.toMatchObject({ outcome: 'unknown' });
   await expect(send(get, {})).rejects.toThrow('503. {');
 });
