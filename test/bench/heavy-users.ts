@@ -100,6 +100,8 @@ export const HEAVY_USERS: Record<string, HeavyUser> = {
   },
   histories: {
     description: 'A customer holds ten chat streams open, each sent with a 50 MB history',
+    // What Node allows itself in a container of 512 MB.
+    settings: { NODE_OPTIONS: '--max-old-space-size=256' },
     async prepare(scene) {
       const gate = new Gate();
       scene.reply = () => say('Done.', { pause: { gate } });

@@ -136,3 +136,14 @@ test('an overflow asks the same model again with less, and fails the run only wh
   );
   expect(hopeless.run.error.code).toBe('llm_rejected');
 });
+
+test('what a fallback with a small window is not sent, the session keeps', async () => {
+  server.sandbox.writeConfigFile({ models: { small: { settings: { contextTokens: 1000 } } } });
+  await server.restart({ FALLBACK_MODELS: 'small', CONTEXT_TOKENS: '100000' });
+  const session = await user.newSession();
+  await fill(session, 3);
+  const script = model.on('And now?', httpError(400), say('Noted.'));
+  await user.run(session, script);
+  expect(script.requests[1]!.text).not.toContain('Message 1.');
+  expect((await chat(session, 'And then?')).text).toContain('Message 1.');
+});

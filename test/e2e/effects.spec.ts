@@ -14,6 +14,13 @@ const API = {
   openapi: '3.1.0',
   components: { schemas: { Order: ORDER } },
   paths: {
+    '/deep': {
+      post: {
+        operationId: 'deep',
+        parameters: [{ name: 'customer', in: 'query', schema: text }],
+        requestBody: { content: { 'application/json': { schema: { properties: { order: ORDER } } } } },
+      },
+    },
     '/orders': {
       post: {
         operationId: 'order',
@@ -104,6 +111,28 @@ describe('a call that may have acted', () => {
       await admin.ended(await customer.submit(session, model.on(message, charge, done)));
     const keys = outside.requests.map(({ headers }) => headers['idempotency-key']);
     expect(keys.map((key) => key === keys[0])).toEqual([true, true, true, false]);
+  });
+
+  test('keeps its key through a regenerate', async () => {
+    answer(500);
+    const { customer, session } = await newChat();
+    const script = model.on('Pay.', charge, done, charge, done, charge, done);
+    const { id } = await admin.ended(await customer.submit(session, script));
+    await admin.ended(await customer.submit(session, script, { replace_from: id }));
+    await admin.ended(await customer.submit(session, script));
+    const [first, ...later] = outside.requests.map(({ headers }) => headers['idempotency-key']);
+    expect(later).toEqual([first]);
+  });
+
+  test("is not a child's that was turned away, which a regenerate tries again", async () => {
+    answer(423);
+    const { customer, session } = await newChat();
+    model.on('Try it.', charge, done, charge, done);
+    const ask = callTool('agent__clerk', { message: 'Try it.' });
+    const script = model.on('Pay.', ask, done, ask, done);
+    const { id } = await admin.ended(await customer.submit(session, script));
+    await admin.ended(await customer.submit(session, script, { replace_from: id }));
+    expect(sent()).toHaveLength(2);
   });
 
   test.each([
@@ -300,4 +329,12 @@ test("the config's tools are for admins' plain sessions, and those in MEMBER_TOO
 
   await server.restart();
   expect((await member.run(session, model.on('Pay.', callTool('charge'), done))).errors).toEqual(['unknown_tool']);
+});
+
+test('a namesake that bind can not reach stops the start', async () => {
+  server.sandbox.writeConfigFile({
+    ...configWith(server.sandbox),
+    tools: { shop__deep: { bind: { customer: 'end_user.id' } } },
+  });
+  await expect(server.restart()).rejects.toThrow('"customer" deep in its body');
 });

@@ -159,6 +159,29 @@ describe('a large body', () => {
     await slow.request('post', '/agents/open/chat', { id: 'a'.repeat(9 * MB) }).expect(422);
   });
 
+  test('holds up no small one that has no length, and such a one is read whole at any size', async () => {
+    const stalled = [await server.newEndUser(), await server.newEndUser()].map((slow) =>
+      post(slow, '/agents/open/chat', 50 * MB),
+    );
+    for (const each of stalled) each.write('{');
+    const { token } = await server.newEndUser();
+    model.on('Hi.', () => done);
+    const send = async (size: number) => {
+      const sent = request(`${server.url}/agents/open/chat`, {
+        method: 'POST',
+        headers: { authorization: `Bearer ${token}` },
+      });
+      const body = JSON.stringify(BODIES['/agents/open/chat'](`chat-${size}`, 'a'.repeat(size)));
+      sent.write(body.slice(0, 20));
+      const [response] = await once(sent.end(body.slice(20)), 'response');
+      await once(response.resume(), 'end');
+      return response.statusCode;
+    };
+    expect([await send(0), await send(60_000), stalled.some(({ destroyed }) => destroyed)]).toEqual([200, 200, false]);
+    for (const each of stalled) each.destroy();
+    expect([await send(70_000), await send(2 * MB)]).toEqual([200, 200]);
+  });
+
   test('is not unpacked for a caller who is over the limit', async () => {
     await server.restart({ RATE_LIMIT_ENABLED: 'true', RATE_LIMIT_RUNS: '1' });
     const { token } = await server.newEndUser();

@@ -91,10 +91,14 @@ export class CallPlanner {
     // A call with no tool or no arguments always has its refusal.
     if (refusal || !tool || !args) return this.done(call, recorded, { ...refusal!, outcome: 'none' });
     if (decision && !isStillApproved(call, tool, args)) return this.done(call, recorded, POLICY_CHANGED);
+    const replayed = this.doneBefore.resultOf(name, ownArguments);
+    if (replayed) {
+      // It stands for the earlier call, so a later one must find that call's key.
+      const idempotencyKey = this.inDoubt.keyFor(name, args);
+      return this.done(call, idempotencyKey ? { ...recorded, detail: { idempotencyKey } } : recorded, replayed);
+    }
     const resultWithoutRunning =
-      this.doneBefore.resultOf(name, ownArguments) ??
-      (await this.findRefusal(tool, ownArguments, provenance)) ??
-      this.brief.standIn?.(name, ownArguments);
+      (await this.findRefusal(tool, ownArguments, provenance)) ?? this.brief.standIn?.(name, ownArguments);
     if (resultWithoutRunning) return this.done(call, recorded, resultWithoutRunning);
 
     const asks = !decision && needsApproval(tool, args);

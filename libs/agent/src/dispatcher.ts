@@ -39,7 +39,7 @@ export class Dispatcher {
 
   private async execute({ call, tool, args, callbackKey, idempotencyKey }: ReadyCall): Promise<void> {
     const { run, spec, user } = this.brief;
-    const { PUBLIC_URL, TOOL_TIMEOUT } = this.config.env;
+    const { PUBLIC_URL } = this.config.env;
     const context: ToolContext = {
       userId: run.user_id,
       sessionId: run.root_session_id ?? run.session_id,
@@ -52,7 +52,7 @@ export class Dispatcher {
       signal: this.journal.signal,
     };
     const startedAt = performance.now();
-    const ending = await executeTool(tool, args, context, tool.timeout ?? TOOL_TIMEOUT);
+    const ending = await executeTool(tool, args, context, this.config);
     // Whoever ends the run closes the calls that it cut off.
     if (!ending) return;
     // A callback shows that the service has the call, though its 202 was lost.

@@ -1,6 +1,10 @@
+import type { Config } from '#config';
 import { messageOf } from '#errors';
 import { type Arguments, type ToolResult, MAY_HAVE_ACTED } from '#runs';
+import { shorten } from '#text';
 import { ACCEPTED, type ToolContext, type ToolDefinition, ToolFailure } from '#tools';
+
+const ERROR_BODY_TOKENS = 700;
 
 type Ending = ToolResult | typeof ACCEPTED | undefined;
 
@@ -15,8 +19,9 @@ export async function executeTool(
   tool: ToolDefinition,
   args: Arguments,
   context: ToolContext,
-  seconds: number,
+  config: Config,
 ): Promise<Ending> {
+  const seconds = tool.timeout ?? config.env.TOOL_TIMEOUT;
   const controller = new AbortController();
   let settle!: (ending: Ending) => void;
   const settled = new Promise<Ending>((resolve) => (settle = resolve));
@@ -36,7 +41,7 @@ export async function executeTool(
 
   tool.run!(args, { ...context, signal: controller.signal }).then(
     (result) => settle(result === ACCEPTED ? result : { result, error: null, outcome: 'done' }),
-    (error: unknown) => settle(failureOf(error, tool)),
+    (error: unknown) => settle(failureOf(error, tool, config)),
   );
   try {
     return await settled;
@@ -47,9 +52,11 @@ export async function executeTool(
 }
 
 /** Unless a tool says otherwise, nothing tells its refusal from a connection that broke after the work was done. */
-function failureOf(error: unknown, { idempotent }: ToolDefinition): ToolResult {
+function failureOf(error: unknown, { idempotent }: ToolDefinition, config: Config): ToolResult {
   const outcome = error instanceof ToolFailure ? error.outcome : 'unknown';
+  const body =
+    error instanceof ToolFailure && error.body ? ` ${shorten(config.redact(error.body), ERROR_BODY_TOKENS)}` : '';
   // A long message is cut, so it goes last.
   const opening = outcome === 'unknown' && !idempotent ? `${MAY_HAVE_ACTED} It failed` : 'The tool failed';
-  return { result: `${opening}: ${messageOf(error)}`, error: 'failed', outcome };
+  return { result: `${opening}: ${messageOf(error)}${body}`, error: 'failed', outcome };
 }

@@ -2,24 +2,34 @@
 import { unescape } from 'node:querystring';
 import type { KeyPath } from './json-document.js';
 
-const SECRET_NAME = /auth|key|token|secret|cookie|pass|credential/i;
+const SECRET_NAME = /(key|token|secret|cookie|pass(wd|word|phrase)?|_pwd|credential)s?(?![a-z])|auth(orization)?$/i;
+const SECRET_HEADER = /auth|key|token|secret|cookie/i;
 /** Such a variable says where a secret is, or holds the half that is no secret. */
-const HARMLESS_NAME = /public|publishable|author(?!i[sz])|_(url|uri|path|file|dir|domain|host|sock)$/i;
+const HARMLESS_NAME = /(public|publishable)_?key|_(url|uri|path|file|dir|domain|host|sock)$/i;
+/** As in `SORT_KEY`, "key" by itself need not mean a credential. */
+const SURELY_SECRET_NAME = /api|access|private|signing|encryption|token|secret|pass|pwd|credential|auth/i;
 const SECRET_PARAMETER = /^(sig|signature|code|appid)$/i;
-/** A word, a pair such as `created_at`, or a count. */
-const PLAIN_WORD = /^(\p{Lu}?\p{Ll}{1,15}|\p{Lu}{1,16}|(?=.{1,14}$)[a-z]+[_-][a-z]+|[1-9]\d?0*)$/u;
-const LOOKS_RANDOM = /^(?=.*\d)(?=.*[a-z])[\w.~%+=-]{20,}$/i;
+/** A word, or a count. */
+const PLAIN_WORD = /^(\p{Lu}?\p{Ll}{1,15}|\p{Lu}{1,16}|[1-9]\d?0*)$/u;
+const WORD_IN_A_PHRASE = /^(?=.*[aeiouy])[a-z]{2,12}$/i;
+const LOOKS_RANDOM = /(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{16}|[\da-f]{8}(-[\da-f]{4}){3}-/i;
+const ADDRESS = /^https?:\/\/\S+$/;
+
+function isSecret(name: string, value: string): boolean {
+  if (!SECRET_NAME.test(name) || HARMLESS_NAME.test(name) || PLAIN_WORD.test(value)) return false;
+  const isPhrase = value.split(/[_ -]|(?<=[a-z])(?=[A-Z])/).every((word) => WORD_IN_A_PHRASE.test(word));
+  return SURELY_SECRET_NAME.test(name) || !isPhrase;
+}
 
 /** Whether the config's key is a place for a credential, whatever it holds. */
 export function holdsSecret([section, , field, name = '']: KeyPath): boolean {
-  if (field === 'headers') return section === 'models' || SECRET_NAME.test(String(name));
+  if (field === 'headers') return section === 'models' || SECRET_HEADER.test(String(name));
   return field === 'apiKey' || field === 'secret';
 }
 
 /** The secrets in a variable. Its name alone does not make a plain word one, which would be blanked in every result. */
 export function secretsOfVariable(name: string, value: string): string[] {
-  const isSecret = SECRET_NAME.test(name) && !HARMLESS_NAME.test(name) && !PLAIN_WORD.test(value);
-  return [...(isSecret ? formsOf(value) : []), ...secretsInAddress(value)];
+  return [...(isSecret(name, value) && !ADDRESS.test(value) ? formsOf(value) : []), ...secretsInAddress(value)];
 }
 
 /** The secrets in the config's value at `keys`. */
@@ -38,12 +48,13 @@ function formsOf(secret: string): string[] {
 function secretsInAddress(value: string): string[] {
   const [password] = /(?<=:\/\/[^\s/:@]*):[^\s/]+@/.exec(value) ?? [];
   const secrets = password ? [password] : [];
-  if (!/^https?:\/\/\S+$/.test(value) || !URL.canParse(value)) return secrets;
-  const { pathname, search } = new URL(value);
-  if (pathname.split('/').some((segment) => LOOKS_RANDOM.test(segment))) secrets.push(pathname);
+  if (!ADDRESS.test(value) || !URL.canParse(value)) return secrets;
+  const { username, pathname, search } = new URL(value);
+  if (username && !password) secrets.push(`${username}@`);
+  if (LOOKS_RANDOM.test(pathname)) secrets.push(pathname);
   for (const [pair, name = '', sent = ''] of search.matchAll(/([^?&=]+)=([^&]+)/g)) {
     const isNamed = SECRET_NAME.test(name) || SECRET_PARAMETER.test(name);
-    if (isNamed && !PLAIN_WORD.test(sent)) secrets.push(sent, unescape(sent));
+    if (isSecret(SECRET_PARAMETER.test(name) ? 'secret' : name, sent)) secrets.push(sent, unescape(sent));
     if (isNamed || LOOKS_RANDOM.test(sent)) secrets.push(pair);
   }
   return secrets;

@@ -105,7 +105,7 @@ function* guessesAfter(said: string, isTooHeavy: boolean, urls: string[]): Gener
     }
     return;
   }
-  if (NO_IMAGES_AT_ALL.test(said)) return yield urls;
+  if (NO_IMAGES_AT_ALL.test(said)) return void (yield urls);
   const isAboutSize = ABOUT_SIZE.test(said);
   const isUnusual = (url: string): number => Number(!isAboutSize && !/^data:image\/(png|jpeg)/.test(url));
   const suspects = [...new Set(urls)].sort((a, b) => isUnusual(b) - isUnusual(a) || b.length - a.length);

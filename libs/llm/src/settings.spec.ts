@@ -157,3 +157,21 @@ test.each([
 ])('%s on loopback has a listed price: %s', async (model, isKnown) => {
   expect(await (await startRig()).prices.isKnown(model)).toBe(isKnown);
 });
+
+test('in the Responses style too, an open model is asked for its schema only once it has no call to make', async () => {
+  const rig = await startRig({ OPENAI_API_STYLE: 'responses' });
+  rig.play(responded());
+  for (const isDue of [false, true])
+    await rig.ask({ model: 'Qwen/Qwen3-32B', tools: [FIND], output: { ...output, isDue } });
+  expect(rig.requests.map(({ body }) => 'text' in body)).toEqual([false, true]);
+});
+
+test.each([
+  { message: 'Schema is too complex for compilation.' },
+  { message: 'Provider returned error', metadata: { raw: '{"error":"response_format is not supported"}' } },
+])('the refusal %j drops the schema', async (error) => {
+  const rig = await startRig();
+  rig.play(refuse(400, error), answer());
+  await rig.ask({ output });
+  expect(rig.requests.map(({ body }) => 'response_format' in body)).toEqual([true, false]);
+});

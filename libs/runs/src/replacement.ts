@@ -70,12 +70,16 @@ export class ReplacedRuns {
     if (!root?.replaces_from) return [];
     type Row = { id: string; outcome: PastCall | null; steps: Step[] };
     const runs = await this.database.query<Row>(READ_CALLS, [root.session_id, root.replaces_from, root.turn]);
-    const withdrawn = new Set<unknown>((await this.withdrawnCalls(root.session_id)).map(({ id }) => id));
-    const stands = ({ payload }: Step): boolean => !('run_id' in payload && withdrawn.has(payload.run_id));
+    for (const row of runs) row.steps = row.steps.map(stepOf);
+    // The inner runs that may be started anew. What a child did do is among these calls, and is not done again.
+    const undone = new Set<unknown>((await this.withdrawnCalls(root.session_id)).map(({ id }) => id));
+    const stands = ({ payload }: Step): boolean => !('run_id' in payload && undone.has(payload.run_id));
+    for (const { id, steps } of runs.toReversed())
+      if (steps.some(wasTurnedAway) || !steps.every(stands)) undone.add(id);
     let calls: PastCall[] = [];
     for (const { id, outcome, steps } of runs) {
       if (outcome) calls = withOutcome(calls, outcome);
-      calls.push(...pastCallsIn(id, steps.map(stepOf).filter(stands)));
+      calls.push(...pastCallsIn(id, steps.filter(stands)));
     }
     return calls.filter(({ outcome, is_awaited }) => outcome !== 'none' || is_awaited);
   }
@@ -88,6 +92,10 @@ export class ReplacedRuns {
   async ids(sessionId: string): Promise<string[]> {
     return (await this.database.query<{ id: string }>(REPLACED_TREES, [sessionId])).map(({ id }) => id);
   }
+}
+
+function wasTurnedAway(step: Step): boolean {
+  return step.step_type === 'tool_result' && step.payload.error === 'failed' && step.payload.outcome === 'none';
 }
 
 /** A background call's outcome takes the place of the word that it is pending, even if the call never ran. */

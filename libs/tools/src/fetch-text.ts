@@ -46,3 +46,8 @@ export function describeFetchFailure(error: unknown): string {
   const { cause = error } = error as Error;
   return `the connection failed (${(cause as NodeJS.ErrnoException).code ?? messageOf(error)})`;
 }
+
+/** A 5xx may come after the work was done, and so may a redirect, or a proxy's word that it gave up waiting. */
+export function isRefusal(status: number): boolean {
+  return status >= 400 && status < 500 && status !== 408 && status !== 499;
+}

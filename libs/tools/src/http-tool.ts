@@ -1,12 +1,10 @@
 import type { HttpToolConfig } from '#config';
 import type { Outbound } from '#outbound';
-import { shorten } from '#text';
-import { fetchText, MAX_RESPONSE_BYTES } from './fetch-text.js';
+import { fetchText, isRefusal, MAX_RESPONSE_BYTES } from './fetch-text.js';
 import { compileParameters } from './json-schema.js';
 import { ToolFailure } from './tool-failure.js';
 import { ACCEPTED, type ToolContext, type ToolDefinition } from './tool.types.js';
 
-const ERROR_BODY_TOKENS = 700;
 const CALLBACK_SECONDS = 24 * 60 * 60;
 
 export interface ToolRequest {
@@ -59,15 +57,6 @@ export async function sendToolRequest(
   const request = { method, headers: sent, body: body?.text, signal };
   const { status, isOk, text, isCut } = await fetchText(outbound, url, request);
   if (callbackUrl && status === 202) return ACCEPTED;
-  if (!isOk)
-    throw new ToolFailure(
-      isRefusal(status) ? 'none' : 'unknown',
-      `it answered ${status}. ${shorten(text, ERROR_BODY_TOKENS)}`,
-    );
+  if (!isOk) throw new ToolFailure(isRefusal(status) ? 'none' : 'unknown', `it answered ${status}.`, { body: text });
   return isCut ? `${text}\n[truncated at ${MAX_RESPONSE_BYTES} bytes]` : text;
-}
-
-/** A 5xx may come after the work was done, and so may a redirect, or a proxy's word that it gave up waiting. */
-function isRefusal(status: number): boolean {
-  return status >= 400 && status < 500 && status !== 408 && status !== 499;
 }

@@ -49,7 +49,10 @@ export function findPolicyProblem({
   parameters,
   background,
   wait,
+  unboundNamesake,
 }: ToolDefinition): string | undefined {
+  if (unboundNamesake)
+    return `bind can't reach the field ${JSON.stringify(unboundNamesake)} deep in its body. Use an HTTP tool or one in code`;
   if (background && wait?.for === 'client') return "background can't be set, since no page would get the call";
   const isParameter = (name: string): boolean => {
     const { properties } = offerable(parameters);

@@ -41,6 +41,8 @@ export interface ToolDefinition extends ToolPolicy {
   knowledge?: string;
   /** For a tool that sends one name in several places: what changes once these parameters are bound. */
   whenBinding?(names: string[]): Partial<ToolDefinition>;
+  /** A field with a bound parameter's name, which the model would still set. */
+  unboundNamesake?: string;
   /** Takes out what the model wrote in the other places of a bound parameter. */
   withoutNamesakes?(args: Arguments): Arguments;
   /** What is wrong with the arguments, in words for the model. */

@@ -18,6 +18,7 @@ import { idempotencyKeyOf } from '../http/idempotency-key.js';
 import { requestIdOf } from '../http/request-id.js';
 
 const NAME_TOKENS = 15;
+const LONG_TEXT_LENGTH = 1000;
 
 export interface Question {
   /** A session, or an agent, with which it has a new one. */
@@ -25,7 +26,7 @@ export interface Question {
   message: string;
   options: RunOptions;
   /** All that the request said. It tells a client's own retry from a new message. */
-  messages: unknown[];
+  messages: unknown;
 }
 
 export interface PendingReply extends RunState {
@@ -47,7 +48,7 @@ export class Replies {
   async submit(caller: Caller, question: Question, response: Response): Promise<PendingReply> {
     const givenKey = idempotencyKeyOf(response.req);
     // No header can hold a line break, so no client's key is ever taken for this one.
-    const key = givenKey ?? `body\n${hashOf(question.messages)}`;
+    const key = givenKey ?? `body\n${hashOf([caller.profile, question.messages])}`;
     const retryKey = givenKey ? undefined : key;
     const { id, turn } = await this.submitter.submit(caller, await this.sessionFor(caller, question, key, !givenKey), {
       message: question.message,
@@ -103,9 +104,11 @@ export class Replies {
   }
 }
 
-/** A message at a time, so that no copy of a whole history is made. */
-function hashOf(messages: unknown[]): string {
-  const hash = createHash('sha256');
-  for (const message of messages) hash.update(JSON.stringify(message));
-  return hash.digest('hex');
+/** A long text is hashed by itself, so that no copy of a whole history is made. */
+function hashOf(value: unknown): string {
+  const inBrief = (_: string, inner: unknown): unknown =>
+    typeof inner === 'string' && inner.length > LONG_TEXT_LENGTH
+      ? [createHash('sha256').update(inner).digest('hex')]
+      : inner;
+  return createHash('sha256').update(JSON.stringify(value, inBrief)).digest('hex');
 }

@@ -7,7 +7,7 @@ import { Config } from '#config';
 import { messageOf, Refusal } from '#errors';
 import { MB } from '#files';
 import { callerOf } from '../auth/access.js';
-import { BodyTurns, noteParsing } from './body-turns.js';
+import { BodyTurns, noteParsing, SMALL_BODY_BYTES } from './body-turns.js';
 
 const MAX_BODY_BYTES = MB;
 const FILES_IN_A_HISTORY = 5;
@@ -58,7 +58,11 @@ export class BodyGuard implements CanActivate {
       if (kind !== 'upload') request.body = bodyReadByHost(request, kind === 'form', maxBytes);
       return true;
     }
-    await this.turns.take(callerOf(request)?.userId ?? request.ip ?? '', mostBytesOf(request, maxBytes), response);
+    await this.turns.take(
+      callerOf(request)?.userId ?? request.ip ?? '',
+      await mostBytesOf(request, maxBytes),
+      response,
+    );
     if (response.closed) throw unreadable('its sender has left');
     await this.parsers[kind]?.(request, response).catch((error: unknown) => {
       throw toRefusal(error, maxBytes);
@@ -67,9 +71,26 @@ export class BodyGuard implements CanActivate {
   }
 }
 
-function mostBytesOf({ headers }: Request, maxBytes: number): number {
-  const isUnknown = 'transfer-encoding' in headers || 'content-encoding' in headers;
-  return isUnknown ? maxBytes : Math.min(Number(headers['content-length'] ?? 0), maxBytes);
+async function mostBytesOf(request: Request, maxBytes: number): Promise<number> {
+  const { headers } = request;
+  if ('content-encoding' in headers) return maxBytes;
+  if ('transfer-encoding' in headers) return (await isSmall(request)) ? SMALL_BODY_BYTES : maxBytes;
+  return Math.min(Number(headers['content-length'] ?? 0), maxBytes);
+}
+
+/** Looks at the start of a body that has no length, and leaves it unread. */
+function isSmall(request: Request): Promise<boolean> {
+  return new Promise((resolve) => {
+    const look = (): void => {
+      const start = request.read(SMALL_BODY_BYTES + 1) as Buffer | null;
+      if (!start && !request.complete && !request.destroyed) return;
+      request.off('readable', look).off('close', look);
+      if (start) request.unshift(start);
+      resolve((start?.length ?? 0) <= SMALL_BODY_BYTES);
+    };
+    request.on('readable', look).on('close', look);
+    look();
+  });
 }
 
 function verify(request: object, _: object, body: Buffer): void {

@@ -8,6 +8,11 @@ import { whileConnected } from './while-connected.js';
 /** A body that has held the event loop makes its sender's next one wait this many times as long. */
 const REST_FACTOR = 8;
 const LONGEST_REST_MS = 2000;
+/** A sender who holds a turn must send this much in each period. */
+const LEAST_PACE = { bytes: 10_000, ms: 10_000 };
+
+/** A body of up to this size needs no turn. */
+export const SMALL_BODY_BYTES = MB / 16;
 
 /** What is to be done once a request's body is no longer needed. */
 const endings = new WeakMap<Request, () => void>();
@@ -34,6 +39,7 @@ export function letGoOfBody({ req: request }: Response): void {
   for (const held of inputs.has(body) ? [body, ...inputs.get(body)!] : []) {
     for (const field of Object.keys(held)) Reflect.deleteProperty(held, field);
   }
+  request.body = undefined;
   endings.get(request)?.();
 }
 
@@ -44,7 +50,7 @@ export class BodyTurns {
   private readonly sizes = [
     { above: 8 * MB, turns: new Turns({ inAll: 2, forOneUser: 1 }) },
     { above: MB, turns: new Turns({ inAll: 8, forOneUser: 2 }) },
-    { above: MB / 16, turns: new Turns({ inAll: Infinity, forOneUser: 2 }) },
+    { above: SMALL_BODY_BYTES, turns: new Turns({ inAll: Infinity, forOneUser: 2 }) },
   ];
 
   /** Resolves when a body of this size may be read, or its client has left. The turn lasts until the body is let go. */
@@ -57,12 +63,23 @@ export class BodyTurns {
           endings.set(response.req, end);
           response.once('close', end);
         });
+        const watch = dropIfStalled(response.req);
         begin();
         await ended;
+        clearInterval(watch);
         const busyMs = (await parseTimes.get(response.req)) ?? 0;
         await sleep(Math.min(busyMs * REST_FACTOR, LONGEST_REST_MS), undefined, { ref: false });
       };
       void whileConnected(response, (signal) => turns.take(sender, hold, signal)).finally(begin);
     });
   }
+}
+
+function dropIfStalled(request: Request): NodeJS.Timeout {
+  let bytesBefore = request.socket.bytesRead;
+  return setInterval(() => {
+    const { bytesRead } = request.socket;
+    if (!request.complete && bytesRead - bytesBefore < LEAST_PACE.bytes) request.destroy();
+    bytesBefore = bytesRead;
+  }, LEAST_PACE.ms).unref();
 }

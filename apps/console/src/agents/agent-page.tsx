@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from 'react';
+import { api } from '../api/client.js';
 import type { Agent } from '../api/types.js';
 import { Link } from '../routing/link.js';
 import { navigate } from '../routing/route.js';

@@ -8,7 +8,7 @@ import {
 } from '@modelcontextprotocol/client';
 import { z } from 'zod';
 import { messageOf } from '#errors';
-import { describeFetchFailure, wasNeverSent } from '../fetch-text.js';
+import { describeFetchFailure, isRefusal, wasNeverSent } from '../fetch-text.js';
 import { McpFailure } from './failure.js';
 
 /** An internal error, and what a gateway says when the server behind it hangs up or is too slow. */
@@ -34,8 +34,7 @@ export function explainFailure(error: unknown, endedBecause: string | undefined)
     );
   }
   const status = statusOf(error);
-  if (status && status >= 300)
-    return new McpFailure(status >= 400 && status < 500 ? 'refused' : 'lost', `it answered ${status}`);
+  if (status && status >= 300) return new McpFailure(isRefusal(status) ? 'refused' : 'lost', `it answered ${status}`);
   const isMalformed = error instanceof SyntaxError || error instanceof z.core.$ZodError;
   if (status || isMalformed || (error instanceof SdkError && NOT_MCP.includes(error.code)))
     return new McpFailure('lost', 'its answer is not MCP');

@@ -2,12 +2,15 @@
 import { itemsOf, type JsonSchema, resolveReference } from '#llm';
 import type { Arguments } from '#runs';
 import { isObject } from '#text';
+import { branchesOf, conform } from '../schema/conform.js';
 import { foldName, type Parameter } from './parameters.js';
 
 /** The other places of an operation's bound parameters, which the server fills in too. */
 export class Namesakes {
   /** The operation's parameters without those places. */
   readonly schema: JsonSchema;
+  /** A namesake deep in the body. It may stand for something else, so it can be neither filled in nor trusted. */
+  readonly nested?: string;
   /** The bound argument of each name, as `keyOf` spells it. */
   private readonly bound: Map<string, string>;
   /** Each argument that is such a place, with the bound one. */
@@ -28,6 +31,7 @@ export class Namesakes {
     const properties = schema.properties as JsonSchema;
     if (isObject(properties.body)) properties.body = this.narrowBody(properties.body, []);
     this.schema = schema;
+    this.nested = this.findNested(properties.body);
   }
 
   /** Also the fields that the body does not declare, which a service may read all the same. */
@@ -40,7 +44,26 @@ export class Namesakes {
   fillIn(args: Arguments): Arguments {
     const valuesOf = (places: Map<string, string>): Arguments =>
       Object.fromEntries([...places].map(([place, argument]) => [place, args[argument]]));
-    return withBody({ ...args, ...valuesOf(this.inParameters) }, (fields) => ({ ...fields, ...valuesOf(this.inBody) }));
+    const filled = withBody({ ...args, ...valuesOf(this.inParameters) }, (fields) => ({
+      ...fields,
+      ...valuesOf(this.inBody),
+    }));
+    // Another place may take a number. But "1e3" and "1000" are two people.
+    const areExact = [...this.bound.values()].every((argument) => String(Number(args[argument])) === args[argument]);
+    return areExact ? conform(filled, this.whole) : filled;
+  }
+
+  private findNested(body: unknown): string | undefined {
+    const schemas = new Set(branchesOf([body], this.whole));
+    // A set's loop also visits what is added to it meanwhile.
+    for (const { properties, items } of schemas) {
+      const fields = isObject(properties) ? properties : {};
+      // Nearly every object has an id of its own.
+      const found = Object.keys(fields).find((name) => keyOf(name) !== 'id' && this.bound.has(keyOf(name)));
+      if (found) return found;
+      for (const inner of branchesOf([...Object.values(fields), items], this.whole)) schemas.add(inner);
+    }
+    return undefined;
   }
 
   /** `above` are the schemas that led here, since one may refer to itself. */

@@ -100,6 +100,7 @@ function defineTool(
     const namesakes = new Namesakes(names, template.parameters, parameters);
     return {
       parameters: namesakes.schema,
+      unboundNamesake: namesakes.nested,
       withoutNamesakes: (args) => namesakes.removeFrom(args),
       findProblem: (args) => findProblem(namesakes.fillIn(args)),
       run: (args, context) => run(namesakes.fillIn(args), context),

@@ -283,5 +283,8 @@ describe('a body', () => {
 it("after a 5xx, a call's outcome is unknown", async () => {
   const [get, post] = load({ paths: { '/broken': { get: {}, post: {} } } }).tools;
   await expect(send(post, {})).rejects.toMatchObject({ outcome: 'unknown' });
-  await expect(send(get, {})).rejects.toThrow('503. {');
+  await expect(send(get, {})).rejects.toMatchObject({
+    message: 'it answered 503.',
+    body: expect.stringContaining('GET'),
+  });
 });
