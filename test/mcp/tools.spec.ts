@@ -100,12 +100,12 @@ describe.each(KINDS)('an MCP server over %s', (kind) => {
   });
 
   test('may have acted when its error is that of a gateway', async () => {
-    expect((await call('raise', { code: -32000 })).result).toMatch(/till is locked.*may have acted/);
+    expect((await call('raise', { code: -32000 })).result).toMatch(/may have acted.*till is locked/);
   });
 
   test('has a long result cut, and one beyond the limit refused', async () => {
     expect((await call('flood', { bytes: 1_000_000 })).result).toMatch(/^x{1000,75000}\n\[truncated/);
-    expect((await call('flood', { bytes: 11_000_000 })).result).toMatch(/over 10485760 bytes.*may have acted/);
+    expect((await call('flood', { bytes: 11_000_000 })).result).toMatch(/may have acted.*over 10485760 bytes/);
     expect((await call('stock', KETTLE)).error).toBeNull();
   });
 

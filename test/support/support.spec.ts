@@ -61,7 +61,7 @@ describe('assertSound', () => {
       types.map((step_type, index) => ({
         seq: firstSeq + index,
         step_type,
-        payload: { call_id: 'a', name: 'n' },
+        payload: { call_id: 'a', name: 'n', outcome: 'done' },
         occurred_at,
       })),
     );

@@ -91,8 +91,8 @@ export function assertSound(trace: Trace): void {
   for (const { step_type, payload } of steps) {
     if (step_type === 'tool_call') open.set(payload.call_id, payload.name);
     if (step_type !== 'tool_result') continue;
-    check(['none', 'done', 'unknown'].includes(payload.outcome), 'a result has an outcome');
     check(open.get(payload.call_id) === payload.name && open.delete(payload.call_id), 'a result answers one open call');
+    check(['none', 'done', 'unknown'].includes(payload.outcome), 'a result has an outcome');
   }
   check(open.size === 0, 'every call has a result');
   check(new Set(trace.calls.map(({ call_id }) => call_id)).size === trace.calls.length, 'call ids are unique');

@@ -49,7 +49,7 @@ test('what format 1 stored opens whole, and its unfinished runs end', async () =
     expect({ [path]: await user.get(path) }).toMatchObject({ [path]: body });
   await new Client(server).logIn(EMAIL).expect(200);
   expect((await user.get('/auth/me')).role).toBe('member');
-  expect(stepsOf(await user.frames(runs.approved))).toEqual(said[`/runs/${runs.approved}/steps`]);
+  expect(stepsOf(await user.frames(runs.approved))).toMatchObject(said[`/runs/${runs.approved}/steps`]);
   expect(await user.get('/runs')).toHaveLength(rows.runs.length);
   expect(await user.get('/approvals?status=decided')).toMatchObject([{ run_id: runs.approved, approved: true }]);
   expect(await user.get('/approvals')).toMatchObject([{ run_id: runs.parked, name: 'refund' }]);

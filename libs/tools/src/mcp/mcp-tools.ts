@@ -133,22 +133,26 @@ export class McpTools {
       parameters: asPlainObject(inputSchema),
       ...settings,
       findProblem: lenientCheck(inputSchema),
-      run: (args, context) => this.run(own, args, context),
+      run: (args, context) => this.run(own, args, context, settings.idempotent),
     };
   }
 
-  private async run(tool: string, args: Arguments, context: ToolContext): Promise<string> {
+  private async run(tool: string, args: Arguments, context: ToolContext, isIdempotent: boolean): Promise<string> {
     const result = await this.server.call(tool, args, context).catch((failure: McpFailure) => {
-      throw this.explain(failure);
+      throw this.explain(failure, isIdempotent);
     });
     if (result.isError) throw new ToolFailure('done', textOf(result));
     return textOf(result);
   }
 
-  private explain({ kind, message }: McpFailure): ToolFailure {
+  private explain({ kind, message }: McpFailure, isIdempotent = false): ToolFailure {
     if (kind === 'answered') return new ToolFailure('none', message);
     const server = `its server, ${this.name},`;
-    if (kind === 'lost') return new ToolFailure('unknown', `${server} gave no result: ${message}.`);
+    if (kind === 'lost')
+      return new ToolFailure(
+        'unknown',
+        `${server} gave no result: ${message}.${isIdempotent ? ' You may try again.' : ''}`,
+      );
     const advice = 'The call did not run. Try once more, and then tell the user.';
     return new ToolFailure('none', `${server} is unavailable: ${message}. ${advice}`);
   }
