@@ -90,8 +90,7 @@ test('one call is approved and another denied, after a reload', async () => {
   await button(card('A-1'), 'Approve').click();
   // The other card ignores a press just after this one has left.
   await card('A-1').waitFor({ state: 'detached' });
-  await card('B-2').getByLabel('Private note for staff').fill('Too late.');
-  await card('B-2').getByLabel('Tell the agent and the customer').check();
+  await card('B-2').getByLabel('Reason, which the agent is told').fill('Too late.');
   await button(card('B-2'), 'Deny').click();
   await chat.getByText('One of two.').waitFor();
   await chat.getByRole('link', { name: 'Denied' }).waitFor();

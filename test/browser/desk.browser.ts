@@ -25,6 +25,8 @@ test('approvals arrive in the inbox with their context, and two people who decid
   const gate = new Gate();
   await second.route('**/approvals/*', (route) => gate.pass().then(() => route.continue()));
   visit.allow(/409/);
+  await card.getByLabel('Who reads it').selectOption('Tell the agent and the customer');
+  await card.getByLabel('Reason, which the agent is told').fill('Too late.');
   await button(card, 'Deny').click();
   await first.getByLabel('Private note for staff').fill('Flag for fraud');
   await button(first, 'Approve').click();

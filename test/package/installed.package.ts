@@ -2,10 +2,11 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, jest, test } from '@jest/globals';
 import { jwtVerify } from 'jose';
-import { Client } from '../support/client.js';
+import { Client, PASSWORD } from '../support/client.js';
+import { agentcore } from '../support/command.js';
 import { Gate } from '../support/gate.js';
 import { callTool, say } from '../support/model/index.js';
-import { OFFLINE } from '../support/sandbox.js';
+import { EMBEDDED, OFFLINE } from '../support/sandbox.js';
 import { query, STORES_BIN } from '../support/stores/index.js';
 import { until } from '../support/until.js';
 import { useSandbox } from '../support/use-sandbox.js';
@@ -135,7 +136,11 @@ test.each(['express', 'express with parsers', 'express with raw bodies', 'node:h
   'two servers in %s keep apart, patch nothing, and leave nothing open',
   async (HOST_KIND) => {
     const project = newProject('module', 'test/package/hosts');
-    const { child, origin } = await project.start(['plain.mjs'], '/one', { HOST_KIND, JWT_SECRET });
+    const { child, origin } = await project.start(['plain.mjs'], '/one', {
+      HOST_KIND,
+      JWT_SECRET,
+      ALLOW_REGISTRATION: 'true',
+    });
     for (const name of ['one', 'two']) {
       const user = await new Client({ url: `${origin}/${name}` }).register({ email: 'ada@example.com' });
       const accepted = await user.expect(202, 'post', `/sessions/${await user.newSession(['whoami'])}/run`, {
@@ -165,7 +170,11 @@ test.each(['commonjs', 'module'] as const)(
     project.write('tsconfig.json', { compilerOptions: { ...STRICT, ...decorators, module: 'nodenext' } });
     await project.node(TSC);
     const { origin, guest: admin } = await project.start(['main.js'], '/agent');
-    await admin.register();
+    await admin.expect(403, 'post', '/auth/register', { email: 'eve@example.com', password: PASSWORD });
+    await admin.expect(401, 'get', '/metrics');
+    const settings = { ...EMBEDDED, DATA_DIR: join(project.folder, '.data') };
+    await agentcore(sandbox, ['user', 'create', 'ada@example.com'], { settings, stdin: `${PASSWORD}\n` });
+    admin.token = (await admin.logIn('ada@example.com').expect(200)).body.access_token;
     const { access_token } = await admin.expect(201, 'post', '/end-users/customer-17/token');
     const customer = new Client({ url: `${origin}/agent` }, access_token);
     const id = await customer.submit(await customer.newSessionWith('support'), calling('find_plan'));
@@ -181,7 +190,10 @@ test.each(['commonjs', 'module'] as const)(
     child,
     origin,
     guest: user,
-  } = await newProject('module', 'test/package/hosts').start(['nest.mjs'], '/agent', stores);
+  } = await newProject('module', 'test/package/hosts').start(['nest.mjs'], '/agent', {
+    ...stores,
+    ALLOW_REGISTRATION: 'true',
+  });
   await user.register();
   await user.expect(201, 'post', '/memory', { content: 'Keeps bees.' });
   expect((await user.run(await user.newSession(), model.on('Bees?', say('Yes.')))).types).toContain('memory_recall');

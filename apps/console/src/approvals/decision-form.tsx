@@ -5,9 +5,14 @@ import { hasStatus } from '../api/explain.js';
 import { useAction } from '../api/use-action.js';
 import { useStored } from '../api/use-stored.js';
 import { useHasRole } from '../shell/workspace.js';
-import { Form, Input } from '../ui/form.js';
+import { Form, Input, Select } from '../ui/form.js';
 import { Failure } from '../ui/states.js';
 import { SteadyButton } from '../ui/steady-button.js';
+
+const AUDIENCES: [string, string][] = [
+  ['note', 'Only staff'],
+  ['reason', 'Tell the agent and the customer'],
+];
 
 interface Props {
   client: AgentCore;
@@ -41,10 +46,12 @@ export function DecisionForm({ client, runId, callId, onDecided }: Props): React
       <Form className="decision" onSubmit={() => decide(false)}>
         <Input aria-label={label} placeholder={label} value={text} onChange={(typed) => changeText(() => typed)} />
         {isStaff && (
-          <label className="share">
-            <input type="checkbox" checked={isShared} onChange={({ target }) => setIsShared(target.checked)} />
-            Tell the agent and the customer
-          </label>
+          <Select
+            aria-label="Who reads it"
+            options={AUDIENCES}
+            value={field}
+            onChange={(chosen) => setIsShared(chosen === 'reason')}
+          />
         )}
         <SteadyButton type="submit" aria-busy={isBusy}>
           Deny
