@@ -57,7 +57,7 @@ const layerRules = LAYERS.map((name, index) => ({
 }));
 
 export default defineConfig(
-  { ignores: ['dist', '.data', 'coverage'] },
+  { ignores: ['dist', '.cache', '.data', 'coverage'] },
   js.configs.recommended,
   typescript.configs.recommended,
   { languageOptions: { globals: globals.node } },

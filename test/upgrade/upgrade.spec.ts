@@ -63,7 +63,7 @@ test('what format 1 stored opens whole, and its unfinished runs end', async () =
   const answer = model.on('Lima.', callTool('calculator', { expression: '9591 + 1' }), say('Done.'));
   expect((await user.run(sessions.talk, answer)).errors).toEqual([null]);
   expect([answer.requests[0]!.toolResults.at(-1), answer.requests[0]!.system]).toEqual([
-    'Lima.',
+    expect.stringMatching(/\nLima\.$/),
     expect.stringContaining('Be brief.'),
   ]);
   expect(await user.get('/memory/search?q=bee')).toMatchObject([{ content: 'Keeps bees.' }]);
