@@ -2,7 +2,6 @@ export { type Approval, APPROVAL_STATUSES, Approvals, type ApprovalStatus } from
 export {
   approvalReasonOf,
   type Calls,
-  callsOf,
   type CallSteps,
   closeOpenCalls,
   foldCall,

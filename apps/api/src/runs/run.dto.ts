@@ -18,6 +18,9 @@ import { CitationDto } from '../knowledge/knowledge.dto.js';
 
 export const MAX_MESSAGE_LENGTH = 100_000;
 
+/** What a person may write beside a decision or a rating. */
+const REMARK = { min: 0, max: 2000, optional: true, nullable: true, example: null };
+
 const isListOfTexts = (value: unknown): boolean => Array.isArray(value) && value.every((id) => typeof id === 'string');
 
 export class SubmitRunDto {
@@ -70,30 +73,16 @@ export class SubmitRunDto {
 
 export class DecisionDto {
   @Flag({ example: true }) approved!: boolean;
-  @Text({
-    min: 0,
-    max: 2000,
-    optional: true,
-    nullable: true,
-    example: null,
-    description: 'The model is told it, and may pass it on to the user.',
-  })
+  @Text({ ...REMARK, description: 'The model is told it, and may pass it on to the user.' })
   reason?: string | null;
 
-  @Text({
-    min: 0,
-    max: 2000,
-    optional: true,
-    nullable: true,
-    example: null,
-    description: 'For staff. No model and no end user sees it.',
-  })
+  @Text({ ...REMARK, description: 'For staff. No model and no end user sees it.' })
   note?: string | null;
 }
 
 export class FeedbackDto {
   @Choice(RATINGS, {}) rating!: Feedback['rating'];
-  @Text({ min: 0, max: 2000, optional: true, nullable: true, example: null }) comment?: string | null;
+  @Text(REMARK) comment?: string | null;
 }
 
 export class AcceptedRunDto {
