@@ -18,10 +18,11 @@ export async function sync(base: string, folder: string, { force }: { force?: bo
     console.error(printable(`Skipped ${id}: ${reason}`));
     if (isDamaged) process.exitCode = 1;
   };
+  const onLeftOut = (id: string, parts: string[]): void => console.error(printable(`Left out of ${id}: ${parts.join('; ')}.`));
   const onDelete = (id: string): void => console.log(printable(`Deleted ${id}`));
   const providers = [Bases, DocumentReader, Documents, FolderSync];
   const report = await withDatabase(config, { providers }, (app) =>
-    app.get(FolderSync).sync(base, folder, { force, onSkip, onDelete }),
+    app.get(FolderSync).sync(base, folder, { force, onSkip, onLeftOut, onDelete }),
   );
   const counts = Object.entries(report).map(([outcome, count]) => `${count} ${outcome}`);
   console.log(`${base}: ${counts.join(', ')}.`);

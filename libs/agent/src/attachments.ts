@@ -20,9 +20,13 @@ export function presentFiles(attachments: Attachment[], files: AttachedFiles): {
     if (content.kind === 'image') images.push(content.url);
     const text =
       content.kind === 'document'
-        ? `[The attached file ${name} begins.]\n${content.text}\n[The attached file ${name} ends.]`
+        ? `[The attached file ${name} begins.${leftOutOf(content.leftOut)}]\n${content.text}\n[The attached file ${name} ends.]`
         : `[The attached file ${name} ${NOTES[content.kind]}.]`;
     texts.push(asMereText(text));
   }
   return { texts, images };
+}
+
+function leftOutOf(parts: string[]): string {
+  return parts.length ? ` Left out of this text: ${parts.join('; ')}.` : '';
 }

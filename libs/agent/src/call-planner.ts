@@ -110,7 +110,7 @@ export class CallPlanner {
         await this.delegation.toBackground(
           call,
           args,
-          { provenance, rules: tool.sources },
+          { provenance, rules: tool.sources, isAgent: tool.wait?.for === 'agent' },
           this.childrenAmong(openCalls),
         ),
       );
@@ -146,7 +146,7 @@ export class CallPlanner {
     if (tool.wait?.for === 'client') return { kind: 'wait', steps: [recorded, waitingStep(call, tool)] };
     if (tool.wait?.for === 'agent') {
       const childrenAtOnce = this.childrenAmong(openCalls);
-      const child = this.delegation.toAgent(call, tool.wait.agent, args.message as string, childrenAtOnce);
+      const child = this.delegation.toAgent(call, tool.wait.agent, args, childrenAtOnce);
       if ('error' in child) return this.done(call, recorded, child);
       return { kind: 'wait', steps: [recorded, waitingStep(call, tool, child)] };
     }

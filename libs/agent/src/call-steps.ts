@@ -7,7 +7,7 @@ import type { CallState } from './trace.js';
 export function resultStep(
   { id, name }: CallState,
   tool: ToolDefinition | undefined,
-  { error, result, outcome, run_id, sent, sourced, starts }: ToolResult & { starts?: InnerRun },
+  { error, result, outcome, run_id, sent, sourced, citations, starts }: ToolResult & { starts?: InnerRun },
   durationMs = 0,
 ): NewStep<'tool_result'> {
   return {
@@ -22,6 +22,7 @@ export function resultStep(
       run_id,
       sent,
       sourced,
+      citations,
       knowledge: tool?.knowledge,
       visible: tool?.visible || undefined,
     },

@@ -1,7 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { Config } from '#config';
+import { MAX_ATTACHMENTS } from '#files';
 import {
   type Arguments,
+  type Attachment,
   type BackgroundCall,
   type BackgroundState,
   type ToolResult,
@@ -42,19 +44,21 @@ export class Delegation {
   ) {}
 
   /** Children that start together share what is left of their parent's tokens. */
-  toAgent(call: CallState, agent: string, message: string, childrenAtOnce: number): InnerRun | ToolResult {
+  toAgent(call: CallState, agent: string, args: Arguments, childrenAtOnce: number): InnerRun | ToolResult {
     if (childrenAtOnce > MOST_CHILDREN_AT_ONCE)
       return refuse(`one reply may call at most ${MOST_CHILDREN_AT_ONCE} agents`);
     const max_tokens = this.tokensLeft(childrenAtOnce);
     if (max_tokens !== undefined && max_tokens < 1) return refuse('this run has no tokens left for another agent');
+    const attachments = this.filesNamedIn(args);
+    if (attachments && 'error' in attachments) return attachments;
     const spec_id = this.config.agents.get(agent)?.version;
     return {
       id: randomUUID(),
       trigger: 'agent',
       agent,
       spec_id,
-      message,
-      options: { max_tokens, parent_call_id: call.id },
+      message: args.message as string,
+      options: { max_tokens, attachments, parent_call_id: call.id },
     };
   }
 
@@ -62,7 +66,7 @@ export class Delegation {
   async toBackground(
     call: CallState,
     args: Arguments,
-    checks: Pick<BackgroundCall, 'provenance' | 'rules'>,
+    { isAgent, ...checks }: Pick<BackgroundCall, 'provenance' | 'rules'> & { isAgent: boolean },
     childrenAtOnce: number,
   ): Promise<ToolResult & { starts?: InnerRun }> {
     this.background ??= await this.brief.readBackgroundState();
@@ -77,10 +81,14 @@ export class Delegation {
         `${MOST_RESULTS_IN_A_ROW} results have come since the user last wrote, so ask them whether to go on`,
       );
 
+    const attachments = isAgent ? this.filesNamedIn(args) : undefined;
+    if (attachments && 'error' in attachments) return attachments;
+
     const id = randomUUID();
     pending.set(fingerprint, id);
     const options = {
       max_tokens: this.tokensLeft(Math.max(childrenAtOnce, 1)),
+      attachments,
       call: { id: callId, name, arguments: call.arguments, ...checks },
     };
     const starts: InnerRun = {
@@ -91,6 +99,19 @@ export class Delegation {
       fingerprint,
     };
     return { ...PENDING, run_id: id, starts };
+  }
+
+  /** Of this conversation's files. A name that several have, as pasted pictures do, gives them all. */
+  private filesNamedIn({ files }: Arguments): Attachment[] | ToolResult | undefined {
+    const names = (files ?? []) as string[];
+    if (!names.length) return undefined;
+    const { history, run } = this.brief;
+    const attached = [...history, run.options].flatMap(({ attachments }) => attachments ?? []);
+    const isNamed = ({ id, name }: Attachment, given: string): boolean => given === name || given === id;
+    const unknown = names.find((given) => !attached.some((file) => isNamed(file, given)));
+    if (unknown !== undefined) return refuse(`no file of this conversation is named ${JSON.stringify(unknown)}`);
+    const named = attached.filter((file) => names.some((given) => isNamed(file, given)));
+    return [...new Map(named.map((file) => [file.id, file])).values()].slice(-MAX_ATTACHMENTS);
   }
 
   private tokensLeft(shares: number): number | undefined {

@@ -33,8 +33,8 @@ export class DoneBefore {
   resultOf(name: string, modelsArguments: unknown): ToolResult | undefined {
     const call = this.calls.size ? this.calls.get(fingerprintOf(name, modelsArguments)) : undefined;
     if (!call) return undefined;
-    const { error, result, outcome, sent, sourced } = call;
-    return { error, result, outcome, sent, sourced: sourced && [] };
+    const { error, result, outcome, sent, sourced, citations } = call;
+    return { error, result, outcome, sent, sourced: sourced && [], citations };
   }
 
   /** What the model is told. */

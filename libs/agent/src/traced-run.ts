@@ -1,6 +1,7 @@
 import { pastCallTexts, type SourceText, type TracedRun } from '#provenance';
 import type { Step } from '#runs';
 import type { SourceBrief } from './ports.js';
+import { SAME_MOMENT_MS } from './turn-context.js';
 
 /** What may vouch for the values in a run's calls and answers. */
 export function tracedRunOf(brief: SourceBrief, steps: readonly Step[]): TracedRun {
@@ -10,7 +11,9 @@ export function tracedRunOf(brief: SourceBrief, steps: readonly Step[]): TracedR
   );
   // What a parent asks of an inner run is a model's own words.
   const user_message = readParent ? '' : run.user_message;
-  const fromServer = [beganAt.toISOString().slice(0, 10), user.name, JSON.stringify(user.endUser?.attributes)];
+  // A message that follows another within a minute is not told the time again.
+  const times = [new Date(beganAt.getTime() - SAME_MOMENT_MS), beganAt].map((time) => `${time.toISOString().slice(0, 16)}Z`);
+  const fromServer = [...times, user.name, JSON.stringify(user.endUser?.attributes)];
   // Not the replies of a stateless request, which anybody can write.
   const fromUser = [run.options.preface ?? '', ...(run.options.history ?? []).map(({ message }) => message)];
   return {
@@ -18,7 +21,7 @@ export function tracedRunOf(brief: SourceBrief, steps: readonly Step[]): TracedR
     // Messages that were deleted or replaced are no sources, except to a replaced run's own inner runs.
     historyKey: `${brief.isReplaced ? run.id : run.session_id} ${session.cleared_turn} ${session.replacing_turn}`,
     firstTurn: session.cleared_turn + 1,
-    own: { id: run.id, turn: run.turn, user_message, outcome: run.options.outcome, steps, brought: brief.brought },
+    own: { id: run.id, turn: run.turn, user_message, began_at: beganAt, outcome: run.options.outcome, steps, brought: brief.brought },
     readTurns,
     prompt: spec.prompt,
     given: [

@@ -6,7 +6,7 @@ import type { RecalledMemory } from './ports.js';
 /** The share of the context budget that one recalled memory may take. */
 const MEMORY_SHARE = 1 / 25;
 /** A message that comes this soon after the time was told needs no new one. */
-const SAME_MOMENT_MS = 60_000;
+export const SAME_MOMENT_MS = 60_000;
 const WEEKDAYS = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday'];
 
 export type Occasion = Pick<Turn, 'began_at' | 'output_schema'> & { memoryIds: string[] };

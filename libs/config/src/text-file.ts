@@ -1,11 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { messageOf, StartError } from '#errors';
+import { decodeText } from '#text';
 
 /** Every path that was asked for, which is what `agentcore dev` watches. */
 export const FILES_READ = new Set<string>();
 
-/** A UTF-8 file that an operator typed, or undefined if it is missing. `setting` is the variable that names it. */
+/** A text file that an operator typed, or undefined if it is missing. `setting` is the variable that names it. */
 export function readTextFile(path: string, setting: string): string | undefined {
   FILES_READ.add(resolve(path));
   let bytes: Buffer;
@@ -15,7 +16,7 @@ export function readTextFile(path: string, setting: string): string | undefined 
     if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
     throw new StartError(`${setting} can't be read: ${messageOf(error)}.`);
   }
-  const text = new TextDecoder().decode(bytes);
-  if (/[\0\ufffd]/.test(text)) throw new StartError(`${path} is not UTF-8 text. Save it as UTF-8.`);
+  const text = decodeText(bytes);
+  if (text === undefined) throw new StartError(`${path} is not UTF-8 text. Save it as UTF-8.`);
   return text;
 }

@@ -16,6 +16,7 @@ import { KeyDetails1798934400000 } from './migrations/1798934400000-key-details.
 import { StableRequests1799020800000 } from './migrations/1799020800000-stable-requests.js';
 import { Outcomes1799107200000 } from './migrations/1799107200000-outcomes.js';
 import { SafeDefaults1799193600000 } from './migrations/1799193600000-safe-defaults.js';
+import { Readings1799280000000 } from './migrations/1799280000000-readings.js';
 import {
   enterSchema,
   installPgvector,
@@ -40,6 +41,7 @@ export const MIGRATIONS = [
   StableRequests1799020800000,
   Outcomes1799107200000,
   SafeDefaults1799193600000,
+  Readings1799280000000,
 ];
 
 const DUPLICATE_NAME = ['42P07', '42710'];

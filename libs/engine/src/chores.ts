@@ -2,7 +2,7 @@ import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@
 import { Profiles } from '#auth';
 import { Config } from '#config';
 import { FileCleanup } from '#files';
-import { PassageBackfill } from '#knowledge';
+import { OlderDocuments, PassageBackfill } from '#knowledge';
 import { EmbeddingBackfill, Extractor } from '#memory';
 import { Repeater } from '#platform';
 import { Waits } from '#runs';
@@ -25,6 +25,7 @@ export class Chores implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly scheduler: Scheduler,
     private readonly backfill: EmbeddingBackfill,
     private readonly passages: PassageBackfill,
+    private readonly olderDocuments: OlderDocuments,
     private readonly extractor: Extractor,
     private readonly deliveries: Deliveries,
     private readonly retention: Retention,
@@ -40,6 +41,7 @@ export class Chores implements OnApplicationBootstrap, OnModuleDestroy {
     this.every(0.5, 'Firing schedules', () => this.scheduler.fireDue(signal));
     this.every(5, 'Embedding memories', () => this.backfill.catchUp(signal));
     this.every(5, 'Embedding passages', () => this.passages.catchUp(signal));
+    this.every(60, "Migrating an older release's documents", () => this.olderDocuments.migrate(signal)).hurry();
     this.every(15, "Dropping deleted memories' notes", () => this.extractor.expireDeletions());
     this.every(60, 'Dropping old webhook deliveries', () => this.deliveries.dropOld(signal));
     this.every(60, 'Readdressing webhook deliveries', () => this.deliveries.readdress()).hurry();

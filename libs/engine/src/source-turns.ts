@@ -37,9 +37,9 @@ export class SourceTurns {
     const attachments = messages.map((message) => message.attachments ?? []);
     const { contextTokens } = this.config.settingsOf(spec);
     const contents = await this.attached.load(user_id, attachments, { contextTokens, withImages: false });
-    return [...contents].map(([{ id, name }, content]) => ({
-      text: content.kind === 'document' ? `${name}\n${content.text}` : name,
-      source: { kind: 'file', file_id: id },
-    }));
+    return [...contents].flatMap(([{ id, name }, content]) => {
+      const texts = content.kind === 'document' ? [name, ...content.leftOut, content.text] : [name];
+      return texts.map((text): SourceText => ({ text, source: { kind: 'file', file_id: id } }));
+    });
   }
 }

@@ -10,7 +10,7 @@ import { isImage } from './media-types.js';
 
 /** What a model can be given of a file. */
 export type AttachedContent =
-  { kind: 'image'; url: string } | { kind: 'document'; text: string } | { kind: 'deleted' | 'left_out' };
+  { kind: 'image'; url: string } | { kind: 'document'; text: string; leftOut: string[] } | { kind: 'deleted' | 'left_out' };
 
 type Measured = StoredFile & { text_bytes: number | null };
 
@@ -79,7 +79,7 @@ export class AttachedContents {
     if (room.tokens <= 0) return { kind: 'left_out' };
     const text = shorten(await this.store.text(userId, file.id), cap);
     room.tokens -= estimateTokens(text);
-    return { kind: 'document', text };
+    return { kind: 'document', text, leftOut: file.left_out };
   }
 }
 

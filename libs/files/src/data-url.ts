@@ -1,17 +1,17 @@
 import { invalidField } from '#errors';
 
-export function decodeDataUrl(url: string): { bytes: Buffer; declaredType: string } {
+export function decodeDataUrl(url: string): { bytes: Buffer; contentType: string } {
   const comma = url.indexOf(',');
   if (comma < 0) throw invalidField('url', 'A data URL must have a comma before its data.');
   const header = url.slice('data:'.length, comma);
   const data = url.slice(comma + 1);
-  const declaredType = header.split(';', 1)[0]?.trim() || 'text/plain';
+  const contentType = header.replace(/^\s*(?=;|$)/, 'text/plain');
   if (/;\s*base64$/i.test(header)) {
     // Node would skip what it does not know, and give other bytes than were meant.
     if (/[^\w+/=\s-]/.test(data)) throw invalidField('url', "A data URL's data is not base64.");
-    return { bytes: Buffer.from(data, 'base64'), declaredType };
+    return { bytes: Buffer.from(data, 'base64'), contentType };
   }
-  return { bytes: percentDecode(Buffer.from(data)), declaredType };
+  return { bytes: percentDecode(Buffer.from(data)), contentType };
 }
 
 const PERCENT = '%'.charCodeAt(0);

@@ -5,9 +5,12 @@ import { Database } from '#database';
 import { notFound } from '#errors';
 import { Turns } from '#fairness';
 import type { Attachment } from '#runs';
+import type { Reading } from './reading/messages.js';
 
 export interface StoredFile extends Attachment {
   size: number;
+  /** What a document holds that its text does not. */
+  left_out: string[];
 }
 
 interface NewFile {
@@ -17,11 +20,12 @@ interface NewFile {
   mediaType: string;
   bytes: Buffer;
   hash: Buffer;
-  text?: string;
+  /** Unset for an image. */
+  reading?: Reading;
   isInline: boolean;
 }
 
-export const FILE_COLUMNS = 'id, name, media_type, size';
+export const FILE_COLUMNS = 'id, name, media_type, size, left_out';
 
 /** Stored files are cut at this size, so it can never change. */
 const CHUNK_BYTES = 256 * 1024;
@@ -29,8 +33,8 @@ const FILES_PER_READ = 20;
 const READS_AT_ONCE_FOR_ONE_USER = 2;
 
 const INSERT_FILE = `
-  INSERT INTO files (user_id, session_id, name, media_type, size, hash, text, is_inline)
-  VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING ${FILE_COLUMNS}`;
+  INSERT INTO files (user_id, session_id, name, media_type, size, hash, text, left_out, is_inline)
+  VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) RETURNING ${FILE_COLUMNS}`;
 
 /** Files' bytes, a chunk to a statement, so that none is long and no connection is held between two. */
 @Injectable()
@@ -43,8 +47,8 @@ export class FileStore {
   ) {}
 
   /** Nobody sees the file before it is whole. `FileCleanup` removes one that never got that far. */
-  async write({ userId, sessionId, name, mediaType, bytes, hash, text, isInline }: NewFile): Promise<StoredFile> {
-    const values = [userId, sessionId, name, mediaType, bytes.length, hash, text, isInline];
+  async write({ userId, sessionId, name, mediaType, bytes, hash, reading, isInline }: NewFile): Promise<StoredFile> {
+    const values = [userId, sessionId, name, mediaType, bytes.length, hash, reading?.markdown, reading?.leftOut ?? [], isInline];
     const [file] = (await this.database.transaction((connection) =>
       withinStorage(connection, userId, this.config.env.STORAGE_MB_PER_USER, () =>
         connection.query<StoredFile>(INSERT_FILE, values),

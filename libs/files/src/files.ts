@@ -11,12 +11,13 @@ import { cleanText } from '#text';
 import { decodeDataUrl } from './data-url.js';
 import { FILE_COLUMNS, FileStore, type StoredFile } from './file-store.js';
 import { fileTooLarge, MAX_ATTACHMENTS, MB } from './limits.js';
-import { isImage, mediaTypeOf } from './media-types.js';
+import { isImage, mediaTypeOf, parseContentType } from './media-types.js';
 import { DocumentReader } from './reading/document-reader.js';
 
 export interface Upload {
   name?: string;
-  declaredType?: string;
+  /** As its sender declared, with any charset. */
+  contentType?: string;
   bytes: Buffer;
 }
 
@@ -82,7 +83,7 @@ export class Files {
       limit + 1,
     ]);
     const { items, next } = pageOf(rows, limit, ({ position }) => Number(position));
-    return { items: items.map((file) => ({ ...attachmentOf(file), size: file.size })), next };
+    return { items: items.map((file) => ({ ...attachmentOf(file), size: file.size, left_out: file.left_out })), next };
   }
 
   async delete(caller: Caller, id: string): Promise<void> {
@@ -131,16 +132,17 @@ export class Files {
 
   private async save(
     { userId, sessionId }: Caller,
-    { bytes, declaredType, ...upload }: Upload,
+    { bytes, contentType = '', ...upload }: Upload,
     origin: { hash: Buffer; isInline: boolean },
     signal?: AbortSignal,
   ): Promise<StoredFile> {
     const { MAX_FILE_MB } = this.config.env;
     if (bytes.length > MAX_FILE_MB * MB) throw fileTooLarge(MAX_FILE_MB);
     const name = cleanName(upload.name ?? '');
-    const mediaType = mediaTypeOf(bytes, name, declaredType);
-    const text = isImage(mediaType) ? undefined : await this.reader.read(userId, { name, mediaType, bytes }, signal);
-    return this.store.write({ userId, sessionId, name, mediaType, bytes, text, ...origin });
+    const { declaredType, charset } = parseContentType(contentType);
+    const document = { name, bytes, charset, mediaType: mediaTypeOf(bytes, name, declaredType) };
+    const reading = isImage(document.mediaType) ? undefined : await this.reader.read(userId, document, signal);
+    return this.store.write({ userId, sessionId, ...document, reading, ...origin });
   }
 
   private async one(sql: string, caller: Caller, id: string, ...more: unknown[]): Promise<StoredFile> {

@@ -4,5 +4,5 @@ export { FileStore, type StoredFile } from './file-store.js';
 export { Files, type Upload } from './files.js';
 export { FilesModule } from './files.module.js';
 export { fileTooLarge, MAX_ATTACHMENTS, MB } from './limits.js';
-export { HTML, isImage, MARKDOWN, mediaTypeOf } from './media-types.js';
+export { HTML, isImage, mediaTypeOf } from './media-types.js';
 export { DocumentReader } from './reading/document-reader.js';

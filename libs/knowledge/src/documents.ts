@@ -1,17 +1,18 @@
 import { createHash } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { Database, type Page, pageOf, type PageRequest, type Queryable } from '#database';
 import { notFound } from '#errors';
 import { type SlicedWork, Slices, Turns } from '#fairness';
 import { KEYWORDS_VERSION, keywordsOf } from '#memory';
 import { Bases } from './bases.js';
-import { addPassages, type IndexedPassage, removePassages } from './passage-index.js';
-import { passagesIn } from './passages.js';
+import { addPassages, type IndexedPassage, readPassages, removePassages } from './passage-index.js';
 
 export interface NewDocument {
   title: string;
   url: string | null;
-  text: string;
+  markdown: string;
+  passages: string[];
 }
 
 export interface KnowledgeDocument {
@@ -33,12 +34,19 @@ const FIND = `SELECT ${COLUMNS} FROM knowledge_documents WHERE base_id = $1 AND 
 const LIST = `SELECT ${COLUMNS} FROM knowledge_documents WHERE base_id = $1 AND position < $2 ORDER BY position DESC LIMIT $3`;
 const DELETE = 'DELETE FROM knowledge_documents WHERE base_id = $1 AND id = $2 RETURNING position';
 const UPSERT = `
-  INSERT INTO knowledge_documents (base_id, id, title, url, version, passages, is_synced) VALUES ($1, $2, $3, $4, $5, $6, $7)
-  ON CONFLICT (base_id, id) DO UPDATE SET title = $3, url = $4, version = $5, passages = $6, is_synced = $7, updated_at = now()
+  INSERT INTO knowledge_documents (base_id, id, title, url, version, passages, is_synced, markdown)
+  VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+  ON CONFLICT (base_id, id) DO UPDATE
+  SET title = $3, url = $4, version = $5, passages = $6, is_synced = $7, markdown = $8, updated_at = now()
   RETURNING ${COLUMNS}`;
+const COMPLETE = `
+  UPDATE knowledge_documents SET markdown = $2, passages = $3 WHERE position = $1 AND markdown IS NULL RETURNING id`;
+
+/** Raise it when the same file would give other passages, so that a sync reads every file again. */
+const READING_VERSION = 2;
 
 export function versionOf(source: string | Buffer): string {
-  return createHash('sha256').update(`${KEYWORDS_VERSION} `).update(source).digest('hex').slice(0, 32);
+  return createHash('sha256').update(`${KEYWORDS_VERSION} ${READING_VERSION} `).update(source).digest('hex').slice(0, 32);
 }
 
 /** A base's documents. Each changes in one transaction, so a search finds all of the old text or all of the new. */
@@ -54,13 +62,13 @@ export class Documents {
 
   /** A document that is stored in this version already is left alone, and so keeps its vectors. Only a sync gives a version. */
   put(base: string, id: string, document: NewDocument, syncedVersion?: string): Promise<KnowledgeDocument> {
-    const { title, url, text } = document;
-    const version = syncedVersion ?? versionOf(JSON.stringify([title, url, text]));
+    const { title, url, markdown } = document;
+    const version = syncedVersion ?? versionOf(JSON.stringify([title, url, markdown]));
     return this.writes.take(base, async () => {
       const baseId = await this.bases.open(base);
       const [stored] = await this.database.query<Row>(FIND, [baseId, id]);
       if (stored && stored.version === version) return shown(stored);
-      const passages = await new Slices(base, new AbortController().signal).run(index(document));
+      const passages = await indexed(base, document);
       return this.change(baseId, async (connection) => {
         const [row] = (await connection.query<Row>(UPSERT, [
           baseId,
@@ -70,10 +78,21 @@ export class Documents {
           version,
           passages.length,
           syncedVersion !== undefined,
+          markdown,
         ])) as [Row];
-        await removePassages(connection, baseId, row.position);
-        await addPassages(connection, baseId, row.position, passages);
+        await replacePassages(connection, baseId, row.position, passages);
         return shown(row);
+      });
+    });
+  }
+
+  /** Gives an older release's document its Markdown and new passages, unless it has been put again meanwhile. */
+  complete(base: string, baseId: number, position: string, document: Omit<NewDocument, 'url'>): Promise<void> {
+    return this.writes.take(base, async () => {
+      const passages = await indexed(base, document);
+      await this.change(baseId, async (connection) => {
+        const [row] = await connection.query(COMPLETE, [position, document.markdown, passages.length]);
+        if (row) await replacePassages(connection, baseId, position, passages);
       });
     });
   }
@@ -118,14 +137,29 @@ export class Documents {
   }
 }
 
-function* index({ title, text: whole }: NewDocument): SlicedWork<IndexedPassage[]> {
-  const passages: IndexedPassage[] = [];
-  for (const { text, ...passage } of passagesIn(whole)) {
-    const heading = `${title}\n${passage.heading}`.trim();
-    passages.push({ heading, text, keywords: keywordsOf(`${heading}\n${text}`) });
-    yield;
+function indexed(base: string, { title, passages }: Omit<NewDocument, 'url'>): Promise<IndexedPassage[]> {
+  function* index(): SlicedWork<IndexedPassage[]> {
+    const done: IndexedPassage[] = [];
+    for (const text of passages) {
+      done.push({ heading: title, text, keywords: keywordsOf(`${title}\n${text}`) });
+      yield;
+    }
+    return done;
   }
-  return passages;
+  return new Slices(base, new AbortController().signal).run(index());
+}
+
+/** Passages that would come out the same stay, and keep their vectors. */
+async function replacePassages(
+  connection: Queryable,
+  baseId: number,
+  position: string,
+  passages: IndexedPassage[],
+): Promise<void> {
+  const texts = (some: Omit<IndexedPassage, 'keywords'>[]): string[] => some.flatMap(({ heading, text }) => [heading, text]);
+  if (isDeepStrictEqual(texts(await readPassages(connection, baseId, position)), texts(passages))) return;
+  await removePassages(connection, baseId, position);
+  await addPassages(connection, baseId, position, passages);
 }
 
 function shown({ id, title, url, version, passages, updated_at }: Row): KnowledgeDocument {

@@ -3,11 +3,10 @@ import { basename, extname } from 'node:path';
 import { Injectable } from '@nestjs/common';
 import { Config } from '#config';
 import { invalidField, Refusal, StartError } from '#errors';
-import { DocumentReader, fileTooLarge, isImage, MARKDOWN, MB, mediaTypeOf } from '#files';
+import { DocumentReader, fileTooLarge, isImage, MB, mediaTypeOf } from '#files';
 import { cleanText, isObject } from '#text';
 import { Documents, type NewDocument, versionOf } from './documents.js';
 import { filesIn, type FolderEntry } from './folder-files.js';
-import { type Page, splitFrontMatter } from './front-matter.js';
 import { isDocumentUrl, MAX_ID_LENGTH, MAX_TITLE_LENGTH } from './limits.js';
 
 export type SyncReport = Record<'added' | 'changed' | 'unchanged' | 'deleted' | 'skipped', number>;
@@ -16,8 +15,13 @@ export interface SyncOptions {
   /** Whether it may delete every document that earlier syncs left. */
   force?: boolean;
   onSkip(id: string, reason: string, isDamaged: boolean): void;
+  onLeftOut(id: string, parts: string[]): void;
   onDelete(id: string): void;
 }
+
+/** Any text can be read, but a site's folder also holds its code and its settings, which are not for customers. */
+const DOCUMENT = /\.(?:pdf|docx|xlsx|pptx|eml|x?html?|mdx?|markdown|[ct]sv|txt|rst|adoc)$/i;
+const DAMAGED = ['damaged', 'encoding'];
 
 @Injectable()
 export class FolderSync {
@@ -48,7 +52,7 @@ export class FolderSync {
     const found: string[] = [];
     for (const entry of entries) {
       try {
-        report[await this.syncFile(base, entry, versions.get(entry.id))] += 1;
+        report[await this.syncFile(base, entry, versions.get(entry.id), options)] += 1;
         found.push(entry.id);
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
@@ -58,7 +62,7 @@ export class FolderSync {
         options.onSkip(
           entry.id,
           isKept ? `${error.message} Its earlier version stays.` : error.message,
-          cause === 'damaged',
+          DAMAGED.includes(cause as string),
         );
         report.skipped += 1;
       }
@@ -72,7 +76,7 @@ export class FolderSync {
     return { ...report, deleted: unseen.size };
   }
 
-  private async syncFile(base: string, entry: FolderEntry, storedVersion?: string): Promise<keyof SyncReport> {
+  private async syncFile(base: string, entry: FolderEntry, storedVersion: string | undefined, options: SyncOptions): Promise<keyof SyncReport> {
     const { MAX_FILE_MB } = this.config.env;
     if ('skipped' in entry) throw invalidField('file', entry.skipped);
     if (entry.id.length > MAX_ID_LENGTH) throw invalidField('id', `Its path has over ${MAX_ID_LENGTH} characters.`);
@@ -82,20 +86,21 @@ export class FolderSync {
     });
     const version = versionOf(bytes);
     if (version === storedVersion) return 'unchanged';
-    await this.documents.put(base, entry.id, await this.read(base, basename(entry.id), bytes), version);
+    const { leftOut, ...document } = await this.read(base, basename(entry.id), bytes);
+    await this.documents.put(base, entry.id, document, version);
+    if (leftOut.length) options.onLeftOut(entry.id, leftOut);
     return storedVersion ? 'changed' : 'added';
   }
 
-  private async read(base: string, name: string, bytes: Buffer): Promise<NewDocument> {
+  private async read(base: string, name: string, bytes: Buffer): Promise<NewDocument & { leftOut: string[] }> {
     const mediaType = mediaTypeOf(bytes, name);
     if (isImage(mediaType)) throw invalidField('file', 'It is an image.');
-    const whole = await this.reader.read(base, { name, mediaType, bytes });
-    const { fields, body }: Page = mediaType === MARKDOWN ? splitFrontMatter(whole) : { fields: {}, body: whole };
-    if (!body.trim()) throw new Refusal('invalid', 'unreadable_file', 'It has only front matter.', { cause: 'empty' });
-    const named = typeof fields.title === 'string' && fields.title.trim();
-    const title = named || /^# +(.+)/m.exec(body.slice(0, 1000))?.[1] || basename(name, extname(name));
-    const url = isDocumentUrl(fields.url) ? cleanText(fields.url) : null;
-    return { title: cleanText(title.slice(0, MAX_TITLE_LENGTH)), url, text: body };
+    if (!DOCUMENT.test(name) && /^text\/|json$/.test(mediaType)) throw invalidField('file', 'It may be code or settings. To add it, save it as .txt.');
+    const { markdown, leftOut } = await this.reader.read(base, { name, mediaType, bytes });
+    const { passages, ...page } = await this.reader.split(base, name, markdown);
+    if (!passages.length) throw new Refusal('invalid', 'unreadable_file', 'It has only front matter or comments.', { cause: 'empty' });
+    const title = cleanText((page.title || basename(name, extname(name))).slice(0, MAX_TITLE_LENGTH));
+    return { title, url: isDocumentUrl(page.url) ? page.url : null, markdown, passages, leftOut };
   }
 }
 

@@ -1,12 +1,14 @@
 import { Module } from '@nestjs/common';
+import { FilesModule } from '#files';
 import { LlmModule } from '#llm';
 import { MemoryModule } from '#memory';
 import { Bases } from './bases.js';
 import { Documents } from './documents.js';
 import { KnowledgeSearch } from './knowledge-search.js';
+import { OlderDocuments } from './older-documents.js';
 import { PassageBackfill } from './passage-backfill.js';
 
-const services = [Documents, KnowledgeSearch, PassageBackfill];
+const services = [Documents, KnowledgeSearch, OlderDocuments, PassageBackfill];
 
-@Module({ imports: [LlmModule, MemoryModule], providers: [Bases, ...services], exports: services })
+@Module({ imports: [FilesModule, LlmModule, MemoryModule], providers: [Bases, ...services], exports: services })
 export class KnowledgeModule {}

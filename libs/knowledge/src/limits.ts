@@ -1,7 +1,6 @@
 export const MAX_ID_LENGTH = 500;
 export const MAX_TITLE_LENGTH = 300;
 export const MAX_URL_LENGTH = 2000;
-export const MAX_PASSAGE_LENGTH = 1500;
 export const MAX_QUERY_LENGTH = 2000;
 export const MAX_PASSAGES_FOUND = 50;
 

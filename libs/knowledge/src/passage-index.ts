@@ -1,8 +1,12 @@
 // The statements that add and remove a document's passages. Each keeps the base's counts, and is short.
 import type { Queryable } from '#database';
-import type { Passage } from './passages.js';
 
-export type IndexedPassage = Passage & { keywords: string };
+export interface IndexedPassage {
+  /** Its document's title, which is searched with it. */
+  heading: string;
+  text: string;
+  keywords: string;
+}
 
 const PASSAGES_PER_STATEMENT = 25;
 
@@ -61,4 +65,14 @@ export async function removePassages(connection: Queryable, baseId: number, docu
       removed.unused,
     ]);
   }
+}
+
+/** In the document's order. */
+export function readPassages(
+  connection: Queryable,
+  baseId: number,
+  document: string,
+): Promise<Omit<IndexedPassage, 'keywords'>[]> {
+  const sql = 'SELECT heading, text FROM knowledge_passages WHERE base_id = $1 AND document = $2 ORDER BY id';
+  return connection.query(sql, [baseId, document]);
 }

@@ -2,8 +2,9 @@ import type { SlicedWork } from '#fairness';
 import type { AnswerReceipt } from '#runs';
 import type { Answer } from './answer-values.js';
 import type { Claim } from './claims.js';
-import { type Find, judge, type Verdict, verdictFrom, withinLimits } from './receipts.js';
+import { judge, type Verdict, verdictFrom, withinLimits } from './receipts.js';
 import { findLongForm } from './short-forms.js';
+import type { Find } from './value.types.js';
 
 /** A receipt for each place in an answer that holds an identifier or a figure. */
 export function* receiptsForAnswer(answer: Answer, find: Find): SlicedWork<AnswerReceipt[]> {
@@ -27,7 +28,7 @@ export function* receiptsForAnswer(answer: Answer, find: Find): SlicedWork<Answe
 
 function judgeInProse(claim: Claim, prose: string, find: Find): Verdict[] {
   const verdicts = judge(claim, find);
-  const mayBeShort = claim.keys.length > 0 && verdicts.some(({ source }) => !source);
+  const mayBeShort = claim.keys.length > 0 && claim.form !== 'date' && verdicts.some(({ source }) => !source);
   const longForm = mayBeShort && findLongForm(claim, prose, find);
   return longForm ? [verdictFrom(longForm, claim)] : verdicts;
 }

@@ -1,6 +1,6 @@
 import type { SlicedWork } from '#fairness';
 import { type Claim, claimOf, MOST_VALUES, untraced } from './claims.js';
-import { BEFORE_FURTHER_DAY, IS_DAY } from './dates.js';
+import { Outline } from './outline.js';
 import { isEnding } from './short-forms.js';
 import { LOOKS_LIKE_JSON, STRING_OR_COMMA } from './source-escapes.js';
 import { findValues } from './values.js';
@@ -18,16 +18,12 @@ export interface Answer {
 
 /** Of Markdown and of JSON. */
 const ESCAPE = /\\(?:u([\da-fA-F]{4})|([nrt])|([!-/:-@[-`{-~]))/g;
-const BEFORE_LIST_NUMBER = /(?:^|\n)[ \t>#*]*$/;
-const LIST_NUMBER = /^(\d{1,3})[.)][\s*]/;
-const MARKER_REACH = 24;
-const DATE_REACH = 60;
 
 /** The identifiers and figures of an answer, in prose, Markdown or JSON. */
 export function* valuesInAnswer(content: string): SlicedWork<Answer> {
   const { prose, offsetOf } = asRead(content);
   const values: Claim[] = [];
-  const listNumbers = new Set([0]);
+  const outline = new Outline(prose);
   for (const value of findValues(prose)) {
     yield;
     const { at } = value;
@@ -35,22 +31,15 @@ export function* valuesInAnswer(content: string): SlicedWork<Answer> {
       values.push(untraced(value.text, at));
       break;
     }
-    // A list's numbers count up, which tells "13." from an amount at the start of a line.
-    const number = Number(LIST_NUMBER.exec(prose.slice(at, at + MARKER_REACH))?.[1]);
-    const isNext = listNumbers.has(number - 1);
-    if (isNext && BEFORE_LIST_NUMBER.test(prose.slice(Math.max(0, at - MARKER_REACH), at))) listNumbers.add(number);
-    else values.push(claimInProse(value, prose));
+    if (!outline.isOwnNumber(value)) values.push(claimInProse(value, prose));
   }
   return { content, prose, values, offsetOf };
 }
 
 function claimInProse(value: Value, prose: string): Claim {
-  const { text, at } = value;
   const claim = claimOf(value, prose, '');
   // In "the card ending in 2079" that is no year.
-  if (text.length > 2 && isEnding(value, prose)) return { ...claim, needsSource: true };
-  const isDay = IS_DAY.test(text) && BEFORE_FURTHER_DAY.test(prose.slice(Math.max(0, at - DATE_REACH), at));
-  return isDay ? { ...claim, needsSource: false } : claim;
+  return value.text.length > 2 && isEnding(value, prose) ? { ...claim, needsSource: true } : claim;
 }
 
 function asRead(content: string): Pick<Answer, 'prose' | 'offsetOf'> {

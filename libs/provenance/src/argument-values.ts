@@ -3,8 +3,7 @@ import type { Arguments } from '#runs';
 import { isObject } from '#text';
 import { type Claim, claimOf, MOST_VALUES, untraced } from './claims.js';
 import { pointerTo } from './guarded-values.js';
-import { isOneIdentifier } from './in-pieces.js';
-import { findValues, identifier } from './values.js';
+import { findValues } from './values.js';
 import type { Value } from './value.types.js';
 
 export interface Field {
@@ -67,15 +66,20 @@ function* valuesInField(text: string, field: string, most: number): SlicedWork<C
     if (values.push(value) > most) break;
     yield;
   }
-  const isInPieces = !isSum && values.length > 1 && values.every(({ form }) => form !== 'date');
-  if (isInPieces && isOneIdentifier(text)) return [{ ...identifier(text, 0), needsSource: true, parts: undefined }];
-  const place = (value: Value): Claim => claimOf(value, text, isSum ? '' : field);
+  const isProse = !isSum && /\p{L}{2}|\p{Sc}/u.test(text);
+  const place = (value: Value): Claim => claimOf(isProse ? value : asProgramsRead(value), text, isSum ? '' : field);
   // A negative number keeps its sign for the reader.
   return values.map((value) => place(text === `-${value.text}` ? { ...value, text } : value));
 }
 
+/** To a program "1.500" is not 1500, nor "10:00" the evening. */
+function asProgramsRead(value: Value): Value {
+  return { ...value, otherwise: value.otherwise?.filter(({ form }) => form === 'date') };
+}
+
 /** "350-122" is a sum in a field called `expression`, and an identifier in one called `phone`. */
 function isArithmetic(text: string, field: string): boolean {
+  if (/\d{4}-\d\d-\d\d(?!\d)/.test(text)) return false;
   const bare = text.replace(FUNCTION_OR_CONSTANT, '*').replace(/(?<=\d)e(?=[-+]?\d)/gi, '');
   if (!/^[-+*/^%=!×÷(),.\s\d]+$/.test(bare)) return false;
   return /[*^=×÷]|[\d)] ?\+| [-/] /.test(bare) || /^(?:expr|formula|equation|calc|math)/.test(field);

@@ -1,5 +1,7 @@
 // A claim is a value that the model wrote, in a call or an answer.
-import { COMPACT_DATE, YEAR } from './dates.js';
+import { timeKey } from './calendar-keys.js';
+import { YEAR } from './dates.js';
+import { isOneIdentifier } from './in-pieces.js';
 import type { Value } from './value.types.js';
 
 export interface Claim extends Value {
@@ -12,16 +14,21 @@ export const MOST_VALUES = 10_000;
 
 const LARGEST_FREE_NUMBER = 12;
 const IS_YEAR = new RegExp(`^${YEAR}$`);
-const IS_COMPACT_DATE = new RegExp(`^${COMPACT_DATE}$`);
 const DATE_FIELDS: Record<string, number> = { day: 31, hour: 24, minute: 59, second: 59 };
+const DAYS_BOUNDS = [timeKey(0), timeKey(-1), `${timeKey(-1)}:59`];
 
 /** `context` is the text that the value stands in, and `field` the last word of that text's name, if it has one. */
 export function claimOf(value: Value, context: string, field: string): Claim {
+  const whole = value.wholes?.find(({ text }) => isOneIdentifier(text));
+  if (whole) return { ...whole, form: 'identifier', needsSource: true };
+  // Or else "9 250" would pass wherever 250 does.
+  const isSpaced = value.form === 'series' && value.text.includes(' ');
+  const parts = value.form === 'date' ? undefined : value.parts?.map((part) => claimOf(part, context, field));
   return {
     ...value,
     keys: value.isScaled ? value.keys.slice(1) : value.keys,
     needsSource: !isFree(value, context, field),
-    parts: value.form === 'date' ? undefined : value.parts?.map((part) => claimOf(part, context, field)),
+    parts: isSpaced ? parts?.map((part) => ({ ...part, needsSource: true })) : parts,
   };
 }
 
@@ -30,10 +37,11 @@ export function untraced(text: string, at: number): Claim {
   return { form: 'identifier', text, at, keys: [], needsSource: true };
 }
 
-/** Small whole numbers and dates, which a model may rightly work out for itself. */
+/** What a model may rightly work out for itself: a small whole number, a year, or where a day begins and ends. */
 function isFree({ form, text, keys: [key = ''], at, isScaled }: Value, context: string, field: string): boolean {
-  if (form === 'date' || /^\d\d?(?:st|nd|rd|th)$/.test(text)) return true;
-  if (field === 'date' && IS_COMPACT_DATE.test(text)) return true;
+  if (form === 'date') return key.startsWith('period ');
+  if (form === 'time') return DAYS_BOUNDS.includes(key);
+  if (/^\d\d?(?:st|nd|rd|th)$/.test(text)) return true;
   const isWhole = /^\d+$/.test(key) && (form === 'figure' ? !isScaled && !/(?:%|cent)$/i.test(text) : key.length <= 2);
   if (!isWhole) return false;
   if (Number(key) <= (Object.hasOwn(DATE_FIELDS, field) ? (DATE_FIELDS[field] as number) : LARGEST_FREE_NUMBER))

@@ -1,38 +1,154 @@
+// Dates as they are written with a number in them. These are read in every text, so they are found without a parser
+// of language, which is many times slower. That reads the rest, in `date-words.ts`.
+import { anyOf, type Day, dayAt, dayKeys, type Keys, monthKeys } from './calendar-keys.js';
+import { type MonthName, monthNamed } from './month-names.js';
+import { timesAt, VALUE_END } from './times.js';
+import type { Value } from './value.types.js';
+
+/** A doubtful one may as well be what its tokens are by themselves, as "3/15" may be a fraction. */
+export type Moment = Value & { isDoubtful?: boolean };
+
 export const YEAR = '(?:1[89]|2[01])\\d\\d';
-const MONTH = '(?:0?[1-9]|1[0-2])';
+const MONTH = '(?:1[0-2]|0?[1-9])';
 const DAY = '(?:[12]\\d|3[01]|0?[1-9])';
-const NTH = `${DAY}(?:st|nd|rd|th)?`;
-const MONTH_NAME =
-  '(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t(?:ember)?)?|oct(?:ober)?|(?:nov|dec)(?:ember)?)';
-// German, French, Spanish, Portuguese, Italian and Dutch, which all put the day first.
-const OTHER_MONTH_NAME =
-  '(?:januari?|janvier|enero|janeiro|gennaio|februari?|février|febrero|fevereiro|febbraio|märz|mars|mar[zç]o|maart|' +
-  'aprile?|a[vb]ril|maio?|mayo|maggio|mei|ju[nl]io?|juin|juillet|ju[nl]ho|giugno|luglio|august(?:us)?|août|agosto|' +
-  '(?:se[pt]?t|nov|d[eéi][cz])i?emb(?:er|r[eo])|o[ckut]t[ou]b(?:er|r[eo]))';
-const HOUR = '(?:[01]?\\d|2[0-4])';
-const TIME = `${HOUR}:[0-5]\\d(?::[0-5]\\d(?:\\.\\d{1,9})?)?(?:z|[-+]\\d\\d:?\\d\\d| [-+][01]\\d[03]0| ?[ap]m)?`;
-export const COMPACT_DATE = `${YEAR}(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\\d|3[01])`;
+const ORDINAL = '(?:st|nd|rd|th|er|º|°)';
+const NTH = `${DAY}(?![.,:]?\\d)${ORDINAL}?`;
+const WORD = '[\\p{L}\\p{M}]{3,14}';
+const UNTIL = '(?: ?[-–&/] ?|,? (?:and|or|to|through|until|till|bis|und|oder|au|et|ou|al|a|y|o|e|tot|en|по|и) (?:the |zum |el )?)';
+const THEN_YEAR = `(?:\\.?(?:, ?|[-/ ])(?:of |del? )?(?<year>${YEAR})(?![.,:]?\\d))?`;
 
-/** What comes before a further day of one month: "May 19 or ", "May 19th, 20th and ". */
-export const BEFORE_FURTHER_DAY = new RegExp(
-  `\\b${MONTH_NAME}\\.? (?:${NTH}(?:, |,? (?:and|or|to|through|[-–&]) )){1,6}$`,
-  'i',
+const sticky = (pattern: string): RegExp => new RegExp(pattern, 'iuy');
+const MAY_BEGIN_MOMENT = /\d{1,4}(?:[-/.:]\d|[,.]? ?[-–&\p{L}°]|, \d)|\d{8}|(?<=\p{L}[.,]? )\d/uy;
+
+/** Each names its numbers. `first` and `second` are a day and a month, in either order. */
+const IN_DIGITS = [
+  `(?<year>${YEAR})[-/.](?<month>${MONTH})[-/.](?<day>${DAY})(?:(?=t\\d)|${VALUE_END})`,
+  `(?<first>${DAY})(?<sign>[-/]|\\. ?)(?<second>${DAY})\\k<sign>(?<year>${YEAR})${VALUE_END}`,
+  `(?<first>${DAY})/(?<second>${DAY})/(?<year>\\d\\d)${VALUE_END}`,
+  `(?<year>${YEAR})-(?<month>0[1-9]|1[0-2])${VALUE_END}`,
+  `(?<month>0[1-9]|1[0-2])/(?<year>${YEAR})${VALUE_END}`,
+  `(?:(?<year>${YEAR})[年년] ?)?(?<month>${MONTH})[月월] ?(?<day>${DAY})[日号일]`,
+  `(?<year>${YEAR})[年년] ?(?<month>${MONTH})[月월]`,
+  `(?<year>${YEAR})(?<month>0[1-9]|1[0-2])(?<day>[0-3]\\d)(?=t\\d{4})`,
+].map(sticky);
+const DOUBTFUL_IN_DIGITS = [
+  `(?<year>${YEAR})(?<month>0[1-9]|1[0-2])(?<day>[0-3]\\d)${VALUE_END}`,
+  `(?<first>[0-3]\\d)(?<sign>[-.])(?<second>[0-3]\\d)\\k<sign>(?<year>\\d\\d)${VALUE_END}`,
+  `(?<!/)(?<first>${DAY})/(?<second>${DAY})(?!/)${VALUE_END}`,
+  `(?<=\\b(?:am|vom|bis|ab|den|zum|der) )(?<day>${DAY})\\.(?<month>${MONTH})${VALUE_END}`,
+].map(sticky);
+/** No day is claimed by these, so they need no source. */
+const PERIOD = sticky(`${YEAR}(?:-(?:q[1-4]|w[0-5]\\d)${VALUE_END}|[年년])`);
+/** Seconds or milliseconds since 1970, under a name that says so. */
+const TIMESTAMP = /(?<=(?:_at|At|[tT]ime|[dD]ate|stamp|created|updated|expires|start|end|due)"?: ?"?)[12]\d{9}(?=(?:\d{3})?\b)/y;
+
+const DAY_FIRST = sticky(
+  `(?<days>(?<!\\p{Sc} ?)(?:${NTH}\\.?, ){0,5}${NTH}\\.?${UNTIL})?(?<last>${NTH}\\.?)(?<link> of | de |[-/ ]?)(?<name>${WORD})(?![\\p{L}\\d])${THEN_YEAR}`,
 );
-export const IS_DAY = new RegExp(`^${DAY}$`);
+const NO_TIME = '(?! ?(?:[ap]\\.?m\\b|h\\b|uhr))';
+const MONTH_BEFORE = sticky(`(?<=(?<![\\p{L}\\d])(?<name>${WORD})(?<link>[.,]? (?:the |of |del? )?))`);
+const DAYS_AFTER_MONTH = sticky(
+  `${NTH}(?:(?:, ${NTH}){0,5}${UNTIL}${NTH}${NO_TIME})?(?![\\p{L}\\d%])${THEN_YEAR}`,
+);
+const YEAR_ALONE = sticky(`${YEAR}${VALUE_END}`);
+const ANOTHER_DAY = sticky(`\\.? ${NTH}${NO_TIME}(?![\\p{L}\\d])(?: (?<name>${WORD}))?`);
+const WORD_AFTER = sticky(` (?:of )?(?<name>${WORD})`);
 
-/** A date or a time of day, as a pattern to be matched without regard to case. */
-export const DATE = [
-  `${YEAR}[-/.]${MONTH}[-/.]${DAY}(?:t${TIME})?`,
-  `${YEAR}-(?:0[1-9]|1[0-2]|q[1-4]|w[0-5]\\d)`,
-  `${COMPACT_DATE}t\\d{4}(?:\\d\\d)?z?`,
-  `${YEAR}[年년](?: ?${MONTH}[月월](?: ?${DAY}[日号일])?)?|${MONTH}[月월] ?${DAY}[日号일]`,
-  `(?:${DAY}[-/.]${MONTH}|${MONTH}[-/.]${DAY})[-/.]${YEAR}`,
-  `(?:${DAY}/${MONTH}|${MONTH}/${DAY})/\\d\\d`,
-  `${MONTH_NAME}\\.? (?:${YEAR}|${NTH}(?:-${NTH})?(?:,? ${YEAR})?)`,
-  `(?:0[1-9]|1[0-2])/${YEAR}|q[1-4] ${YEAR}`,
-  `${NTH}(?:-${NTH})?(?: of |[- ])${MONTH_NAME}(?:,?[- ]${YEAR})?`,
-  `${DAY}(?:\\.|er)? (?:de )?${OTHER_MONTH_NAME}(?: (?:de )?${YEAR})?`,
-  // "app.ts:14:30" is a line and a column.
-  `(?<!\\.[a-z]{1,4}:)${TIME}`,
-  `${HOUR}h[0-5]\\d`,
-].join('|');
+function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
+  pattern.lastIndex = at;
+  return pattern.exec(text);
+}
+
+/** The dates and times that the number at `at` begins or belongs to, in order. */
+export function momentsAt(text: string, at: number): Moment[] | undefined {
+  if (!matchAt(MAY_BEGIN_MOMENT, text, at)) return undefined;
+  return (
+    inDigits(IN_DIGITS, text, at) ??
+    timesAt(text, at) ??
+    dayFirst(text, at) ??
+    monthFirst(text, at) ??
+    period(text, at) ??
+    (inDigits(DOUBTFUL_IN_DIGITS, text, at) ?? timestamp(text, at))?.map((value) => ({ ...value, isDoubtful: true }))
+  );
+}
+
+function inDigits(patterns: RegExp[], text: string, at: number): Moment[] | undefined {
+  for (const pattern of patterns) {
+    const match = matchAt(pattern, text, at);
+    const keys = match?.groups && keysOf(match.groups);
+    if (!keys) continue;
+    const value = date(match[0], at, keys);
+    const end = at + value.text.length;
+    return /t/i.test(text.charAt(end)) ? [value, ...(timesAt(text, end + 1) ?? [])] : [value];
+  }
+  return undefined;
+}
+
+function keysOf({ year: written, month, day, first, second, sign }: Record<string, string | undefined>): Keys | undefined {
+  const years = !written ? [undefined] : written.length > 2 ? [Number(written)] : [2000 + Number(written), 1900 + Number(written)];
+  if (month && !day) return monthKeys(years[0], Number(month));
+  const orders = first ? [[second, first], [first, second]] : [[month, day]];
+  const days = orders
+    .flatMap(([month, day]) => years.map((year): Day => ({ year, month: Number(month), day: Number(day) })))
+    .filter(({ month, day }) => month >= 1 && month <= 12 && day >= 1 && day <= 31);
+  // Whoever writes a date with points puts the day first.
+  const meant = sign?.startsWith('.') ? days.slice(0, years.length) : days;
+  return meant.length ? anyOf(meant.map(dayKeys)) : undefined;
+}
+
+function dayFirst(text: string, at: number): Moment[] | undefined {
+  const match = matchAt(DAY_FIRST, text, at);
+  const { last = '', link = '', name = '', year } = match?.groups ?? {};
+  const named = match && monthNamed(name);
+  if (!named || (named.isShort && !named.isEnglish && !year && !last.endsWith('.'))) return undefined;
+  const end = at + match[0].length;
+  const isMarked = Boolean(year) || /\D/.test(last) || link.length > 1;
+  // "20 may apply", and "Room 5 March 15".
+  const following = named.isEnglish && matchAt(ANOTHER_DAY, text, end);
+  const isDoubtful = !isMarked && (name === 'may' || !link || Boolean(following && !monthNamed(following.groups?.name ?? '')));
+  return daysIn(text, at, at, end, named, year).map((value) => ({ ...value, isDoubtful }));
+}
+
+function monthFirst(text: string, at: number): Moment[] | undefined {
+  const { name = '', link = '' } = matchAt(MONTH_BEFORE, text, at)?.groups ?? {};
+  const named = name ? monthNamed(name) : undefined;
+  if (!named || (named.isShort && !named.isEnglish) || (link.startsWith('.') && !named.isShort)) return undefined;
+  const start = at - link.length - name.length;
+  const year = matchAt(YEAR_ALONE, text, at)?.[0];
+  if (year) return [date(text.slice(start, at + year.length), start, monthKeys(Number(year), named.month))];
+  const match = named.isEnglish && /^\.? (?:the )?$/.test(link) && matchAt(DAYS_AFTER_MONTH, text, at);
+  if (!match) return undefined;
+
+  const days = daysIn(text, start, at, at + match[0].length, named, match.groups?.year);
+  const next = matchAt(WORD_AFTER, text, at + match[0].length)?.groups?.name ?? '';
+  // "March 15 to 19 April", and "May 19 and 20 bags".
+  if (days.length > 1 && monthNamed(next)) return days.slice(0, 1);
+  const mayCount = Boolean(next) && /\d$/.test(match[0]) && !match.groups?.year;
+  const followsDay = /\d\.? $/.test(text.slice(Math.max(0, start - 3), start)) && /^\d+$/.test(match[0]);
+  return days.map((value, index) => ({ ...value, isDoubtful: index ? mayCount : followsDay }));
+}
+
+/** A value for each day in a phrase. The first and the last take in the words around them. */
+function daysIn(text: string, start: number, daysStart: number, end: number, { month }: MonthName, year?: string): Value[] {
+  const numbers = [...text.slice(daysStart, end - (year?.length ?? 0)).matchAll(/\d+(?:st|nd|rd|th)?/gi)];
+  return numbers.map(({ 0: day, index }, place) => {
+    const from = place ? daysStart + index : start;
+    const to = place === numbers.length - 1 ? end : daysStart + index + day.length;
+    const keys = dayKeys({ year: year ? Number(year) : undefined, month, day: parseInt(day, 10) });
+    return { ...date(text.slice(from, to), from, keys), phrase: text.slice(start, end) };
+  });
+}
+
+function period(text: string, at: number): Moment[] | undefined {
+  const written = matchAt(PERIOD, text, at)?.[0];
+  return written ? [date(written, at, { keys: [`period ${written.toLowerCase()}`] })] : undefined;
+}
+
+function timestamp(text: string, at: number): Moment[] | undefined {
+  const seconds = matchAt(TIMESTAMP, text, at)?.[0];
+  return seconds ? [date(seconds, at, dayKeys(dayAt(Number(seconds) * 1000)))] : undefined;
+}
+
+function date(text: string, at: number, keys: Keys): Value {
+  return { form: 'date', text, at, ...keys };
+}

@@ -1,13 +1,13 @@
 import type { Receipt, Source } from '#runs';
 import type { Field } from './argument-values.js';
 import type { Claim } from './claims.js';
+import { soughtKeys } from './identifiers.js';
 import { isLink } from './links.js';
-import type { Mention, Placed } from './value.types.js';
+import { findPhone } from './phones.js';
+import type { Find, Mention, Placed } from './value.types.js';
 
 const MOST_RECEIPTS = 1000;
 const MOST_CHARACTERS = 100_000;
-
-export type Find = (key: string) => Mention | undefined;
 
 export interface Verdict {
   value: string;
@@ -27,24 +27,26 @@ export function receiptsFor(fields: Field[], find: Find): Receipt[] {
 
 /** A value's source, or those of its parts. One that needs no source is listed only if it has one. */
 export function judge(claim: Claim, find: Find): Verdict[] {
-  const { form, text, at, needsSource, wholes = [], parts = [] } = claim;
-  const cited = (needsSource ? [claim, ...wholes] : [claim]).map((spelling) => cite(spelling, find)).find(Boolean);
+  const { form, text, at, needsSource, otherwise = [], wholes = [], parts = [] } = claim;
+  const spellings = needsSource ? [claim, ...otherwise, ...wholes] : [claim];
+  const cited = spellings.map((spelling) => cite(spelling, find)).find(Boolean);
   if (cited) return [cited];
   if (!needsSource) return [];
   const inner = parts.flatMap((part) => judge(part, find));
-  if (form === 'series' && isPair(text, parts) && inner.every(({ source }) => source)) return inner;
+  if (form === 'series' && mayBeSeveral(text, parts) && inner.every(({ source }) => source)) return inner;
   return [{ value: text, at, source: null }, ...(isLink(claim) ? inner : [])];
 }
 
-/** Whether a series may be two figures. A range goes up, so "12345-7" is a number with its check digit. */
-function isPair(text: string, parts: Claim[]): boolean {
+/** Whether a series may be several figures. A range goes up, so "12345-7" is a number with its check digit. */
+function mayBeSeveral(text: string, parts: Claim[]): boolean {
+  if (text.includes(' ')) return true;
   const [from, to] = parts.map((part) => Number(part.text));
   const isFalling = /[-–]/.test(text) && Number(from) > Number(to);
   return parts.length === 2 && !(isFalling && parts.some(({ needsSource }) => needsSource));
 }
 
 function cite(spelling: Placed, find: Find): Verdict | undefined {
-  const mention = spelling.keys.map(find).find(Boolean);
+  const mention = soughtKeys(spelling).map(find).find(Boolean) ?? findPhone(spelling.text, find);
   return mention && verdictFrom(mention, spelling);
 }
 

@@ -23,7 +23,7 @@ export function refuseUnsourced(receipts: Receipt[]): ToolResult | undefined {
     outcome: 'none',
     result:
       `Refused, so the tool did not run. No message or tool result holds ${nameValues(unsourced)}. ` +
-      'Look the value up with a tool, calculate it with a tool from figures that you were given, or ask the user.',
+      'Look the value up with a tool, calculate it with a tool from values that you were given, or ask the user.',
   };
 }
 

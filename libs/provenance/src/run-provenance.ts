@@ -4,14 +4,17 @@ import type { AnswerReceipt, Arguments, ToolResult, Receipt } from '#runs';
 import { receiptsForAnswer } from './answer-receipts.js';
 import { valuesInAnswer } from './answer-values.js';
 import { valuesInArguments } from './argument-values.js';
+import type { Claim } from './claims.js';
+import { readDateWords } from './date-words.js';
 import { type GuardedValue, guardedValues, type SourceRules } from './guarded-values.js';
 import type { KeptIndexes } from './kept-indexes.js';
-import { type Find, receiptsFor } from './receipts.js';
+import { judge, receiptsFor } from './receipts.js';
 import { refuseTooMany, refuseUntrusted } from './refusals.js';
 import { RunSources } from './run-sources.js';
 import type { SourceIndex } from './source-index.js';
 import { findUntrusted, MOST_GUARDED_VALUES } from './source-rules.js';
 import type { TracedRun } from './source-text.js';
+import type { Find, Mention } from './value.types.js';
 
 /** Traces the values in one run's calls and answers. Nothing is read or indexed until one of them holds a value. */
 export class RunProvenance {
@@ -36,7 +39,7 @@ export class RunProvenance {
       const schema = JSON.stringify([tool.description, tool.parameters]);
       indexes.push(await this.slices.run(this.kept.ofFixedText(schema, 'schema')));
     }
-    return receiptsFor(fields, this.finderIn(indexes));
+    return receiptsFor(fields, await this.finderFor(fields.flatMap(({ values }) => values), indexes));
   }
 
   /** Why a call of the latest reply breaks its tool's source rules, if it does. */
@@ -69,19 +72,26 @@ export class RunProvenance {
     const answer = await this.slices.run(valuesInAnswer(text));
     if (!answer.values.length) return [];
     const indexes = await readIndexes();
-    return this.slices.run(receiptsForAnswer(answer, this.finderIn(indexes)));
+    return this.slices.run(receiptsForAnswer(answer, await this.finderFor(answer.values, indexes)));
   }
 
-  private finderIn(indexes: SourceIndex[]): Find {
-    return (key) => {
-      for (const index of indexes) {
-        const mention = index.find(key);
-        if (!mention) continue;
-        const { source } = mention;
-        const isOwnMessage = source.kind === 'user' && source.run_id === this.run.own.id && !source.seq;
-        return isOwnMessage ? { ...mention, source: { kind: 'user' } } : mention;
-      }
-      return undefined;
-    };
+  private async finderFor(claims: Claim[], indexes: SourceIndex[]): Promise<Find> {
+    const inIndexes: Find = (key) => indexes.find((index) => index.find(key))?.find(key);
+    const lacksDate = claims.some(
+      (claim) => mayBeMoment(claim) && judge(claim, inIndexes).some(({ source }) => !source),
+    );
+    const now = new Date(this.run.own.began_at ?? Date.now());
+    const inWords = lacksDate ? await readDateWords(indexes, now, this.slices) : undefined;
+    return (key) => this.cited(inIndexes(key) ?? inWords?.get(key));
   }
+
+  private cited(mention: Mention | undefined): Mention | undefined {
+    const source = mention?.source;
+    const isOwnMessage = source?.kind === 'user' && source.run_id === this.run.own.id && !source.seq;
+    return mention && isOwnMessage ? { ...mention, source: { kind: 'user' } } : mention;
+  }
+}
+
+function mayBeMoment(claim: Claim): boolean {
+  return [claim, ...(claim.otherwise ?? [])].some(({ form }) => form === 'date' || form === 'time');
 }

@@ -46,7 +46,7 @@ export class SessionSources {
   *read(turn: SourceTurn, lastSeq: number): SlicedWork {
     this.moveTo(turn.turn);
     if (this.seq === undefined) {
-      for (const text of openingTexts(turn)) yield* this.add(text);
+      for (const text of openingTexts(turn)) yield* this.add(text, turn);
       this.seq = 0;
     }
     const { steps } = turn;
@@ -58,7 +58,7 @@ export class SessionSources {
       const step = steps[position] as Step;
       unread -= resultLengthOf(step);
       const text = unread < MOST_CHARACTERS_PER_READ && resultText(turn, position);
-      if (text) yield* this.add(text);
+      if (text) yield* this.add(text, turn);
       this.seq = step.seq;
     }
   }
@@ -70,8 +70,9 @@ export class SessionSources {
     if (!steps.some(({ seq, step_type }) => seq > readSeq && step_type === 'tool_result')) this.moveTo(turn + 1);
   }
 
-  private add(text: SourceText): SlicedWork {
-    return (text.source.kind === 'user' ? this.messages : this.results).add(text);
+  private add(text: SourceText, { began_at }: SourceTurn): SlicedWork {
+    const saidAt = began_at ? new Date(began_at) : undefined;
+    return (text.source.kind === 'user' ? this.messages : this.results).add({ ...text, saidAt });
   }
 
   private moveTo(turn: number): void {

@@ -1,7 +1,7 @@
 // Identifiers as people shorten them in prose: by their number, their last digits, or the start of a hash.
 // These have keys of their own, which only an answer looks up: a call must have the identifier whole.
-import { CURRENCY } from './units.js';
-import type { Mention, Placed, Spelling } from './value.types.js';
+import { currencyBeside } from './units.js';
+import type { Find, Mention, Placed, Spelling } from './value.types.js';
 
 /** A shorter number is in some identifier by chance. */
 const NUMBER_OF_IDENTIFIER = /(?<=\p{L}[-_ #/]{0,2})\d{4,}$/u;
@@ -23,8 +23,6 @@ const ENDING_WORDS = [
 ].join('|');
 const ENDING_CUE = new RegExp(`(?:(?:${ENDING_WORDS})[\\s:：#*_\`"'“(はが为]{0,6}|${MASK})$`, 'iu');
 const MASKED = /^(?:x{2,}[- ]?)+(\d{2,})$/i;
-const CURRENCY_BEFORE = new RegExp(`(?:\\p{Sc}|\\b(?:${CURRENCY}))[\\s*]{0,3}$`, 'u');
-const CURRENCY_AFTER = new RegExp(`^\\s?(?:\\p{Sc}|(?:${CURRENCY}|[dD]ollars?|[eE]uros?|[pP]ounds?)\\b|[円元원])`, 'u');
 
 /** The keys under which a source's value is found when it is shortened. */
 export function shortKeysOf({ text }: Spelling): string[] {
@@ -47,12 +45,10 @@ export function isEnding({ text, at }: Placed, prose: string): boolean {
 export function findLongForm(
   value: Placed,
   prose: string,
-  find: (key: string) => Mention | undefined,
+  find: Find,
 ): Mention | undefined {
   const { text, at } = value;
-  const before = prose.slice(Math.max(0, at - CUE_REACH), at);
-  const after = prose.slice(at + text.length, at + text.length + CUE_REACH);
-  if (CURRENCY_BEFORE.test(before) || CURRENCY_AFTER.test(after)) return undefined;
+  if (currencyBeside(prose, at, at + text.length)) return undefined;
 
   const ending = MASKED.exec(text)?.[1] ?? (isEnding(value, prose) ? text : undefined);
   if (ending) {

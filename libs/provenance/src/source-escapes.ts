@@ -1,6 +1,6 @@
 // A source as its reader sees it, without the escapes of JSON and HTML.
 
-export const LOOKS_LIKE_JSON = /^\s*(?:\{\s*"|\[\s*(?:[{["]|[-\d.]+\s*,))/;
+export const LOOKS_LIKE_JSON = /^(?:```\n)?\s*(?:\{\s*"|\[\s*(?:[{["]|[-\d.]+\s*,))/;
 export const STRING_OR_COMMA = /"[^"\\]*(?:\\.[^"\\]*)*(?:"|\\?$)|,/g;
 const ENTITY = /&(?:#(\d{1,7})|#[xX]([\da-fA-F]{1,6})|([a-z]{2,6}));/g;
 const LAST_CODE_POINT = 0x10ffff;

@@ -1,5 +1,6 @@
 import type { SlicedWork } from '#fairness';
 import { spelledFigures } from './figures.js';
+import { soughtKeys } from './identifiers.js';
 import { identifiersInPieces } from './in-pieces.js';
 import { shortKeysOf } from './short-forms.js';
 import { withoutEscapes } from './source-escapes.js';
@@ -37,11 +38,11 @@ export class SourceIndex {
     for (const spelling of spellingsIn(text)) {
       yield;
       echoed ??= yield* keysIn(echoOf);
-      if (spelling.keys.some((key) => echoed?.has(key))) continue;
-      const mention = { source, text: spelling.text };
+      if (echoed.size && soughtKeys(spelling).some((key) => echoed?.has(key))) continue;
+      const mention = { source, text: spelling.phrase ?? spelling.text };
       const keysBefore = generation.mentions.size;
       for (const key of spelling.keys) generation.mentions.set(key, mention);
-      for (const key of shortKeysOf(spelling)) if (!echoed.has(key)) generation.mentions.set(key, mention);
+      for (const key of vaguerKeysOf(spelling)) if (!echoed.has(key)) generation.mentions.set(key, mention);
       generation.bytes += (generation.mentions.size - keysBefore) * BYTES_PER_KEY;
     }
     yield;
@@ -67,27 +68,34 @@ export class SourceIndex {
   }
 }
 
+type Reading = Spelling & Pick<Value, 'phrase'>;
+
+function vaguerKeysOf(spelling: Spelling): string[] {
+  return spelling.implies ? [...spelling.implies, ...shortKeysOf(spelling)] : shortKeysOf(spelling);
+}
+
 function* keysIn(text: string): SlicedWork<Set<string>> {
   const keys = new Set<string>();
   for (const spelling of spellingsIn(text)) {
-    for (const key of [...spelling.keys, ...shortKeysOf(spelling)]) keys.add(key);
+    for (const key of [...spelling.keys, ...vaguerKeysOf(spelling)]) keys.add(key);
     yield;
   }
   return keys;
 }
 
 /** Every way to read the text's values. */
-function* spellingsIn(raw: string): Generator<Spelling> {
+function* spellingsIn(raw: string): Generator<Reading> {
   const text = withoutEscapes(raw);
   yield* spelledFigures(text);
   yield* identifiersInPieces(text);
   yield* withPartsAndWholes(findValues(text));
 }
 
-function* withPartsAndWholes(values: Iterable<Value>): Generator<Spelling> {
+function* withPartsAndWholes(values: Iterable<Value>): Generator<Reading> {
   let lastWholes: Spelling[] | undefined;
   for (const value of values) {
     if (value.parts) yield* withPartsAndWholes(value.parts);
+    if (value.otherwise) yield* value.otherwise;
     // The pieces of one identifier share their wholes.
     if (value.wholes && value.wholes !== lastWholes) yield* value.wholes;
     lastWholes = value.wholes;

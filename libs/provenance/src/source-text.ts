@@ -4,6 +4,8 @@ import type { Source, Step, Turn } from '#runs';
 export interface SourceText {
   text: string;
   source: Source;
+  /** When its turn began, which is the day that its "tomorrow" follows. */
+  saidAt?: Date;
   /** The tool whose own result this is, for source rules. */
   tool?: string;
   /** What the model sent to get this text, which is therefore no source for anything in it. */
@@ -11,7 +13,7 @@ export interface SourceText {
 }
 
 /** A turn, with the texts that came with its message, such as those of attached files. */
-export type SourceTurn = Pick<Turn, 'id' | 'turn' | 'user_message' | 'outcome'> & {
+export type SourceTurn = Pick<Turn, 'id' | 'turn' | 'user_message' | 'outcome' | 'began_at'> & {
   steps: readonly Step[];
   brought?: SourceText[];
 };

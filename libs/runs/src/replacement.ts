@@ -110,7 +110,7 @@ function withOutcome(calls: PastCall[], outcome: PastCall): PastCall[] {
 export function pastCallsIn(run_id: string, steps: Step[]): PastCall[] {
   return [...callsOf(steps).values()].flatMap(({ recorded, result: step }) => {
     if (!recorded || !step) return [];
-    const { name, error, result, outcome, sent, sourced } = step.payload;
+    const { name, error, result, outcome, sent, sourced, citations } = step.payload;
     return {
       name,
       arguments: modelsArguments(recorded.payload),
@@ -119,6 +119,7 @@ export function pastCallsIn(run_id: string, steps: Step[]): PastCall[] {
       outcome,
       sent,
       sourced,
+      citations,
       run_id,
       seq: step.seq,
     };

@@ -169,6 +169,8 @@ export interface StepPayloads {
     sent?: SentResult;
     /** The values in a child's answer that had a source, as that spells them. */
     sourced?: string[];
+    /** The passages that a child's answer cites. */
+    citations?: Citation[];
     /** The base that was searched. */
     knowledge?: string;
   } & Pick<CallPolicy, 'visible'>;

@@ -1,4 +1,5 @@
 export { cleanJson, cleanText } from './clean.js';
+export { decodeText } from './decode.js';
 export { withoutFence } from './fence.js';
 export { INVISIBLE } from './invisible.js';
 export { isObject } from './is-object.js';

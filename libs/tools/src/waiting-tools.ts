@@ -1,5 +1,6 @@
 // The tools that run nothing here: a client does the work, or another agent.
 import type { AgentDefinition, ClientToolConfig } from '#config';
+import { MAX_ATTACHMENTS } from '#files';
 import type { ToolSpec } from '#llm';
 import { compileParameters } from './json-schema.js';
 import type { ToolDefinition } from './tool.types.js';
@@ -13,6 +14,12 @@ const AGENT_PARAMETERS = {
       type: 'string',
       minLength: 1,
       description: 'What it is to do, with every detail that it needs. It sees nothing else of this conversation.',
+    },
+    files: {
+      type: 'array',
+      items: { type: 'string' },
+      maxItems: MAX_ATTACHMENTS,
+      description: 'The names of attached files that it needs to see.',
     },
   },
   required: ['message'],
@@ -35,10 +42,11 @@ export function agentToolName(agent: string): string {
   return `agent__${agent}`;
 }
 
-export function defineAgentTool({ name, description }: AgentDefinition): ToolDefinition {
+export function defineAgentTool({ name, description, knowledge }: AgentDefinition): ToolDefinition {
+  const aboutRefs = knowledge?.length ? ' Keep each [ref] of its answer in yours.' : '';
   return {
     name: agentToolName(name),
-    description: `Hand a task to the agent "${name}", and get its answer. ${description}`.trim(),
+    description: `Hand a task to the agent "${name}", and get its answer.${aboutRefs} ${description}`.trim(),
     parameters: AGENT_PARAMETERS,
     findProblem: compileParameters(AGENT_PARAMETERS, name),
     idempotent: false,

@@ -1,6 +1,7 @@
 import { ApiProperty } from '@nestjs/swagger';
 import { AccountDto, PasswordForm, TokenDto } from '../auth/auth.dto.js';
 import { Id, Text } from '../http/fields.js';
+import { CitationDto } from '../knowledge/knowledge.dto.js';
 import { MessageDto } from '../sessions/session.dto.js';
 import { Messages, type SentMessage } from './last-user-message.js';
 
@@ -32,6 +33,8 @@ export class ChatMessagesDto {
   @ApiProperty({ type: [MessageDto] }) messages!: MessageDto[];
   @ApiProperty({ required: false, example: true, description: 'Only if the model was cut off in its reply.' })
   truncated?: boolean;
+  @ApiProperty({ type: [CitationDto], required: false, description: 'Only if the reply has any.' })
+  citations?: CitationDto[];
 }
 
 export class DoneDto {

@@ -63,7 +63,7 @@ export class ChatbotController {
   ): Promise<void> {
     const content = lastUserMessage(request.messages);
     const run = await this.submit(caller, request.messages, response);
-    const { reply, isTruncated } = await this.replies.whole(run, response);
+    const { reply, isTruncated, citations } = await this.replies.whole(run, response);
     const session = await this.sessions.get(caller, caller.sessionId);
     const { messageLists } = this;
     async function* conversation(signal: AbortSignal): AsyncGenerator<MessageDto> {
@@ -71,7 +71,7 @@ export class ChatbotController {
       yield { role: 'user', content, run_id: run.id };
       yield { role: 'assistant', content: reply, run_id: run.id };
     }
-    await sendJson(response, (signal) => ({ messages: conversation(signal), truncated: isTruncated || undefined }));
+    await sendJson(response, (signal) => ({ messages: conversation(signal), truncated: isTruncated || undefined, citations }));
   }
 
   @Sse('chat/stream', { ...PACED, method: RequestMethod.POST })
@@ -132,7 +132,8 @@ async function* toMessages(
     else {
       const error = event.kind === 'ended' ? undefined : errorBody(event.error, response);
       const truncated = (event.kind === 'ended' && event.isTruncated) || undefined;
-      return yield { data: JSON.stringify({ content: '', done: true, error, truncated }) };
+      const citations = event.kind === 'ended' ? event.citations : undefined;
+      return yield { data: JSON.stringify({ content: '', done: true, error, truncated, citations }) };
     }
   }
 }

@@ -11,4 +11,9 @@ export class AttachmentDto implements Attachment {
 
 export class FileDto extends AttachmentDto implements StoredFile {
   @ApiProperty({ example: 48_213, description: 'In bytes.' }) size!: number;
+  @ApiProperty({
+    example: ['page 2, scanned or with no text'],
+    description: 'What the document holds that the model is not given.',
+  })
+  left_out!: string[];
 }

@@ -5,6 +5,9 @@ import { fileTooLarge, MB, type Upload } from '#files';
 import { unreadable } from '../http/bodies.js';
 
 const ONE_FILE = 'Send one file, as the field "file" of a multipart/form-data body.';
+/** Busboy gives a part's type without its charset. The form has one part, whose headers it holds to this size. */
+const HEADER_BYTES = 16 * 1024;
+const PART_TYPE = /\r\ncontent-type:(.*)/i;
 
 export function readUpload(request: Request, maxMb: number): Promise<Upload> {
   if (!request.is('multipart/form-data')) throw invalidField('file', ONE_FILE);
@@ -20,6 +23,7 @@ export function readUpload(request: Request, maxMb: number): Promise<Upload> {
     };
     const refuseBroken = (): void => refuse(unreadable('it is not a whole multipart form'));
     const chunks: Buffer[] = [];
+    let start = '';
     let described: Omit<Upload, 'bytes'> | undefined;
     let form: busboy.Busboy;
     try {
@@ -31,7 +35,7 @@ export function readUpload(request: Request, maxMb: number): Promise<Upload> {
     form.on('file', (field, stream, { filename, mimeType }) => {
       stream.on('error', refuseBroken);
       if (field !== 'file') return refuse(invalidField('file', ONE_FILE));
-      described = { name: filename, declaredType: mimeType };
+      described = { name: filename, contentType: PART_TYPE.exec(start.split('\r\n\r\n', 1)[0] ?? '')?.[1] ?? mimeType };
       stream.on('data', (chunk: Buffer) => chunks.push(chunk)).on('limit', () => refuse(fileTooLarge(maxMb)));
     });
     for (const excess of ['filesLimit', 'fieldsLimit']) form.on(excess, () => refuse(invalidField('file', ONE_FILE)));
@@ -39,7 +43,12 @@ export function readUpload(request: Request, maxMb: number): Promise<Upload> {
       if (described) resolve({ ...described, bytes: Buffer.concat(chunks) });
       else refuse(invalidField('file', ONE_FILE));
     });
-    if (readByHost) form.end(readByHost);
-    else request.on('error', refuseBroken).pipe(form);
+    const keepStart = (chunk: Buffer): void => {
+      start += chunk.toString('latin1', 0, HEADER_BYTES - start.length);
+    };
+    if (Buffer.isBuffer(readByHost)) {
+      keepStart(readByHost);
+      form.end(readByHost);
+    } else request.on('error', refuseBroken).on('data', keepStart).pipe(form);
   });
 }

@@ -3,7 +3,7 @@ import { ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
 import type { Caller } from '#auth';
 import { invalidField } from '#errors';
-import { Files, FileStore, isImage } from '#files';
+import { DocumentReader, Files, FileStore, isImage } from '#files';
 import { Documents, KnowledgeSearch, MAX_ID_LENGTH } from '#knowledge';
 import { Admits, ApiToken, CurrentCaller, STAFF } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';
@@ -29,6 +29,7 @@ export class KnowledgeController {
     private readonly knowledge: KnowledgeSearch,
     private readonly files: Files,
     private readonly store: FileStore,
+    private readonly reader: DocumentReader,
   ) {}
 
   @Put('documents/:id')
@@ -41,7 +42,9 @@ export class KnowledgeController {
     @Param('id') id: string,
     @Body() { title, url = null, ...source }: NewDocumentDto,
   ): Promise<DocumentDto> {
-    return this.documents.put(base, checked(id), { title, url, text: await this.textOf(caller, source) });
+    const markdown = await this.textOf(caller, source);
+    const { passages } = await this.reader.split(caller.userId, checked(id), markdown);
+    return this.documents.put(base, id, { title, url, markdown, passages });
   }
 
   @Get('documents')

@@ -37,7 +37,7 @@ export function toCompletion(run: RunState, model: string, ended: WholeReply): C
     run,
     model,
     'chat.completion',
-    { message: { role: 'assistant', content: ended.reply, refusal: null } },
+    { message: { role: 'assistant', content: ended.reply, refusal: null, citations: ended.citations } },
     ended,
   );
 }
@@ -56,7 +56,7 @@ export async function* toChunks(
   for await (const event of events) {
     if (event.kind === 'quiet') yield HEARTBEAT;
     else if (event.kind === 'text') yield chunk({ content: event.text });
-    else if (event.kind === 'ended') yield* [chunk({}, event), { data: '[DONE]' }];
+    else if (event.kind === 'ended') yield* [chunk({ citations: event.citations }, event), { data: '[DONE]' }];
     else return yield { data: JSON.stringify({ error: errorBody(event.error, response) }) };
   }
 }

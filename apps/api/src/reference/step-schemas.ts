@@ -28,6 +28,7 @@ const source = z
   ])
   .nullable();
 const receipt = z.object({ path: text, value: text, source });
+const citations = z.array(z.object({ ref: text, document_id: text, title: text, url: text.nullable() })).optional();
 const answerReceipts = z.array(z.object({ value: text, start: count, end: count, source })).optional();
 const provenance = z.array(receipt);
 
@@ -76,6 +77,7 @@ const PAYLOADS = {
     error: z.enum(TOOL_ERROR_CODES).nullable(),
     outcome: z.enum(OUTCOMES),
     sourced: z.array(text).optional(),
+    citations,
     knowledge: text.optional(),
     duration_ms: count,
     run_id: text.optional(),
@@ -89,7 +91,7 @@ const PAYLOADS = {
     output: z.unknown().optional(),
     truncated: yes,
     provenance: answerReceipts,
-    citations: z.array(z.object({ ref: text, document_id: text, title: text, url: text.nullable() })).optional(),
+    citations,
   }),
   needs_input: z.object({ question: text, provenance: answerReceipts }),
   run_failed: z.object({ code: text, message: text }),

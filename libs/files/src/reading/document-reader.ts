@@ -3,8 +3,8 @@ import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { builtFile } from '#config';
 import { Turns } from '#fairness';
 import { MB } from '../limits.js';
-import type { Job, Outcome } from './messages.js';
-import { Unreadable } from './unreadable.js';
+import { Unreadable } from '../unreadable.js';
+import type { Document, Job, Outcome, Page, Reading } from './messages.js';
 
 const PROCESSES = 2;
 const IDLE_MS = 10_000;
@@ -12,7 +12,7 @@ const IDLE_MS = 10_000;
 const LARGE_BYTES = MB;
 
 /**
- * Gives documents' text. The parsers run in processes, since a thread's memory limit does not count the buffers
+ * Reads documents, and cuts them into passages. The parsers run in processes, since a thread's memory limit does not count the buffers
  * into which a PDF unpacks.
  */
 @Injectable()
@@ -22,15 +22,23 @@ export class DocumentReader implements OnModuleDestroy {
   private readonly idle = new Map<ChildProcess, NodeJS.Timeout>();
   private isClosed = false;
 
-  async read(userId: string, { name, ...job }: Job & { name: string }, signal?: AbortSignal): Promise<string> {
-    const outcome = await this.turns.take(userId, () => this.run(job, signal), signal);
-    if ('text' in outcome) return outcome.text;
-    throw new Unreadable(outcome.cause, outcome.message).toRefusal(name);
+  read(userId: string, document: Document, signal?: AbortSignal): Promise<Reading> {
+    return this.perform(userId, document.name, { read: document }, signal) as Promise<Reading>;
+  }
+
+  split(userId: string, name: string, markdown: string, signal?: AbortSignal): Promise<Page> {
+    return this.perform(userId, name, { split: markdown }, signal) as Promise<Page>;
   }
 
   onModuleDestroy(): void {
     this.isClosed = true;
     for (const child of this.idle.keys()) this.end(child);
+  }
+
+  private async perform(userId: string, name: string, job: Job, signal?: AbortSignal): Promise<Reading | Page> {
+    const outcome = await this.turns.take(userId, () => this.run(job, signal), signal);
+    if ('result' in outcome) return outcome.result;
+    throw new Unreadable(outcome.cause, outcome.message).toRefusal(name);
   }
 
   private async run(job: Job, signal?: AbortSignal): Promise<Outcome> {
@@ -40,7 +48,8 @@ export class DocumentReader implements OnModuleDestroy {
     signal?.addEventListener('abort', stop);
     try {
       const outcome = await ask(child, job);
-      const isReusable = 'text' in outcome && job.bytes.length < LARGE_BYTES && !this.isClosed;
+      const { length } = 'read' in job ? job.read.bytes : job.split;
+      const isReusable = 'result' in outcome && length < LARGE_BYTES && !this.isClosed;
       if (isReusable) this.idle.set(child, setTimeout(stop, IDLE_MS));
       else stop();
       return outcome;

@@ -1,8 +1,8 @@
 // The root of a reading process. A thread does the work, so that this one is free to hold it to its limits.
 import { Worker } from 'node:worker_threads';
 import { MB, READING_MEMORY_MB, READING_SECONDS } from '../limits.js';
+import { Unreadable } from '../unreadable.js';
 import type { Job, Outcome } from './messages.js';
-import { Unreadable } from './unreadable.js';
 
 const WATCH_MS = 20;
 

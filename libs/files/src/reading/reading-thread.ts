@@ -1,31 +1,35 @@
 import { parentPort } from 'node:worker_threads';
 import { cleanText } from '#text';
+import type { LeftOut } from '../formats/left-out.js';
+import { read } from '../formats/read.js';
 import { MAX_CHARACTERS } from '../limits.js';
-import { DOCX, HTML, PDF } from '../media-types.js';
-import type { Job, Outcome } from './messages.js';
-import { decodeText } from './plain-text.js';
-import { Unreadable } from './unreadable.js';
+import { Unreadable } from '../unreadable.js';
+import type { Document, Job, Outcome, Reading } from './messages.js';
 
-/** A parser is loaded when it is first needed. */
-async function parse(mediaType: string, bytes: Buffer): Promise<string> {
-  if (mediaType === PDF) return (await import('./pdf.js')).readPdf(bytes);
-  if (mediaType === DOCX) return (await import('./docx.js')).readDocx(bytes);
-  const text = decodeText(bytes);
-  return mediaType === HTML ? (await import('./html.js')).readHtml(text) : text;
+// The names of sheets and attachments are their author's, and reach the model whatever its window.
+const MOST_LEFT_OUT = 20;
+const LONGEST_LEFT_OUT = 200;
+
+async function readWithinLimits(document: Document): Promise<Reading> {
+  const parts: LeftOut = new Set();
+  const markdown = await read(document, parts);
+  if (markdown.replace(/ ?\| ?/g, '|').length > MAX_CHARACTERS)
+    throw Unreadable.tooLarge(`it has over ${MAX_CHARACTERS} characters`);
+  const leftOut = [...parts].slice(0, MOST_LEFT_OUT).map((part) => cleanText(part.slice(0, LONGEST_LEFT_OUT)));
+  if (parts.size > MOST_LEFT_OUT) leftOut.push(`${parts.size - MOST_LEFT_OUT} more parts`);
+  return { markdown, leftOut };
 }
 
-async function read({ mediaType, bytes }: Job): Promise<Outcome> {
+async function perform(job: Job): Promise<Outcome> {
   try {
-    const text = cleanText(await parse(mediaType, Buffer.from(bytes))).replace(/\r\n?/g, '\n');
-    if (!text.trim()) throw new Unreadable('empty', 'it is empty, with no text in it');
-    if (text.length > MAX_CHARACTERS) throw Unreadable.tooLarge(`it has over ${MAX_CHARACTERS} characters`);
-    return { text: text.trimEnd() };
+    if ('read' in job) return { result: await readWithinLimits(job.read) };
+    return { result: (await import('../markdown/page.js')).splitPage(job.split) };
   } catch (error) {
-    if (error instanceof Unreadable) return { cause: error.cause, message: error.message };
-    return { cause: 'damaged', message: 'it is damaged, or is not what its name says' };
+    const { cause, message } = error instanceof Unreadable ? error : Unreadable.damaged();
+    return { cause, message };
   }
 }
 
 // A parser may leave a promise of its own unhandled, beside the one that tells us of the same fault.
 process.on('unhandledRejection', () => undefined);
-parentPort?.on('message', (job: Job) => void read(job).then((outcome) => parentPort?.postMessage(outcome)));
+parentPort?.on('message', (job: Job) => void perform(job).then((outcome) => parentPort?.postMessage(outcome)));

@@ -1,5 +1,6 @@
 import { Refusal } from '#errors';
 import type { OpenApproval } from '../run-reader.js';
+import type { Citation } from '../step.types.js';
 import type { SpeechEvent } from './speech.js';
 
 export type ReplyEvent =
@@ -14,6 +15,8 @@ export interface WholeReply {
   /** Unset if the caller may not see it. */
   usage?: Usage;
   isTruncated: boolean;
+  /** Unset if there are none. */
+  citations?: Citation[];
 }
 
 interface Usage {

@@ -1,5 +1,6 @@
 // What the protocols that know nothing of steps have in common: a run's text, each word once, and how the run ends.
 import { Refusal } from '#errors';
+import type { Citation } from '../step.types.js';
 import type { ShownFrame, ShownStep } from './view.js';
 
 export type SpeechEvent =
@@ -10,7 +11,7 @@ export type SpeechEvent =
   | { kind: 'step'; step: ShownStep }
   | { kind: 'quiet' }
   | { kind: 'failed'; error: Refusal }
-  | { kind: 'ended'; reply: string; isTruncated: boolean };
+  | { kind: 'ended'; reply: string; isTruncated: boolean; citations?: Citation[] };
 
 const VOIDING_STEPS = ['llm_retry', 'run_resumed'];
 
@@ -58,8 +59,10 @@ export async function* speechOf(
 }
 
 function endingIn({ step_type, payload }: ShownStep, run_id: string): SpeechEvent | undefined {
-  if (step_type === 'final_answer')
-    return { kind: 'ended', reply: payload.content, isTruncated: payload.truncated === true };
+  if (step_type === 'final_answer') {
+    const citations = payload.citations?.length ? payload.citations : undefined;
+    return { kind: 'ended', reply: payload.content, isTruncated: payload.truncated === true, citations };
+  }
   if (step_type === 'needs_input') return { kind: 'ended', reply: payload.question, isTruncated: false };
   if (step_type === 'run_cancelled') return { kind: 'failed', error: cancelled(run_id) };
   if (step_type !== 'run_failed') return undefined;

@@ -102,14 +102,17 @@ export class InnerRuns {
     const { asked, recorded, result } = steps;
     const call = { name, run_id, arguments: modelsArguments((recorded ?? asked)?.payload) };
     if (!result) return { ...call, error: 'cancelled', result: 'The call was stopped before it ran.', outcome: 'none' };
-    const { error, result: text, outcome, sourced } = result.payload;
-    return { ...call, seq: result.seq, error, result: text, outcome, sourced, reason: approvalReasonOf(steps) };
+    const { error, result: text, outcome, sourced, citations } = result.payload;
+    return { ...call, seq: result.seq, error, result: text, outcome, sourced, citations, reason: approvalReasonOf(steps) };
   }
 }
 
 function outcomeOfChild(ending: Ending): ToolResult {
   const reply = replyOf(ending);
-  if (reply !== undefined) return { error: null, result: reply, outcome: 'done', sourced: sourcedValuesIn(ending) };
+  if (reply !== undefined) {
+    const citations = ending.step_type === 'final_answer' ? ending.payload.citations : undefined;
+    return { error: null, result: reply, outcome: 'done', sourced: sourcedValuesIn(ending), citations };
+  }
   const cause = ending.step_type === 'run_failed' ? `failed (${ending.payload.code})` : 'was cancelled';
   return { error: 'failed', result: `The agent's run ${cause}. ${MAY_HAVE_ACTED}`, outcome: 'unknown' };
 }

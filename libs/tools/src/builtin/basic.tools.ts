@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import { Tool } from '../tool.decorator.js';
 import { describeTime } from './clock.js';
+import { calculateDate } from './date-arithmetic.js';
 
 const MAX_EXPRESSION_LENGTH = 1000;
 
@@ -15,11 +16,13 @@ export class BasicTools {
         .string()
         .min(1)
         .max(MAX_EXPRESSION_LENGTH)
-        .describe('Numbers only, with no units or thousands separators.'),
+        .describe('Numbers with no units or thousands separators, or "YYYY-MM-DD + N days".'),
     }),
     idempotent: true,
   })
   async calculator({ expression }: { expression: string }): Promise<string> {
+    const date = calculateDate(expression);
+    if (date) return date;
     // mathjs is slow to load, and many servers never need it.
     const { calculate } = await import('./calculator.js');
     return calculate(expression);

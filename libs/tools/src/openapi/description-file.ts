@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { CORE_SCHEMA, loadAll, Type, YAMLException } from 'js-yaml';
 import { JsonDocument } from '#config';
-import { isObject } from '#text';
+import { decodeText, isObject } from '#text';
 import type { Fields } from './references.js';
 
 // Dates and "no" stay strings, as OpenAPI asks. Merge keys are not YAML 1.2, but people use them.
@@ -17,24 +17,14 @@ const STRAY_CONTROLS = /[\x7f-\x9f]/g;
 
 /** Reads an OpenAPI 3 description. JSON and YAML are told apart by their content. */
 export function readDescription(path: string): Fields {
-  const text = readText(path);
+  const text = decodeText(readFileSync(path));
+  if (text === undefined) throw new Error(`${path} is not UTF-8 text. Save it as UTF-8`);
   const description = /^\s*(\{|\/[/*])/.test(text) ? parseJson(text, path) : parseYaml(text, path);
   if (isObject(description) && 'swagger' in description)
     throw new Error(`${path} is Swagger 2. Convert it to OpenAPI 3.0 or 3.1`);
   if (!isObject(description) || !/^3(\.|$)/.test(String(description.openapi)))
     throw new Error(`${path} is not an OpenAPI 3.0 or 3.1 description`);
   return description;
-}
-
-function readText(path: string): string {
-  const bytes = readFileSync(path);
-  // Windows PowerShell saves a download as UTF-16.
-  const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8';
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch {
-    throw new Error(`${path} is not UTF-8 text. Save it as UTF-8`);
-  }
 }
 
 function parseJson(text: string, path: string): unknown {

@@ -1,6 +1,6 @@
 import { Refusal } from '#errors';
 
-export type Cause = 'encrypted' | 'scanned' | 'empty' | 'damaged' | 'too_large';
+export type Cause = 'encrypted' | 'scanned' | 'empty' | 'damaged' | 'encoding' | 'too_large';
 
 /** Why a document has no text to give. The message completes "… can't be read: ". */
 export class Unreadable extends Error {
@@ -17,6 +17,20 @@ export class Unreadable extends Error {
 
   static scanned(): Unreadable {
     return new Unreadable('scanned', 'it is scanned, with pictures and no text. Send its pages as images');
+  }
+
+  static empty(leftOut: string[] = []): Unreadable {
+    const but = leftOut.length ? ` but for ${leftOut[0]?.slice(0, 200)}` : '';
+    return new Unreadable('empty', `it is empty, with no text in it${but}`);
+  }
+
+  static damaged(): Unreadable {
+    return new Unreadable('damaged', 'it is damaged, or is not what its name says');
+  }
+
+  static encoding(): Unreadable {
+    const cure = 'Save it as UTF-8 (in Excel, as "CSV UTF-8"), or send its charset with its type';
+    return new Unreadable('encoding', `its encoding is not UTF-8, or not the one that it declares. ${cure}`);
   }
 
   static tooLarge(excess: string): Unreadable {

@@ -1,0 +1,13 @@
+/** What a reader could not give, or what the document itself does not show. Each completes "Left out: ". */
+export type LeftOut = Set<string>;
+
+export const PICTURES = 'pictures';
+
+const MOST_NAMED = 10;
+
+/** Such as "page 2" or "pages 2, 5 and 9". */
+export function named(noun: string, names: (string | number)[]): string {
+  const rest = names.length > MOST_NAMED ? [`${names.length - MOST_NAMED} more`] : [];
+  const list = new Intl.ListFormat('en-GB').format([...names.slice(0, MOST_NAMED).map(String), ...rest]);
+  return `${noun}${names.length > 1 ? 's' : ''} ${list}`;
+}

@@ -1,0 +1,48 @@
+import { extname } from 'node:path';
+import { cleanText, decodeText } from '#text';
+import { codeBlock, withoutMarkup } from '../markdown/syntax.js';
+import { CSV, DOCX, EMAIL, HTML, MARKDOWN, PDF, PLAIN_TEXT, PPTX, XLSX } from '../media-types.js';
+import type { Document } from '../reading/messages.js';
+import { Unreadable } from '../unreadable.js';
+import { type LeftOut, PICTURES } from './left-out.js';
+
+/** Gives a document as Markdown, and adds to `leftOut` what it could not give. It throws only `Unreadable`. */
+export type Reader = (document: Document, leftOut: LeftOut) => Promise<string>;
+
+// What can be read in ASCII is not UTF-16, whatever it says.
+const XML_ENCODING = /^<\?xml[^>]* encoding=["'](?!utf-16)([\w-]+)/i;
+const META_CHARSET = /<meta\s[^<>]*charset\s*=\s*["']?(?!utf-16|unicode)([\w-]+)/i;
+const HEAD_BYTES = 16 * 1024;
+
+export const read: Reader = async (document, leftOut) => {
+  const markdown = await parse(document, leftOut).catch((error: unknown) => {
+    throw error instanceof Unreadable ? error : Unreadable.damaged();
+  });
+  if (!markdown.trim()) throw leftOut.has(PICTURES) ? Unreadable.scanned() : Unreadable.empty([...leftOut]);
+  return cleanText(markdown).replace(/\r\n?/g, '\n').trimEnd();
+};
+
+/** A parser is loaded when it is first needed. */
+async function parse(document: Document, leftOut: LeftOut): Promise<string> {
+  const { mediaType, bytes, name } = document;
+  if (mediaType === PDF) return (await import('./pdf/pdf.js')).readPdf(bytes, leftOut);
+  if (mediaType === DOCX) return (await import('./office/docx.js')).readDocx(bytes, leftOut);
+  if (mediaType === XLSX) return (await import('./office/xlsx.js')).readXlsx(bytes, leftOut);
+  if (mediaType === PPTX) return (await import('./office/pptx.js')).readPptx(bytes, leftOut);
+  if (mediaType === EMAIL) return (await import('./email.js')).readEmail(bytes, leftOut, read);
+
+  const text = textOf(document);
+  if (mediaType === HTML) return (await import('./html/html.js')).readHtml(text, leftOut);
+  if (mediaType === CSV) return (await import('./csv.js')).readCsv(text);
+  if (mediaType === MARKDOWN) return text;
+  // People write headings in a note as in Markdown. In any other file, "#" begins a remark.
+  return mediaType === PLAIN_TEXT && /^(?:\.txt)?$/i.test(extname(name)) ? withoutMarkup(text) : codeBlock(text);
+}
+
+function textOf({ bytes, charset, mediaType }: Document): string {
+  const head = Buffer.from(bytes.subarray(0, HEAD_BYTES)).toString('latin1').replace(/<!--[^]*?-->/g, '');
+  const own = XML_ENCODING.exec(head) ?? (mediaType === HTML ? META_CHARSET.exec(head) : null);
+  const text = decodeText(bytes, charset ?? own?.[1]);
+  if (text === undefined) throw Unreadable.encoding();
+  return text.replace(/\r\n?/g, '\n');
+}
