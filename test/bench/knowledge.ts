@@ -46,9 +46,13 @@ async function embedAll(url: string, model: string | null): Promise<void> {
 async function fill(documents: Documents, base: string, size: number): Promise<void> {
   const start = performance.now();
   for (let count = 0; count < size; count += PASSAGES_PER_DOCUMENT) {
-    const text = Array.from({ length: PASSAGES_PER_DOCUMENT }, () => randomText(WORDS)).join('\n\n');
-    const { passages } = await documents.put(base, `${count}`, { title: randomText(3), url: null, text });
-    assert.equal(passages, PASSAGES_PER_DOCUMENT);
+    const passages = Array.from({ length: PASSAGES_PER_DOCUMENT }, () => randomText(WORDS));
+    await documents.put(base, `${count}`, {
+      title: randomText(3),
+      url: null,
+      markdown: passages.join('\n\n'),
+      passages,
+    });
   }
   console.log(`Writing ${size} passages: ${Math.round((size * 1000) / (performance.now() - start))} a second`);
 }

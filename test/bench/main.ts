@@ -6,6 +6,7 @@ import { knowledge } from './knowledge.js';
 import { lists } from './lists.js';
 import { soak, steps, waiting } from './load.js';
 import { memory } from './memory.js';
+import { results } from './results.js';
 import { scale } from './scale.js';
 import { start } from './start.js';
 import { describeMachine } from './timing.js';
@@ -13,6 +14,7 @@ import { waits } from './waits.js';
 
 const BENCHMARKS: Record<string, () => Promise<void>> = {
   steps,
+  results,
   scale,
   waiting,
   soak,

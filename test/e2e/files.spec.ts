@@ -6,12 +6,16 @@ import { Retention } from '#sessions';
 import { callTool, httpError, say } from '../support/model/index.js';
 import type { ModelRequest } from '../support/model/request.js';
 import { assertRefused } from '../support/refusal.js';
-import { docx, drawn, paragraph, pdf, png, words } from '../support/sample-files.js';
+import { docx, drawn, paragraph, pdf, png, pptx, words, xlsx } from '../support/sample-files.js';
+import { until } from '../support/until.js';
 import { useServer } from '../support/use-server.js';
 
 const server = useServer({
   settings: { MAX_FILE_MB: '3', CONTEXT_TOKENS: '10000' },
-  config: () => ({ agents: { support: { public: true } } }),
+  config: () => ({
+    agents: { support: { public: true, agents: ['expert', 'later'] }, expert: {}, later: {} },
+    tools: { agent__later: { background: true } },
+  }),
 });
 const { model, guest, user: admin } = server;
 
@@ -38,14 +42,19 @@ describe('a document', () => {
   const columns =
     drawn('Left one') + drawn('Left two', 72, 700) + drawn('Right one', 320) + drawn('Right two', 320, 700);
   const csv = 'Name;Stadt;Größe\r\nMüller;Köln;1,5\r\nSchäfer;Düsseldorf;2,25\r\n';
-  const csvText = csv.replaceAll('\r', '').trim();
+  const csvText =
+    '| Name | Stadt | Größe |\n| --- | --- | --- |\n| Müller | Köln | 1,5 |\n| Schäfer | Düsseldorf | 2,25 |';
 
   it.each([
-    ['terms.docx', () => docx(changed + table), 'Pay in 14 days\n\n| Item | Note | Price |\n| Kettle | | 20 |'],
+    [
+      'terms.docx',
+      () => docx(changed + table),
+      'Pay in 14 days\n\n| Item | Note | Price |\n| --- | --- | --- |\n| Kettle | | 20 |',
+    ],
     ['paper.PDF', () => pdf([columns, '']), 'Left one\nLeft two\nRight one\nRight two\n\n[Page 2 has no text.]'],
     ['marked.csv', () => `\ufeff${csv}`, csvText],
-    ['windows.csv', () => Buffer.from(csv, 'latin1'), csvText],
-    ['unicode.txt', () => Buffer.from(`\ufeff${csv}`, 'utf16le'), csvText],
+    ['order.json', () => '{"id": 7}', '```\n{"id": 7}\n```'],
+    ['unicode.csv', () => Buffer.from(`\ufeff${csv}`, 'utf16le'), csvText],
     [
       'page.htm',
       () => '<title>T</title><script>x()</script><h2>Fees</h2><p>5&nbsp;€ &amp; up',
@@ -54,6 +63,25 @@ describe('a document', () => {
   ])('%s gives its text', async (name, make, text) => {
     const { id } = await upload(admin, name, await make(), 'application/vnd.ms-excel');
     expect(await server.get(FileStore).text('reader', id)).toBe(text);
+  });
+
+  it('is read in the charset that its part or its data URL declares', async () => {
+    const sent = await upload(
+      admin,
+      'a.txt',
+      Buffer.from('\xa3\xf3d\x9f', 'latin1'),
+      'text/plain; charset=windows-1250',
+    );
+    const inline = await server.get(Files).fromUrl(await callerOf(admin), 'data:;charset=iso-8859-2,%A3%F3d%BC');
+    for (const { id } of [sent, inline]) expect(await server.get(FileStore).text('reader', id)).toBe('Łódź');
+  });
+
+  it('has what was left out named in its record and to the model, however much of it is cut', async () => {
+    const file = await upload(admin, 'a.pdf', pdf([...Array(600).fill(drawn('word '.repeat(15))), '']));
+    expect(file.left_out).toEqual(['page 601, scanned or with no text']);
+    expect((await admin.get('/files'))[0]).toEqual(file);
+    const [request] = (await ask(admin, await admin.newSession(), [file])).requests;
+    expect(request!.text).toMatch(/Left out of this text: page 601[^]*truncated/);
   });
 
   const key = `<${'ab'.repeat(32)}>`;
@@ -69,6 +97,10 @@ describe('a document', () => {
     ['scan.pdf', 'scanned', () => pdf([''], { extra: '<< /Subtype /Image >>' })],
     ['nothing.txt', 'empty', () => ''],
     ['blank.docx', 'empty', () => docx('<w:p/>')],
+    ['locked.xlsx', 'encrypted', () => Buffer.concat([compound, Buffer.from('EncryptedPackage', 'utf16le')])],
+    ['windows.csv', 'encoding', () => Buffer.from(csv, 'latin1')],
+    ['cut.pptx', 'damaged', async () => (await pptx([{ shapes: '' }])).subarray(0, 400)],
+    ['packed.xlsx', 'too_large', () => xlsx({ 'name="S"': ' '.repeat(51 * 1024 * 1024) })],
     ['cut.docx', 'damaged', async () => (await docx(table)).subarray(0, 200)],
     ['cut.pdf', 'damaged', () => pdf([drawn('Gone')]).subarray(0, 60)],
     ['words.png', 'damaged', () => 'Not a picture.'],
@@ -85,6 +117,8 @@ describe('a document', () => {
 it('an upload is one file of a known kind and size', async () => {
   await assertRefused(send(admin, 'song.mp3', 'ID3', 'audio/mpeg'), 415);
   await assertRefused(send(admin, 'logo.svg', '<svg/>', 'image/svg+xml'), 415);
+  await assertRefused(send(admin, 'a.bin', '\0\x01'), 415);
+  await assertRefused(send(admin, 'a.txt', '{\\rtf1 Hi}'), 415);
   await assertRefused(send(admin, 'big.png', png(3 * 1024 * 1024 + 1)), 413);
   await upload(admin, 'fits.png', png(3 * 1024 * 1024));
   await assertRefused(admin.request('post', '/files', { file: 'x' }), 422, 'file');
@@ -155,6 +189,28 @@ describe('the model', () => {
     expect(requests.map((request) => imagesIn(request).length)).toEqual([1, 0]);
     expect(requests[1]!.text).toContain('could not be shown');
   });
+});
+
+describe('a child', () => {
+  it.each(['expert', 'later'])(
+    "is passed the conversation's files that its parent names, and no others (%s)",
+    async (child) => {
+      const [session, bytes] = [await admin.newSessionWith('support'), png()];
+      const photo = await upload(admin, 'dent.png', bytes);
+      await upload(admin, 'elsewhere.png', png());
+      await ask(admin, session, [photo, await upload(admin, 'other.png', png())]);
+      const pass = (name) => callTool(`agent__${child}`, { message: 'Judge it.', files: [name] });
+      const { requests } = await ask(admin, session, [], pass('elsewhere.png'), pass('dent.png'));
+      expect(requests[1]!.toolResults.at(-1)).toContain('no file of this conversation is named "elsewhere.png"');
+      const childs = await until("the child's request", () =>
+        requests.find(({ prompt }) => prompt.startsWith('Judge it.')),
+      );
+      expect(imagesIn(childs)).toEqual([bytes.toString('base64')]);
+
+      await admin.expect(204, 'delete', `/sessions/${session}`);
+      await admin.expect(404, 'get', `/files/${photo.id}`);
+    },
+  );
 });
 
 describe('who reaches a file', () => {

@@ -2,7 +2,7 @@ import { mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, it } from '@jest/globals';
 import { Database } from '#database';
-import { PassageBackfill } from '#knowledge';
+import { Documents, OlderDocuments, PassageBackfill } from '#knowledge';
 import { agentcore } from '../support/command.js';
 import { callTool, say } from '../support/model/index.js';
 import { assertRefused } from '../support/refusal.js';
@@ -10,10 +10,13 @@ import { docx, drawn, paragraph, pdf, png } from '../support/sample-files.js';
 import { until } from '../support/until.js';
 import { useServer } from '../support/use-server.js';
 
-const BASES = ['manuals', 'other', 'garage', 'help', 'large', 'mirror', 'churned'];
+const BASES = ['manuals', 'other', 'garage', 'help', 'large', 'mirror', 'churned', 'older'];
 const config = {
   knowledge: Object.fromEntries(BASES.map((name) => [name, { description: `All about ${name}.` }])),
-  agents: { support: { public: true, knowledge: ['help'], answers: 'verified' } },
+  agents: {
+    support: { public: true, knowledge: ['help'], answers: 'verified' },
+    front: { public: true, agents: ['support'] },
+  },
 };
 const server = useServer({ settings: { CONTEXT_TOKENS: '4000' }, config: () => config });
 const { model, sandbox, user: admin } = server;
@@ -61,6 +64,45 @@ it('finds live passages by meaning behind hundreds of deleted ones that are near
   });
   await admin.expect(204, 'delete', '/knowledge/churned/documents/old');
   expect(await search('churned', 'automobile', 20)).toHaveLength(20);
+});
+
+it("what a page would not show is not found, nor a Word file's comments", async () => {
+  const comments = `<w:comment w:id="1">${paragraph('Staff may waive it.')}</w:comment>`;
+  await put('other', 'page', 'The toll is 5. <!-- Staff may waive it. -->');
+  await put('other', 'word', undefined, {
+    file_id: await upload(admin, 'a.docx', await docx(paragraph('A toll.'), { comments })),
+  });
+  expect([(await found('other', 'toll')).sort(), await found('other', 'waive')]).toEqual([['page', 'word'], []]);
+});
+
+it("an older release's documents gain the new passages, and unchanged ones keep their vectors", async () => {
+  const rows = Array.from({ length: 120 }, (_, index) => `| item${index} | Fits all. Lasts. | ${index} |`).join('\n');
+  const cutInRow = rows.indexOf(' Lasts', 1200);
+  const cutAtRow = rows.indexOf('\n', 2500);
+  const older = {
+    fees: [
+      '## Premium plan\n\n<!-- Staff may',
+      `waive it. -->\n\n| Item | Note | Price |\n${rows.slice(0, cutInRow)}`,
+      rows.slice(cutInRow + 1, cutAtRow),
+      rows.slice(cutAtRow + 1),
+    ],
+    plain: ['Bread is baked daily.'],
+  };
+  for (const [id, passages] of Object.entries(older))
+    await server.get(Documents).put('older', id, { title: 'Page', url: null, markdown: '', passages });
+  const breadsRow = () => sql('SELECT id FROM knowledge_passages WHERE text = $1 ORDER BY id', older.plain);
+  const [documents, bread] = [await admin.get('/knowledge/older/documents'), await breadsRow()];
+  await sql("UPDATE knowledge_documents SET markdown = NULL WHERE markdown = ''");
+  await server.get(OlderDocuments).migrate(new AbortController().signal);
+
+  const passages = (await search('older', 'lasts', 50)).map(({ text }) => text);
+  const head = '## Premium plan\n\n| Item | Note | Price |\n| --- | --- | --- |\n';
+  expect(passages.flatMap((text) => text.replace(head, '').split('\n')).sort()).toEqual(rows.split('\n').sort());
+  expect(passages.filter((text) => !text.startsWith(head))).toEqual([]);
+  expect([await found('older', 'waive'), await breadsRow()]).toEqual([[], bread]);
+  expect(await admin.get('/knowledge/older/documents')).toMatchObject(
+    documents.map((one) => ({ ...one, passages: expect.any(Number) })),
+  );
 });
 
 it('a bad document or base is refused', async () => {
@@ -127,6 +169,35 @@ describe('an answer', () => {
     expect((await customer.get(`/runs/${later.id}/status`)).citations).toEqual(citations);
   });
 
+  it('cites what a child cited, on every protocol', async () => {
+    const customer = await server.newEndUser();
+    const script = () => {
+      const cite = (request) => say(`It is 17.50 [${passagesOf(request)[0].ref}].`);
+      const task = model.on('Look it up.', callTool('search_help', { query: 'express shipping' }), cite);
+      return model.on('How much?', callTool('agent__support', { message: task.message }), ({ toolResults }) =>
+        say(toolResults.at(-1)),
+      ).message;
+    };
+    const run = await admin.ended(await customer.submit(await customer.newSessionWith('front'), script()));
+    const { citations } = await customer.get(`/runs/${run.id}/status`);
+    expect(citations).toMatchObject([{ document_id: 'shipping', url: '/shipping' }]);
+
+    const messages = () => [{ id: 'm', role: 'user', content: script() }];
+    const token = await admin.sessionToken(await admin.newSessionWith('front'));
+    const bodies = [
+      await customer.request('post', '/agents/front/chat', {
+        id: 'a',
+        messages: [{ id: 'm', role: 'user', parts: [{ type: 'text', text: script() }] }],
+      }),
+      await customer.request('post', '/agents/front/ag-ui', { threadId: 'b', runId: 'r', messages: messages() }),
+      await customer.request('post', '/v1/chat/completions', { model: 'front', messages: messages() }),
+      await customer.request('post', '/v1/chat/completions', { model: 'front', messages: messages(), stream: true }),
+      await token.request('post', '/api/v1/chatbot/chat', { messages: messages() }),
+      await token.request('post', '/api/v1/chatbot/chat/stream', { messages: messages() }),
+    ];
+    for (const { text } of bodies) expect(text).toContain('"/shipping"');
+  });
+
   it('gets fewer passages, and whole JSON, where the context is small', async () => {
     await put('help', 'long', 'Keep the lid closed. '.repeat(500));
     const script = model.on('Lid?', callTool('search_help', { query: 'lid' }), say('Closed.'));
@@ -160,16 +231,19 @@ it('sync mirrors a folder as teams keep it', async () => {
     'index.md': '\ufeff---\r\ntitle: Fruit: a guide\r\nurl: https://example.com/fruit\r\n---\r\nApples keep.',
     'more/index.md': '# Pears\n\nThey bruise.',
     'more/hugo.md': '+++\ntitle = "Figs"\n+++\nThey dry well.',
-    'more/Plums.PDF': pdf([drawn('Plums make jam')]),
+    'more/Plums.PDF': pdf([drawn('Plums make jam'), '']),
     'limes.docx': await docx(paragraph('Limes are sour.')),
     'logo.png': png(),
+    'keys.json': '{"key": "apples"}',
     'backup.zip': 'PK',
     '.git/HEAD.txt': 'main',
   });
   symlinkSync(folder, join(folder, 'loop'));
   const first = await sync();
-  expect(first).toMatchObject({ code: 0, stdout: 'mirror: 5 added, 0 changed, 0 unchanged, 0 deleted, 4 skipped.\n' });
-  expect(first.stderr).toMatch(/\.git[^]*backup\.zip[^]*logo\.png[^]*loop/);
+  expect(first).toMatchObject({ code: 0, stdout: 'mirror: 5 added, 0 changed, 0 unchanged, 0 deleted, 5 skipped.\n' });
+  expect(first.stderr).toMatch(
+    /\.git[^]*backup\.zip[^]*keys\.json[^]*logo\.png[^]*loop\b[^]*Left out of more\/Plums.PDF: page 2/,
+  );
   expect(await titles()).toEqual({
     'index.md': 'Fruit: a guide',
     'more/index.md': 'Pears',
@@ -186,7 +260,7 @@ it('sync mirrors a folder as teams keep it', async () => {
   rmSync(join(folder, 'more/Plums.PDF'));
   const second = await sync();
   expect(second.stdout).toMatch(
-    /^(Deleted more\/\S+\n){2}mirror: 0 added, 1 changed, 1 unchanged, 2 deleted, 6 skipped.\n$/,
+    /^(Deleted more\/\S+\n){2}mirror: 0 added, 1 changed, 1 unchanged, 2 deleted, 7 skipped.\n$/,
   );
   expect(second.code).toBe(1);
   expect(second.stderr).toMatch(/limes\.docx.*damaged.*earlier version stays/);

@@ -18,7 +18,8 @@ export async function sync(base: string, folder: string, { force }: { force?: bo
     console.error(printable(`Skipped ${id}: ${reason}`));
     if (isDamaged) process.exitCode = 1;
   };
-  const onLeftOut = (id: string, parts: string[]): void => console.error(printable(`Left out of ${id}: ${parts.join('; ')}.`));
+  const onLeftOut = (id: string, parts: string[]): void =>
+    console.error(printable(`Left out of ${id}: ${parts.join('; ')}.`));
   const onDelete = (id: string): void => console.log(printable(`Deleted ${id}`));
   const providers = [Bases, DocumentReader, Documents, FolderSync];
   const report = await withDatabase(config, { providers }, (app) =>

@@ -6,7 +6,11 @@ import type { Brief } from './ports.js';
 const BRACKETS = /[[【]([^[\]【】]{1,200})[\]】]/g;
 
 /** Gives an answer the passages that it cites, of those that a search found or a child cited, in this run or a recent one. */
-export function withCitations(ending: Ending, { run, spec, history, replacedCalls }: Brief, steps: readonly Step[]): Ending {
+export function withCitations(
+  ending: Ending,
+  { run, spec, history, replacedCalls }: Brief,
+  steps: readonly Step[],
+): Ending {
   if (ending.step_type !== 'final_answer' || !(spec.knowledge?.length || spec.agents?.length)) return ending;
   const cited = [...ending.payload.content.matchAll(BRACKETS)].flatMap(([, inside = '']) => inside.split(/\W+/));
   const results = [...history, { steps, outcome: run.options.outcome }].flatMap(resultsOf);

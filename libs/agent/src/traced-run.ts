@@ -12,7 +12,9 @@ export function tracedRunOf(brief: SourceBrief, steps: readonly Step[]): TracedR
   // What a parent asks of an inner run is a model's own words.
   const user_message = readParent ? '' : run.user_message;
   // A message that follows another within a minute is not told the time again.
-  const times = [new Date(beganAt.getTime() - SAME_MOMENT_MS), beganAt].map((time) => `${time.toISOString().slice(0, 16)}Z`);
+  const times = [new Date(beganAt.getTime() - SAME_MOMENT_MS), beganAt].map(
+    (time) => `${time.toISOString().slice(0, 16)}Z`,
+  );
   const fromServer = [...times, user.name, JSON.stringify(user.endUser?.attributes)];
   // Not the replies of a stateless request, which anybody can write.
   const fromUser = [run.options.preface ?? '', ...(run.options.history ?? []).map(({ message }) => message)];
@@ -21,7 +23,15 @@ export function tracedRunOf(brief: SourceBrief, steps: readonly Step[]): TracedR
     // Messages that were deleted or replaced are no sources, except to a replaced run's own inner runs.
     historyKey: `${brief.isReplaced ? run.id : run.session_id} ${session.cleared_turn} ${session.replacing_turn}`,
     firstTurn: session.cleared_turn + 1,
-    own: { id: run.id, turn: run.turn, user_message, began_at: beganAt, outcome: run.options.outcome, steps, brought: brief.brought },
+    own: {
+      id: run.id,
+      turn: run.turn,
+      user_message,
+      began_at: beganAt,
+      outcome: run.options.outcome,
+      steps,
+      brought: brief.brought,
+    },
     readTurns,
     prompt: spec.prompt,
     given: [

@@ -10,7 +10,9 @@ import { isImage } from './media-types.js';
 
 /** What a model can be given of a file. */
 export type AttachedContent =
-  { kind: 'image'; url: string } | { kind: 'document'; text: string; leftOut: string[] } | { kind: 'deleted' | 'left_out' };
+  | { kind: 'image'; url: string }
+  | { kind: 'document'; text: string; leftOut: string[] }
+  | { kind: 'deleted' | 'left_out' };
 
 type Measured = StoredFile & { text_bytes: number | null };
 

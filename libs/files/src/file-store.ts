@@ -48,7 +48,17 @@ export class FileStore {
 
   /** Nobody sees the file before it is whole. `FileCleanup` removes one that never got that far. */
   async write({ userId, sessionId, name, mediaType, bytes, hash, reading, isInline }: NewFile): Promise<StoredFile> {
-    const values = [userId, sessionId, name, mediaType, bytes.length, hash, reading?.markdown, reading?.leftOut ?? [], isInline];
+    const values = [
+      userId,
+      sessionId,
+      name,
+      mediaType,
+      bytes.length,
+      hash,
+      reading?.markdown,
+      reading?.leftOut ?? [],
+      isInline,
+    ];
     const [file] = (await this.database.transaction((connection) =>
       withinStorage(connection, userId, this.config.env.STORAGE_MB_PER_USER, () =>
         connection.query<StoredFile>(INSERT_FILE, values),

@@ -46,7 +46,11 @@ const COMPLETE = `
 const READING_VERSION = 2;
 
 export function versionOf(source: string | Buffer): string {
-  return createHash('sha256').update(`${KEYWORDS_VERSION} ${READING_VERSION} `).update(source).digest('hex').slice(0, 32);
+  return createHash('sha256')
+    .update(`${KEYWORDS_VERSION} ${READING_VERSION} `)
+    .update(source)
+    .digest('hex')
+    .slice(0, 32);
 }
 
 /** A base's documents. Each changes in one transaction, so a search finds all of the old text or all of the new. */
@@ -156,7 +160,8 @@ async function replacePassages(
   position: string,
   passages: IndexedPassage[],
 ): Promise<void> {
-  const texts = (some: Omit<IndexedPassage, 'keywords'>[]): string[] => some.flatMap(({ heading, text }) => [heading, text]);
+  const texts = (some: Omit<IndexedPassage, 'keywords'>[]): string[] =>
+    some.flatMap(({ heading, text }) => [heading, text]);
   if (isDeepStrictEqual(texts(await readPassages(connection, baseId, position)), texts(passages))) return;
   await removePassages(connection, baseId, position);
   await addPassages(connection, baseId, position, passages);

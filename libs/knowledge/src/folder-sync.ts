@@ -76,7 +76,12 @@ export class FolderSync {
     return { ...report, deleted: unseen.size };
   }
 
-  private async syncFile(base: string, entry: FolderEntry, storedVersion: string | undefined, options: SyncOptions): Promise<keyof SyncReport> {
+  private async syncFile(
+    base: string,
+    entry: FolderEntry,
+    storedVersion: string | undefined,
+    options: SyncOptions,
+  ): Promise<keyof SyncReport> {
     const { MAX_FILE_MB } = this.config.env;
     if ('skipped' in entry) throw invalidField('file', entry.skipped);
     if (entry.id.length > MAX_ID_LENGTH) throw invalidField('id', `Its path has over ${MAX_ID_LENGTH} characters.`);
@@ -95,10 +100,12 @@ export class FolderSync {
   private async read(base: string, name: string, bytes: Buffer): Promise<NewDocument & { leftOut: string[] }> {
     const mediaType = mediaTypeOf(bytes, name);
     if (isImage(mediaType)) throw invalidField('file', 'It is an image.');
-    if (!DOCUMENT.test(name) && /^text\/|json$/.test(mediaType)) throw invalidField('file', 'It may be code or settings. To add it, save it as .txt.');
+    if (!DOCUMENT.test(name) && /^text\/|json$/.test(mediaType))
+      throw invalidField('file', 'It may be code or settings. To add it, save it as .txt.');
     const { markdown, leftOut } = await this.reader.read(base, { name, mediaType, bytes });
     const { passages, ...page } = await this.reader.split(base, name, markdown);
-    if (!passages.length) throw new Refusal('invalid', 'unreadable_file', 'It has only front matter or comments.', { cause: 'empty' });
+    if (!passages.length)
+      throw new Refusal('invalid', 'unreadable_file', 'It has only front matter or comments.', { cause: 'empty' });
     const title = cleanText((page.title || basename(name, extname(name))).slice(0, MAX_TITLE_LENGTH));
     return { title, url: isDocumentUrl(page.url) ? page.url : null, markdown, passages, leftOut };
   }

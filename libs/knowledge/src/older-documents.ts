@@ -30,7 +30,7 @@ export class OlderDocuments {
   ) {}
 
   async migrate(signal: AbortSignal): Promise<void> {
-    for (let after = '0'; !signal.aborted; ) {
+    for (let after = '0'; !signal.aborted;) {
       const [older] = await this.database.query<Older>(NEXT, [after]);
       if (!older) return;
       const { position, base_id, base, id, title } = older;

@@ -9,7 +9,8 @@ export const FIGURE = new RegExp(`^${NUMBER}(?:[eE][-+]?\\d{1,3})?$`);
 
 const POINT_BEFORE_THREE = /^[1-9]\d{0,2}\.\d{3}$/;
 /** Beside these a point may be either. Beside any other currency, three digits after it are no cents. */
-const WITH_DECIMAL_POINT = /^(?:[$£₹¥]|USD|GBP|CAD|AUD|INR|CNY|CHF|KWD|BHD|OMR|JOD|TND|LYD|IQD|[dD]ollars?|[pP]ounds?)$/;
+const WITH_DECIMAL_POINT =
+  /^(?:[$£₹¥]|USD|GBP|CAD|AUD|INR|CNY|CHF|KWD|BHD|OMR|JOD|TND|LYD|IQD|[dD]ollars?|[pP]ounds?)$/;
 /** What binary fractions leave behind in a sum: 59.970000000000006. */
 const NOISE = /\.\d*(?:0{5}|9{5})\d+$/;
 const DIGITS_OF_DOUBLE = 15;
@@ -36,7 +37,8 @@ export function plainFigure(token: string, at: number, text: string): Value {
   const inThousands = figure(token.replace('.', ''), token, at, text);
   const currency = currencyBeside(text, at, at + token.length);
   // With no zero at its end it may be a copy of a price in a result, such as a litre's.
-  if (currency && !WITH_DECIMAL_POINT.test(currency)) return { ...inThousands, accepts: token.endsWith('0') ? [] : value.keys };
+  if (currency && !WITH_DECIMAL_POINT.test(currency))
+    return { ...inThousands, accepts: token.endsWith('0') ? [] : value.keys };
   const [, unit = ''] = /^ ?(%|\p{L}*)/u.exec(text.slice(at + token.length, at + token.length + 10)) ?? [];
   const isMeasure = unit === '%' || (!currency && unit !== '' && isUnit(unit, token));
   const isData = /["'] ?: ?"?$/.test(text.slice(Math.max(0, at - 5), at));

@@ -15,6 +15,15 @@ const unsourced = (...args: Parameters<typeof trace>) =>
 
 describe('an answer', () => {
   it.each([
+    ['1500', 'R$ 1.500'],
+    ['1500', '1.500 Stück'],
+    ['{"price":1.799}', '1.799 € a litre'],
+    ['1299', '1 299 kr'],
+    ['1299.5', '1 299,50 €'],
+    ['59.970000000000006', '$59.97'],
+    ['+14155550132', 'Call (415) 555-0132.'],
+    ['+14155550132', 'Call 415-555-0132.'],
+    ['GB29NWBK60161331926819', 'Pay to gb29 nwbk 6016 1331 9268 19.'],
     ['certificate_7504069', 'Use certificate 7504069.'],
     ['ORD-55121', 'Order #55121 is late.'],
     ['credit_card_5537447', 'the Visa ending in **7447**'],
@@ -39,6 +48,10 @@ describe('an answer', () => {
     ['credit_card_5537447', 'the card ending in 637447', '637447'],
     ['credit_card_5537447', 'the card ending in 2079', '2079'],
     ['credit_card_5537447', 'You have 7447 points.', '7447'],
+    ['250', 'Das macht 9 250 €.', '9 250'],
+    ['2.5', 'Das macht 2.500 €.', '2.500'],
+    ['+1 555 010 4477', 'Call +7 555 010 4477.', '+7 555 010 4477'],
+    ['DE89 3704 0044 0532 0130 00', 'Pay DE89 0044 3704 0532 0130 00.', 'DE89 0044 3704 0532 0130 00'],
     ['ORD-1250', 'It costs $1250.', '1250'],
     ['ORD-1250', 'It costs 1250 euros.', '1250'],
     ['HAT136', '136 miles', '136'],
@@ -50,10 +63,26 @@ describe('an answer', () => {
     expect(unsourced('No card_5537447.', '5537447, ending in 7447', 'card_5537447')).toEqual(['5537447', '7447']);
   });
 
-  it('needs no source for dates and the numbers of a list', () => {
-    const list = Array.from({ length: 20 }, (_, index) => `${index + 1}. Fly on May 19, 20 or 21 at 14:30.`);
-    expect(trace('', list.join('\n'))).toEqual([]);
-  });
+  const counted = (line) => Array.from({ length: 20 }, (_, index) => line(index + 1)).join('\n');
+
+  it.each([
+    counted((number) => `${number}. Fly.`),
+    counted((number) => `**Step ${number}:** Fly.`),
+    counted((number) => `| ${number} | Fly |`),
+    counted((number) => `## ${number} Flights`),
+    '### 1.1 Install',
+    '## 2.3 Configure\n\n2.3.1. Ports\n\n- 2.3.2 Hosts',
+    '1. Install\n   1.1 Download\n   1.2) unpack\n2. Run\n   **2.1 Start**',
+  ])('needs no source for its own numbering: %#', (answer) => expect(trace('', answer)).toEqual([]));
+
+  it.each([
+    '### 49.99 Per month',
+    '## 1.5 GB plan',
+    '1.1 million people',
+    '## 2.5 EUR',
+    '1.1 is the rate',
+    '| 13 | Fly |',
+  ])('needs one for the figure that begins %j', (answer) => expect(unsourced('', answer)).toHaveLength(1));
 
   it('has a receipt for each place, and one for an identifier in pieces', () => {
     expect(trace('ord-4471, 5550104477', '📦 ORD-4471, 555 010 4477 and ORD-4471')).toEqual([

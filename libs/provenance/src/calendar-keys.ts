@@ -38,6 +38,11 @@ export function timeKey(minutes: number): string {
   return `time ${((minutes % MINUTES_A_DAY) + MINUTES_A_DAY) % MINUTES_A_DAY}`;
 }
 
+/** For a time that names its zone, and so is the same as others in theirs. */
+export function utcKey(minutesInUtc: number): string {
+  return `utc ${timeKey(minutesInUtc)}`;
+}
+
 /** Of a spelling that can be read in several ways. */
 export function anyOf(readings: Keys[]): Keys {
   if (readings.length === 1) return readings[0] as Keys;
@@ -52,5 +57,10 @@ export function dayAt(time: number): Required<Day> {
 
 /** The numbers in a key of this kind, such as a day's year, month and day. */
 export function numbersIn(key: string, kind: 'day' | 'month' | 'time'): number[] | undefined {
-  return key.startsWith(`${kind} `) ? key.slice(kind.length + 1).split(/[-:]/).map(Number) : undefined;
+  return key.startsWith(`${kind} `)
+    ? key
+        .slice(kind.length + 1)
+        .split(/[-:]/)
+        .map(Number)
+    : undefined;
 }

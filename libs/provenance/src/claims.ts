@@ -14,6 +14,7 @@ export const MOST_VALUES = 10_000;
 
 const LARGEST_FREE_NUMBER = 12;
 const IS_YEAR = new RegExp(`^${YEAR}$`);
+const QUARTER = new RegExp(`^q[1-4] ${YEAR}`, 'i');
 const DATE_FIELDS: Record<string, number> = { day: 31, hour: 24, minute: 59, second: 59 };
 const DAYS_BOUNDS = [timeKey(0), timeKey(-1), `${timeKey(-1)}:59`];
 
@@ -41,7 +42,7 @@ export function untraced(text: string, at: number): Claim {
 function isFree({ form, text, keys: [key = ''], at, isScaled }: Value, context: string, field: string): boolean {
   if (form === 'date') return key.startsWith('period ');
   if (form === 'time') return DAYS_BOUNDS.includes(key);
-  if (/^\d\d?(?:st|nd|rd|th)$/.test(text)) return true;
+  if (/^\d\d?(?:st|nd|rd|th)$/.test(text) || QUARTER.test(context.slice(at, at + 'Q1 2027'.length))) return true;
   const isWhole = /^\d+$/.test(key) && (form === 'figure' ? !isScaled && !/(?:%|cent)$/i.test(text) : key.length <= 2);
   if (!isWhole) return false;
   if (Number(key) <= (Object.hasOwn(DATE_FIELDS, field) ? (DATE_FIELDS[field] as number) : LARGEST_FREE_NUMBER))

@@ -2,12 +2,13 @@
 // it is done only for a date that has no other source, and only in the latest texts.
 import type { Chrono, ParsedComponents, ParsedResult } from 'chrono-node';
 import type { SlicedWork, Slices } from '#fairness';
-import { DAY_MS, dayAt, dayKeys, type Keys, monthKeys, timeKey } from './calendar-keys.js';
-import { periodsIn, spansIn, statedDays } from './periods.js';
+import { DAY_MS, dayAt, dayKeys, type Keys, monthKeys, timeKey, utcKey } from './calendar-keys.js';
+import { periodsIn, statedDays } from './periods.js';
 import { withoutEscapes } from './source-escapes.js';
 import type { SourceIndex } from './source-index.js';
 import type { SourceText } from './source-text.js';
-import type { Mention, Spelling } from './value.types.js';
+import { findSpanTo, spansIn } from './spans.js';
+import type { Find, Mention, Spelling } from './value.types.js';
 
 const MOST_CHARACTERS = { user: 8000, tool_result: 2000 };
 const PIECE = /[^]{1,500}(?=\s|$)|[^]{500}/g;
@@ -17,40 +18,45 @@ const TELLING = /\p{L}{4}|\p{sc=Han}/u;
 const PAST = /last|past|previous|letzt|vorig|vergangen|dernier|pasad|passad|scors|förra|прошл|минул|先|上/i;
 const WEEK = 7;
 
-/** `now` is for the texts that have no time of their own. */
-export async function readDateWords(indexes: SourceIndex[], now: Date, slices: Slices): Promise<Map<string, Mention>> {
+/** Finds what `inIndexes` does not. `now` is for the texts that have no time of their own. */
+export async function readDateWords(indexes: SourceIndex[], inIndexes: Find, now: Date, slices: Slices): Promise<Find> {
   const chrono = await import('chrono-node');
   const parsers = [chrono.en.casual, ...LANGUAGES.map((language) => chrono[language].casual)];
   const all = indexes.flatMap((index) => index.texts());
-  const [messages, results] = [latest(all, 'user'), latest(all, 'tool_result')];
-  const stated = statedDays([...messages, ...results, ...all.filter(({ source }) => source.kind === 'system')]);
-
-  function* read(): SlicedWork<Map<string, Mention>> {
-    const mentions = new Map<string, Mention>();
-    const add = ({ source }: SourceText, { text, keys, implies = [] }: Spelling): void => {
-      for (const key of [...keys, ...implies]) if (!mentions.has(key)) mentions.set(key, { source, text });
-    };
-    for (const said of [...messages, ...results]) {
-      const isUsers = said.source.kind === 'user';
-      for (const today of [(said.saidAt ?? now).getTime(), ...stated]) {
-        for (const [piece] of said.text.matchAll(PIECE)) {
-          for (const [index, parser] of parsers.entries()) {
-            const found = parse(parser, piece, today).filter(({ text }) => !index || TELLING.test(text));
-            // A result's written dates have been read, but for those that only repeat its call.
-            for (const result of found.filter((one) => isUsers || isRelative(one))) for (const spelling of spellingsOf(result, today)) add(said, spelling);
-            yield;
-          }
-        }
-        if (isUsers) for (const spelling of periodsIn(said.text, today)) add(said, spelling);
+  const messages = latest(all, 'user');
+  const texts = [...messages, ...latest(all, 'tool_result')];
+  const stated = statedDays([...texts, ...all.filter(({ source }) => source.kind === 'system')]);
+  const mentions = new Map<string, Mention>();
+  for (const said of texts) {
+    for (const today of [(said.saidAt ?? now).getTime(), ...stated]) {
+      for (const { text, keys, implies = [] } of await slices.run(spellingsIn(said, today, parsers))) {
+        for (const key of [...keys, ...implies])
+          if (!mentions.has(key)) mentions.set(key, { source: said.source, text });
       }
     }
-    for (const [said, spelling] of spansIn(messages, results, mentions)) add(said, spelling);
-    return mentions;
   }
-  return slices.run(read());
+  const spans = spansIn(messages);
+  return (key) => mentions.get(key) ?? findSpanTo(key, spans, (start) => mentions.get(start) ?? inIndexes(start));
 }
 
-/** Newest first. What a tool only repeats is the model's own word. */
+/** The first parser is the English one. */
+function* spellingsIn({ text, source, echoOf }: SourceText, today: number, parsers: Chrono[]): SlicedWork<Spelling[]> {
+  const isUsers = source.kind === 'user';
+  // A result's written dates have been read already, and what it repeats of its call is the model's own word.
+  const counts = (result: ParsedResult): boolean => (isUsers || isRelative(result)) && !echoOf?.includes(result.text);
+  const spellings = isUsers ? [...periodsIn(text, today)] : [];
+  for (const [piece] of text.matchAll(PIECE)) {
+    for (const [index, parser] of parsers.entries()) {
+      const found = parser.parse(piece, { instant: new Date(today), timezone: 0 });
+      for (const result of found.filter(counts))
+        if (!index || TELLING.test(result.text)) spellings.push(...spellingsOf(result, today));
+      yield;
+    }
+  }
+  return spellings;
+}
+
+/** Newest first. */
 function latest(texts: SourceText[], kind: keyof typeof MOST_CHARACTERS): SourceText[] {
   const kept: SourceText[] = [];
   let room = MOST_CHARACTERS[kind];
@@ -63,27 +69,29 @@ function latest(texts: SourceText[], kind: keyof typeof MOST_CHARACTERS): Source
   return kept;
 }
 
-function parse(parser: Chrono, text: string, today: number): ParsedResult[] {
-  return parser.parse(text, { instant: new Date(today), timezone: 0 });
-}
-
 function isRelative({ start, text }: ParsedResult): boolean {
   return !/\d/.test(text) || start.tags().has('result/relativeDate');
 }
 
 function* spellingsOf({ text, start, end }: ParsedResult, today: number): Generator<Spelling> {
   for (const moment of end ? [start, end] : [start])
-    for (const keys of [...daysOf(moment, text, today), ...timesOf(moment)]) yield { text, ...keys };
+    for (const keys of [...daysOf(moment, text, today), ...timesOf(moment, text)]) yield { text, ...keys };
 }
 
 function daysOf(moment: ParsedComponents, text: string, today: number): Keys[] {
-  const [year = 0, month = 1, day = 1] = (['year', 'month', 'day'] as const).map((unit) => moment.get(unit) ?? undefined);
+  // It has been read already, and each language's parser would put its numbers in another order.
+  if (/\d[-/.]\d+[-/.]\d/.test(text)) return [];
+  const [year = 0, month = 1, day = 1] = (['year', 'month', 'day'] as const).map(
+    (unit) => moment.get(unit) ?? undefined,
+  );
   const givenYear = moment.isCertain('year') ? year : undefined;
   const time = Date.UTC(year, month - 1, day);
   if (moment.isCertain('day')) return [dayKeys({ year: givenYear, month, day })];
   if (moment.isCertain('weekday')) return weekdaysMeant(time, text, today).map((meant) => dayKeys(dayAt(meant)));
   if (!moment.isCertain('month') || /week|woche|semaine|semana/i.test(text)) return [];
-  const bounds = [1, dayAt(Date.UTC(year, month, 0)).day].map((bound) => dayKeys({ year: givenYear, month, day: bound }));
+  const bounds = [1, dayAt(Date.UTC(year, month, 0)).day].map((bound) =>
+    dayKeys({ year: givenYear, month, day: bound }),
+  );
   return [monthKeys(givenYear, month), ...bounds];
 }
 
@@ -97,11 +105,12 @@ function weekdaysMeant(parsed: number, text: string, today: number): number[] {
   return /weekend/i.test(text) ? days.flatMap((day) => [day, day + toOtherDay]) : days;
 }
 
-function timesOf(moment: ParsedComponents): Keys[] {
+function timesOf(moment: ParsedComponents, text: string): Keys[] {
   if (!moment.isCertain('hour')) return [];
   const hour = moment.get('hour') ?? 0;
   const minutes = hour * 60 + (moment.get('minute') ?? 0);
-  const isOnDial = !moment.isCertain('meridiem') && hour < 12 && !moment.tags().has('result/relativeDate');
-  const inUtc = moment.isCertain('timezoneOffset') ? [minutes - (moment.get('timezoneOffset') ?? 0)] : [];
-  return [{ keys: [minutes, ...(isOnDial ? [minutes + 12 * 60] : []), ...inUtc].map(timeKey) }];
+  const isOnDial =
+    !moment.isCertain('meridiem') && hour < 12 && !/\b0\d:/.test(text) && !moment.tags().has('result/relativeDate');
+  const inUtc = moment.isCertain('timezoneOffset') ? [utcKey(minutes - (moment.get('timezoneOffset') ?? 0))] : [];
+  return [{ keys: [timeKey(minutes), ...(isOnDial ? [timeKey(minutes + 12 * 60)] : []), ...inUtc] }];
 }

@@ -14,7 +14,8 @@ const DAY = '(?:[12]\\d|3[01]|0?[1-9])';
 const ORDINAL = '(?:st|nd|rd|th|er|º|°)';
 const NTH = `${DAY}(?![.,:]?\\d)${ORDINAL}?`;
 const WORD = '[\\p{L}\\p{M}]{3,14}';
-const UNTIL = '(?: ?[-–&/] ?|,? (?:and|or|to|through|until|till|bis|und|oder|au|et|ou|al|a|y|o|e|tot|en|по|и) (?:the |zum |el )?)';
+const UNTIL =
+  '(?: ?[-–&/] ?|,? (?:and|or|to|through|until|till|bis|und|oder|au|et|ou|al|a|y|o|e|tot|en|по|и) (?:the |zum |el )?)';
 const THEN_YEAR = `(?:\\.?(?:, ?|[-/ ])(?:of |del? )?(?<year>${YEAR})(?![.,:]?\\d))?`;
 
 const sticky = (pattern: string): RegExp => new RegExp(pattern, 'iuy');
@@ -22,7 +23,7 @@ const MAY_BEGIN_MOMENT = /\d{1,4}(?:[-/.:]\d|[,.]? ?[-–&\p{L}°]|, \d)|\d{8}|(
 
 /** Each names its numbers. `first` and `second` are a day and a month, in either order. */
 const IN_DIGITS = [
-  `(?<year>${YEAR})[-/.](?<month>${MONTH})[-/.](?<day>${DAY})(?:(?=t\\d)|${VALUE_END})`,
+  `(?<year>${YEAR}) ?[-/.] ?(?<month>${MONTH})[-/.] ?(?<day>${DAY})(?:(?=t\\d)|${VALUE_END})`,
   `(?<first>${DAY})(?<sign>[-/]|\\. ?)(?<second>${DAY})\\k<sign>(?<year>${YEAR})${VALUE_END}`,
   `(?<first>${DAY})/(?<second>${DAY})/(?<year>\\d\\d)${VALUE_END}`,
   `(?<year>${YEAR})-(?<month>0[1-9]|1[0-2])${VALUE_END}`,
@@ -40,16 +41,15 @@ const DOUBTFUL_IN_DIGITS = [
 /** No day is claimed by these, so they need no source. */
 const PERIOD = sticky(`${YEAR}(?:-(?:q[1-4]|w[0-5]\\d)${VALUE_END}|[年년])`);
 /** Seconds or milliseconds since 1970, under a name that says so. */
-const TIMESTAMP = /(?<=(?:_at|At|[tT]ime|[dD]ate|stamp|created|updated|expires|start|end|due)"?: ?"?)[12]\d{9}(?=(?:\d{3})?\b)/y;
+const TIMESTAMP =
+  /(?<=(?:_at|At|[tT]ime|[dD]ate|stamp|created|updated|expires|start|end|due)"?: ?"?)[12]\d{9}(?=(?:\d{3})?\b)/y;
 
 const DAY_FIRST = sticky(
   `(?<days>(?<!\\p{Sc} ?)(?:${NTH}\\.?, ){0,5}${NTH}\\.?${UNTIL})?(?<last>${NTH}\\.?)(?<link> of | de |[-/ ]?)(?<name>${WORD})(?![\\p{L}\\d])${THEN_YEAR}`,
 );
 const NO_TIME = '(?! ?(?:[ap]\\.?m\\b|h\\b|uhr))';
 const MONTH_BEFORE = sticky(`(?<=(?<![\\p{L}\\d])(?<name>${WORD})(?<link>[.,]? (?:the |of |del? )?))`);
-const DAYS_AFTER_MONTH = sticky(
-  `${NTH}(?:(?:, ${NTH}){0,5}${UNTIL}${NTH}${NO_TIME})?(?![\\p{L}\\d%])${THEN_YEAR}`,
-);
+const DAYS_AFTER_MONTH = sticky(`${NTH}(?:(?:, ${NTH}){0,5}${UNTIL}${NTH}${NO_TIME})?(?![\\p{L}\\d%])${THEN_YEAR}`);
 const YEAR_ALONE = sticky(`${YEAR}${VALUE_END}`);
 const ANOTHER_DAY = sticky(`\\.? ${NTH}${NO_TIME}(?![\\p{L}\\d])(?: (?<name>${WORD}))?`);
 const WORD_AFTER = sticky(` (?:of )?(?<name>${WORD})`);
@@ -84,10 +84,26 @@ function inDigits(patterns: RegExp[], text: string, at: number): Moment[] | unde
   return undefined;
 }
 
-function keysOf({ year: written, month, day, first, second, sign }: Record<string, string | undefined>): Keys | undefined {
-  const years = !written ? [undefined] : written.length > 2 ? [Number(written)] : [2000 + Number(written), 1900 + Number(written)];
+function keysOf({
+  year: written,
+  month,
+  day,
+  first,
+  second,
+  sign,
+}: Record<string, string | undefined>): Keys | undefined {
+  const years = !written
+    ? [undefined]
+    : written.length > 2
+      ? [Number(written)]
+      : [2000 + Number(written), 1900 + Number(written)];
   if (month && !day) return monthKeys(years[0], Number(month));
-  const orders = first ? [[second, first], [first, second]] : [[month, day]];
+  const orders = first
+    ? [
+        [second, first],
+        [first, second],
+      ]
+    : [[month, day]];
   const days = orders
     .flatMap(([month, day]) => years.map((year): Day => ({ year, month: Number(month), day: Number(day) })))
     .filter(({ month, day }) => month >= 1 && month <= 12 && day >= 1 && day <= 31);
@@ -105,7 +121,8 @@ function dayFirst(text: string, at: number): Moment[] | undefined {
   const isMarked = Boolean(year) || /\D/.test(last) || link.length > 1;
   // "20 may apply", and "Room 5 March 15".
   const following = named.isEnglish && matchAt(ANOTHER_DAY, text, end);
-  const isDoubtful = !isMarked && (name === 'may' || !link || Boolean(following && !monthNamed(following.groups?.name ?? '')));
+  const isDoubtful =
+    !isMarked && (name === 'may' || !link || Boolean(following && !monthNamed(following.groups?.name ?? '')));
   return daysIn(text, at, at, end, named, year).map((value) => ({ ...value, isDoubtful }));
 }
 
@@ -129,7 +146,14 @@ function monthFirst(text: string, at: number): Moment[] | undefined {
 }
 
 /** A value for each day in a phrase. The first and the last take in the words around them. */
-function daysIn(text: string, start: number, daysStart: number, end: number, { month }: MonthName, year?: string): Value[] {
+function daysIn(
+  text: string,
+  start: number,
+  daysStart: number,
+  end: number,
+  { month }: MonthName,
+  year?: string,
+): Value[] {
   const numbers = [...text.slice(daysStart, end - (year?.length ?? 0)).matchAll(/\d+(?:st|nd|rd|th)?/gi)];
   return numbers.map(({ 0: day, index }, place) => {
     const from = place ? daysStart + index : start;

@@ -31,9 +31,12 @@ const SCALE = new RegExp(
   'iuy',
 );
 const LARGEST_POWER = 400;
+/** As most figures are. */
+const IS_OWN_KEY = /^[1-9]\d*(?:\.\d*[1-9])?$/;
 
 /** `plain` is digits with at most a point and an exponent. */
 function figureKey(plain: string, power: number = 0): string {
+  if (!power && IS_OWN_KEY.test(plain)) return plain;
   const [mantissa = '', exponent = '0'] = plain.split(/e/i);
   const [whole = '', fraction = ''] = mantissa.split('.');
   const shift = Number(exponent) + power;
@@ -105,4 +108,9 @@ export function* spelledFigures(text: string): Generator<{ text: string; keys: s
     }
     yield { text: phrase, keys: figureKeys(String(total + part), text, index + phrase.length).keys };
   }
+}
+
+/** In digits or in English. 0 for any other word. */
+export function wholeNumberIn(word: string): number {
+  return Number(word) || (WORD_VALUES.get(word.toLowerCase()) ?? 0);
 }

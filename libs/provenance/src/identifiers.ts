@@ -4,6 +4,8 @@ import type { Spelling, Value } from './value.types.js';
 const SHORTEST_JOINED_NUMBER = 5;
 /** A number this long, such as an account's or a telephone's, is grouped as each writer likes. */
 const SHORTEST_FREELY_GROUPED = 9;
+/** Before the key that a source in groups has for a value that is written without them. */
+const JOINED = 'joined ';
 const BYTE = '(?:25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)';
 const ADDRESS_OR_VERSION = new RegExp(`(?<!\\d)${BYTE}([.-])${BYTE}\\1${BYTE}\\1${BYTE}(?!\\d)|\\d\\.\\d\\.\\d`);
 
@@ -24,10 +26,14 @@ function identifierKeys(written: string): Omit<Spelling, 'text'> {
   const isFixed = ADDRESS_OR_VERSION.test(text);
   if (!isFixed && bare.replace(/\D/g, '').length >= SHORTEST_FREELY_GROUPED) return { keys: [bare] };
   const keys = [text.replace(/(?<=\d)([^\p{L}\d]+)(?=\d)|[^\p{L}\d]/gu, (_, between?: string) => (between ? '-' : ''))];
-  return isFixed ? { keys } : { keys, implies: [`joined ${bare}`], accepts: [bare] };
+  return isFixed ? { keys } : { keys, implies: [JOINED + bare], accepts: [bare] };
 }
 
 /** Every key under which a source for it may be. */
 export function soughtKeys({ keys, accepts = [] }: Spelling): string[] {
-  return [...keys, ...accepts, ...keys.map((key) => `joined ${key}`)];
+  return [...keys, ...accepts, ...keys.map((key) => JOINED + key)];
+}
+
+export function withoutJoin(key: string): string {
+  return key.startsWith(JOINED) ? key.slice(JOINED.length) : key;
 }

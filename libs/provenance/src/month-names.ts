@@ -20,9 +20,16 @@ function allNames(): Map<string, MonthName> {
   const all = new Map([['sept', { month: 9, isEnglish: true, isShort: true }]]);
   for (const length of ['long', 'short'] as const) {
     for (const language of length === 'long' ? LANGUAGES : WITH_SHORT_NAMES) {
-      const format = new Intl.DateTimeFormat(language, { day: 'numeric', month: length, calendar: 'gregory', timeZone: 'UTC' });
+      const format = new Intl.DateTimeFormat(language, {
+        day: 'numeric',
+        month: length,
+        calendar: 'gregory',
+        timeZone: 'UTC',
+      });
       for (let month = 1; month <= 12; month += 1) {
-        const name = folded(format.formatToParts(Date.UTC(2001, month - 1, 1)).find(({ type }) => type === 'month')?.value ?? '');
+        const name = folded(
+          format.formatToParts(Date.UTC(2001, month - 1, 1)).find(({ type }) => type === 'month')?.value ?? '',
+        );
         if (!all.has(name)) all.set(name, { month, isEnglish: language === 'en', isShort: length === 'short' });
       }
     }

@@ -26,7 +26,8 @@ export class Outline {
     const places = text.split('.').map(Number);
     const isTitled = /^\P{Ll}/u.test(word) && !isScaleWord(word) && !isUnit(word, text);
     const isHeading = marks.includes('#') && isTitled;
-    const isMarked = Boolean(sign) || isHeading || (places.length > 1 ? isTitled && word !== '|' : word === '|' || Boolean(label));
+    const isMarked =
+      Boolean(sign) || isHeading || (places.length > 1 ? isTitled && word !== '|' : word === '|' || Boolean(label));
     const isFirstSection = isHeading && places.length > 1 && places.every((place) => place <= LARGEST_FIRST_SECTION);
     if (!isMarked || !(isFirstSection || this.follows(label, places))) return false;
     for (let depth = 1; depth <= places.length; depth += 1) this.seen.add(label + places.slice(0, depth).join('.'));

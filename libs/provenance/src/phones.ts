@@ -24,6 +24,8 @@ export function findPhone(text: string, find: Find): Mention | undefined {
   const { parsePhoneNumberFromString } = require('libphonenumber-js') as typeof PhoneNumbers;
   const known = parsePhoneNumberFromString(mention.text.replace(INTERNATIONAL, '+'));
   if (!known) return undefined;
-  const dialled = parsePhoneNumberFromString(text.replace(INTERNATIONAL, '+'), { defaultCallingCode: known.countryCallingCode });
+  const dialled = parsePhoneNumberFromString(text.replace(INTERNATIONAL, '+'), {
+    defaultCallingCode: known.countryCallingCode,
+  });
   return dialled?.number === known.number ? mention : undefined;
 }

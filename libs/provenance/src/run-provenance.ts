@@ -39,7 +39,13 @@ export class RunProvenance {
       const schema = JSON.stringify([tool.description, tool.parameters]);
       indexes.push(await this.slices.run(this.kept.ofFixedText(schema, 'schema')));
     }
-    return receiptsFor(fields, await this.finderFor(fields.flatMap(({ values }) => values), indexes));
+    return receiptsFor(
+      fields,
+      await this.finderFor(
+        fields.flatMap(({ values }) => values),
+        indexes,
+      ),
+    );
   }
 
   /** Why a call of the latest reply breaks its tool's source rules, if it does. */
@@ -81,8 +87,8 @@ export class RunProvenance {
       (claim) => mayBeMoment(claim) && judge(claim, inIndexes).some(({ source }) => !source),
     );
     const now = new Date(this.run.own.began_at ?? Date.now());
-    const inWords = lacksDate ? await readDateWords(indexes, now, this.slices) : undefined;
-    return (key) => this.cited(inIndexes(key) ?? inWords?.get(key));
+    const inWords = lacksDate ? await readDateWords(indexes, inIndexes, now, this.slices) : undefined;
+    return (key) => this.cited(inIndexes(key) ?? inWords?.(key));
   }
 
   private cited(mention: Mention | undefined): Mention | undefined {

@@ -42,11 +42,7 @@ export function isEnding({ text, at }: Placed, prose: string): boolean {
 }
 
 /** The identifier that a value in `prose` is short for. An amount of money is short for none. */
-export function findLongForm(
-  value: Placed,
-  prose: string,
-  find: Find,
-): Mention | undefined {
+export function findLongForm(value: Placed, prose: string, find: Find): Mention | undefined {
   const { text, at } = value;
   if (currencyBeside(prose, at, at + text.length)) return undefined;
 

@@ -1,6 +1,6 @@
 import type { SlicedWork } from '#fairness';
 import { spelledFigures } from './figures.js';
-import { soughtKeys } from './identifiers.js';
+import { withoutJoin } from './identifiers.js';
 import { identifiersInPieces } from './in-pieces.js';
 import { shortKeysOf } from './short-forms.js';
 import { withoutEscapes } from './source-escapes.js';
@@ -35,14 +35,15 @@ export class SourceIndex {
     generation.texts.push(added);
     generation.bytes += text.length + echoOf.length + BYTES_PER_KEY;
     let echoed: Set<string> | undefined;
+    const isEchoed = (key: string): boolean => echoed?.has(key) === true;
     for (const spelling of spellingsIn(text)) {
       yield;
       echoed ??= yield* keysIn(echoOf);
-      if (echoed.size && soughtKeys(spelling).some((key) => echoed?.has(key))) continue;
+      if (spelling.keys.some(isEchoed) || spelling.accepts?.some(isEchoed)) continue;
       const mention = { source, text: spelling.phrase ?? spelling.text };
       const keysBefore = generation.mentions.size;
       for (const key of spelling.keys) generation.mentions.set(key, mention);
-      for (const key of vaguerKeysOf(spelling)) if (!echoed.has(key)) generation.mentions.set(key, mention);
+      for (const key of vaguerKeysOf(spelling)) if (!isEchoed(key)) generation.mentions.set(key, mention);
       generation.bytes += (generation.mentions.size - keysBefore) * BYTES_PER_KEY;
     }
     yield;
@@ -68,16 +69,17 @@ export class SourceIndex {
   }
 }
 
-type Reading = Spelling & Pick<Value, 'phrase'>;
+type Reading = Spelling & Partial<Pick<Value, 'form' | 'phrase'>>;
 
-function vaguerKeysOf(spelling: Spelling): string[] {
+function vaguerKeysOf(spelling: Reading): string[] {
+  if (spelling.form === 'date' || spelling.form === 'time') return spelling.implies ?? [];
   return spelling.implies ? [...spelling.implies, ...shortKeysOf(spelling)] : shortKeysOf(spelling);
 }
 
 function* keysIn(text: string): SlicedWork<Set<string>> {
   const keys = new Set<string>();
   for (const spelling of spellingsIn(text)) {
-    for (const key of [...spelling.keys, ...vaguerKeysOf(spelling)]) keys.add(key);
+    for (const key of [...spelling.keys, ...vaguerKeysOf(spelling)]) keys.add(key).add(withoutJoin(key));
     yield;
   }
   return keys;

@@ -1,9 +1,8 @@
-import { timeKey } from './calendar-keys.js';
+import { timeKey, utcKey } from './calendar-keys.js';
 import type { Value } from './value.types.js';
 
 /** With more after it, it would be the start of an identifier. A range may go on to another date or time. */
-export const VALUE_END =
-  '(?![\\p{sc=Latin}\\d]|[_.]\\d|-(?=\\d)(?!\\d\\d?(?:[:./h]\\d| ?[ap]\\.?m)|\\d{4}[-/.]\\d))';
+export const VALUE_END = '(?![\\p{sc=Latin}\\d]|[_.]\\d|-(?=\\d)(?!\\d\\d?(?:[:./h]\\d| ?[ap]\\.?m)|\\d{4}[-/.]\\d))';
 
 const HOUR = '(?<hour>2[0-4]|[01]?\\d)';
 const MINUTE = '(?<minute>[0-5]\\d)';
@@ -40,8 +39,9 @@ function timeOf(text: string, at: number, groups: Record<string, string | undefi
   const minutes = half && Number(hour) <= 12 ? (onClock % NOON) + (/p/i.test(half) ? NOON : 0) : onClock;
   const key = timeKey(minutes);
   const value: Value = { form: 'time', text, at, keys: [second === '00' ? key : `${key}:${second}`] };
-  const inUtc = zone && zone.length > 1 ? [timeKey(minutes - minutesAhead(zone))] : [];
-  if (second !== '00' || inUtc.length) Object.assign(value, { implies: [key, ...inUtc], accepts: inUtc });
+  const inUtc = zone ? [utcKey(minutes - minutesAhead(zone))] : [];
+  value.implies = second === '00' ? inUtc : [key, ...inUtc];
+  value.accepts = inUtc;
   const mayBeEitherHalf = !half && !zone && !groups.second && Number(hour) <= 12 && !hour.startsWith('0');
   if (mayBeEitherHalf) value.otherwise = [{ form: 'time', text, at, keys: [timeKey(minutes + NOON)] }];
   return value;

@@ -58,7 +58,7 @@ function* readTokens(text: string, original: string, tokens: RegExp): Generator<
   if (!/[\d@]/.test(text) && !MAY_HOLD_LINK.test(text)) return;
   const asWritten = (value: Value): Value => Object.assign(value, { text: original.slice(value.at, endOf(value)) });
   let doubtful: Moment[] = [];
-  for (let position = 0; ; ) {
+  for (let position = 0; ;) {
     // Other texts are searched with the same pattern while this one is paused.
     tokens.lastIndex = position;
     const match = tokens.exec(text);

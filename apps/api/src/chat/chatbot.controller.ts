@@ -71,7 +71,11 @@ export class ChatbotController {
       yield { role: 'user', content, run_id: run.id };
       yield { role: 'assistant', content: reply, run_id: run.id };
     }
-    await sendJson(response, (signal) => ({ messages: conversation(signal), truncated: isTruncated || undefined, citations }));
+    await sendJson(response, (signal) => ({
+      messages: conversation(signal),
+      truncated: isTruncated || undefined,
+      citations,
+    }));
   }
 
   @Sse('chat/stream', { ...PACED, method: RequestMethod.POST })

@@ -1,18 +1,14 @@
 import { extname } from 'node:path';
-import { cleanText, decodeText } from '#text';
+import { cleanText } from '#text';
 import { codeBlock, withoutMarkup } from '../markdown/syntax.js';
 import { CSV, DOCX, EMAIL, HTML, MARKDOWN, PDF, PLAIN_TEXT, PPTX, XLSX } from '../media-types.js';
 import type { Document } from '../reading/messages.js';
 import { Unreadable } from '../unreadable.js';
 import { type LeftOut, PICTURES } from './left-out.js';
+import { textOf } from './text.js';
 
 /** Gives a document as Markdown, and adds to `leftOut` what it could not give. It throws only `Unreadable`. */
 export type Reader = (document: Document, leftOut: LeftOut) => Promise<string>;
-
-// What can be read in ASCII is not UTF-16, whatever it says.
-const XML_ENCODING = /^<\?xml[^>]* encoding=["'](?!utf-16)([\w-]+)/i;
-const META_CHARSET = /<meta\s[^<>]*charset\s*=\s*["']?(?!utf-16|unicode)([\w-]+)/i;
-const HEAD_BYTES = 16 * 1024;
 
 export const read: Reader = async (document, leftOut) => {
   const markdown = await parse(document, leftOut).catch((error: unknown) => {
@@ -37,12 +33,4 @@ async function parse(document: Document, leftOut: LeftOut): Promise<string> {
   if (mediaType === MARKDOWN) return text;
   // People write headings in a note as in Markdown. In any other file, "#" begins a remark.
   return mediaType === PLAIN_TEXT && /^(?:\.txt)?$/i.test(extname(name)) ? withoutMarkup(text) : codeBlock(text);
-}
-
-function textOf({ bytes, charset, mediaType }: Document): string {
-  const head = Buffer.from(bytes.subarray(0, HEAD_BYTES)).toString('latin1').replace(/<!--[^]*?-->/g, '');
-  const own = XML_ENCODING.exec(head) ?? (mediaType === HTML ? META_CHARSET.exec(head) : null);
-  const text = decodeText(bytes, charset ?? own?.[1]);
-  if (text === undefined) throw Unreadable.encoding();
-  return text.replace(/\r\n?/g, '\n');
 }

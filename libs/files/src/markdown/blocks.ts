@@ -22,17 +22,19 @@ export function blocksOf(markdown: string): Block[] {
     firstLines.push(line);
   };
   let quotes = 0;
+  let rows: string[][] = [];
   for (const [index, { type, tag, map, markup, nesting }] of tokens.entries()) {
-    const block = blocks.at(-1) as Block;
     const content = tokens[index + 1]?.content ?? '';
     if (tag === 'blockquote') quotes += nesting;
-    if (block.kind === 'table' && type === 'tr_open') block.rows.push([]);
-    if (block.kind === 'table' && (type === 'th_open' || type === 'td_open')) block.rows.at(-1)?.push(content);
+    if (type === 'table_open') rows = [];
+    if (type === 'tr_open') rows.push([]);
+    if (type === 'th_open' || type === 'td_open') rows.at(-1)?.push(content);
     if (!map || !LEAVES.includes(type)) continue;
 
     // A heading in a quotation names only that.
-    if (type === 'heading_open' && !quotes) begin({ kind: 'heading', level: Number(tag[1]), text: content, source: '' }, map[0]);
-    else if (type === 'table_open') begin({ kind: 'table', rows: [], source: '' }, map[0]);
+    if (type === 'heading_open' && !quotes)
+      begin({ kind: 'heading', level: Number(tag[1]), text: content, source: '' }, map[0]);
+    else if (type === 'table_open') begin({ kind: 'table', rows, source: '' }, map[0]);
     else if (type === 'fence') begin({ kind: 'code', fence: markup, source: '' }, map[0]);
     else begin({ kind: 'text', source: '' }, map[0]);
     // What lies between two leaves, such as a link's definition, is text.

@@ -8,6 +8,8 @@ import { shownIn } from './shown.js';
 export function splitPage(markdown: string): Page {
   const { fields, body } = splitFrontMatter(markdown.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n'));
   const { firstHeading, passages } = passagesIn(shownIn(body));
-  const [title, url] = [fields.title, fields.url].map((field) => (typeof field === 'string' ? cleanText(field).trim() : ''));
+  const [title, url] = [fields.title, fields.url].map((field) =>
+    typeof field === 'string' ? cleanText(field).trim() : '',
+  );
   return { title: title || firstHeading, url, passages };
 }

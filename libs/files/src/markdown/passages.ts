@@ -50,7 +50,9 @@ function sectionsOf(blocks: Block[]): Section[] {
 }
 
 function pathText(path: Heading[]): string {
-  const lines = path.map(({ level, text }) => `${'#'.repeat(level)} ${start(oneLine(text), LONGEST_PATH / path.length)}\n`);
+  const lines = path.map(
+    ({ level, text }) => `${'#'.repeat(level)} ${start(oneLine(text), LONGEST_PATH / path.length)}\n`,
+  );
   return lines.length ? `${lines.join('')}\n` : '';
 }
 
@@ -80,11 +82,15 @@ function piecesOf(block: Block, room: number): string[] {
   });
 }
 
-function tablePieces({ source, rows: [names = [], ...rows] }: Extract<Block, { kind: 'table' }>, room: number): string[] {
+function tablePieces(
+  { source, rows: [names = [], ...rows] }: Extract<Block, { kind: 'table' }>,
+  room: number,
+): string[] {
   const [header = '', rule = '', ...lines] = source.trimEnd().split('\n').map(oneLine);
   const head = `${header}\n${rule.replace(/-{4,}/g, '---')}\n`;
-  if (!lines.length) return cut(source, room, PROSE_CUTS);
-  const pieces: string[] = [];
+  // A row may give only the start of a long name.
+  const isHeaderLost = !lines.length || names.some(({ length }) => length > LONGEST_NAME);
+  const pieces = isHeaderLost ? cut(`${header}\n\n`, room, PROSE_CUTS) : [];
   let pending = '';
   const flush = (): void => {
     if (pending) pieces.push(`${head}${pending}\n`);

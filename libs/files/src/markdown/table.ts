@@ -39,12 +39,15 @@ export function table(allRows: Row[], declaredHeaderRows = 0): string {
   while (end < rows.length - 1 && isDividedBy(rows[end - 1] as Row, rows[end] as Row)) end += 1;
   const headerRows = rows.slice(start, end);
   const columns = Array.from({ length: width }, (_, column) => column);
-  const nameOf = (column: number): string[] => filledCells(headerRows.map((row) => row[column])).map(({ text }) => text);
+  const nameOf = (column: number): string[] =>
+    filledCells(headerRows.map((row) => row[column])).map(({ text }) => text);
   const lines = [
     columns.map((column) => nameOf(column).join(' / ')),
     columns.map(() => '---'),
     // A label such as "Total" may run on under columns that are not its own.
-    ...rows.slice(end).map((row) => columns.map((column) => (column && row[column] === row[0] ? '' : row[column]?.text))),
+    ...rows
+      .slice(end)
+      .map((row) => columns.map((column) => (column && row[column] === row[0] ? '' : row[column]?.text))),
   ];
   return joinBlocks([...rows.slice(0, start).map(asLine), lines.map(tableLine).join('\n')]);
 }

@@ -103,7 +103,16 @@ export class InnerRuns {
     const call = { name, run_id, arguments: modelsArguments((recorded ?? asked)?.payload) };
     if (!result) return { ...call, error: 'cancelled', result: 'The call was stopped before it ran.', outcome: 'none' };
     const { error, result: text, outcome, sourced, citations } = result.payload;
-    return { ...call, seq: result.seq, error, result: text, outcome, sourced, citations, reason: approvalReasonOf(steps) };
+    return {
+      ...call,
+      seq: result.seq,
+      error,
+      result: text,
+      outcome,
+      sourced,
+      citations,
+      reason: approvalReasonOf(steps),
+    };
   }
 }
 

@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { evaluate } from 'mathjs/number';
 import { calculate } from './calculator.js';
 import { describeTime } from './clock.js';
+import { calculateDate } from './date-arithmetic.js';
 
 test.each([
   ['0.1 + 0.2', '0.3'],
@@ -92,4 +93,16 @@ test('the time is given in the zone that was asked for', () => {
   expect(describeTime(time, 'Asia/Dubai')).toBe('2026-03-02T00:30:00+04:00 (Monday, Asia/Dubai)');
   expect(describeTime(time, 'UTC')).toBe('2026-03-01T20:30:00+00:00 (Sunday, UTC)');
   expect(() => describeTime(time, 'Mars/Olympus')).toThrow(/IANA/);
+});
+
+test('days are added to a date, and counted between two', () => {
+  const sums = [
+    '2027-03-15 + 30 days',
+    '2028-03-01 - 1 day',
+    '2027-03-15+2 weeks',
+    '2027-04-14 - 2027-03-15',
+    '2027-03-15',
+  ];
+  expect(sums.map(calculateDate)).toEqual(['2027-04-14', '2028-02-29', '2027-03-29', '30', undefined]);
+  expect(() => calculateDate('2027-02-30 + 1 day')).toThrow('no date');
 });

@@ -74,7 +74,8 @@ class HtmlReader {
   }
 
   private isShown(element: Element): boolean {
-    if (this.styles.isHidden(element) && DomUtils.innerText(element).trim()) this.leftOut.add('text that the page hides');
+    if (this.styles.isHidden(element) && DomUtils.innerText(element).trim())
+      this.leftOut.add('text that the page hides');
     return !this.styles.isUnseen(element);
   }
 
@@ -107,10 +108,14 @@ class HtmlReader {
   }
 
   private table(element: Element, look: Look): string {
-    const lookAt = (part: Element): Look => (part === element ? look : this.styles.lookOf(part, lookAt(part.parent as Element)));
+    const lookAt = (part: Element): Look =>
+      part === element ? look : this.styles.lookOf(part, lookAt(part.parent as Element));
     const textOf = (cell: Element): string => joinBlocks(this.blocks(cell.children, lookAt(cell)));
     const { rows, headerRows } = gridOf(element, (part) => this.isShown(part), textOf);
-    const caption = this.blocks(element.children.filter(isTag).filter(({ name }) => name === 'caption'), look);
+    const caption = this.blocks(
+      element.children.filter(isTag).filter(({ name }) => name === 'caption'),
+      look,
+    );
     const cells = filledCells(rows.flat());
 
     // Mails and old pages use tables to arrange their parts, which then have no columns to keep.
@@ -131,11 +136,17 @@ function forOneLine(markdown: string): string {
 }
 
 function linked(parts: Part[], href = ''): Part[] {
-  const text = parts.map((part) => (typeof part === 'string' ? part : part.text)).join('').trim();
-  const isWorthGiving = text && !/^(?:$|#|javascript:|data:)/i.test(href) && href.replace(/^(?:mailto|tel):/, '') !== text;
+  const text = parts
+    .map((part) => (typeof part === 'string' ? part : part.text))
+    .join('')
+    .trim();
+  const isWorthGiving =
+    text && !/^(?:$|#|javascript:|data:)/i.test(href) && href.replace(/^(?:mailto|tel):/, '') !== text;
   if (!isWorthGiving) return parts;
   const isOnOneLine = parts.every((part) => typeof part !== 'string');
-  return isOnOneLine ? [{ text: '[' }, ...parts, { text: `](${oneLine(href)})` }] : [...parts, paragraph(`(${oneLine(href)})`)];
+  return isOnOneLine
+    ? [{ text: '[' }, ...parts, { text: `](${oneLine(href)})` }]
+    : [...parts, paragraph(`(${oneLine(href)})`)];
 }
 
 function wholeNumber(attribute: string): number | undefined {

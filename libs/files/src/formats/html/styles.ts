@@ -53,7 +53,8 @@ export class Styles {
     const style = this.of(element);
     const decoration = style['text-decoration-line'] ?? style['text-decoration'] ?? '';
     const alignment = style['vertical-align'];
-    const isRaised = element.name === 'sup' || alignment === 'super' || (element.name === 'span' && /top/.test(alignment ?? ''));
+    const isRaised =
+      element.name === 'sup' || alignment === 'super' || (element.name === 'span' && /top/.test(alignment ?? ''));
     const isLowered = element.name === 'sub' || alignment === 'sub';
     return {
       isStruck: around.isStruck || STRUCK.has(element.name) || decoration.includes('line-through'),

@@ -8,7 +8,9 @@ import { attribute, child, children, isOn, valueAt } from './xml.js';
 export type Marker = { depth: number; label?: string };
 
 const LEVELS = 9;
-const COUNTER_STYLES = new Map(Object.entries({ lowerLetter: 'a', upperLetter: 'A', lowerRoman: 'i', upperRoman: 'I' }));
+const COUNTER_STYLES = new Map(
+  Object.entries({ lowerLetter: 'a', upperLetter: 'A', lowerRoman: 'i', upperRoman: 'I' }),
+);
 const TICK_OR_BOX = /[☐☑☒✓✔✗✘]/;
 
 export class WordNumbering {
@@ -61,7 +63,10 @@ export class WordNumbering {
     const set = attribute(this.styles.ofParagraph(paragraph, 'numPr', 'ilvl'), 'val');
     if (set !== undefined) return Number(set);
     const style = valueAt(paragraph, 'pPr', 'pStyle');
-    return Math.max(0, levels.findIndex((level) => style && valueAt(level, 'pStyle') === style));
+    return Math.max(
+      0,
+      levels.findIndex((level) => style && valueAt(level, 'pStyle') === style),
+    );
   }
 
   private count(
@@ -89,7 +94,9 @@ export class WordNumbering {
 }
 
 function byLevel(elements: Element[]): (Element | undefined)[] {
-  return Array.from({ length: LEVELS }, (_, depth) => elements.find((element) => attribute(element, 'ilvl') === `${depth}`));
+  return Array.from({ length: LEVELS }, (_, depth) =>
+    elements.find((element) => attribute(element, 'ilvl') === `${depth}`),
+  );
 }
 
 /** A count in words, or in another script's numerals, is given in digits. */

@@ -43,7 +43,8 @@ export class WordRewriter {
     for (const gone of descendants(root, 'tblStyle', 'bookmarkStart', 'rt')) DomUtils.removeElement(gone);
     for (const wrapper of descendants(root, 'fldSimple', 'bdo', 'dir')) replace(wrapper, children(wrapper));
     for (const ruby of descendants(root, 'ruby')) replace(ruby, descendants(ruby, 't'));
-    for (const space of descendants(root, 'br', 'cr', 'ptab')) replace(space, [this.make(nameOf(space) === 'ptab' ? 'tab' : 'br')]);
+    for (const space of descendants(root, 'br', 'cr', 'ptab'))
+      replace(space, [this.make(nameOf(space) === 'ptab' ? 'tab' : 'br')]);
     for (const equation of descendants(root, 'oMathPara', 'oMath')) {
       this.leftOut.add('equations');
       replace(equation, [this.run(' [An equation.] ')]);
@@ -58,7 +59,10 @@ export class WordRewriter {
     const properties = child(row, 'trPr');
     const skipped = valueAt(properties, 'gridBefore');
     if (!properties || !Number(skipped)) return;
-    DomUtils.append(properties, this.make('tc', undefined, [this.make('tcPr', undefined, [this.make('gridSpan', skipped)])]));
+    DomUtils.append(
+      properties,
+      this.make('tc', undefined, [this.make('tcPr', undefined, [this.make('gridSpan', skipped)])]),
+    );
   }
 
   private showChoice(list: Element): void {
@@ -78,7 +82,10 @@ export class WordRewriter {
     if (SYMBOL_FONT.test(font)) for (const text of children(run, 't')) replace(text, this.symbols(textOf(text), font));
     const isStruck = isOn(property('strike')) || isOn(property('dstrike'));
     const alignment = attribute(property('vertAlign'), 'val');
-    const looks = [...(isStruck ? [this.make('strike')] : []), ...(alignment ? [this.make('vertAlign', alignment)] : [])];
+    const looks = [
+      ...(isStruck ? [this.make('strike')] : []),
+      ...(alignment ? [this.make('vertAlign', alignment)] : []),
+    ];
     for (const old of children(run, 'rPr')) DomUtils.removeElement(old);
     if (looks.length) DomUtils.prependChild(run, this.make('rPr', undefined, looks));
   }

@@ -26,7 +26,9 @@ export class WordStyles {
   }
 
   ofRun(run: Element, paragraph: Element, name: string): Element | undefined {
-    const styles = [valueAt(run, 'rPr', 'rStyle'), valueAt(paragraph, 'pPr', 'pStyle')].flatMap((id) => this.lineage(id));
+    const styles = [valueAt(run, 'rPr', 'rStyle'), valueAt(paragraph, 'pPr', 'pStyle')].flatMap((id) =>
+      this.lineage(id),
+    );
     return nearest([run, ...styles], ['rPr', name]);
   }
 

@@ -31,7 +31,11 @@ export async function readDocx(bytes: Uint8Array, leftOut: LeftOut): Promise<str
 
   // Mammoth gets only these parts, so it can unpack nothing that was not counted.
   const rewritten = new JSZip();
-  const parts = { document, footnotes: (await document.linked('footnotes'))[0], endnotes: (await document.linked('endnotes'))[0] };
+  const parts = {
+    document,
+    footnotes: (await document.linked('footnotes'))[0],
+    endnotes: (await document.linked('endnotes'))[0],
+  };
   for (const [name, part] of Object.entries(parts)) {
     if (!part) continue;
     rewriter.rewrite(part.root);
@@ -43,7 +47,15 @@ export async function readDocx(bytes: Uint8Array, leftOut: LeftOut): Promise<str
     { buffer: await rewritten.generateAsync({ type: 'nodebuffer' }) },
     { styleMap: STYLE_MAP, convertImage: mammoth.images.imgElement(() => Promise.resolve({ src: '' })) },
   );
-  return joinBlocks([readHtml(html.replace(LINK_BACK_FROM_NOTE, ''), leftOut), ...comments]);
+  return joinBlocks([readHtml(withUsualBoxes(html.replace(LINK_BACK_FROM_NOTE, '')), leftOut), ...comments]);
+}
+
+/** Those of Wingdings become signs that few models know. */
+function withUsualBoxes(text: string): string {
+  return text
+    .replaceAll('🗹', '☑')
+    .replaceAll('🗷', '☒')
+    .replace(/[🞎🞏❑❒]/gu, '☐');
 }
 
 /** The blocks of each different header or footer, under a label, ready to stand in the body. */
@@ -63,7 +75,12 @@ async function commentsOn(document: Part): Promise<string[]> {
   const comments = children((await document.linked('comments'))[0]?.root, 'comment');
   const quotes = new Map<string | undefined, string>();
   const open = new Set<string | undefined>();
-  for (const element of descendants(comments.length ? document.root : undefined, 'commentRangeStart', 'commentRangeEnd', 't')) {
+  for (const element of descendants(
+    comments.length ? document.root : undefined,
+    'commentRangeStart',
+    'commentRangeEnd',
+    't',
+  )) {
     if (nameOf(element) === 'commentRangeStart') open.add(attribute(element, 'id'));
     else if (nameOf(element) === 'commentRangeEnd') open.delete(attribute(element, 'id'));
     else for (const id of open) quotes.set(id, (quotes.get(id) ?? '') + textOf(element));
@@ -79,7 +96,9 @@ async function commentsOn(document: Part): Promise<string[]> {
 
 function wordsOf(part: Element): string {
   const lines = descendants(part, 'p').map((paragraph) =>
-    descendants(paragraph, 't', 'tab', 'br').map((piece) => (nameOf(piece) === 't' ? textOf(piece) : ' ')).join(''),
+    descendants(paragraph, 't', 'tab', 'br')
+      .map((piece) => (nameOf(piece) === 't' ? textOf(piece) : ' '))
+      .join(''),
   );
   return lines.join(' ').trim();
 }

@@ -34,7 +34,9 @@ export class CellTexts {
     parts: { workbook: Element; styles?: Element; strings?: Element },
     private readonly leftOut: LeftOut,
   ) {
-    const own = new Map(children(child(parts.styles, 'numFmts')).map(({ attribs }) => [attribs.numFmtId, attribs.formatCode]));
+    const own = new Map(
+      children(child(parts.styles, 'numFmts')).map(({ attribs }) => [attribs.numFmtId, attribs.formatCode]),
+    );
     const fonts = children(child(parts.styles, 'fonts'));
     this.styles = children(child(parts.styles, 'cellXfs')).map(({ attribs: { numFmtId = '0', fontId = '0' } }) => ({
       pattern: own.get(numFmtId) ?? BUILT_IN[numFmtId],

@@ -48,7 +48,8 @@ function shownCells(root: Element, texts: CellTexts, noteHidden: (what: string) 
       const text = texts.of(element);
       if (!text.trim()) continue;
       if (isHidden(line)) noteHidden('rows');
-      else if (hiddenColumns.some(({ attribs: { min, max } }) => Number(min) <= column && column <= Number(max))) noteHidden('columns');
+      else if (hiddenColumns.some(({ attribs: { min, max } }) => Number(min) <= column && column <= Number(max)))
+        noteHidden('columns');
       else cells.set(row, (cells.get(row) ?? new Map<number, Cell>()).set(column, { text }));
     }
   }

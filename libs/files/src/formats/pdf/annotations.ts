@@ -79,15 +79,20 @@ function valueOf(annotation: Annotation): string | undefined {
   const { subtype, fieldValue, options, password, checkBox, radioButton } = annotation;
   if (subtype === 'FreeText') return annotation.contentsObj?.str ?? '';
   if (checkBox || radioButton)
-    return checkbox(fieldValue !== 'Off' && fieldValue === (checkBox ? annotation.exportValue : annotation.buttonValue));
+    return checkbox(
+      fieldValue !== 'Off' && fieldValue === (checkBox ? annotation.exportValue : annotation.buttonValue),
+    );
   if (password || !['Tx', 'Ch'].includes(annotation.fieldType ?? '')) return undefined;
-  const shown = (value: string): string => options?.find(({ exportValue }) => exportValue === value)?.displayValue ?? value;
+  const shown = (value: string): string =>
+    options?.find(({ exportValue }) => exportValue === value)?.displayValue ?? value;
   return [fieldValue ?? []].flat().map(shown).join(', ');
 }
 
 /** A field's label stands before it, and a box's usually after it. */
 function labelBeside(box: Box, printed: Piece[], isBox: boolean): Piece | undefined {
-  const level = printed.filter(({ baseline, size }) => box.top < baseline - size / 3 && baseline - size / 3 < box.bottom);
+  const level = printed.filter(
+    ({ baseline, size }) => box.top < baseline - size / 3 && baseline - size / 3 < box.bottom,
+  );
   const nearest = level.sort((a, b) => Math.max(0, gapBetween(a, box)) - Math.max(0, gapBetween(b, box)));
   return isBox ? nearest[0] : nearest.find(({ left }) => left < box.left);
 }

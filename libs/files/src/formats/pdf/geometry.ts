@@ -25,7 +25,12 @@ export function uprightAt(degrees: number): Matrix {
 export function boxOf([x1 = 0, y1 = 0, x2 = 0, y2 = 0]: Iterable<number>, matrix: Matrix): Box {
   const [, , , , fromX, fromY] = combined(matrix, [1, 0, 0, 1, x1, y1]);
   const [, , , , toX, toY] = combined(matrix, [1, 0, 0, 1, x2, y2]);
-  return { left: Math.min(fromX, toX), right: Math.max(fromX, toX), top: Math.min(fromY, toY), bottom: Math.max(fromY, toY) };
+  return {
+    left: Math.min(fromX, toX),
+    right: Math.max(fromX, toX),
+    top: Math.min(fromY, toY),
+    bottom: Math.max(fromY, toY),
+  };
 }
 
 export type Span = Pick<Box, 'left' | 'right'>;

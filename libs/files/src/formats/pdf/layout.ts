@@ -46,7 +46,9 @@ export class Layout {
 
   private startsBlock(piece: Piece, above: Piece | undefined): boolean {
     if (!above || isLevelWith(above, piece)) return false;
-    return piece.baseline - above.baseline > WIDEST_LINE_GAP * piece.size || this.levelOf(piece) !== this.levelOf(above);
+    return (
+      piece.baseline - above.baseline > WIDEST_LINE_GAP * piece.size || this.levelOf(piece) !== this.levelOf(above)
+    );
   }
 
   private text(pieces: Piece[]): string {

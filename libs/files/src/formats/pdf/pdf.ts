@@ -27,12 +27,17 @@ export async function readPdf(bytes: Uint8Array, leftOut: LeftOut): Promise<stri
     const pages: PdfPage[] = [];
     for (let number = 1; number <= pdf.numPages; number += 1) pages.push(await readPage(await pdf.getPage(number)));
     if (!pages.some(({ pieces }) => pieces.length))
-      throw Buffer.from(bytes).includes('/Image') || pages.some(({ pictured }) => pictured) ? Unreadable.scanned() : Unreadable.empty();
+      throw Buffer.from(bytes).includes('/Image') || pages.some(({ pictured }) => pictured)
+        ? Unreadable.scanned()
+        : Unreadable.empty();
     notePages(pages, leftOut);
     await noteAdditions(pdf, leftOut);
     const layout = new Layout(pages.flatMap(({ pieces }) => pieces));
     return joinBlocks(
-      pages.flatMap(({ pieces, comments }, index) => [layout.page(pieces) || `[Page ${index + 1} has no text.]`, ...comments]),
+      pages.flatMap(({ pieces, comments }, index) => [
+        layout.page(pieces) || `[Page ${index + 1} has no text.]`,
+        ...comments,
+      ]),
     );
   } finally {
     await pdf.loadingTask.destroy();
@@ -46,7 +51,11 @@ async function readPage(page: PDFPageProxy): Promise<PdfPage> {
   const graphics = await graphicsOf(page, upright);
   page.cleanup();
   const printed = piecesOf(items, { ...graphics, rules: [...graphics.rules, ...strikesOf(annotations, upright)] });
-  return { pieces: withValues(printed, annotations, upright), comments: commentsOf(annotations), pictured: graphics.pictured };
+  return {
+    pieces: withValues(printed, annotations, upright),
+    comments: commentsOf(annotations),
+    pictured: graphics.pictured,
+  };
 }
 
 function notePages(pages: PdfPage[], leftOut: LeftOut): void {
@@ -55,9 +64,18 @@ function notePages(pages: PdfPage[], leftOut: LeftOut): void {
     if (numbers.length) leftOut.add(describe(named('page', numbers)));
   };
   const withText = (page: PdfPage): number => (page.pieces.length ? page.pictured : 0);
-  note(({ pieces }) => !pieces.length, (some) => `${some}, scanned or with no text`);
-  note((page) => withText(page) > MOSTLY, (some) => `the picture or scan that fills ${some}`);
-  note((page) => withText(page) > 0 && withText(page) <= MOSTLY, (some) => `${PICTURES} on ${some}`);
+  note(
+    ({ pieces }) => !pieces.length,
+    (some) => `${some}, scanned or with no text`,
+  );
+  note(
+    (page) => withText(page) > MOSTLY,
+    (some) => `the picture or scan that fills ${some}`,
+  );
+  note(
+    (page) => withText(page) > 0 && withText(page) <= MOSTLY,
+    (some) => `${PICTURES} on ${some}`,
+  );
 }
 
 async function noteAdditions(pdf: PDFDocumentProxy, leftOut: LeftOut): Promise<void> {

@@ -51,7 +51,8 @@ export function piecesOf(items: TextItem[], graphics: Graphics): Piece[] {
     const script = last && scriptOf(placed, last);
     const runs = wordsOf(placed, item.fontName, graphics).map((word) => ({ ...word, script }));
     const gap = last ? gapBetween(last, placed) / Math.max(last.size, placed.size) : Infinity;
-    if (!last || gap > WIDEST_SPACE || !(script || isLevelWith(last, placed))) pieces.push({ ...placed, runs: runs.map((run) => ({ ...run, script: undefined })) });
+    if (!last || gap > WIDEST_SPACE || !(script || isLevelWith(last, placed)))
+      pieces.push({ ...placed, runs: runs.map((run) => ({ ...run, script: undefined })) });
     else {
       if (hasSpace || gap > NARROWEST_SPACE) last.runs.push({ text: ' ' });
       last.runs.push(...runs);
@@ -76,13 +77,17 @@ function wordsOf(piece: Piece, font: string, { rules, widths }: Graphics): Run[]
   };
   const strikes = rules.filter(crosses);
   if (!strikes.length) return [{ text: piece.text }];
-  const widthOf = (text: string): number => [...text].reduce((total, sign) => total + (widths.get(font + sign) ?? USUAL_WIDTH), 0);
+  const widthOf = (text: string): number =>
+    [...text].reduce((total, sign) => total + (widths.get(font + sign) ?? USUAL_WIDTH), 0);
   const scale = (piece.right - piece.left) / (widthOf(piece.text) || 1);
   let left = piece.left;
   // A word's punctuation may stand outside the line.
-  return piece.text.split(/(\s+|[.,;:!?)]+(?=\s|$))/).filter(Boolean).map((text) => {
-    const middle = left + (scale * widthOf(text)) / 2;
-    left += scale * widthOf(text);
-    return { text, isStruck: strikes.some((rule) => rule.left <= middle && middle <= rule.right) };
-  });
+  return piece.text
+    .split(/(\s+|[.,;:!?)]+(?=\s|$))/)
+    .filter(Boolean)
+    .map((text) => {
+      const middle = left + (scale * widthOf(text)) / 2;
+      left += scale * widthOf(text);
+      return { text, isStruck: strikes.some((rule) => rule.left <= middle && middle <= rule.right) };
+    });
 }

@@ -60,7 +60,9 @@ export class DrawnTable {
     const isList = full.every(([first, , third]) => !third && LIST_MARKER_OR_LABEL.test(first?.text ?? ''));
     if (full.length < 2 || isList) return false;
     const drawn = full.flat().sort((a, b) => (order.get(a) ?? 0) - (order.get(b) ?? 0));
-    const returns = drawn.filter((piece, index) => index && this.columnOf(piece) < this.columnOf(drawn[index - 1] as Piece));
+    const returns = drawn.filter(
+      (piece, index) => index && this.columnOf(piece) < this.columnOf(drawn[index - 1] as Piece),
+    );
     return returns.length >= full.length / 4 || full.filter((line) => !isWords(line)).length >= full.length / 2;
   }
 

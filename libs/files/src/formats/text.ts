@@ -1,0 +1,20 @@
+import { decodeText } from '#text';
+import { HTML } from '../media-types.js';
+import type { Document } from '../reading/messages.js';
+import { Unreadable } from '../unreadable.js';
+
+// What can be read in ASCII is not UTF-16, whatever it says.
+const XML_ENCODING = /^<\?xml[^>]* encoding=["'](?!utf-16)([\w-]+)/i;
+const META_CHARSET = /<meta\s[^<>]*charset\s*=\s*["']?(?!utf-16|unicode)([\w-]+)/i;
+const HEAD_BYTES = 16 * 1024;
+
+/** In the charset that its sender or its own markup declares. Nothing is guessed. */
+export function textOf({ bytes, charset, mediaType }: Omit<Document, 'name'>): string {
+  const head = Buffer.from(bytes.subarray(0, HEAD_BYTES))
+    .toString('latin1')
+    .replace(/<!--[^]*?-->/g, '');
+  const own = XML_ENCODING.exec(head) ?? (mediaType === HTML ? META_CHARSET.exec(head) : null);
+  const text = decodeText(bytes, charset ?? own?.[1]);
+  if (text === undefined) throw Unreadable.encoding();
+  return text.replace(/\r\n?/g, '\n');
+}
