@@ -24,9 +24,13 @@ export function figure(plain: string, token: string, at: number, text: string): 
 }
 
 export function figuresIn(token: string, at: number, pattern: RegExp): Value[] {
-  return [...token.matchAll(pattern)].map(({ 0: part, index }) =>
-    FIGURE.test(part) ? figure(part, part, at + index, '') : identifier(part, at + index),
-  );
+  const parts: Value[] = [];
+  // Not `matchAll`, which copies its pattern for each of a result's thousands of dates.
+  for (let match = pattern.exec(token); match; match = pattern.exec(token)) {
+    const { 0: part, index } = match;
+    parts.push(FIGURE.test(part) ? figure(part, part, at + index, '') : identifier(part, at + index));
+  }
+  return parts;
 }
 
 /** One that has only digits, a point and an exponent. */

@@ -30,10 +30,10 @@ const IN_DIGITS = [
   `(?<month>0[1-9]|1[0-2])/(?<year>${YEAR})${VALUE_END}`,
   `(?:(?<year>${YEAR})[年년] ?)?(?<month>${MONTH})[月월] ?(?<day>${DAY})[日号일]`,
   `(?<year>${YEAR})[年년] ?(?<month>${MONTH})[月월]`,
-  `(?<year>${YEAR})(?<month>0[1-9]|1[0-2])(?<day>[0-3]\\d)(?=t\\d{4})`,
+  `(?<year>${YEAR})(?<month>0[1-9]|1[0-2])(?<day>0[1-9]|[12]\\d|3[01])(?=t\\d{4})`,
 ].map(sticky);
 const DOUBTFUL_IN_DIGITS = [
-  `(?<year>${YEAR})(?<month>0[1-9]|1[0-2])(?<day>[0-3]\\d)${VALUE_END}`,
+  `(?<year>${YEAR})(?<month>0[1-9]|1[0-2])(?<day>0[1-9]|[12]\\d|3[01])${VALUE_END}`,
   `(?<first>[0-3]\\d)(?<sign>[-.])(?<second>[0-3]\\d)\\k<sign>(?<year>\\d\\d)${VALUE_END}`,
   `(?<!/)(?<first>${DAY})/(?<second>${DAY})(?!/)${VALUE_END}`,
   `(?<=\\b(?:am|vom|bis|ab|den|zum|der) )(?<day>${DAY})\\.(?<month>${MONTH})${VALUE_END}`,
@@ -98,12 +98,11 @@ function keysOf({
       ? [Number(written)]
       : [2000 + Number(written), 1900 + Number(written)];
   if (month && !day) return monthKeys(years[0], Number(month));
-  const orders = first
-    ? [
-        [second, first],
-        [first, second],
-      ]
-    : [[month, day]];
+  if (month) return dayKeys({ year: years[0], month: Number(month), day: Number(day) });
+  const orders = [
+    [second, first],
+    [first, second],
+  ];
   const days = orders
     .flatMap(([month, day]) => years.map((year): Day => ({ year, month: Number(month), day: Number(day) })))
     .filter(({ month, day }) => month >= 1 && month <= 12 && day >= 1 && day <= 31);

@@ -33,9 +33,11 @@ export function* identifiersInPieces(text: string): Generator<Value> {
     if (other) yield identifier(other, index);
     // Its last group may be the sentence's next word, and in letters only.
     for (const whole of iban ? [iban, iban.replace(/(?: [a-z]+)+$/i, '')] : []) yield identifier(whole, index);
-    for (const last of phone?.matchAll(/\d(?= |[-().]*$)/g) ?? []) {
-      const whole = (phone as string).slice(0, last.index + 1);
-      if (isLongEnough(whole)) yield { ...identifier(whole, index), implies: phoneKeysOf(whole) };
+    let start = '';
+    for (const group of phone?.split(' ') ?? []) {
+      start += start ? ` ${group}` : group;
+      const whole = start.replace(/[-().]+$/, '');
+      if (/\d$/.test(whole) && isLongEnough(whole)) yield { ...identifier(whole, index), implies: phoneKeysOf(whole) };
     }
   }
 }
