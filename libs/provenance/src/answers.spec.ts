@@ -71,6 +71,7 @@ describe('an answer', () => {
     counted((number) => `| ${number} | Fly |`),
     counted((number) => `## ${number} Flights`),
     '### 1.1 Install',
+    '### 1.1 npm\n\n### 1.2 yarn\n\nSee section 1.1.',
     '## 2.3 Configure\n\n2.3.1. Ports\n\n- 2.3.2 Hosts',
     '1. Install\n   1.1 Download\n   1.2) unpack\n2. Run\n   **2.1 Start**',
   ])('needs no source for its own numbering: %#', (answer) => expect(trace('', answer)).toEqual([]));

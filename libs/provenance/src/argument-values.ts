@@ -68,8 +68,10 @@ function* valuesInField(text: string, field: string, most: number): SlicedWork<C
   }
   const isProse = !isSum && /\p{L}{2}|\p{Sc}/u.test(text);
   const place = (value: Value): Claim => claimOf(isProse ? value : asProgramsRead(value), text, isSum ? '' : field);
-  // A negative number keeps its sign for the reader.
-  return values.map((value) => place(text === `-${value.text}` ? { ...value, text } : value));
+  // A number keeps its sign for the reader, and a telephone's its plus.
+  return values.map((value) =>
+    place(text === `-${value.text}` || text === `+${value.text}` ? { ...value, text } : value),
+  );
 }
 
 /** To a program "1.500" is not 1500, nor "10:00" the evening. */

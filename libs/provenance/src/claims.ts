@@ -22,14 +22,15 @@ const DAYS_BOUNDS = [timeKey(0), timeKey(-1), `${timeKey(-1)}:59`];
 export function claimOf(value: Value, context: string, field: string): Claim {
   const whole = value.wholes?.find(({ text }) => isOneIdentifier(text));
   if (whole) return { ...whole, form: 'identifier', needsSource: true };
-  // Or else "9 250" would pass wherever 250 does.
-  const isSpaced = value.form === 'series' && value.text.includes(' ');
-  const parts = value.form === 'date' ? undefined : value.parts?.map((part) => claimOf(part, context, field));
+  // Piece by piece, "9 250" would pass wherever 250 does, and "1,5" anywhere.
+  const isWhole = value.form === 'date' || (value.form === 'series' && value.text.includes(' '));
+  const isDecimal = value.form === 'series' && value.text.includes(',');
+  const parts = isWhole ? undefined : value.parts?.map((part) => claimOf(part, context, field));
   return {
     ...value,
     keys: value.isScaled ? value.keys.slice(1) : value.keys,
     needsSource: !isFree(value, context, field),
-    parts: isSpaced ? parts?.map((part) => ({ ...part, needsSource: true })) : parts,
+    parts: isDecimal ? parts?.map((part) => ({ ...part, needsSource: true })) : parts,
   };
 }
 

@@ -3,6 +3,7 @@
 import type { Chrono, ParsedComponents, ParsedResult } from 'chrono-node';
 import type { SlicedWork, Slices } from '#fairness';
 import { DAY_MS, dayAt, dayKeys, type Keys, monthKeys, timeKey, utcKey } from './calendar-keys.js';
+import { takeNamedDays } from './named-days.js';
 import { periodsIn, statedDays } from './periods.js';
 import { withoutEscapes } from './source-escapes.js';
 import type { SourceIndex } from './source-index.js';
@@ -15,6 +16,7 @@ const PIECE = /[^]{1,500}(?=\s|$)|[^]{500}/g;
 const LANGUAGES = ['de', 'fr', 'es', 'pt', 'it', 'nl', 'sv', 'ru', 'uk', 'ja', 'zh'] as const;
 /** A shorter one may be a word of another language, as the German for Sunday, "so", is. */
 const TELLING = /\p{L}{4}|\p{sc=Han}/u;
+const ENGLISH_WORD = /^\W*(?:sat|sun|wed)\W*$/;
 const PAST = /last|past|previous|letzt|vorig|vergangen|dernier|pasad|passad|scors|förra|прошл|минул|先|上/i;
 const WEEK = 7;
 
@@ -44,12 +46,14 @@ function* spellingsIn({ text, source, echoOf }: SourceText, today: number, parse
   const isUsers = source.kind === 'user';
   // A result's written dates have been read already, and what it repeats of its call is the model's own word.
   const counts = (result: ParsedResult): boolean => (isUsers || isRelative(result)) && !echoOf?.includes(result.text);
-  const spellings = isUsers ? [...periodsIn(text, today)] : [];
-  for (const [piece] of text.matchAll(PIECE)) {
+  const { spellings, rest } = isUsers ? takeNamedDays(text, today) : { spellings: [], rest: text };
+  if (isUsers) spellings.push(...periodsIn(rest, today));
+  for (const [piece] of rest.matchAll(PIECE)) {
     for (const [index, parser] of parsers.entries()) {
       const found = parser.parse(piece, { instant: new Date(today), timezone: 0 });
       for (const result of found.filter(counts))
-        if (!index || TELLING.test(result.text)) spellings.push(...spellingsOf(result, today));
+        if (index ? TELLING.test(result.text) : !ENGLISH_WORD.test(result.text))
+          spellings.push(...spellingsOf(result, today));
       yield;
     }
   }
@@ -106,11 +110,12 @@ function weekdaysMeant(parsed: number, text: string, today: number): number[] {
 }
 
 function timesOf(moment: ParsedComponents, text: string): Keys[] {
-  if (!moment.isCertain('hour')) return [];
+  // With no more than its digits, it has been read already.
+  const isBare = /\d:\d/.test(text) && !moment.isCertain('meridiem') && !moment.isCertain('timezoneOffset');
+  if (!moment.isCertain('hour') || isBare) return [];
   const hour = moment.get('hour') ?? 0;
   const minutes = hour * 60 + (moment.get('minute') ?? 0);
-  const isOnDial =
-    !moment.isCertain('meridiem') && hour < 12 && !/\b0\d:/.test(text) && !moment.tags().has('result/relativeDate');
+  const isOnDial = !moment.isCertain('meridiem') && hour < 12 && !moment.tags().has('result/relativeDate');
   const inUtc = moment.isCertain('timezoneOffset') ? [utcKey(minutes - (moment.get('timezoneOffset') ?? 0))] : [];
   return [{ keys: [timeKey(minutes), ...(isOnDial ? [timeKey(minutes + 12 * 60)] : []), ...inUtc] }];
 }

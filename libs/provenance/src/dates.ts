@@ -15,8 +15,8 @@ const ORDINAL = '(?:st|nd|rd|th|er|º|°)';
 const NTH = `${DAY}(?![.,:]?\\d)${ORDINAL}?`;
 const WORD = '[\\p{L}\\p{M}]{3,14}';
 const UNTIL =
-  '(?: ?[-–&/] ?|,? (?:and|or|to|through|until|till|bis|und|oder|au|et|ou|al|a|y|o|e|tot|en|по|и) (?:the |zum |el )?)';
-const THEN_YEAR = `(?:\\.?(?:, ?|[-/ ])(?:of |del? )?(?<year>${YEAR})(?![.,:]?\\d))?`;
+  '(?: ?[-–&/] ?|,? (?:and|or|to|through|until|till|bis|und|oder|au|et|ou|al|a|y|o|e|tot|t/m|en|do|по|и) (?:the |zum |el )?)';
+const THEN_YEAR = `(?:(?:\\.?(?:, ?|[-/ ])(?:of |del? )?(?=${YEAR})|(?<=\\d[-/]?\\p{L}{3})[-/]?)(?<year>${YEAR}|\\d\\d)(?![.,:]?\\d))?`;
 
 const sticky = (pattern: string): RegExp => new RegExp(pattern, 'iuy');
 const MAY_BEGIN_MOMENT = /\d{1,4}(?:[-/.:]\d|[,.]? ?[-–&\p{L}°]|, \d)|\d{8}|(?<=\p{L}[.,]? )\d/uy;
@@ -38,6 +38,10 @@ const DOUBTFUL_IN_DIGITS = [
   `(?<!/)(?<first>${DAY})/(?<second>${DAY})(?!/)${VALUE_END}`,
   `(?<=\\b(?:am|vom|bis|ab|den|zum|der) )(?<day>${DAY})\\.(?<month>${MONTH})${VALUE_END}`,
 ].map(sticky);
+const RANGES = [
+  `(?<from>${DAY})\\.?(?<until> ?[-–] ?| bis )(?<to>${DAY})[./](?<month>${MONTH})(?:[./](?<year>${YEAR})|(?<=\\.\\D[^]{3,12})\\.)${VALUE_END}`,
+  `(?:(?<year>${YEAR})[年년] ?)?(?<month>${MONTH})[月월] ?(?<from>${DAY})[日号일](?<until> ?[-–~～〜至到] ?|から)(?<to>${DAY})[日号일]`,
+].map(sticky);
 /** No day is claimed by these, so they need no source. */
 const PERIOD = sticky(`${YEAR}(?:-(?:q[1-4]|w[0-5]\\d)${VALUE_END}|[年년])`);
 /** Seconds or milliseconds since 1970, under a name that says so. */
@@ -45,7 +49,7 @@ const TIMESTAMP =
   /(?<=(?:_at|At|[tT]ime|[dD]ate|stamp|created|updated|expires|start|end|due)"?: ?"?)[12]\d{9}(?=(?:\d{3})?\b)/y;
 
 const DAY_FIRST = sticky(
-  `(?<days>(?<!\\p{Sc} ?)(?:${NTH}\\.?, ){0,5}${NTH}\\.?${UNTIL})?(?<last>${NTH}\\.?)(?<link> of | de |[-/ ]?)(?<name>${WORD})(?![\\p{L}\\d])${THEN_YEAR}`,
+  `(?<days>(?<!\\p{Sc} ?)(?:${NTH}\\.?, ){0,5}${NTH}\\.?${UNTIL})?(?<last>${NTH}\\.?)(?<link> of | de |[-/ ]?)(?<name>${WORD})${THEN_YEAR}(?![\\p{sc=Latin}\\d])`,
 );
 const NO_TIME = '(?! ?(?:[ap]\\.?m\\b|h\\b|uhr))';
 const MONTH_BEFORE = sticky(`(?<=(?<![\\p{L}\\d])(?<name>${WORD})(?<link>[.,]? (?:the |of |del? )?))`);
@@ -63,6 +67,7 @@ function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | n
 export function momentsAt(text: string, at: number): Moment[] | undefined {
   if (!matchAt(MAY_BEGIN_MOMENT, text, at)) return undefined;
   return (
+    rangeInDigits(text, at) ??
     inDigits(IN_DIGITS, text, at) ??
     timesAt(text, at) ??
     dayFirst(text, at) ??
@@ -92,11 +97,7 @@ function keysOf({
   second,
   sign,
 }: Record<string, string | undefined>): Keys | undefined {
-  const years = !written
-    ? [undefined]
-    : written.length > 2
-      ? [Number(written)]
-      : [2000 + Number(written), 1900 + Number(written)];
+  const years = yearsOf(written);
   if (month && !day) return monthKeys(years[0], Number(month));
   if (month) return dayKeys({ year: years[0], month: Number(month), day: Number(day) });
   const orders = [
@@ -109,6 +110,27 @@ function keysOf({
   // Whoever writes a date with points puts the day first.
   const meant = sign?.startsWith('.') ? days.slice(0, years.length) : days;
   return meant.length ? anyOf(meant.map(dayKeys)) : undefined;
+}
+
+function yearsOf(written: string | undefined): (number | undefined)[] {
+  if (!written) return [undefined];
+  return written.length > 2 ? [Number(written)] : [2000 + Number(written), 1900 + Number(written)];
+}
+
+/** Two days that share a month: "15.–19.03.2027" and "3月15日～19日". */
+function rangeInDigits(text: string, at: number): Moment[] | undefined {
+  const match = RANGES.map((pattern) => matchAt(pattern, text, at)).find(Boolean);
+  if (!match?.groups) return undefined;
+  const { 0: phrase, groups } = match;
+  const { from = '', to = '', until = '' } = groups;
+  const keys = (day: string): Keys =>
+    dayKeys({ year: yearsOf(groups.year)[0], month: Number(groups.month), day: Number(day) });
+  const second = phrase.indexOf(until) + until.length;
+  const firstText = phrase.slice(0, phrase.indexOf(until));
+  return [date(firstText, at, keys(from)), date(phrase.slice(second), at + second, keys(to))].map((day) => ({
+    ...day,
+    phrase,
+  }));
 }
 
 function dayFirst(text: string, at: number): Moment[] | undefined {
@@ -157,7 +179,7 @@ function daysIn(
   return numbers.map(({ 0: day, index }, place) => {
     const from = place ? daysStart + index : start;
     const to = place === numbers.length - 1 ? end : daysStart + index + day.length;
-    const keys = dayKeys({ year: year ? Number(year) : undefined, month, day: parseInt(day, 10) });
+    const keys = anyOf(yearsOf(year).map((meant) => dayKeys({ year: meant, month, day: parseInt(day, 10) })));
     return { ...date(text.slice(from, to), from, keys), phrase: text.slice(start, end) };
   });
 }

@@ -1,6 +1,6 @@
 // Identifiers that are written in pieces.
 import { identifier } from './identifiers.js';
-import { phoneKeysOf } from './phones.js';
+import { phoneKeyOf } from './phones.js';
 import { withPlainCharacters } from './plain-characters.js';
 import type { Value } from './value.types.js';
 
@@ -11,7 +11,10 @@ const REFERENCE = '[A-Z]{2,5}(?:/\\d{1,20}){2,5}';
 const CARD = '\\d{4}(?: \\d{4}){3}';
 const IBAN = '[A-Za-z]{2}\\d\\d(?: [A-Za-z\\d]{4}){2,7}(?: [A-Za-z\\d]{1,3})?';
 const WHOLE_TEXT = new RegExp(`^(?:${PHONE}|${AMERICAN_PHONE}|${REFERENCE}|${CARD}|${IBAN})$`);
-const ANYWHERE = new RegExp(`(?<!\\w)(?=(${PHONE})|(${REFERENCE}|${CARD})(?!\\d)|(${IBAN})(?!\\w))`, 'g');
+const ANYWHERE = new RegExp(
+  `(?<!\\w)(?=(${PHONE}|${AMERICAN_PHONE}(?!\\d))|(${REFERENCE}|${CARD})(?!\\d)|(${IBAN})(?!\\w))`,
+  'g',
+);
 const FEWEST_DIGITS = 9;
 
 /** What may keep the pieces of one identifier apart. An IBAN may have a bank's four letters among them. */
@@ -37,7 +40,7 @@ export function* identifiersInPieces(text: string): Generator<Value> {
     for (const group of phone?.split(' ') ?? []) {
       start += start ? ` ${group}` : group;
       const whole = start.replace(/[-().]+$/, '');
-      if (/\d$/.test(whole) && isLongEnough(whole)) yield { ...identifier(whole, index), implies: phoneKeysOf(whole) };
+      if (/\d$/.test(whole) && isLongEnough(whole)) yield { ...identifier(whole, index), implies: [phoneKeyOf(whole)] };
     }
   }
 }

@@ -1,5 +1,5 @@
 const WITH_SHORT_NAMES = ['en', 'de', 'de-AT', 'fr', 'es', 'pt', 'it', 'nl'];
-const LANGUAGES = [...WITH_SHORT_NAMES, ...'da sv nb fi pl cs sk ro el tr ru uk id ar he hi th'.split(' ')];
+export const LANGUAGES = [...WITH_SHORT_NAMES, ...'da sv nb fi pl cs sk ro el tr ru uk id ar he hi th'.split(' ')];
 
 export interface MonthName {
   month: number;

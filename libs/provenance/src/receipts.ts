@@ -33,13 +33,12 @@ export function judge(claim: Claim, find: Find): Verdict[] {
   if (cited) return [cited];
   if (!needsSource) return [];
   const inner = parts.flatMap((part) => judge(part, find));
-  if (form === 'series' && mayBeSeveral(text, parts) && inner.every(({ source }) => source)) return inner;
+  if (form === 'series' && isPair(text, parts) && inner.every(({ source }) => source)) return inner;
   return [{ value: text, at, source: null }, ...(isLink(claim) ? inner : [])];
 }
 
-/** Whether a series may be several figures. A range goes up, so "12345-7" is a number with its check digit. */
-function mayBeSeveral(text: string, parts: Claim[]): boolean {
-  if (text.includes(' ')) return true;
+/** Whether a series may be two figures. A range goes up, so "12345-7" is a number with its check digit. */
+function isPair(text: string, parts: Claim[]): boolean {
   const [from, to] = parts.map((part) => Number(part.text));
   const isFalling = /[-–]/.test(text) && Number(from) > Number(to);
   return parts.length === 2 && !(isFalling && parts.some(({ needsSource }) => needsSource));

@@ -14,10 +14,11 @@ const NOON = 12 * 60;
 
 const TIMES = [
   // "app.ts:14:30" is a line and a column.
-  `(?<!\\.[a-z]{1,4}:)${HOUR}:${MINUTE}(?::${SECOND}(?:\\.\\d{1,9})?)?(?:${HALF}|${ZONE}|h)?${VALUE_END}`,
+  `(?<!\\.[a-z]{1,4}:)${HOUR}:${MINUTE}(?::${SECOND}(?:\\.\\d{1,9})?)?(?:${HALF}|${ZONE}|h| in the (?<part>morning|afternoon|evening))?${VALUE_END}`,
   // "5 am Montag" is German.
   `(?<hour>1[0-2]|0?[1-9])(?:\\.${MINUTE})?(?:${HALF}(?<! am(?= \\p{L}+tag| \\d))${VALUE_END}|(?=[-–]\\d\\d?(?::\\d\\d)? ?[ap]\\.?m\\b))`,
-  `${HOUR}(?:h${MINUTE}${VALUE_END})`,
+  `${HOUR}h${MINUTE}${VALUE_END}`,
+  `(?<=(?:^|\\s)(?:à|às|kl\\.|klo|ore|um|om) )${HOUR}(?:h|\\.${MINUTE})${VALUE_END}(?! uhr| uur)`,
   `${HOUR}(?:\\.${MINUTE})? (?:uhr|uur|o['’]clock)\\b`,
   `${HOUR}[時时点시](?![間间간])(?: ?(?<minute>[0-5]?\\d)[分분]|(?<halfPast>半| ?반))?`,
   `(?<=\\d{8}t)(?<hour>[0-2]\\d)${MINUTE}${SECOND}?${ZONE}?${VALUE_END}`,
@@ -34,7 +35,8 @@ export function timesAt(text: string, at: number): [Value] | undefined {
 }
 
 function timeOf(text: string, at: number, groups: Record<string, string | undefined>): Value {
-  const { hour = '', minute = '0', second = '00', half, halfPast, zone } = groups;
+  const { hour = '', minute = '0', second = '00', part, halfPast, zone } = groups;
+  const half = groups.half ?? (part && (/morning/i.test(part) ? 'a' : 'p'));
   const onClock = Number(hour) * 60 + (halfPast ? 30 : Number(minute));
   const minutes = half && Number(hour) <= 12 ? (onClock % NOON) + (/p/i.test(half) ? NOON : 0) : onClock;
   const key = timeKey(minutes);

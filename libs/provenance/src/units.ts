@@ -1,7 +1,7 @@
 export const CURRENCY = [...Intl.supportedValuesOf('currency'), 'Rs'].join('|');
-const SIGN = `R\\$|\\p{Sc}|(?<!\\p{L})(?:${CURRENCY}|[kK]r|zł|Kč|Ft|lei|Rp|TL|руб|грн|[dD]ollars?|[eE]ur(?:os?)?|[pP]ounds?|reais|pesos|kronor|kroner)(?!\\p{L})`;
+const SIGN = `R\\$|\\p{Sc}|(?<!\\p{L})(?:${CURRENCY}|[kK]r|zł|Kč|Ft|lei|Rp|TL|руб|грн|[dD]ollars?|[eE]ur(?:os?)?|[pP]ounds?|reais|pesos|kronor|kroner|Franken|francs|рубл\\p{L}+)(?!\\p{L})`;
 const CURRENCY_BEFORE = new RegExp(`(?<=(${SIGN})(?:(?<=kr|Rp|Rs)\\.)?[ \\u00a0\\u202f*]{0,3})`, 'uy');
-const CURRENCY_AFTER = new RegExp(`(?:,-)?[ \\u00a0\\u202f]?(${SIGN}|[円元원])(?!\\d)`, 'uy');
+const CURRENCY_AFTER = new RegExp(`[ \\u00a0\\u202f]?(${SIGN}|[円元원]|[,:][-–])(?!\\d)`, 'uy');
 
 const UNITS = [
   '[mµk]g|lbs?|oz|[mcd]l|gal|[ncmk]m|mi|ft|in|yd|sqft|sqm|mph|km?ph|rpm|[kmgt]i?b|[kmg]bps|[kmg]?hz|k?wh|[km]w|mah|k?cal',

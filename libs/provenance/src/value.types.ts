@@ -16,7 +16,7 @@ export interface Placed extends Spelling {
 }
 
 export interface Value extends Placed {
-  /** An `address` is a URL or an email address. A `series` is figures with only punctuation between them. */
+  /** An `address` is a URL, or an email or IPv6 address. A `series` is figures with only punctuation between them. */
   form: 'address' | 'date' | 'time' | 'figure' | 'identifier' | 'series';
   /** Its first key leaves out a scale such as "million": that can be a source, but can't stand in for this. */
   isScaled?: boolean;

@@ -7,12 +7,13 @@ import { identifier } from './identifiers.js';
 import { withWholes } from './in-pieces.js';
 import { LINK, linkKeys, MAY_HOLD_LINK, SCHEME } from './links.js';
 import { withPlainCharacters } from './plain-characters.js';
-import { CURRENCY, isUnit } from './units.js';
+import { CURRENCY, currencyBeside, isUnit } from './units.js';
 import type { Value } from './value.types.js';
 
 // Scripts that are written without spaces are left out, so that they end a token.
 const LETTER = '\\p{sc=Latin}\\p{sc=Cyrillic}\\p{sc=Greek}';
 const WORD = `[${LETTER}\\d]+`;
+const HEX = '[\\da-f]{1,4}';
 const LEAD = '[1-9]\\d{0,2}';
 const GROUPED = `${LEAD}(?:(?:,\\d{2,3}){0,9},\\d{3}|(?:['’]\\d{3}){1,9})(?:\\.\\d+)?`;
 const IN_THREES = `${LEAD}(?:[ \\u00a0\\u202f\\u2009]\\d{3}){1,9}`;
@@ -29,10 +30,11 @@ const CONTINENTAL = [
 ].join('|');
 const OTHER_TOKEN = [
   `(?<email>[${LETTER}\\d][${LETTER}\\d._%+'-]{0,63}@(?:[${LETTER}\\d-]{1,63}\\.){1,8}[${LETTER}]{2,24})`,
+  `(?<ipv6>(?:${HEX}:){7}${HEX}|(?:${HEX}:){1,6}(?::${HEX}){1,6})(?![\\w:])`,
   '(?:[\\da-f]{2}:){5}[\\da-f]{2}(?![\\w:])',
   `(?<myriads>${IN_MYRIADS})`,
   // Taken by itself, so that the amount starts a token.
-  `(?=[a-z]{2,3}\\d{1,3}[.,]\\d{3})(?:${CURRENCY})`,
+  `(?=[a-z]{2,3}\\d{1,3}[.,]\\d{3})(?:${CURRENCY}|Rp|kr)`,
   // Not within a row of comma-separated values.
   `(?<![\\d\\w],)(?:(?<grouped>${GROUPED})|(?<spaced>${SPACED})|(?<continental>${CONTINENTAL}))(?![.,]?\\d|,\\w)`,
   `(?<![${LETTER}\\d.])\\.\\d+|\\d+(?:\\.\\d+)?e\\+\\d+|${WORD}(?:(?:[-.]|_+)${WORD})*`,
@@ -65,7 +67,8 @@ function* readTokens(text: string, original: string, tokens: RegExp): Generator<
     if (!match) return;
     position = tokens.lastIndex;
     const { 0: token, index, groups } = match;
-    const moments = /^\d/.test(token) && !groups?.url && !groups?.email ? momentsAt(text, index) : undefined;
+    const moments =
+      /^\d/.test(token) && !(groups?.url ?? groups?.email ?? groups?.ipv6) ? momentsAt(text, index) : undefined;
     if (moments) doubtful = [...doubtful.slice(-1), ...moments.filter(({ isDoubtful }) => isDoubtful)];
     if (moments?.[0] && !moments[0].isDoubtful) {
       for (const moment of moments.filter(({ isDoubtful }) => !isDoubtful)) {
@@ -97,13 +100,15 @@ function readToken(
     return { form: 'address', text: token, at, keys: [token.toLowerCase()], parts };
   }
   if (!/\d/.test(token)) return undefined;
+  if (groups.ipv6) return { form: 'address', text: token, at, keys: [token.toLowerCase()] };
   if (groups.myriads) return { form: 'figure', text: token, at, keys: [myriadsKey(token)] };
   if (groups.grouped) return figure(token.replace(/[,'’]/g, ''), token, at, text);
   if (groups.spaced) return spacedFigure(token, at, text);
   if (groups.continental) {
     const value = figure(token.replaceAll('.', '').replace(',', '.'), token, at, text);
     // "15,20" may be two figures.
-    return /^\d+,\d+$/.test(token) ? { ...value, form: 'series', parts: figuresIn(token, at, /\d+/g) } : value;
+    const mayBeTwo = /^\d+,\d+$/.test(token) && !currencyBeside(text, at, at + value.text.length);
+    return mayBeTwo ? { ...value, form: 'series', parts: figuresIn(token, at, /\d+/g) } : value;
   }
   if (FIGURE.test(token)) return plainFigure(token, at, text);
   const value = identifier(token, at);

@@ -2,6 +2,7 @@
 export type LeftOut = Set<string>;
 
 export const PICTURES = 'pictures';
+export const LINKS = 'the addresses of links';
 
 const MOST_NAMED = 10;
 

@@ -19,6 +19,7 @@ describe('a text file', () => {
       undefined,
       '```\n<?xml version="1.0" encoding="latin1"?>é\n```',
     ],
+    ['a.html', '<meta name=description content="charset=koi8-r">é', undefined, 'é'],
     ['order.json', '{"id": 7}\r\n', undefined, '```\n{"id": 7}\n```'],
     ['deploy.sh', '# remove it', undefined, '```\n# remove it\n```'],
     ['a.txt', '# Fees\n<!-- shown -->', undefined, '# Fees\n\\<!-- shown -->'],
@@ -28,6 +29,7 @@ describe('a text file', () => {
 
   it.each([
     ['a.csv', SHIFT_JIS],
+    ['a.csv', '\x1b$BL>A0\x1b(B,1'],
     ['a.log', bytes('K\xf6ln')],
     ['a.html', bytes('<p>K\xf6ln')],
     ['a.txt', Buffer.from('No mark', 'utf16le')],
@@ -47,6 +49,7 @@ describe('a CSV file', () => {
     ['Item,Note,Price\nPan,,"1,5"\nPot,"a\nb","2,25"', clean],
     ['\ufeffItem;Note;Price\r\nPan;;1,5\r\n;;\r\n\r\nPot;a b;2,25\r\n', clean],
     ['Item\tNote\tPrice\t\nPan\t\t1,5\t\nPot\ta b\t2,25\t', clean],
+    ['Item,Out\nRent,5\n\nFee,waived\nPay,9', table('Item|Out', 'Rent|5', 'Fee|waived', 'Pay|9')],
     ['sep=;\nItem;Note;Price\nPan;;1,5\nPot;a b;2,25', clean],
     ['Prices, March\n\nItem;Note;Price\nPan;;1,5\nPot;a b;2,25', `Prices, March\n\n${clean}`],
     ['Item,Fee\nPan,1\n\nZone,Days\nNorth,2', `${table('Item|Fee', 'Pan|1')}\n\n${table('Zone|Days', 'North|2')}`],

@@ -5,15 +5,15 @@ import { Unreadable } from '../unreadable.js';
 
 type Fields = Record<string, unknown>;
 
-const YAML = /^---[ \t]*\n((?:#.*\n|\n)*[\w"'-][\w"' -]*:[^]*?\n|)(?:---|\.\.\.)[ \t]*(?:\n|$)/;
-const TOML = /^\+\+\+[ \t]*\n([^]*?\n|)\+\+\+[ \t]*(?:\n|$)/;
-const YAML_LINE = /^(\w+) *: *["']?(.*?)["']?$/gm;
+const BLOCK = /^\s*(?<fence>---|\+\+\+)[ \t]*\n(?<written>[^]*?\n|)(?:\k<fence>|\.\.\.)[ \t]*(?:\n|$)/;
+const FIELD = /^([^\s:#]+) *: *["']?(.*?)["']?$/;
 
 /** Parts a Markdown page from the YAML or TOML that site generators keep above it. */
 export function splitFrontMatter(page: string): { fields: Fields; body: string } {
-  const toml = TOML.exec(page);
-  const [block = '', written = ''] = toml ?? YAML.exec(page) ?? [];
-  return { fields: toml ? tomlFields(written) : yamlFields(written), body: page.slice(block.length) };
+  const block = BLOCK.exec(page);
+  const { fence, written = '' } = block?.groups ?? {};
+  const fields = block && (fence === '+++' ? tomlFields(written) : yamlFields(written));
+  return fields ? { fields, body: page.slice(block[0].length) } : { fields: {}, body: page };
 }
 
 function tomlFields(written: string): Fields {
@@ -25,12 +25,16 @@ function tomlFields(written: string): Fields {
   }
 }
 
-function yamlFields(written: string): Fields {
+/** Undefined if it is text between two rules. */
+function yamlFields(written: string): Fields | undefined {
   try {
     const fields = load(written, { schema: FAILSAFE_SCHEMA });
     if (isObject(fields)) return fields;
   } catch {
     // People write "title: Returns: a guide", so it is read by the line.
   }
-  return Object.fromEntries([...written.matchAll(YAML_LINE)].map(([, key = '', value]) => [key, value]));
+  const lines = written.split('\n').filter((line) => /^[^\s#-]/.test(line));
+  const fields = lines.flatMap((line) => (FIELD.test(line) ? [(FIELD.exec(line) as string[]).slice(1)] : []));
+  const isYaml = fields.length === lines.length && (fields.length > 0 || !written.trim());
+  return isYaml ? (Object.fromEntries(fields) as Fields) : undefined;
 }

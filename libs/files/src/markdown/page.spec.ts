@@ -104,6 +104,13 @@ describe('front matter', () => {
 it.each([
   ['A <!-- Staff may waive it -->fee.', 'A fee.'],
   ['A.\n\n<!--\n# Staff\n\n```\n-->\n\n- B.<!-- x\n  y -->', 'A.\n\n\n- B.'],
+  [
+    'Use <title> or <!-- so.\n\n<i hidden>Staff</i><style>Staff</style >\n> [//]: # (Staff\nonly)',
+    'Use <title> or <!-- so.',
+  ],
+  ['\n---\nog.título: Staff\n---\nA.', 'A.'],
+  ['Allow src/{/*} and {a/*.js, b/**/}.', 'Allow src/{/*} and {a/*.js, b/**/}.'],
+  ['---\nNote: a fee.\n\nMore text\n\n---', '---\nNote: a fee.\n\nMore text\n\n---'],
   ['A.\n\n<!-- never closed\n\nStaff', 'A.'],
   ['A.\n\n[//]: # (Staff)\n{/* Staff */}{% comment %}Staff{% endcomment %}', 'A.'],
   ['<div hidden>\n\nStaff\n\n</div>\n\nA<span style="display:none">Staff</span>.<script>staff()</script>', 'A.'],

@@ -8,6 +8,7 @@ export interface SheetTable {
   rows: Row[];
 }
 
+const NO_VALUE = /^(?:n\/?a|none|tbd|[-–—?]+)$/i;
 const ROWS_SEARCHED_FOR_HEADER = 40;
 
 export function sheet(tables: SheetTable[]): string {
@@ -41,7 +42,10 @@ export function namesColumns(row: Row): boolean {
 function startsTable(group: Row[], above: Row): boolean {
   const header = group[headerOf(group)] as Row;
   const names = filledCells(header);
-  if (group.length < 2 || names.length < 2 || names.some(({ text }) => isFigure(text))) return false;
+  if (group.length < 2 || names.length < 2 || names.some(({ text }) => isFigure(text) || NO_VALUE.test(text)))
+    return false;
+  // "Fee, waived" is a row, where the names of a header are written alike.
+  if (new Set(names.map(({ text }) => /^\p{Ll}/u.test(text))).size > 1) return false;
   return header.some((cell, column) => cell?.text.trim() && isFigure(above[column]?.text ?? ''));
 }
 

@@ -15,3 +15,9 @@ export function controlText(element: Element): string | undefined {
   const chosen = selected.length || multiple !== undefined ? selected : options.slice(0, 1);
   return options.map((option) => `${checkbox(chosen.includes(option))} ${DomUtils.textContent(option)}`).join(' ');
 }
+
+/** The box of an element that is drawn as one. */
+export function ariaBox({ attribs }: Element): { text: string }[] {
+  const state = attribs['aria-checked'];
+  return state ? [{ text: ` ${checkbox(state === 'true')} ` }] : [];
+}

@@ -1,5 +1,5 @@
 import { type Element, isTag } from 'domhandler';
-import { type Cell, checkTableSize, type Row } from '../../markdown/table.js';
+import { type Cell, checkTableSize, filledCells, type Row } from '../../markdown/table.js';
 
 /** As browsers have it. */
 const MOST_COLUMNS_SPANNED = 1000;
@@ -41,6 +41,17 @@ export function gridOf(
     if (section.name === 'thead') grid.headerRows += rows.length;
   }
   return grid;
+}
+
+/** Mails and old pages use tables to arrange their parts, which then have no columns to keep. */
+export function isLayout(rows: Row[], headerRows: number): boolean {
+  const firstColumns = rows.flatMap((row) => filledCells(row).map((cell) => row.indexOf(cell)));
+  if (new Set(firstColumns).size < 2) return true;
+  const [first = [], ...rest] = rows.map(filledCells);
+  const holds = (start: RegExp, cells: Cell[]): boolean => cells.some(({ text }) => start.test(text));
+  const hasHeader =
+    headerRows > 0 || (first.length > 1 && rest.some(({ length }) => length > 1) && !holds(/^\| /m, first));
+  return !hasHeader && holds(/^(?:#{1,6}|\|) /m, [first, ...rest].flat());
 }
 
 function span(attribute: string): number {

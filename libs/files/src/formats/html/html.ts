@@ -6,8 +6,8 @@ import { counter } from '../../markdown/counters.js';
 import { codeBlock, heading, joinBlocks, joinRuns, type Look, oneLine, paragraph } from '../../markdown/syntax.js';
 import { filledCells, table } from '../../markdown/table.js';
 import { type LeftOut, PICTURES } from '../left-out.js';
-import { controlText } from './controls.js';
-import { gridOf } from './grid.js';
+import { ariaBox, controlText } from './controls.js';
+import { gridOf, isLayout } from './grid.js';
 import { Styles } from './styles.js';
 
 type Run = Look & { text: string };
@@ -19,7 +19,6 @@ const WITHOUT_TEXT = new Map([
   ...['img', 'svg', 'canvas'].map((name) => [name, PICTURES] as const),
   ...['iframe', 'frame', 'object', 'embed', 'video', 'audio'].map((name) => [name, FRAMES] as const),
 ]);
-const HEADING_OR_TABLE = /^(?:#{1,6} |\| )/m;
 
 export function readHtml(html: string, leftOut: LeftOut): string {
   const document = parse(html, { treeAdapter: adapter, scriptingEnabled: false });
@@ -67,7 +66,11 @@ class HtmlReader {
     if (name === 'ul' || name === 'ol') return [this.list(element, look)];
     if (name === 'blockquote') return [joinBlocks(this.blocks(children, look)).replace(/^(?=[^])/gm, '> ')];
     if (/^h[1-6]$/.test(name)) return [heading(Number(name[1]), forOneLine(joinBlocks(this.blocks(children, look))))];
-    const parts = this.parts(children, look);
+    if (name === 'mfrac')
+      return children
+        .filter(isTag)
+        .flatMap((part, index) => [{ text: index ? '/(' : '(' }, ...this.parts([part], look), { text: ')' }]);
+    const parts = [...ariaBox(element), ...this.parts(children, look)];
     if (name === 'a') return linked(parts, attribs.href);
     if (this.styles.isBlock(element)) return ['', ...parts, ''];
     return this.styles.isBox(element) ? [{ text: ' ' }, ...parts, { text: ' ' }] : parts;
@@ -110,21 +113,22 @@ class HtmlReader {
   private table(element: Element, look: Look): string {
     const lookAt = (part: Element): Look =>
       part === element ? look : this.styles.lookOf(part, lookAt(part.parent as Element));
-    const textOf = (cell: Element): string => joinBlocks(this.blocks(cell.children, lookAt(cell)));
-    const { rows, headerRows } = gridOf(element, (part) => this.isShown(part), textOf);
+    const textOf = (cell: Element): string =>
+      [cell, cell.parent as Element].some((part) => this.styles.isHidden(part))
+        ? ''
+        : joinBlocks(this.blocks(cell.children, lookAt(cell)));
+    const { rows, headerRows } = gridOf(
+      element,
+      (part) => this.isShown(part) || !this.styles.takesNoRoom(part),
+      textOf,
+    );
     const caption = this.blocks(
       element.children.filter(isTag).filter(({ name }) => name === 'caption'),
       look,
     );
     const cells = filledCells(rows.flat());
 
-    // Mails and old pages use tables to arrange their parts, which then have no columns to keep.
-    const [first = []] = rows.map(filledCells);
-    const hasParts = (texts: { text: string }[]): boolean => texts.some(({ text }) => HEADING_OR_TABLE.test(text));
-    const hasHeader = rows.length > 1 && first.length > 1 && !hasParts(first);
-    const isLayout = rows.every((row) => filledCells(row).length < 2) || (hasParts(cells) && !hasHeader && !headerRows);
-    if (isLayout) return joinBlocks([...caption, ...cells.map(({ text }) => text)]);
-
+    if (isLayout(rows, headerRows)) return joinBlocks([...caption, ...cells.map(({ text }) => text)]);
     for (const cell of cells) cell.text = forOneLine(cell.text);
     return joinBlocks([...caption, table(rows, headerRows)]);
   }

@@ -12,6 +12,8 @@ export const STYLE_MAP = Array.from(
   (_, depth) => `p.Bullet${depth} => ${'ul > li > '.repeat(depth)}ul > li:fresh`,
 );
 
+/** Longer text is only being aligned. */
+const LONGEST_LIFTED = 3;
 const SYMBOL_FONT = /^(?:wingdings|webdings|symbol)/i;
 
 export class WordRewriter {
@@ -81,7 +83,8 @@ export class WordRewriter {
     const font = attribute(property('rFonts'), 'ascii') ?? '';
     if (SYMBOL_FONT.test(font)) for (const text of children(run, 't')) replace(text, this.symbols(textOf(text), font));
     const isStruck = isOn(property('strike')) || isOn(property('dstrike'));
-    const alignment = attribute(property('vertAlign'), 'val');
+    const isLifted = Number(attribute(property('position'), 'val')) > 0 && textOf(run).trim().length <= LONGEST_LIFTED;
+    const alignment = isLifted ? 'superscript' : attribute(property('vertAlign'), 'val');
     const looks = [
       ...(isStruck ? [this.make('strike')] : []),
       ...(alignment ? [this.make('vertAlign', alignment)] : []),
@@ -93,6 +96,7 @@ export class WordRewriter {
   private rewriteParagraph(paragraph: Element): void {
     // Mammoth joins a paragraph whose end is deleted to the next.
     if (['del', 'moveFrom'].some((change) => child(paragraph, 'pPr', 'rPr', change))) return;
+    this.markColumns(paragraph);
     const marker = this.numbering.next(paragraph);
     const level = this.styles.headingLevel(paragraph);
     const bullet = marker && marker.label === undefined && `Bullet${Math.min(marker.depth, DEEPEST_BULLET)}`;
@@ -100,6 +104,15 @@ export class WordRewriter {
     for (const old of children(paragraph, 'pPr')) DomUtils.removeElement(old);
     if (marker?.label) DomUtils.prependChild(paragraph, this.run(`${marker.label} `));
     if (style) DomUtils.prependChild(paragraph, this.make('pPr', undefined, [this.make('pStyle', style)]));
+  }
+
+  /** Columns may be set with tabs, and then two in a row leave one empty. */
+  private markColumns(paragraph: Element): void {
+    const pieces = descendants(paragraph, 'r').flatMap((run) => children(run));
+    const start = pieces.findIndex((piece) => nameOf(piece) === 't');
+    const tabs = pieces.slice(Math.max(start, 0)).filter((piece) => nameOf(piece) === 'tab');
+    if (start < 0 || tabs.length < 2) return;
+    for (const tab of tabs) replace(tab, [this.make('t', undefined, [new Text(' | ')])]);
   }
 
   /** In such a font a letter stands for a sign, as "þ" does for a ticked box. */

@@ -94,6 +94,7 @@ it.each([
   ],
   [`${words('Due ')}<w:fldSimple w:instr="DATE">${words('15 March')}</w:fldSimple>`, 'Due 15 March'],
   [`${words('100')}<w:r><w:br w:type="page"/></w:r>${words('200')}`, '100\n200'],
+  [`${words('Pay')}<w:r><w:tab/><w:tab/></w:r>${words('$49')}${words('99', set('position', 8))}`, 'Pay | | $49^99^'],
   [
     `${words('A &amp; B')}<w:r><w:drawing><w:txbxContent>${paragraph('Boxed')}</w:txbxContent></w:drawing></w:r>`,
     'A & B\n\nBoxed',

@@ -10,7 +10,7 @@ import { WordNumbering } from './docx-numbering.js';
 import { STYLE_MAP, WordRewriter } from './docx-rewriter.js';
 import { WordStyles } from './docx-styles.js';
 import { linksPathOf, OfficePackage, type Part } from './package.js';
-import { attribute, child, children, descendants, nameOf, textOf } from './xml.js';
+import { attribute, child, children, descendants, isOn, nameOf, textOf } from './xml.js';
 
 const LONGEST_QUOTE = 100;
 const LINK_BACK_FROM_NOTE = / <a href="#(?:foot|end)note-ref-\d+">↑<\/a>/g;
@@ -60,7 +60,14 @@ function withUsualBoxes(text: string): string {
 
 /** The blocks of each different header or footer, under a label, ready to stand in the body. */
 async function margin(document: Part, kind: 'header' | 'footer', rewriter: WordRewriter): Promise<Element[]> {
-  const byText = new Map((await document.linked(kind)).map(({ root }) => [wordsOf(root), root]));
+  // Word keeps a first page's own when that is switched off.
+  const unused = descendants(document.root, `${kind}Reference`).filter(
+    (reference) => attribute(reference, 'type') === 'first' && !isOn(child(reference.parent ?? undefined, 'titlePg')),
+  );
+  const parts = (await document.linked(kind)).filter(
+    ({ path }) => !unused.some((one) => document.pathOf(one) === path),
+  );
+  const byText = new Map(parts.map(({ root }) => [wordsOf(root), root]));
   byText.delete('');
   return [...byText.values()].flatMap((root) => {
     document.root.attribs = { ...root.attribs, ...document.root.attribs };

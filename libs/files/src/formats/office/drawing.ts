@@ -1,7 +1,7 @@
 // The text of shapes, which slides and sheets store alike.
 import type { Element } from 'domhandler';
 import { counter } from '../../markdown/counters.js';
-import { joinRuns, type Look } from '../../markdown/syntax.js';
+import { checkbox, joinRuns, type Look } from '../../markdown/syntax.js';
 import { type Row, table } from '../../markdown/table.js';
 import { attribute, child, children, isTrue, nameOf, textOf } from './xml.js';
 
@@ -19,7 +19,8 @@ export function textOfBody(body: Element | undefined): string {
     const numbered = child(paragraph, 'pPr', 'buAutoNum');
     const before = counts[depth] ?? 0;
     counts = counts.slice(0, depth);
-    if (!numbered) return depth || child(paragraph, 'pPr', 'buChar') ? `${'  '.repeat(depth)}- ${text}` : text;
+    const bullet = attribute(child(paragraph, 'pPr', 'buChar'), 'char');
+    if (!numbered) return depth || bullet ? `${'  '.repeat(depth)}- ${boxOf(bullet)}${text}` : text;
     counts[depth] = before + 1;
     return `${'  '.repeat(depth)}${labelOf(numbered, before)} ${text}`;
   });
@@ -38,6 +39,12 @@ export function drawnTable(element: Element): string {
     rows.push(row);
   }
   return table(rows);
+}
+
+/** A bullet may be a box, by its own sign or by its letter in Wingdings. */
+function boxOf(bullet = ''): string {
+  if (/^[☑☒✓✔þýü]$/.test(bullet)) return `${checkbox(true)} `;
+  return /^[☐□q¨]$/.test(bullet) ? `${checkbox(false)} ` : '';
 }
 
 function runOf(element: Element): Look & { text: string } {

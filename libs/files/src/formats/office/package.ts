@@ -110,9 +110,17 @@ export class Part {
     return parts;
   }
 
-  /** The one that an element names by its `r:id`. */
-  namedBy({ attribs }: Element): Promise<Part> {
+  namedBy(element: Element): Promise<Part> {
+    return this.owner.part(this.pathOf(element) ?? '');
+  }
+
+  /** Of the part that an element names by its `r:id`. */
+  pathOf({ attribs }: Element): string | undefined {
     const id = attribs[Object.keys(attribs).find((key) => key.endsWith(':id')) ?? ''];
-    return this.owner.part(this.links.find((link) => link.id === id)?.path ?? '');
+    return this.links.find((link) => link.id === id)?.path;
+  }
+
+  linksTo(kind: string): boolean {
+    return this.links.some((link) => link.kind === kind);
   }
 }

@@ -2,10 +2,13 @@ import type { Element } from 'domhandler';
 import { MAX_PAGES } from '../../limits.js';
 import { aside, heading, joinBlocks, paragraph } from '../../markdown/syntax.js';
 import { Unreadable } from '../../unreadable.js';
-import { type LeftOut, named } from '../left-out.js';
+import { type LeftOut, LINKS, named } from '../left-out.js';
 import { drawnTable, textOfBody } from './drawing.js';
 import { OfficePackage, type Part } from './package.js';
 import { attribute, child, children, descendants, isTrue, nameOf, textOf } from './xml.js';
+
+/** A quarter of an inch, in Office's unit. */
+const LINE_HEIGHT = 228_600;
 
 export async function readPptx(bytes: Uint8Array, leftOut: LeftOut): Promise<string> {
   const presentation = await (await OfficePackage.open(bytes, leftOut)).main('ppt/presentation.xml');
@@ -21,6 +24,7 @@ export async function readPptx(bytes: Uint8Array, leftOut: LeftOut): Promise<str
       continue;
     }
     const { title, content } = contentOf(slide.root, leftOut);
+    if (slide.linksTo('hyperlink')) leftOut.add(LINKS);
     if (!title && !content) textless.push(number);
     const asides = await asidesOn(slide);
     if (title || content || asides) blocks.push(heading(2, `Slide ${number}${title && `: ${title}`}`), content, asides);
@@ -41,13 +45,21 @@ function contentOf(slide: Element, leftOut: LeftOut): { title: string; content: 
 }
 
 function shownShapes(group: Element | undefined, leftOut: LeftOut): Element[] {
-  return children(group).flatMap((shape) => {
+  // The file has them from back to front. One with no place of its own takes its layout's, which is usually above.
+  const shapes = children(group).map((shape) => ({ shape, ...placeOf(shape) }));
+  shapes.sort((a, b) => a.line - b.line || a.left - b.left);
+  return shapes.flatMap(({ shape }) => {
     if (isTrue(attribute(child(children(shape)[0], 'cNvPr'), 'hidden'))) {
       leftOut.add('hidden shapes');
       return [];
     }
     return nameOf(shape) === 'grpSp' ? shownShapes(shape, leftOut) : shape;
   });
+}
+
+function placeOf(shape: Element): { line: number; left: number } {
+  const { x = '0', y = '0' } = child(descendants(shape, 'xfrm')[0], 'off')?.attribs ?? {};
+  return { line: Math.round(Number(y) / LINE_HEIGHT), left: Number(x) };
 }
 
 /** The kind of place in the slide's layout that it fills. */

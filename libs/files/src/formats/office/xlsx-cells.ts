@@ -6,6 +6,7 @@ import { attribute, child, children, isOn, isTrue, nameOf, textOf, valueAt } fro
 
 const SIGNIFICANT_DIGITS = 15;
 const DAYS_FROM_1900_TO_1904 = 1462;
+const HIDING = ';;;';
 const DATE = 'yyyy-mm-dd';
 
 /** The formats that a file names only by number. Excel shows those for dates in each reader's own way, so they are ISO's. */
@@ -50,9 +51,13 @@ export class CellTexts {
     const { t: type = 'n', s: style = '0' } = cell.attribs;
     const { pattern, look } = this.styles[Number(style)] ?? {};
     const value = textOf(child(cell, 'v'));
-    if (type === 'inlineStr') return richText(child(cell, 'is'), look);
+    if (pattern === HIDING) {
+      if (textOf(cell)) this.leftOut.add('cells whose format hides them');
+      return '';
+    }
+    if (type === 'inlineStr') return this.text(richText(child(cell, 'is'), look), pattern);
     if (!value) return type === 'str' ? '' : this.uncalculated(child(cell, 'f'));
-    if (type === 's') return richText(this.strings[Number(value)], look);
+    if (type === 's') return this.text(richText(this.strings[Number(value)], look), pattern);
     if (type === 'b') return isTrue(value) ? 'TRUE' : 'FALSE';
     return joinRuns([{ ...look, text: type === 'n' ? this.number(Number(value), pattern) : value }]);
   }
@@ -63,13 +68,19 @@ export class CellTexts {
     return `[Not calculated: =${textOf(formula)}]`;
   }
 
+  private text(text: string, pattern = ''): string {
+    return pattern.includes('@') ? format(pattern, text, { nbsp: false, throws: false, invalid: text }) : text;
+  }
+
   private number(value: number, pattern = 'General'): string {
     // A narrow column would show a long number, such as an order's, rounded.
     const plain = String(Number(value.toPrecision(SIGNIFICANT_DIGITS)));
     if (/^(?:general|@)$/i.test(pattern)) return plain;
     try {
       const isDay = this.countsFrom1904 && isDateFormat(pattern) && /[dy]/i.test(pattern);
-      return format(pattern, isDay ? value + DAYS_FROM_1900_TO_1904 : value, { nbsp: false });
+      const shown = format(pattern, isDay ? value + DAYS_FROM_1900_TO_1904 : value, { nbsp: false });
+      // Only its colour may say that it is below zero.
+      return value < 0 && /\[red\]/i.test(pattern) && !/[-−(]/.test(shown) ? `-${shown}` : shown;
     } catch {
       this.leftOut.add(`the number format ${JSON.stringify(pattern)}`);
       return plain;

@@ -1,15 +1,18 @@
 import type { Element } from 'domhandler';
 import { sheet, tablesIn } from '../../markdown/sheet.js';
-import { aside, heading, joinBlocks, paragraph } from '../../markdown/syntax.js';
+import { aside, heading, joinBlocks, oneLine, paragraph } from '../../markdown/syntax.js';
 import { type Cell, checkTableSize, type Row } from '../../markdown/table.js';
-import { type LeftOut, named } from '../left-out.js';
+import { type LeftOut, LINKS, named } from '../left-out.js';
 import { textOfBody } from './drawing.js';
 import { OfficePackage, type Part } from './package.js';
 import { CellTexts, richText } from './xlsx-cells.js';
-import { attribute, child, children, descendants, isTrue } from './xml.js';
+import { attribute, child, children, descendants, isTrue, textOf } from './xml.js';
 
 /** By row and then by column, both from 1. A sheet may have one cell in each corner of a million rows. */
 type Cells = Map<number, Map<number, Cell>>;
+
+/** For a margin's side, font, size, colour or page number. */
+const PRINT_CODE = /&(?:"[^"]*"|\d+|K\w{6}|[A-Z])/g;
 
 export async function readXlsx(bytes: Uint8Array, leftOut: LeftOut): Promise<string> {
   const workbook = await (await OfficePackage.open(bytes, leftOut)).main('xl/workbook.xml');
@@ -27,6 +30,7 @@ export async function readXlsx(bytes: Uint8Array, leftOut: LeftOut): Promise<str
     const noteHidden = (what: string): unknown => leftOut.add(`hidden ${what} of the sheet ${JSON.stringify(name)}`);
     const rows = rowsOf(shownCells(part.root, texts, noteHidden), part.root);
     const content = joinBlocks([sheet(tablesIn(rows)), ...(await textBeside(part))]);
+    if (part.linksTo('hyperlink')) leftOut.add(LINKS);
     if (content) blocks.push(heading(2, name), content);
   }
   if (hidden.length) leftOut.add(`the hidden ${named('sheet', hidden)}`);
@@ -86,11 +90,14 @@ function placeOf(reference: string): { row: number; column: number } {
   return { row: Number(digits), column };
 }
 
-/** Text boxes and comments. */
+/** What is printed above and below each page, text boxes and comments. */
 async function textBeside(part: Part): Promise<string[]> {
   const boxes = (await part.linked('drawing')).flatMap(({ root }) => descendants(root, 'txBody'));
   const comments = (await part.linked('comments')).flatMap(({ root }) => descendants(root, 'comment'));
   return [
+    ...children(child(part.root, 'headerFooter')).map((margin) =>
+      paragraph(oneLine(textOf(margin).replace(PRINT_CODE, ' '))),
+    ),
     ...boxes.map((box) => paragraph(textOfBody(box))),
     ...comments.map((comment) => aside(`Comment on ${comment.attribs.ref}`, richText(child(comment, 'text')))),
   ];

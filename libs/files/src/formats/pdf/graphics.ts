@@ -6,6 +6,8 @@ import { type Box, boxOf, combined, IDENTITY, type Matrix } from './geometry.js'
 export interface Graphics {
   /** Thin and level, so each may strike something out. */
   rules: Box[];
+  /** Thin and upright, so each may part two cells. */
+  borders: Box[];
   /** The share of the page that its pictures cover. */
   pictured: number;
   /** By font and character, in thousandths of the size. */
@@ -22,7 +24,7 @@ ArrayBuffer.prototype.transferToFixedLength ??= function (this: ArrayBuffer, len
 export async function graphicsOf(page: PDFPageProxy, upright: Matrix): Promise<Graphics> {
   const { OPS, AnnotationMode } = await getResolvedPDFJS();
   const { fnArray, argsArray } = await page.getOperatorList({ annotationMode: AnnotationMode.DISABLE });
-  const graphics: Graphics = { rules: [], pictured: 0, widths: new Map() };
+  const graphics: Graphics = { rules: [], borders: [], pictured: 0, widths: new Map() };
   const areaOf = ({ left, right, top, bottom }: Box): number => (right - left) * (bottom - top);
   const stack: Matrix[] = [];
   let matrix = upright;
@@ -52,6 +54,8 @@ export async function graphicsOf(page: PDFPageProxy, upright: Matrix): Promise<G
     } else if (operator === OPS.constructPath && args[0] !== OPS.endPath && args[2]) {
       const box = boxOf(args[2] as Float32Array, matrix);
       if (box.bottom - box.top <= THICKEST_RULE) graphics.rules.push(box);
+      else if (box.right - box.left <= THICKEST_RULE) graphics.borders.push(box);
+      else if (args[0] === OPS.stroke) graphics.borders.push({ ...box, right: box.left }, { ...box, left: box.right });
       isEmptyPlace = false;
     } else if (operator === OPS.shadingFill) isEmptyPlace = false;
   }

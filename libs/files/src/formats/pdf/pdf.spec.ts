@@ -24,6 +24,10 @@ describe('a statement', () => {
     ['row by row', page(cells(ROWS))],
     ['column by column', page(cells(ROWS).sort((a, b) => a.column - b.column))],
     ['with its amounts far to the right of their headings', page(cells(ROWS, 80))],
+    [
+      'with much room between its rows',
+      page(cells(ROWS)).replace(/ (6\d\d) Td/g, (_, y) => ` ${680 - (680 - y) * 4} Td`),
+    ],
     ['on its side', `0 1 -1 0 760 0 cm ${page(cells(ROWS))}`],
   ])('keeps its columns when it is drawn %s', async (_, commands) => {
     expect(await markdownOf('a.pdf', pdf([commands]))).toBe(expected);
@@ -31,9 +35,12 @@ describe('a statement', () => {
 
   it('keeps them below a line that is no header, and on a page that has no header', async () => {
     const first = drawn('Account 12345678', 72, 700) + drawn('Page 1', 440, 700) + page(cells(ROWS));
-    expect(await markdownOf('a.pdf', pdf([first, page(cells(['04 Mar|Gift||50.00']))]))).toBe(
-      `Account 12345678 Page 1\n\n${expected}\n\n${table(ROWS[0]!, '04 Mar|Gift||50.00')}`,
-    );
+    expect(
+      await markdownOf(
+        'a.pdf',
+        pdf([first, drawn('Acme', 72, 700) + drawn('Page 2', 440, 700) + page(cells(['04 Mar|Gift||50.00']))]),
+      ),
+    ).toBe(`Account 12345678 Page 1\n\n${expected}\n\nAcme Page 2\n\n${table(ROWS[0]!, '04 Mar|Gift||50.00')}`);
   });
 });
 
@@ -46,6 +53,11 @@ it.each([
   [
     drawn('Premium plan', 72, 740, 18) + drawn('# of days to cancel it is 90'),
     '# Premium plan\n\n\\# of days to cancel it is 90',
+  ],
+  [drawn('Total 25') + drawn('Total 25', 72.3), 'Total 25'],
+  [
+    `${drawn('Out') + drawn('In', 96) + drawn('500', 72, 706) + drawn('900', 96, 706)} 94 700 m 94 732 l S`,
+    table('Out|In', '500|900'),
   ],
   [drawn('$49') + drawn('99', 92, 725, 7) + drawn('a month', 104), '$49^99^ a month'],
   [`${drawn('The fee is $80 $60')} 127 724 m 148 724 l S 72 718 m 200 718 l S`, 'The fee is ~~$80~~ $60'],
@@ -76,6 +88,14 @@ it("a form's values are beside their labels, and its comments are read", async (
     ...['Policy number: POL-48213', 'Plan: Gold', '[x] Smoker [ ] Driver', '~~$80~~ $60', 'Remarks: None'],
     '<!-- Comment by Ann: Check it -->',
   ]);
+});
+
+it("a form's values go in the blanks of one line", async () => {
+  const field = (x, value) => `<< /Subtype /Widget /Rect [${x} 713 ${x + 70} 733] /FT /Tx /T (f${x}) /V (${value}) >>`;
+  const form = pdf([drawn('Name: ____________ Policy: ____________')], {
+    annotations: field(112, 'Ann') + field(235, 'POL-7'),
+  });
+  expect(await markdownOf('a.pdf', form)).toBe('Name: Ann Policy: POL-7');
 });
 
 it('scanned pages and pictures are named, also where a page has a stamp', async () => {

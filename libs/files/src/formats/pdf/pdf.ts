@@ -6,8 +6,9 @@ import { Unreadable } from '../../unreadable.js';
 import { type LeftOut, named, PICTURES } from '../left-out.js';
 import { type Annotation, commentsOf, strikesOf, withValues } from './annotations.js';
 import { graphicsOf } from './graphics.js';
+import { itemsOf, uprightFor, wordsOf } from './items.js';
 import { Layout } from './layout.js';
-import { type Piece, piecesOf, type TextItem, uprightFor } from './pieces.js';
+import { type Piece, piecesOf } from './pieces.js';
 
 interface PdfPage {
   pieces: Piece[];
@@ -45,12 +46,14 @@ export async function readPdf(bytes: Uint8Array, leftOut: LeftOut): Promise<stri
 }
 
 async function readPage(page: PDFPageProxy): Promise<PdfPage> {
-  const items = (await page.getTextContent()).items as unknown as TextItem[];
+  const items = await itemsOf(page);
   const annotations = (await page.getAnnotations()) as Annotation[];
   const upright = uprightFor(items);
   const graphics = await graphicsOf(page, upright);
   page.cleanup();
-  const printed = piecesOf(items, { ...graphics, rules: [...graphics.rules, ...strikesOf(annotations, upright)] });
+  graphics.rules.push(...strikesOf(annotations, upright));
+  const isForm = annotations.some(({ subtype }) => subtype === 'Widget');
+  const printed = piecesOf(wordsOf(items, graphics, isForm), graphics.borders);
   return {
     pieces: withValues(printed, annotations, upright),
     comments: commentsOf(annotations),

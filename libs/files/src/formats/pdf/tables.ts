@@ -39,7 +39,8 @@ export class DrawnTable {
   takes(line: Line): boolean {
     const [first] = line as [Piece];
     const [above] = this.lines.at(-1) as [Piece];
-    if (first.baseline - above.baseline > WIDEST_ROW_GAP * first.size) return false;
+    const isPlainRow = line.length > 2 && line.length <= this.columns.length && !isWords(line);
+    if (first.baseline - above.baseline > (isPlainRow ? 3 : 1) * WIDEST_ROW_GAP * first.size) return false;
     if (line.length === 1) return this.overlapped(first).length === 1;
     // A header may leave its first cell empty.
     const allowed = this.columns.length + Number(this.lines.length === 1 && isWords(this.lines[0] as Line));
@@ -100,8 +101,11 @@ export function tablesAmong(pieces: Piece[], earlier: DrawnTable | undefined): D
     current = undefined;
   };
   for (const line of linesOf(pieces)) {
-    if (!current?.takes(line)) close();
-    if (line.length > 1) current ??= DrawnTable.continuing(tables.at(-1) ?? earlier, line) ?? new DrawnTable();
+    // A page's own header has fewer parts than the rows below it.
+    const isBelowTitle = current?.lines.every((above) => isWords(above) && above.length < line.length);
+    const rest = (): DrawnTable | undefined => DrawnTable.continuing(tables.at(-1) ?? earlier, line);
+    if (!current?.takes(line) || (isBelowTitle && rest())) close();
+    if (line.length > 1) current ??= rest() ?? new DrawnTable();
     current?.add(line);
   }
   close();
