@@ -38,10 +38,10 @@ const DOUBTFUL_IN_DIGITS = [
   `(?<!/)(?<first>${DAY})/(?<second>${DAY})(?!/)${VALUE_END}`,
   `(?<=\\b(?:am|vom|bis|ab|den|zum|der) )(?<day>${DAY})\\.(?<month>${MONTH})${VALUE_END}`,
 ].map(sticky);
-const RANGES = [
+const [DAYS_THEN_MONTH, MONTH_THEN_DAYS] = [
   `(?<from>${DAY})\\.?(?<until> ?[-–] ?| bis )(?<to>${DAY})[./](?<month>${MONTH})(?:[./](?<year>${YEAR})|(?<=\\.\\D[^]{3,12})\\.)${VALUE_END}`,
   `(?:(?<year>${YEAR})[年년] ?)?(?<month>${MONTH})[月월] ?(?<from>${DAY})[日号일](?<until> ?[-–~～〜至到] ?|から)(?<to>${DAY})[日号일]`,
-].map(sticky);
+].map(sticky) as [RegExp, RegExp];
 /** No day is claimed by these, so they need no source. */
 const PERIOD = sticky(`${YEAR}(?:-(?:q[1-4]|w[0-5]\\d)${VALUE_END}|[年년])`);
 /** Seconds or milliseconds since 1970, under a name that says so. */
@@ -119,7 +119,7 @@ function yearsOf(written: string | undefined): (number | undefined)[] {
 
 /** Two days that share a month: "15.–19.03.2027" and "3月15日～19日". */
 function rangeInDigits(text: string, at: number): Moment[] | undefined {
-  const match = RANGES.map((pattern) => matchAt(pattern, text, at)).find(Boolean);
+  const match = matchAt(DAYS_THEN_MONTH, text, at) ?? matchAt(MONTH_THEN_DAYS, text, at);
   if (!match?.groups) return undefined;
   const { 0: phrase, groups } = match;
   const { from = '', to = '', until = '' } = groups;

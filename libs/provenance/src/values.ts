@@ -43,6 +43,7 @@ const TOKEN = new RegExp(`(?<url>${LINK})|${OTHER_TOKEN}`, 'giu');
 /** A link inside a link is taken apart like the rest, so the search goes only one level down. */
 const TOKEN_IN_LINK = new RegExp(OTHER_TOKEN, 'giu');
 
+const SIGN_OF_VALUE = new RegExp(`[\\d@]|${MAY_HOLD_LINK.source}`, 'gi');
 const SERIES = /^\d+(?:\.\d+)?(?:[-x]\d+(?:\.\d+)?)+$/;
 const WITH_UNIT = new RegExp(`^([A-Z][a-z]{1,3}\\.|[a-zA-Z]{0,15}n[or]\\.|${CURRENCY}|x)?(${NUMBER})(\\D*)$`);
 /** A date's year is a figure too, and so is a day that stands by itself. */
@@ -57,10 +58,17 @@ export function findValues(original: string, tokens: RegExp = TOKEN): Generator<
 }
 
 function* readTokens(text: string, original: string, tokens: RegExp): Generator<Value> {
-  if (!/[\d@]/.test(text) && !MAY_HOLD_LINK.test(text)) return;
   const asWritten = (value: Value): Value => Object.assign(value, { text: original.slice(value.at, endOf(value)) });
   let doubtful: Moment[] = [];
+  let signAt = -1;
   for (let position = 0; ;) {
+    if (position > signAt) {
+      // Most words hold no value, and are passed over.
+      SIGN_OF_VALUE.lastIndex = position;
+      signAt = SIGN_OF_VALUE.exec(text)?.index ?? -1;
+      if (signAt < 0) return;
+      position = startOfWord(text, signAt, position);
+    }
     // Other texts are searched with the same pattern while this one is paused.
     tokens.lastIndex = position;
     const match = tokens.exec(text);
@@ -84,6 +92,12 @@ function* readTokens(text: string, original: string, tokens: RegExp): Generator<
     if (readings.length) value.otherwise = [...(value.otherwise ?? []), ...readings.map(asWritten)];
     yield asWritten(value);
   }
+}
+
+function startOfWord(text: string, at: number, earliest: number): number {
+  let start = at;
+  while (start > earliest && !' \n"'.includes(text.charAt(start - 1))) start -= 1;
+  return start;
 }
 
 const endOf = ({ at, text }: Value): number => at + text.length;

@@ -14,7 +14,7 @@ const LAST_CLASS = /\.([\w-]+)$/;
 const OPTIONS = { map: { prev: false } };
 
 export function inlineStyle(css: string): Style {
-  return styleIn(parse(css, OPTIONS));
+  return styleIn(parse(css, OPTIONS) as Container);
 }
 
 export function stylesFromSheets(document: Document): Map<Element, Style> {

@@ -17,9 +17,13 @@ export interface Graphics {
 const THICKEST_RULE = 2.5;
 
 // Node 20 lacks this, and the parser would silently stop at the first embedded font. The thread runs only parsers.
-ArrayBuffer.prototype.transferToFixedLength ??= function (this: ArrayBuffer, length?: number): ArrayBuffer {
-  return this.slice(0, length);
-};
+if (!('transferToFixedLength' in ArrayBuffer.prototype)) {
+  Object.assign(ArrayBuffer.prototype, {
+    transferToFixedLength(this: ArrayBuffer, length?: number): ArrayBuffer {
+      return this.slice(0, length);
+    },
+  });
+}
 
 export async function graphicsOf(page: PDFPageProxy, upright: Matrix): Promise<Graphics> {
   const { OPS, AnnotationMode } = await getResolvedPDFJS();
