@@ -87,7 +87,7 @@ describe('a mistake in the config file stops the start, and names', () => {
   });
 
   it('an encoding other than UTF-8', async () => {
-    writeText(Buffer.from('\ufeff{}', 'utf16le'));
+    writeText(Buffer.from('{}', 'utf16le'));
     expect(await refusal()).toContain('agentcore.json is not UTF-8');
   });
 

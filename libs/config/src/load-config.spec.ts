@@ -15,15 +15,15 @@ function load(dotEnv: string | Buffer, json: string | Buffer = '{}') {
   return loadConfig(files);
 }
 
-const SAVED: Record<string, (text: string) => string> = {
+const SAVED: Record<string, (text: string) => string | Buffer> = {
   'with LF': (text) => text,
   'with CRLF': (text) => text.replaceAll('\n', '\r\n'),
   'with a BOM': (text) => `\ufeff${text}`,
+  'as UTF-16': (text) => Buffer.from(`\ufeff${text}`, 'utf16le'),
+  'as big-endian UTF-16': (text) => Buffer.from(`\ufeff${text}`, 'utf16le').swap16(),
   'with stray spaces and blank lines': (text) => text.replace(/^.*$/gm, ' \t$& \n'),
 };
 const NOT_UTF8: Record<string, (text: string) => Buffer> = {
-  'UTF-16': (text) => Buffer.from(`\ufeff${text}`, 'utf16le'),
-  'big-endian UTF-16': (text) => Buffer.from(`\ufeff${text}`, 'utf16le').swap16(),
   'UTF-16 with no BOM': (text) => Buffer.from(text, 'utf16le'),
   'UTF-8 to which PowerShell added a line': (text) => Buffer.concat([Buffer.from(text), Buffer.from(' ', 'utf16le')]),
   'Windows-1252': (text) => Buffer.from(text, 'latin1'),

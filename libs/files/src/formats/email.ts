@@ -5,8 +5,7 @@ import { heading, joinBlocks, paragraph } from '../markdown/syntax.js';
 import { isImage, mediaTypeOf } from '../media-types.js';
 import { Unreadable } from '../unreadable.js';
 import { readHtml } from './html/html.js';
-import type { LeftOut } from './left-out.js';
-import type { Reader } from './read.js';
+import type { LeftOut, Reader } from './left-out.js';
 import { textOf } from './text.js';
 
 /** As the parser keeps it. Its result does not say which charset a part declared. */

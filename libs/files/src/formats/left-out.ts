@@ -1,5 +1,10 @@
+import type { Document } from '../reading/messages.js';
+
 /** What a reader could not give, or what the document itself does not show. Each completes "Left out: ". */
 export type LeftOut = Set<string>;
+
+/** Gives a document as Markdown, and adds to `leftOut` what it could not give. It throws only `Unreadable`. */
+export type Reader = (document: Document, leftOut: LeftOut) => Promise<string>;
 
 export const PICTURES = 'pictures';
 export const LINKS = 'the addresses of links';

@@ -4,11 +4,8 @@ import { codeBlock, withoutMarkup } from '../markdown/syntax.js';
 import { CSV, DOCX, EMAIL, HTML, MARKDOWN, PDF, PLAIN_TEXT, PPTX, XLSX } from '../media-types.js';
 import type { Document } from '../reading/messages.js';
 import { Unreadable } from '../unreadable.js';
-import { type LeftOut, PICTURES } from './left-out.js';
+import { type LeftOut, PICTURES, type Reader } from './left-out.js';
 import { textOf } from './text.js';
-
-/** Gives a document as Markdown, and adds to `leftOut` what it could not give. It throws only `Unreadable`. */
-export type Reader = (document: Document, leftOut: LeftOut) => Promise<string>;
 
 export const read: Reader = async (document, leftOut) => {
   const markdown = await parse(document, leftOut).catch((error: unknown) => {
