@@ -6,17 +6,12 @@ import typescript from 'typescript-eslint';
 
 // A library may import only those before it, so there can be no cycle.
 const LAYERS = [
-  'errors',
-  'text',
+  'core',
   'outbound',
   'config',
   'telemetry',
-  'fairness',
   'database',
-  'redis',
-  'queue',
   'platform',
-  'outbox',
   'llm',
   'auth',
   'runs',
@@ -26,8 +21,7 @@ const LAYERS = [
   'knowledge',
   'tools',
   'sessions',
-  'schedules',
-  'webhooks',
+  'automation',
   'agent',
   'engine',
   'evals',

@@ -1,7 +1,8 @@
 // Uncached memory search on PostgreSQL, with the embedding call left out.
 import assert from 'node:assert/strict';
+import { keywordsOf } from '#core';
 import { Embedder } from '#llm';
-import { EmbeddingBackfill, KEYWORDS_VERSION, keywordsOf, MemoryModule, MemorySearch } from '#memory';
+import { EmbeddingBackfill, MemoryModule, MemorySearch } from '#memory';
 import { Sandbox } from '../support/sandbox.js';
 import { query } from '../support/stores/index.js';
 import { startModule } from './in-process.js';
@@ -18,8 +19,8 @@ const TARGET_MS = 50;
 
 // Vectors are drawn from a pool, since their values don't change the cost of an exact scan.
 const INSERT = `
-  INSERT INTO memories (user_id, content, content_hash, lexemes, keywords_version, embedding, embedding_model)
-  SELECT owner, content, sha256(convert_to(content, 'UTF8')), to_tsvector('english', keywords), ${KEYWORDS_VERSION}, ($4::vector[])[1 + n % 100], $5
+  INSERT INTO memories (user_id, content, content_hash, lexemes, embedding, embedding_model)
+  SELECT owner, content, sha256(convert_to(content, 'UTF8')), to_tsvector('english', keywords), ($4::vector[])[1 + n % 100], $5
   FROM unnest($1::uuid[], $2::text[], $3::text[]) WITH ORDINALITY AS made (owner, content, keywords, n)`;
 
 /** Gives the ids of the measured users, whose memories lie scattered among everyone else's. */

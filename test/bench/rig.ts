@@ -5,7 +5,7 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { Turns } from '#fairness';
+import { Semaphore } from '#core';
 import { AppProcess } from '../support/app-process.js';
 import { newEmail, PASSWORD } from '../support/client.js';
 import type { Json } from '../support/json.js';
@@ -114,7 +114,7 @@ export class Rig {
   async load(count: number, clients: number, task: Task): Promise<number> {
     const sessions = (await this.newSessions(count)).values();
     this.model.gaps.length = 0;
-    const submissions = new Turns({ inAll: SUBMISSIONS_AT_ONCE, forOneUser: Infinity });
+    const submissions = new Semaphore({ inAll: SUBMISSIONS_AT_ONCE, forOneUser: Infinity });
     const start = performance.now();
     const client = async () => {
       for (const session of sessions) {

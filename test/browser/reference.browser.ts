@@ -30,17 +30,3 @@ test('Scalar sends an authorised request', async () => {
   await client.getByRole('textbox', { name: 'Bearer Token' }).fill(visit.user.token!);
   await expectOwnAccount(client.getByRole('button', { name: /^Send get request/ }), client);
 });
-
-test.each(['/console/', '/docs', '/docs/', '/scalar'])(
-  '%s removes the password that an earlier release stored',
-  async (path) => {
-    const { page } = visit;
-    await page.addInitScript(`for (const key of ['authorized', 'scalar-reference-auth-api-1', 'other'])
-    localStorage.setItem(key, '{"password": "secret"}')`);
-    await page.goto(visit.url + path, { waitUntil: 'commit' });
-    await page.waitForFunction(() => localStorage.other && !localStorage.authorized);
-    expect(
-      await page.evaluate(() => Object.keys(localStorage).filter((key) => localStorage[key].includes('secret'))),
-    ).toEqual(['other']);
-  },
-);

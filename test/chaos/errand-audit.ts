@@ -1,4 +1,3 @@
-import { stepOf } from '#runs';
 import type { Json } from '../support/json.js';
 import { query } from '../support/stores/index.js';
 import type { Errands } from './errands.js';
@@ -21,7 +20,7 @@ const repeatsIn = (items: string[]): string[] => items.filter((item, index) => i
 /** Holds what the errands' services and receiver saw against what was stored. */
 export async function auditErrands(errands: Errands, alarms: number, databaseUrl: string) {
   const runs: Json[] = await query(databaseUrl, RUNS);
-  for (const run of runs) run.results = run.results?.map((row: Json) => stepOf(row).payload);
+  for (const run of runs) run.results = run.results?.map((row: Json) => row.payload);
   const by = (trigger: string): Json[] => runs.filter((run) => run.trigger === trigger);
   const notOnce = (what: string, found: unknown[]): string[] =>
     found.length === 1 ? [] : [`${what}: ${found.length}`];

@@ -2,7 +2,7 @@ import { beforeEach, describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import { Database } from '#database';
 import { asMereText } from '#llm';
-import { Cache } from '#redis';
+import { Cache } from '#platform';
 import { DeltaLog } from '../../libs/runs/src/live/delta-log.js';
 import { EventStream, stepsOf, textOf } from '../support/event-stream.js';
 import { Gate } from '../support/gate.js';

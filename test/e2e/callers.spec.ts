@@ -168,10 +168,11 @@ describe('every route of the OpenAPI document', () => {
     expect(admitted).toEqual(WHO_MAY_CALL);
   });
 
-  it('that no release had refuses an unknown parameter', async () => {
-    const routes = Object.keys(WHO_MAY_CALL).filter((route) =>
-      /users|agents(?!.*(chat|ag-ui|stream)$)|password|feedback|results|events|schedules|webhooks/.test(route),
+  it('refuses an unknown parameter, unless it is of another protocol or a probe', async () => {
+    const routes = Object.keys(WHO_MAY_CALL).filter(
+      (route) => !/v1\/|health|metrics|\{name\}\/(chat|ag-ui|.*stream)$/.test(route),
     );
+    await admin.get('/v1/models?api-version=1');
     for (const route of routes)
       await assertRefused(send(admin, `${route}?dry_run=1`, crypto.randomUUID()), 422, 'dry_run');
   });

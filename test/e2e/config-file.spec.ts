@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from '@jest/globals';
-import { StartError } from '#errors';
+import { StartError } from '#core';
 import { useServer } from '../support/use-server.js';
 
 const server = useServer();

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { beforeEach, describe, expect, it, jest } from '@jest/globals';
 import { Database } from '#database';
 import { EmbeddingBackfill } from '#memory';
-import { Cache } from '#redis';
+import { Cache } from '#platform';
 import type { Client } from '../support/client.js';
 import { sendJson } from '../support/loopback.server.js';
 import { until } from '../support/until.js';
@@ -136,22 +136,6 @@ describe('keywords alone', () => {
     };
     for (const [query, contents] of Object.entries(cases))
       expect([query, (await found(query)).toSorted()]).toEqual([query, contents.toSorted()]);
-  });
-
-  it('finds at the first search what version 1 of the rules indexed', async () => {
-    const { id } = await user.get('/auth/me');
-    const notes = Array.from({ length: 120 }, (_, index) => [`Note ${index}`, `note ${index}`]);
-    const rows = [['Works in IT.', 'works in it works0'], ...notes, ['사용자는 서울에 산다', '사용자는 서울에 산다']];
-    const database = server.get(Database);
-    await database.query(
-      `WITH changed AS (UPDATE users SET memory_version = 1 WHERE id = $1)
-      INSERT INTO memories (user_id, content, content_hash, lexemes)
-      SELECT $1, content, sha256(convert_to(content, 'UTF8')), to_tsvector('english', keywords)
-      FROM unnest($2::text[], $3::text[]) AS old (content, keywords)`,
-      [id, rows.map(([content]) => content), rows.map(([, keywords]) => keywords)],
-    );
-    expect(await Promise.all([found('서울'), found('IT')])).toEqual([['사용자는 서울에 산다'], ['Works in IT.']]);
-    expect(await database.query('SELECT id FROM memories WHERE keywords_version = 1')).toEqual([]);
   });
 
   it('buries the best match under neither unrelated facts nor a run of weaker ones', async () => {

@@ -1,5 +1,5 @@
 import { describe, expect, it } from '@jest/globals';
-import { Cache } from '#redis';
+import { Cache } from '#platform';
 import { Gate } from '../support/gate.js';
 import { callTool, say } from '../support/model/index.js';
 import { assertRefused } from '../support/refusal.js';

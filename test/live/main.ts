@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { CodeDocument, loadConfig, loadProjectConfig } from '#config';
-import { exitOnError, messageOf, StartError } from '#errors';
+import { exitOnError, messageOf, StartError } from '#core';
 // Built, because tsx emits no decorator metadata.
 import { startAll } from '../../dist/apps/cli/src/start-all.js';
 import { Client } from '../support/client.js';

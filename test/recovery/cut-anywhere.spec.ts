@@ -74,7 +74,7 @@ async function copyUpTo(originalId: string, kept: Step[], message: string): Prom
        SELECT * FROM steps WHERE run_id = $1 AND seq <= $2
      ), run AS (
        INSERT INTO runs (session_id, user_id, turn, user_message, is_answer, options, request_id, status, is_parked, lease_until, step_count, tokens_used)
-       SELECT id, user_id, 1, $4, false, '{}', 'cut', $5, $5 = 'needs_approval', $6, $2, (SELECT coalesce(sum((payload->>5)::int), 0) FROM kept WHERE step_type = 'llm_call')
+       SELECT id, user_id, 1, $4, false, '{}', 'cut', $5, $5 = 'needs_approval', $6, $2, (SELECT coalesce(sum((payload->>'tokens_used')::int), 0) FROM kept WHERE step_type = 'llm_call')
        FROM session RETURNING id
      ), copied AS (
        INSERT INTO steps (run_id, seq, size, occurred_at, step_type, payload, detail)

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { afterEach, describe, expect, test } from '@jest/globals';
 import { Redis as RedisClient } from 'ioredis';
 import { loadConfig } from '#config';
-import { messageOf, StartError } from '#errors';
+import { messageOf, StartError } from '#core';
 import { storeChecks } from '../../apps/cli/src/doctor/store.checks.js';
 import { startAll } from '../../apps/cli/src/start-all.js';
 import { withModules } from '../../apps/cli/src/with-modules.js';

@@ -1,15 +1,14 @@
 import { Module } from '@nestjs/common';
 import { APP_FILTER, APP_GUARD, APP_PIPE } from '@nestjs/core';
 import { AuthModule } from '#auth';
+import { SchedulesModule, WebhooksModule } from '#automation';
 import { FilesModule } from '#files';
 import { KnowledgeModule } from '#knowledge';
 import { LlmModule } from '#llm';
 import { MemoryModule } from '#memory';
 import { RunsModule } from '#runs';
-import { SchedulesModule } from '#schedules';
 import { SessionsModule } from '#sessions';
 import { ToolsModule } from '#tools';
-import { WebhooksModule } from '#webhooks';
 import { AgentsController } from './agents/agents.controller.js';
 import { AccessGuard } from './auth/access.guard.js';
 import { ApiKeysController } from './auth/api-keys.controller.js';
@@ -24,10 +23,11 @@ import { FileUrls } from './frontends/file-urls.js';
 import { UserContents } from './frontends/user-content.js';
 import { HealthController } from './health.controller.js';
 import { BodyGuard } from './http/bodies.js';
-import { BodyTurns } from './http/body-turns.js';
+import { BodySlots } from './http/body-slots.js';
 import { Drain } from './http/drain.js';
 import { ErrorFilter } from './http/error.filter.js';
 import { InputPipe } from './http/input.pipe.js';
+import { QueryGuard } from './http/query.guard.js';
 import { BasesController } from './knowledge/bases.controller.js';
 import { KnowledgeController } from './knowledge/knowledge.controller.js';
 import { RateLimitGuard } from './limits/rate-limit.guard.js';
@@ -91,7 +91,7 @@ import { DeliveriesController } from './webhooks/deliveries.controller.js';
   ],
   providers: [
     Backlog,
-    BodyTurns,
+    BodySlots,
     Drain,
     FileUrls,
     MessageLists,
@@ -101,6 +101,7 @@ import { DeliveriesController } from './webhooks/deliveries.controller.js';
     { provide: APP_FILTER, useClass: ErrorFilter },
     { provide: APP_GUARD, useClass: AccessGuard },
     { provide: APP_GUARD, useClass: RateLimitGuard },
+    { provide: APP_GUARD, useClass: QueryGuard },
     { provide: APP_GUARD, useClass: BodyGuard },
     { provide: APP_PIPE, useClass: InputPipe },
   ],

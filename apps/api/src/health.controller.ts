@@ -6,6 +6,7 @@ import { findMetricsRefusal, Health } from '#platform';
 import { Metrics } from '#telemetry';
 import { Public } from './auth/access.js';
 import { ApiErrors } from './http/error.dto.js';
+import { Foreign } from './http/query.guard.js';
 import { Backlog } from './telemetry/backlog.js';
 
 export class HealthDto {
@@ -13,6 +14,7 @@ export class HealthDto {
 }
 
 @ApiTags('Operations')
+@Foreign()
 @Controller()
 export class HealthController {
   constructor(

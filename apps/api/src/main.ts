@@ -1,5 +1,5 @@
 import { loadProjectConfig } from '#config';
-import { exitOnError } from '#errors';
+import { exitOnError } from '#core';
 import { requireServers, runService } from '#platform';
 import { startApi } from './start-api.js';
 

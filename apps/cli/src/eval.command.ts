@@ -1,5 +1,5 @@
 import { type Config, loadProjectConfig } from '#config';
-import { StartError } from '#errors';
+import { StartError } from '#core';
 import {
   EvalsModule,
   Evaluation,

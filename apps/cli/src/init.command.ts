@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { CONFIG_PATHS } from '#config';
-import { StartError } from '#errors';
+import { StartError } from '#core';
 
 const TEMPLATE = join(
   dirname(createRequire(import.meta.url).resolve('agentcore/package.json')),

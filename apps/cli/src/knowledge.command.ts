@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { loadProjectConfig } from '#config';
-import { StartError } from '#errors';
+import { StartError } from '#core';
 import { DocumentReader } from '#files';
 import { Bases, Documents, FolderSync } from '#knowledge';
 import { printable } from './chat/printable.js';

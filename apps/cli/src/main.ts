@@ -2,7 +2,7 @@
 import { createRequire } from 'node:module';
 import { Argument, Command, Option } from 'commander';
 import type { AccountRole } from '#auth';
-import { exitOnError } from '#errors';
+import { exitOnError } from '#core';
 import type { ChatOptions } from './chat/chat.command.js';
 import type { EvalOptions } from './eval.command.js';
 import type { ReplayOptions } from './replay.command.js';

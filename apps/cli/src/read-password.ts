@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline';
-import { StartError } from '#errors';
+import { StartError } from '#core';
 
 /** Asks on a terminal, twice for a new password, and otherwise takes the first line of stdin. */
 export async function readPassword({ isNew }: { isNew: boolean }): Promise<string> {

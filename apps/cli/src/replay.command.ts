@@ -2,10 +2,9 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { type AgentDefinition, type Config, loadProjectConfig } from '#config';
+import { Semaphore, StartError } from '#core';
 import { SourceTurns } from '#engine';
-import { StartError } from '#errors';
 import { type Case, loadCases, Replayer, ReplayModule, type ReplayResult, saveCases, StoredCases } from '#evals';
-import { Turns } from '#fairness';
 import { AttachedContents, FileStore } from '#files';
 import { startModules } from '#platform';
 import { ReplacedRuns, RunReader, SessionReader } from '#runs';
@@ -70,7 +69,7 @@ async function replayAll(config: Config, agent: AgentDefinition, cases: Case[]):
   Object.assign(config.env, { DATABASE_URL: undefined, REDIS_URL: undefined, DATA_DIR: folder });
   try {
     const service = await startModules(config, [ReplayModule]);
-    const turns = new Turns({ inAll: CASES_AT_ONCE, forOneUser: 1 });
+    const turns = new Semaphore({ inAll: CASES_AT_ONCE, forOneUser: 1 });
     const replayOne = (past: Case): Promise<ReplayResult> =>
       turns.take(past.run_id, () => service.get(Replayer).replay(agent, past));
     return await Promise.all(cases.map(replayOne)).finally(() => service.stop());

@@ -1,7 +1,7 @@
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { Config } from '#config';
-import type { Refusal } from '#errors';
+import type { Refusal } from '#core';
 import { findMetricsRefusal, Health, listen } from '#platform';
 import { Metrics } from '#telemetry';
 

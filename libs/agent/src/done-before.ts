@@ -1,5 +1,5 @@
+import { shorten } from '#core';
 import { type ToolResult, fingerprintOf, type PastCall } from '#runs';
-import { shorten } from '#text';
 import type { ToolDefinition } from '#tools';
 
 /** The share of the context budget that the whole note may take. */

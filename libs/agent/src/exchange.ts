@@ -1,6 +1,6 @@
+import { estimateTokens } from '#core';
 import { asMereText, IMAGE_TOKENS, type Message, withContext } from '#llm';
 import { approvalReasonOf, type PastCall, type Turn } from '#runs';
-import { estimateTokens } from '#text';
 import { type AttachedFiles, presentFiles } from './attachments.js';
 import { askForSources } from './answers.js';
 import { correctionFor } from './output.js';

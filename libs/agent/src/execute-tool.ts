@@ -1,7 +1,6 @@
 import type { Config } from '#config';
-import { messageOf } from '#errors';
+import { messageOf, shorten } from '#core';
 import { type Arguments, type ToolResult, MAY_HAVE_ACTED } from '#runs';
-import { shorten } from '#text';
 import { ACCEPTED, type ToolContext, type ToolDefinition, ToolFailure } from '#tools';
 
 const ERROR_BODY_TOKENS = 700;

@@ -1,5 +1,5 @@
+import { estimateTokens, shorten } from '#core';
 import { IMAGE_TOKENS, type Message, withContext, withoutContext } from '#llm';
-import { estimateTokens, shorten } from '#text';
 import { type Exchange, messageTokens, type Round, roundOf } from './exchange.js';
 
 // Trimming changes the start of a request, which providers cache. So it takes more than it must, and is rare.

@@ -1,10 +1,9 @@
 import type { z } from 'zod';
 import type { AgentDefinition } from '#config';
-import { messageOf } from '#errors';
+import { cleanJson, findRoundedNumber, isObject, messageOf, shorten, withoutFence } from '#core';
 import type { JsonSchema, Reply } from '#llm';
 import { unlessAborted } from '#platform';
 import type { ReplyDetail } from '#runs';
-import { cleanJson, findRoundedNumber, isObject, shorten, withoutFence } from '#text';
 import { asJson, type Asker, describeIssues, type SchemaChecker } from '#tools';
 
 const OBJECTION_TOKENS = 300;

@@ -1,5 +1,5 @@
+import { estimateTokens } from '#core';
 import { type Message, type ModelRequest, type ToolSpec, withContext } from '#llm';
-import { estimateTokens } from '#text';
 import { type CurrentTurn, type Exchange, exchangesOf, messageTokens, replayIteration, roundOf } from './exchange.js';
 import { contextTokens, fit, tokensIn } from './fit.js';
 import type { Brief } from './ports.js';

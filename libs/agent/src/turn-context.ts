@@ -1,5 +1,5 @@
+import { shorten } from '#core';
 import { recalledIds, type Turn } from '#runs';
-import { shorten } from '#text';
 import { outputInstructions } from './output.js';
 import type { RecalledMemory } from './ports.js';
 

@@ -3,8 +3,8 @@ import bcrypt from 'bcrypt';
 import { isUUID } from 'class-validator';
 import { In, Repository } from 'typeorm';
 import { Config } from '#config';
+import { notFound, Refusal } from '#core';
 import { Database, isUniqueViolation, newestFirst, type Page, type PageRequest, type Queryable } from '#database';
-import { notFound, Refusal } from '#errors';
 import { ACCOUNT_ROLES, type AccountRole, type Caller, TEAM_USER_ID } from './caller.js';
 import { User } from './user.entity.js';
 

@@ -2,8 +2,8 @@ import { createHash, randomBytes } from 'node:crypto';
 import { Inject, Injectable } from '@nestjs/common';
 import { isUUID } from 'class-validator';
 import { Repository } from 'typeorm';
+import { notFound, Refusal } from '#core';
 import { Database, newestFirst, type Page, type PageRequest } from '#database';
-import { notFound, Refusal } from '#errors';
 import { ApiKey } from './api-key.entity.js';
 import type { Caller } from './caller.js';
 
@@ -20,11 +20,10 @@ const FIND_CALLER = `
   SELECT user_id AS "userId", role AS kind, token_version AS "tokenVersion", ${IS_USE_UNRECORDED} AS "isUnrecorded"
   FROM api_keys JOIN users ON users.id = user_id WHERE key_hash = $1`;
 
-const RECORD_USE = `UPDATE api_keys SET last_used_at = now(), prefix = $2 WHERE key_hash = $1 AND ${IS_USE_UNRECORDED}`;
+const RECORD_USE = `UPDATE api_keys SET last_used_at = now() WHERE key_hash = $1 AND ${IS_USE_UNRECORDED}`;
 
 // A key is 256 random bits, so a fast hash is enough.
 const hashOf = (key: string): string => createHash('sha256').update(key).digest('hex');
-const prefixOf = (key: string): string => key.slice(0, SHOWN_CHARACTERS);
 
 function toListed({ id, name, prefix, last_used_at, created_at }: ApiKey): ListedKey {
   return { id, name, prefix, last_used_at, created_at };
@@ -44,7 +43,7 @@ export class ApiKeys {
       user_id: userId,
       name,
       key_hash: hashOf(key),
-      prefix: prefixOf(key),
+      prefix: key.slice(0, SHOWN_CHARACTERS),
       last_used_at: null,
     });
     await this.keys.insert(row);
@@ -65,7 +64,7 @@ export class ApiKeys {
     const [found] = await this.database.query<Caller & { isUnrecorded: boolean }>(FIND_CALLER, [hash]);
     if (!found) throw new Refusal('unauthenticated', 'invalid_token', 'This API key is unknown, or has been deleted.');
     const { isUnrecorded, ...caller } = found;
-    if (isUnrecorded) await this.database.query(RECORD_USE, [hash, prefixOf(key)]);
+    if (isUnrecorded) await this.database.query(RECORD_USE, [hash]);
     return caller;
   }
 }

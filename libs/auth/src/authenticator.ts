@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Request, RequestHandler, Response } from 'express';
 import passport from 'passport';
-import { Refusal } from '#errors';
+import { Refusal } from '#core';
 import type { Caller } from './caller.js';
 import { ApiKeyStrategy } from './strategies/api-key.strategy.js';
 import { JwksStrategy } from './strategies/jwks.strategy.js';

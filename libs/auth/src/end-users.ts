@@ -1,8 +1,7 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { Raw, Repository } from 'typeorm';
+import { cleanText, notFound } from '#core';
 import { Database, newestFirst, type Page, type PageRequest } from '#database';
-import { notFound } from '#errors';
-import { cleanText } from '#text';
 import type { Attributes, Caller, Profile } from './caller.js';
 import { User } from './user.entity.js';
 

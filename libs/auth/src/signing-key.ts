@@ -3,7 +3,7 @@ import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } 
 import { join } from 'node:path';
 import { Injectable } from '@nestjs/common';
 import { Config } from '#config';
-import { StartError } from '#errors';
+import { StartError } from '#core';
 
 const MIN_SECRET_LENGTH = 32;
 

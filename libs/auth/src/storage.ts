@@ -1,5 +1,5 @@
+import { Refusal } from '#core';
 import type { Queryable } from '#database';
-import { Refusal } from '#errors';
 
 const MB = 1024 * 1024;
 /** Or else a user could store any number of tiny things. */

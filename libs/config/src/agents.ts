@@ -1,8 +1,7 @@
 import { createHash } from 'node:crypto';
 import { resolve } from 'node:path';
 import { z } from 'zod';
-import { messageOf } from '#errors';
-import { isObject } from '#text';
+import { isObject, messageOf } from '#core';
 import type { Report } from './json-document.js';
 import { heldModelName, isSdkModel, type ModelConfig, modelSettingsSchema, nameOrSdkModel } from './models.js';
 import { readTextFile } from './text-file.js';

@@ -1,4 +1,4 @@
-import { isObject } from '#text';
+import { isObject } from '#core';
 import type { ConfigDocument, KeyPath } from './json-document.js';
 
 /** A config that code made: a module's default export, or an object that a host passed. */

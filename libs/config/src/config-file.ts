@@ -1,6 +1,6 @@
 import { dirname, resolve } from 'node:path';
 import type { z } from 'zod';
-import { StartError } from '#errors';
+import { StartError } from '#core';
 import { type AgentDefinition, defineAgents } from './agents.js';
 import { type ConfigFile, fileSchema } from './config-schema.js';
 import type { Variables } from './env.js';

@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { messageOf, StartError } from '#errors';
-import { isObject } from '#text';
+import { isObject, messageOf, StartError } from '#core';
 import { CodeDocument } from './code-document.js';
 import { DEFAULT_JSON_PATH } from './config-file.js';
 import { readTextFile } from './text-file.js';

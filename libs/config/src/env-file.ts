@@ -1,4 +1,4 @@
-import { StartError } from '#errors';
+import { StartError } from '#core';
 import { SETTING_NAMES, type Variables } from './env.js';
 import { readTextFile } from './text-file.js';
 

@@ -1,6 +1,6 @@
 import { unescape } from 'node:querystring';
 import { z } from 'zod';
-import { StartError } from '#errors';
+import { StartError } from '#core';
 
 export type Variables = Record<string, string | undefined>;
 

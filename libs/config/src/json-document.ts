@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { findNodeAtLocation, getNodeValue, type Node, type ParseError, parseTree } from 'jsonc-parser';
-import { StartError } from '#errors';
+import { StartError } from '#core';
 
 /** The keys that lead to a value. */
 export type KeyPath = (string | number)[];

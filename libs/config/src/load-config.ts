@@ -1,4 +1,4 @@
-import { StartError } from '#errors';
+import { StartError } from '#core';
 import { proxiesIn } from '#outbound';
 import { Config } from './config.js';
 import { loadConfigFile, readJsonConfig } from './config-file.js';

@@ -1,5 +1,5 @@
 // Reads the mcp.json of other clients. A key that is not known here is passed on, for the schema to refuse.
-import { isObject } from '#text';
+import { isObject } from '#core';
 import type { ConfigDocument, KeyPath, Report } from './json-document.js';
 import { MAX_COMMAND_TOOL_SECONDS, MAX_SERVER_NAME_LENGTH } from './outside-tools.js';
 

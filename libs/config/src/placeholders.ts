@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { basename, sep } from 'node:path';
 import { z } from 'zod';
-import { isObject } from '#text';
+import { isObject } from '#core';
 import type { KeyPath, Report } from './json-document.js';
 import { isSdkModel } from './models.js';
 import { holdsSecret, secretsIn, secretsOfVariable } from './secrets.js';

@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { messageOf, StartError } from '#errors';
-import { decodeText } from '#text';
+import { decodeText, messageOf, StartError } from '#core';
 
 /** Every path that was asked for, which is what `agentcore dev` watches. */
 export const FILES_READ = new Set<string>();

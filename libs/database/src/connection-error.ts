@@ -1,4 +1,4 @@
-import { messageOf, StartError } from '#errors';
+import { messageOf, StartError } from '#core';
 
 const REASONS: Record<string, string> = {
   '28P01': 'wrong user or password',

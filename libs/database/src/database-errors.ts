@@ -1,4 +1,4 @@
-import { messageOf } from '#errors';
+import { messageOf } from '#core';
 
 // SQLSTATE classes: connection, rollback (a deadlock), resources, operator intervention, system; a standby; a lock.
 const PASSING_STATE = /^(08|40|53|57|58|25006|25P03|55P03)/;

@@ -1,5 +1,5 @@
 import { DataSource, MigrationExecutor, type QueryRunner } from 'typeorm';
-import { messageOf, StartError } from '#errors';
+import { messageOf, StartError } from '#core';
 import { connectionError } from './connection-error.js';
 import { DatabaseAccess } from './database-access.js';
 import { codeOf } from './database-errors.js';
@@ -17,6 +17,7 @@ import { StableRequests1799020800000 } from './migrations/1799020800000-stable-r
 import { Outcomes1799107200000 } from './migrations/1799107200000-outcomes.js';
 import { SafeDefaults1799193600000 } from './migrations/1799193600000-safe-defaults.js';
 import { Readings1799280000000 } from './migrations/1799280000000-readings.js';
+import { NamedSteps1799366400000 } from './migrations/1799366400000-named-steps.js';
 import {
   enterSchema,
   installPgvector,
@@ -42,6 +43,7 @@ export const MIGRATIONS = [
   Outcomes1799107200000,
   SafeDefaults1799193600000,
   Readings1799280000000,
+  NamedSteps1799366400000,
 ];
 
 const DUPLICATE_NAME = ['42P07', '42710'];

@@ -1,5 +1,5 @@
 import type { QueryRunner } from 'typeorm';
-import { StartError } from '#errors';
+import { StartError } from '#core';
 
 async function firstRow<Row>(runner: QueryRunner, sql: string, values: unknown[] = []): Promise<Row | undefined> {
   const rows = (await runner.query(sql, values)) as Row[];

@@ -1,15 +1,14 @@
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { Profiles } from '#auth';
+import { Deliveries, Scheduler } from '#automation';
 import { Config } from '#config';
 import { FileCleanup } from '#files';
 import { OlderDocuments, PassageBackfill } from '#knowledge';
 import { EmbeddingBackfill, Extractor } from '#memory';
 import { Repeater } from '#platform';
 import { Waits } from '#runs';
-import { Scheduler } from '#schedules';
 import { Retention } from '#sessions';
 import { Log } from '#telemetry';
-import { Deliveries } from '#webhooks';
 
 const DAY_SECONDS = 24 * 60 * 60;
 const LONGEST_RETENTION_INTERVAL_SECONDS = 60;

@@ -1,15 +1,13 @@
 import { Module } from '@nestjs/common';
 import { AgentModule } from '#agent';
 import { AuthModule } from '#auth';
+import { SchedulesModule, WebhooksModule } from '#automation';
 import { FilesModule } from '#files';
 import { KnowledgeModule } from '#knowledge';
 import { MemoryModule } from '#memory';
-import { OutboxModule } from '#outbox';
-import { QueueModule } from '#queue';
+import { OutboxModule, QueueModule } from '#platform';
 import { MetersModule, RunsModule } from '#runs';
-import { SchedulesModule } from '#schedules';
 import { SessionsModule } from '#sessions';
-import { WebhooksModule } from '#webhooks';
 import { Briefing } from './briefing.js';
 import { Chores } from './chores.js';
 import { FollowUps } from './follow-ups.js';

@@ -1,7 +1,7 @@
 import { InjectQueue } from '@nestjs/bullmq';
 import { Injectable } from '@nestjs/common';
 import { type JobsOptions, Queue } from 'bullmq';
-import { JobSender } from '#queue';
+import { JobSender } from '#platform';
 import { endingStatus, type OwnedRun } from '#runs';
 import { RecentTurns, Summaries, type TurnWindow } from '#sessions';
 import { TITLE_QUEUE, type TitleJob } from './title.processor.js';

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
-import { Channels } from '#redis';
+import { Channels } from '#platform';
 
 const CHANNEL = 'workers';
 const INTERVAL_MS = 1000;

@@ -1,7 +1,7 @@
 import { Processor } from '@nestjs/bullmq';
 import type { Job } from 'bullmq';
 import { Config } from '#config';
-import { PROCESSOR_OPTIONS, QueueProcessor } from '#queue';
+import { PROCESSOR_OPTIONS, QueueProcessor } from '#platform';
 import { RUN_QUEUE, type RunJob } from '#runs';
 import { RunPool } from './run-pool.js';
 

@@ -1,6 +1,6 @@
 import { Processor } from '@nestjs/bullmq';
 import type { Job } from 'bullmq';
-import { PROCESSOR_OPTIONS, QueueProcessor } from '#queue';
+import { PROCESSOR_OPTIONS, QueueProcessor } from '#platform';
 import { Titles } from '#sessions';
 
 export const TITLE_QUEUE = 'titles';

@@ -1,9 +1,9 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { WebhookSender } from '#automation';
 import { Config } from '#config';
 import { Extractor } from '#memory';
-import { OutboxDrain, type Topic } from '#outbox';
+import { OutboxDrain, type Topic } from '#platform';
 import { type EarlyResult, ignoreIfLate, InnerRuns, RunControl, RunReader, TOPICS, Waits } from '#runs';
-import { WebhookSender } from '#webhooks';
 
 const EXTRACTION_TRIES = 4;
 const EXTRACTION_RETRY_SECONDS = 30;

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { messageOf } from '#errors';
+import { messageOf } from '#core';
 import { Judge } from './judge.js';
 import type { LangfuseTraces } from './langfuse/langfuse-traces.js';
 import type { Metric } from './metrics.js';

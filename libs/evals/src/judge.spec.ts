@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { estimateTokens } from '#text';
+import { estimateTokens } from '#core';
 import { parseVerdict, recordOf } from './judge.js';
 import { totalsOf } from './report.js';
 

@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import { Config } from '#config';
+import { estimateTokens, shorten, withoutFence } from '#core';
 import { ModelCaller } from '#llm';
-import { estimateTokens, shorten, withoutFence } from '#text';
 import type { Metric } from './metrics.js';
 import type { Evidence } from './sample.types.js';
 

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, dirname, join, resolve } from 'node:path';
-import { messageOf, StartError } from '#errors';
+import { messageOf, StartError } from '#core';
 
 const PROMPTS = join('evals', 'metrics', 'prompts');
 const PACKAGE_ROOT = dirname(createRequire(import.meta.url).resolve('agentcore/package.json'));

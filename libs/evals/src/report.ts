@@ -1,6 +1,6 @@
 import { accessSync, constants, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf, StartError } from '#errors';
+import { messageOf, StartError } from '#core';
 import type { Plan, Result } from './evaluation.js';
 
 const REPORTS = join('evals', 'reports');

@@ -6,19 +6,19 @@ export interface ToolUse {
   failed: boolean;
 }
 
-export interface Exchange {
+export interface JudgedTurn {
   message: string;
   tool_calls: ToolUse[];
   reply: string;
 }
 
 /** What the judge is shown: an exchange, and whatever else its source knows that the agent knew. */
-export interface Evidence extends Exchange {
+export interface Evidence extends JudgedTurn {
   time?: string;
   system_prompt?: string;
   username?: string;
   memories?: string[];
-  earlier_turns?: Exchange[];
+  earlier_turns?: JudgedTurn[];
 }
 
 export interface Sample {

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '#database';
-import { type Ending, type NewStep, recalledIds, replyOf, SESSION_SPEC, stepOf } from '#runs';
-import type { Exchange, Sample, Selection, ToolUse } from './sample.types.js';
+import { type Ending, type NewStep, recalledIds, replyOf } from '#runs';
+import type { JudgedTurn, Sample, Selection, ToolUse } from './sample.types.js';
 
 const EARLIER_TURNS = 5;
 
@@ -29,13 +29,13 @@ export class StoredRuns {
 
   async recent({ since, limit }: Selection): Promise<Sample[]> {
     const runs = await this.database.query<RunRow>(
-      `SELECT run.*, cleared_turn, users.username, coalesce(body, ${SESSION_SPEC})->>'prompt' AS system_prompt
+      `SELECT run.*, cleared_turn, users.username, body->>'prompt' AS system_prompt
        FROM (
          SELECT id, user_id, session_id, turn, spec_id, created_at, completed_at FROM runs
          WHERE status IN ('completed', 'needs_input') AND trigger <> 'background' AND completed_at >= $1
          ORDER BY completed_at DESC LIMIT $2
        ) run JOIN sessions ON sessions.id = run.session_id JOIN users ON users.id = run.user_id
-       LEFT JOIN specs ON specs.id = spec_id
+       JOIN specs ON specs.id = spec_id
        ORDER BY completed_at DESC`,
       [since, limit],
     );
@@ -55,7 +55,6 @@ export class StoredRuns {
        FROM runs WHERE user_id = $1 AND session_id = $2 AND turn BETWEEN $3 AND $4 AND fence > 0 ORDER BY turn`,
       [run.user_id, run.session_id, firstTurn, run.turn],
     );
-    for (const turn of turns) turn.steps = turn.steps.map(stepOf);
     const own = turns.pop();
     if (!own) return [];
     const memories = await this.database.query<{ content: string }>(
@@ -67,14 +66,14 @@ export class StoredRuns {
       system_prompt: run.system_prompt ?? undefined,
       username: run.username ?? undefined,
       memories: memories.map(({ content }) => content),
-      earlier_turns: turns.map(exchangeOf),
-      ...exchangeOf(own),
+      earlier_turns: turns.map(judgedTurnOf),
+      ...judgedTurnOf(own),
     };
     return [{ id: run.id, evidence }];
   }
 }
 
-function exchangeOf({ user_message, ending, steps }: TurnRow): Exchange {
+function judgedTurnOf({ user_message, ending, steps }: TurnRow): JudgedTurn {
   const results = new Map(
     steps.flatMap((step) => (step.step_type === 'tool_result' ? [[step.payload.call_id, step.payload]] : [])),
   );

@@ -1,9 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { Config } from '#config';
+import { BYTES_PER_TOKEN, estimateTokens, Refusal, shorten } from '#core';
 import { Database } from '#database';
-import { Refusal } from '#errors';
 import type { Attachment } from '#runs';
-import { BYTES_PER_TOKEN, estimateTokens, shorten } from '#text';
 import { FILE_COLUMNS, FileStore, type StoredFile } from './file-store.js';
 import { MB } from './limits.js';
 import { isImage } from './media-types.js';

@@ -1,4 +1,4 @@
-import { invalidField } from '#errors';
+import { invalidField } from '#core';
 
 export function decodeDataUrl(url: string): { bytes: Buffer; contentType: string } {
   const comma = url.indexOf(',');

@@ -1,9 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { withinStorage } from '#auth';
 import { Config } from '#config';
+import { notFound, Semaphore } from '#core';
 import { Database } from '#database';
-import { notFound } from '#errors';
-import { Turns } from '#fairness';
 import type { Attachment } from '#runs';
 import type { Reading } from './reading/messages.js';
 
@@ -39,7 +38,7 @@ const INSERT_FILE = `
 /** Files' bytes, a chunk to a statement, so that none is long and no connection is held between two. */
 @Injectable()
 export class FileStore {
-  private readonly reads = new Turns({ inAll: Infinity, forOneUser: READS_AT_ONCE_FOR_ONE_USER });
+  private readonly reads = new Semaphore({ inAll: Infinity, forOneUser: READS_AT_ONCE_FOR_ONE_USER });
 
   constructor(
     private readonly database: Database,

@@ -3,11 +3,9 @@ import { Injectable } from '@nestjs/common';
 import { isUUID } from 'class-validator';
 import { type Caller, isStaff, Tokens } from '#auth';
 import { Config } from '#config';
+import { cleanText, invalidField, notFound, Semaphore } from '#core';
 import { Database, isUniqueViolation, type Page, pageOf, type PageRequest } from '#database';
-import { invalidField, notFound } from '#errors';
-import { Turns } from '#fairness';
 import type { Attachment } from '#runs';
-import { cleanText } from '#text';
 import { decodeDataUrl } from './data-url.js';
 import { FILE_COLUMNS, FileStore, type StoredFile } from './file-store.js';
 import { fileTooLarge, MAX_ATTACHMENTS, MB } from './limits.js';
@@ -51,7 +49,7 @@ const USE_BY_HASH = `
 /** Takes files in, and says who may do what with them. */
 @Injectable()
 export class Files {
-  private readonly writes = new Turns({ inAll: Infinity, forOneUser: 1 });
+  private readonly writes = new Semaphore({ inAll: Infinity, forOneUser: 1 });
 
   constructor(
     private readonly database: Database,

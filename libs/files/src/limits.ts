@@ -1,4 +1,4 @@
-import { Refusal } from '#errors';
+import { Refusal } from '#core';
 
 export const MB = 1024 * 1024;
 export const MAX_ATTACHMENTS = 10;

@@ -1,6 +1,6 @@
 import { extname } from 'node:path';
 import { MIMEType } from 'node:util';
-import { Refusal } from '#errors';
+import { Refusal } from '#core';
 import { Unreadable } from './unreadable.js';
 
 const OFFICE = 'application/vnd.openxmlformats-officedocument';

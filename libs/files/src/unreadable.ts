@@ -1,4 +1,4 @@
-import { Refusal } from '#errors';
+import { Refusal } from '#core';
 
 export type Cause = 'encrypted' | 'scanned' | 'empty' | 'damaged' | 'encoding' | 'too_large';
 

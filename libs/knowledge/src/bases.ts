@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Config } from '#config';
+import { notFound } from '#core';
 import { Database } from '#database';
-import { notFound } from '#errors';
 
 /** A base's own tables. A search names them, so that no plan but one on their indexes is open to it. */
 export const passagesOf = (baseId: number): string => `knowledge_passages_${baseId}`;

@@ -1,10 +1,8 @@
 import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
+import { KEYWORDS_VERSION, keywordsOf, notFound, Semaphore, type SlicedWork, Slices } from '#core';
 import { Database, type Page, pageOf, type PageRequest, type Queryable } from '#database';
-import { notFound } from '#errors';
-import { type SlicedWork, Slices, Turns } from '#fairness';
-import { KEYWORDS_VERSION, keywordsOf } from '#memory';
 import { Bases } from './bases.js';
 import { addPassages, type IndexedPassage, readPassages, removePassages } from './passage-index.js';
 
@@ -57,7 +55,7 @@ export function versionOf(source: string | Buffer): string {
 @Injectable()
 export class Documents {
   /** Or else they would wait for the base's row, each holding a connection. */
-  private readonly writes = new Turns({ inAll: 2, forOneUser: 1 });
+  private readonly writes = new Semaphore({ inAll: 2, forOneUser: 1 });
 
   constructor(
     private readonly database: Database,

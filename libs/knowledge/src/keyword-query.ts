@@ -1,5 +1,5 @@
+import { Bm25, countsOf, matchesSql, queryKeywordsOf, weightOf } from '#core';
 import type { Queryable } from '#database';
-import { Bm25, countsOf, matchesSql, queryKeywordsOf, weightOf } from '#memory';
 import { passagesOf } from './bases.js';
 import { MAX_PASSAGES_FOUND } from './limits.js';
 

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
+import { Semaphore } from '#core';
 import { Database, type Queryable } from '#database';
-import { Turns } from '#fairness';
 import { Embeddings, type QueryEmbedding } from '#memory';
 import { Bases, passagesOf } from './bases.js';
 import { KeywordQuery } from './keyword-query.js';
@@ -30,7 +30,7 @@ const USE_INDEXES = `SELECT set_config('enable_seqscan', 'off', true), set_confi
 
 @Injectable()
 export class KnowledgeSearch {
-  private readonly turns = new Turns({ inAll: SEARCHES_AT_ONCE, forOneUser: 2 });
+  private readonly slots = new Semaphore({ inAll: SEARCHES_AT_ONCE, forOneUser: 2 });
 
   constructor(
     private readonly database: Database,
@@ -50,7 +50,7 @@ export class KnowledgeSearch {
     if (!baseId) return [];
     const embedding = await this.embeddings.tryEmbedQuery(query);
     const search = (connection: Queryable): Promise<Found> => searchIn(connection, baseId, { query, embedding, limit });
-    const { passages, isResized } = await this.turns.take(userId, () => this.database.transaction(search), signal);
+    const { passages, isResized } = await this.slots.take(userId, () => this.database.transaction(search), signal);
     if (embedding && isResized) await outdateResized(this.database, baseId, embedding);
     return passages;
   }

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
+import { Refusal } from '#core';
 import { Database } from '#database';
-import { Refusal } from '#errors';
 import { DocumentReader } from '#files';
 import { Documents } from './documents.js';
 import { readPassages } from './passage-index.js';

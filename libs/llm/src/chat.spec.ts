@@ -1,6 +1,6 @@
 import { afterEach, describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { cleanText } from '#text';
+import { cleanText } from '#core';
 import { answer, begin, callChunk, chunk, DONE, finished, json, refuse, stream } from '../test/replies.js';
 import { after, closeRigs, HELLO, startRig } from '../test/rig.js';
 

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Config } from '#config';
+import { cleanText } from '#core';
 import { embeddingsSpan, Metrics, Tracing } from '#telemetry';
-import { cleanText } from '#text';
 import { AttemptError } from './attempt.error.js';
 import { isBlank } from './history.js';
 import type { Endpoint } from './http/endpoint.js';

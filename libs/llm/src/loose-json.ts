@@ -1,5 +1,5 @@
 // A provider may send anything in any field, so its JSON is read through these: the wrong type counts as absent.
-import { isObject } from '#text';
+import { isObject } from '#core';
 
 export type Fields = Record<string, unknown>;
 

@@ -1,4 +1,4 @@
-import { estimateTokens } from '#text';
+import { estimateTokens } from '#core';
 import { countOf, fieldsOf } from './loose-json.js';
 import { IMAGE_TOKENS, type ModelRequest, type Usage } from './model.types.js';
 

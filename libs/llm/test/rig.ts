@@ -9,8 +9,20 @@ import { json as readJson } from 'node:stream/consumers';
 import { NestFactory } from '@nestjs/core';
 import { CodeDocument, ConfigModule, loadConfig, type Variables } from '#config';
 import { TelemetryModule } from '#telemetry';
-import { Embedder, LlmModule, ModelCaller, ModelCatalog, Prices } from '../src/index.js';
-import type { AssistantMessage, FailedAttempt, Message, ModelCall, ModelRequest, Piece, Reply } from '../src/index.js';
+import {
+  type AssistantMessage,
+  Embedder,
+  type FailedAttempt,
+  LlmModule,
+  type Message,
+  type ModelCall,
+  ModelCaller,
+  ModelCatalog,
+  type ModelRequest,
+  type Piece,
+  Prices,
+  type Reply,
+} from '../src/index.js';
 import type { Respond } from './replies.js';
 
 export const KEY = 'sk-test-secret-key';

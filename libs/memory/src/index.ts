@@ -10,5 +10,3 @@ export { UnreadMessages } from './extraction/unread-messages.js';
 export { Backfill, type PendingText } from './backfill.js';
 export { closenessBeyondChance } from './baseline.js';
 export { Embeddings, type QueryEmbedding } from './embeddings.js';
-export { Bm25, countsOf, matchesSql } from './keywords/bm25.js';
-export { KEYWORDS_VERSION, keywordsOf, queryKeywordsOf, weightOf } from './keywords/keywords.js';

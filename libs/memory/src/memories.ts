@@ -3,12 +3,11 @@ import { isUUID } from 'class-validator';
 import { In, Repository } from 'typeorm';
 import { isStorageFull, withinStorage } from '#auth';
 import { Config } from '#config';
+import { keywordsOf, notFound } from '#core';
 import { Database, newestFirst, type Page, type PageRequest, type Queryable } from '#database';
-import { notFound } from '#errors';
 import { IS_REPLACED } from '#runs';
 import { type Embedding, Embeddings } from './embeddings.js';
 import { NOTE_DELETIONS, wasDeleted } from './extraction/deleted-memories.js';
-import { KEYWORDS_VERSION, keywordsOf } from './keywords/keywords.js';
 import { Memory, type MemoryRecord } from './memory.entity.js';
 import { type MemoryReader, storesPrivately } from './reader.js';
 
@@ -20,9 +19,9 @@ const MOST_REPLACED_FOR_A_MESSAGE = 3;
 // Every change raises the user's memory_version in the same statement, which is what keeps cached searches fresh.
 const ADD = `
   WITH changed AS (UPDATE users SET memory_version = memory_version + 1 WHERE id = $1 RETURNING id)
-  INSERT INTO memories (user_id, content, content_hash, lexemes, keywords_version, source_run_id, embedding, embedding_model, is_private)
+  INSERT INTO memories (user_id, content, content_hash, lexemes, source_run_id, embedding, embedding_model, is_private)
   SELECT id, $2, sha256(convert_to($2, 'UTF8')) || CASE WHEN $7 THEN '\\x01'::bytea ELSE '' END,
-    to_tsvector('english', $3), ${KEYWORDS_VERSION}, $4, $5, $6, $7 FROM changed
+    to_tsvector('english', $3), $4, $5, $6, $7 FROM changed
   ON CONFLICT (user_id, content_hash) DO UPDATE SET
     source_run_id = CASE WHEN $4::uuid IS NOT NULL THEN memories.source_run_id END,
     later_run_ids = array_remove(array_remove(memories.later_run_ids, $4) || $4::uuid, NULL)

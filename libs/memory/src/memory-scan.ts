@@ -1,9 +1,7 @@
 import { Injectable } from '@nestjs/common';
+import { countsOf, distinctiveWordsOf, matchesSql, queryKeywordsOf } from '#core';
 import { Database } from '#database';
 import type { QueryEmbedding } from './embeddings.js';
-import { KeywordReindexer } from './keyword-reindexer.js';
-import { countsOf, matchesSql } from './keywords/bm25.js';
-import { distinctiveWordsOf, KEYWORDS_VERSION, queryKeywordsOf } from './keywords/keywords.js';
 import type { Comparison, QueryTerms } from './ranking.js';
 import type { MemoryReader } from './reader.js';
 
@@ -19,8 +17,7 @@ const SCAN = `
   SELECT position, date_part('epoch', created_at) AS written, length(lexemes) AS length,
     ${matchesSql('$2')} AS matches,
     CASE WHEN embedding_model = $4 AND embedding_size = $5 THEN 1 - (embedding <=> $3) END AS similarity,
-    embedding_model = $4 AND embedding_size <> $5 AS is_resized,
-    keywords_version < ${KEYWORDS_VERSION} AS has_old_keywords
+    embedding_model = $4 AND embedding_size <> $5 AS is_resized
   FROM memories WHERE user_id = $1 AND ($6 OR NOT is_private) ORDER BY position`;
 
 const OUTDATE_RESIZED = `
@@ -36,27 +33,17 @@ interface Row {
   matches: string;
   similarity: number | null;
   is_resized: boolean | null;
-  has_old_keywords: boolean;
 }
 
 /** Compares a query with each of a user's memories. */
 @Injectable()
 export class MemoryScan {
-  constructor(
-    private readonly database: Database,
-    private readonly reindexer: KeywordReindexer,
-  ) {}
+  constructor(private readonly database: Database) {}
 
   async compare({ userId, seesPrivate }: MemoryReader, query: string, embedding?: QueryEmbedding): Promise<Comparison> {
     const { terms, distinctiveTerms } = await this.termsOf(endsOf(query));
     const { vector, model, size, baseline } = embedding ?? {};
-    const scan = (): Promise<Row[]> =>
-      this.database.query<Row>(SCAN, [userId, terms, vector, model, size, seesPrivate]);
-    let rows = await scan();
-    if (rows.some((row) => row.has_old_keywords)) {
-      await this.reindexer.reindex(userId);
-      rows = await scan();
-    }
+    const rows = await this.database.query<Row>(SCAN, [userId, terms, vector, model, size, seesPrivate]);
     // Only a fresh vector shows that a model has changed size under its name. The backfill takes it from here.
     if (rows.some((row) => row.is_resized)) await this.database.query(OUTDATE_RESIZED, [userId, model, size]);
     const candidates = rows.map(({ position, written, length, matches, similarity }) => ({

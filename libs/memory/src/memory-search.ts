@@ -1,11 +1,10 @@
 import { createHash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { Config } from '#config';
+import { KEYWORDS_VERSION, Semaphore } from '#core';
 import { Database } from '#database';
-import { Turns } from '#fairness';
-import { Cache } from '#redis';
+import { Cache } from '#platform';
 import { Embeddings } from './embeddings.js';
-import { KEYWORDS_VERSION } from './keywords/keywords.js';
 import type { FoundMemory } from './memory.entity.js';
 import { MemoryScan } from './memory-scan.js';
 import { rank, type Ranked } from './ranking.js';
@@ -34,7 +33,7 @@ interface Entry {
 
 @Injectable()
 export class MemorySearch {
-  private readonly turns = new Turns({ inAll: SEARCHES_AT_ONCE, forOneUser: 2 });
+  private readonly slots = new Semaphore({ inAll: SEARCHES_AT_ONCE, forOneUser: 2 });
 
   constructor(
     private readonly database: Database,
@@ -50,7 +49,7 @@ export class MemorySearch {
     const best = (await this.ranking(reader, query, signal)).slice(0, limit);
     if (!best.length) return [];
     const values = [userId, best.map(({ position }) => position), best.map(({ score }) => score)];
-    return this.turns.take(userId, () => this.database.query<FoundMemory>(FETCH, values), signal);
+    return this.slots.take(userId, () => this.database.query<FoundMemory>(FETCH, values), signal);
   }
 
   private async ranking(reader: MemoryReader, query: string, signal?: AbortSignal): Promise<Ranked[]> {
@@ -68,7 +67,7 @@ export class MemorySearch {
     if (isFresh) return entry.ranked;
 
     const embedding = await this.embeddings.tryEmbedQuery(query);
-    const compared = await this.turns.take(userId, () => this.scan.compare(reader, query, embedding), signal);
+    const compared = await this.slots.take(userId, () => this.scan.compare(reader, query, embedding), signal);
     const ranked = rank(compared).slice(0, MAX_SEARCH_RESULTS);
     if (ranked.length && (embedding || !model)) {
       const fresh: Entry = { version: user.version, keywordsVersion: KEYWORDS_VERSION, model, ranked };

@@ -9,7 +9,6 @@ export class Memory {
   @Column('bytea', { select: false }) content_hash!: Buffer;
   @Column('tsvector', { select: false }) lexemes!: string;
   /** Of the rules that made the lexemes. */
-  @Column('smallint', { select: false }) keywords_version!: number;
   /** Of any size, and comparable only with vectors of the same model. */
   @Column('vector', { select: false, nullable: true }) embedding!: number[] | null;
   @Column('text', { select: false, nullable: true }) embedding_model!: string | null;

@@ -1,13 +1,12 @@
 import { Module } from '@nestjs/common';
 import { repositoriesOf } from '#database';
 import { LlmModule } from '#llm';
-import { OutboxModule } from '#outbox';
+import { OutboxModule } from '#platform';
 import { MetersModule } from '#runs';
 import { EmbeddingBackfill } from './embedding-backfill.js';
 import { Embeddings } from './embeddings.js';
 import { Extractor } from './extraction/extractor.js';
 import { UnreadMessages } from './extraction/unread-messages.js';
-import { KeywordReindexer } from './keyword-reindexer.js';
 import { Memories } from './memories.js';
 import { Memory } from './memory.entity.js';
 import { MemoryScan } from './memory-scan.js';
@@ -20,7 +19,6 @@ import { MemorySearch } from './memory-search.js';
     EmbeddingBackfill,
     Embeddings,
     Extractor,
-    KeywordReindexer,
     Memories,
     MemoryScan,
     MemorySearch,

@@ -1,6 +1,5 @@
 import { type Baseline, closenessBeyondChance } from './baseline.js';
-import { Bm25 } from './keywords/bm25.js';
-import { weightOf } from './keywords/keywords.js';
+import { Bm25, weightOf } from '#core';
 
 // Memories are short, and a longer one usually says more, so length counts for little.
 const LENGTH_WEIGHT = 0.3;

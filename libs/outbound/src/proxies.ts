@@ -1,4 +1,4 @@
-import { StartError } from '#errors';
+import { StartError } from '#core';
 
 type Variables = Record<string, string | undefined>;
 

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Inject, Injectable } from '@nestjs/common';
+import { Refusal } from '#core';
 import { Database } from '#database';
-import { Refusal } from '#errors';
-import { RedisConnection } from '#redis';
+import { RedisConnection } from './redis/redis-connection.js';
 
 const PATIENCE_MS = 2000;
 

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { StartError } from '#errors';
+import { StartError } from '#core';
 
 /** Starts to listen and gives the address to open. `setting` is the variable that holds the port. */
 export async function listen(server: Server, host: string, port: number, setting: string): Promise<string> {

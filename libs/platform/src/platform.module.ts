@@ -1,10 +1,10 @@
 import { type DynamicModule, Module } from '@nestjs/common';
 import { type Config, ConfigModule } from '#config';
 import { type DatabaseAccess, DatabaseModule } from '#database';
-import { QueueModule } from '#queue';
-import { RedisModule } from '#redis';
 import { TelemetryModule } from '#telemetry';
 import { Health } from './health.js';
+import { QueueModule } from './queue/queue.module.js';
+import { RedisModule } from './redis/redis.module.js';
 import { StopBudget } from './stop-budget.js';
 
 /** What every process stands on: settings, telemetry and the stores. */

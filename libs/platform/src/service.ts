@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type DynamicModule, type INestApplicationContext, Logger, type ModuleMetadata } from '@nestjs/common';
 import type { Config } from '#config';
+import { exitOnError, StartError } from '#core';
 import { type OpenDatabase, openDatabase } from '#database';
-import { exitOnError, StartError } from '#errors';
 import { Outbound } from '#outbound';
 import { Log } from '#telemetry';
 import { type Factory, withOwnNest } from './own-nest.js';

@@ -1,7 +1,7 @@
-import type { SlicedWork } from '#fairness';
+import type { SlicedWork } from '#core';
 import type { AnswerReceipt } from '#runs';
 import type { Answer } from './answer-values.js';
-import type { Claim } from './claims.js';
+import type { StatedValue } from './stated-values.js';
 import { judge, type Verdict, verdictFrom, withinLimits } from './receipts.js';
 import { findLongForm } from './short-forms.js';
 import type { Find } from './value.types.js';
@@ -10,8 +10,8 @@ import type { Find } from './value.types.js';
 export function* receiptsForAnswer(answer: Answer, find: Find): SlicedWork<AnswerReceipt[]> {
   // By place, since the pieces of one identifier each give the whole.
   const verdicts = new Map<string, Verdict>();
-  for (const claim of answer.values) {
-    for (const verdict of judgeInProse(claim, answer.prose, find)) {
+  for (const said of answer.values) {
+    for (const verdict of judgeInProse(said, answer.prose, find)) {
       verdicts.set(`${verdict.at} ${verdict.value.length}`, verdict);
     }
     yield;
@@ -26,9 +26,9 @@ export function* receiptsForAnswer(answer: Answer, find: Find): SlicedWork<Answe
   return receipts.sort((a, b) => a.start - b.start);
 }
 
-function judgeInProse(claim: Claim, prose: string, find: Find): Verdict[] {
-  const verdicts = judge(claim, find);
-  const mayBeShort = claim.keys.length > 0 && claim.form !== 'date' && verdicts.some(({ source }) => !source);
-  const longForm = mayBeShort && findLongForm(claim, prose, find);
-  return longForm ? [verdictFrom(longForm, claim)] : verdicts;
+function judgeInProse(said: StatedValue, prose: string, find: Find): Verdict[] {
+  const verdicts = judge(said, find);
+  const mayBeShort = said.keys.length > 0 && said.form !== 'date' && verdicts.some(({ source }) => !source);
+  const longForm = mayBeShort && findLongForm(said, prose, find);
+  return longForm ? [verdictFrom(longForm, said)] : verdicts;
 }

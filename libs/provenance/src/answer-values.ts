@@ -1,5 +1,5 @@
-import type { SlicedWork } from '#fairness';
-import { type Claim, claimOf, MOST_VALUES, untraced } from './claims.js';
+import type { SlicedWork } from '#core';
+import { type StatedValue, stated, MOST_VALUES, untraced } from './stated-values.js';
 import { Outline } from './outline.js';
 import { isEnding } from './short-forms.js';
 import { LOOKS_LIKE_JSON, STRING_OR_COMMA } from './source-escapes.js';
@@ -11,7 +11,7 @@ export interface Answer {
   content: string;
   /** As its reader sees it. The values' places are in this. */
   prose: string;
-  values: Claim[];
+  values: StatedValue[];
   /** Where a place in `prose` is in `content`. */
   offsetOf(at: number): number;
 }
@@ -22,7 +22,7 @@ const ESCAPE = /\\(?:u([\da-fA-F]{4})|([nrt])|([!-/:-@[-`{-~]))/g;
 /** The identifiers and figures of an answer, in prose, Markdown or JSON. */
 export function* valuesInAnswer(content: string): SlicedWork<Answer> {
   const { prose, offsetOf } = asRead(content);
-  const values: Claim[] = [];
+  const values: StatedValue[] = [];
   const outline = new Outline(prose);
   for (const value of findValues(prose)) {
     yield;
@@ -31,15 +31,15 @@ export function* valuesInAnswer(content: string): SlicedWork<Answer> {
       values.push(untraced(value.text, at));
       break;
     }
-    if (!outline.isOwnNumber(value)) values.push(claimInProse(value, prose));
+    if (!outline.isOwnNumber(value)) values.push(statedInProse(value, prose));
   }
   return { content, prose, values, offsetOf };
 }
 
-function claimInProse(value: Value, prose: string): Claim {
-  const claim = claimOf(value, prose, '');
+function statedInProse(value: Value, prose: string): StatedValue {
+  const said = stated(value, prose, '');
   // In "the card ending in 2079" that is no year.
-  return value.text.length > 2 && isEnding(value, prose) ? { ...claim, needsSource: true } : claim;
+  return value.text.length > 2 && isEnding(value, prose) ? { ...said, needsSource: true } : said;
 }
 
 function asRead(content: string): Pick<Answer, 'prose' | 'offsetOf'> {

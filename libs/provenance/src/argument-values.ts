@@ -1,7 +1,6 @@
-import type { SlicedWork } from '#fairness';
+import { isObject, type SlicedWork } from '#core';
 import type { Arguments } from '#runs';
-import { isObject } from '#text';
-import { type Claim, claimOf, MOST_VALUES, untraced } from './claims.js';
+import { type StatedValue, stated, MOST_VALUES, untraced } from './stated-values.js';
 import { pointerTo } from './guarded-values.js';
 import { findValues } from './values.js';
 import type { Value } from './value.types.js';
@@ -9,7 +8,7 @@ import type { Value } from './value.types.js';
 export interface Field {
   /** A JSON Pointer. */
   path: string;
-  values: Claim[];
+  values: StatedValue[];
 }
 
 const UNTRACED = untraced(`more than ${MOST_VALUES} values`, 0);
@@ -57,7 +56,7 @@ function lastWordOf(key: string): string {
 }
 
 /** It stops once it has more than `most`. */
-function* valuesInField(text: string, field: string, most: number): SlicedWork<Claim[]> {
+function* valuesInField(text: string, field: string, most: number): SlicedWork<StatedValue[]> {
   const isSum = isArithmetic(text, field);
   // In arithmetic every sign ends a figure, and a comma in a function's brackets does too.
   const signs = /[a-z]\(/i.test(text) ? /(?<!\de)[-+]|[/\s(),]/gi : /(?<!\de)[-+]|[/\s()]/gi;
@@ -67,7 +66,8 @@ function* valuesInField(text: string, field: string, most: number): SlicedWork<C
     yield;
   }
   const isProse = !isSum && /\p{L}{2}|\p{Sc}/u.test(text);
-  const place = (value: Value): Claim => claimOf(isProse ? value : asProgramsRead(value), text, isSum ? '' : field);
+  const place = (value: Value): StatedValue =>
+    stated(isProse ? value : asProgramsRead(value), text, isSum ? '' : field);
   // A number keeps its sign for the reader, and a telephone's its plus.
   return values.map((value) =>
     place(text === `-${value.text}` || text === `+${value.text}` ? { ...value, text } : value),

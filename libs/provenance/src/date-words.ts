@@ -1,7 +1,7 @@
 // The dates and times that follow from words, such as "next Friday" or "for three nights". Reading these is slow, so
 // it is done only for a date that has no other source, and only in the latest texts.
 import type { Chrono, ParsedComponents, ParsedResult } from 'chrono-node';
-import type { SlicedWork, Slices } from '#fairness';
+import type { SlicedWork, Slices } from '#core';
 import { DAY_MS, dayAt, dayKeys, type Keys, monthKeys, timeKey, utcKey } from './calendar-keys.js';
 import { takeNamedDays } from './named-days.js';
 import { periodsIn, statedDays } from './periods.js';

@@ -1,5 +1,5 @@
+import { isObject } from '#core';
 import type { Arguments } from '#runs';
-import { isObject } from '#text';
 
 /** For each JSON Pointer, the kinds of source and the tools that its value may come from. */
 export type SourceRules = Record<string, string[]>;

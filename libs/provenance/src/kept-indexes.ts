@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import type { SlicedWork } from '#fairness';
+import type { SlicedWork } from '#core';
 import { SessionSources } from './session-sources.js';
 import { SourceIndex } from './source-index.js';
 import type { TracedRun } from './source-text.js';

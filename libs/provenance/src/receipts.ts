@@ -1,6 +1,6 @@
 import type { Receipt, Source } from '#runs';
 import type { Field } from './argument-values.js';
-import type { Claim } from './claims.js';
+import type { StatedValue } from './stated-values.js';
 import { soughtKeys } from './identifiers.js';
 import { isLink } from './links.js';
 import { findPhone } from './phones.js';
@@ -26,19 +26,19 @@ export function receiptsFor(fields: Field[], find: Find): Receipt[] {
 }
 
 /** A value's source, or those of its parts. One that needs no source is listed only if it has one. */
-export function judge(claim: Claim, find: Find): Verdict[] {
-  const { form, text, at, needsSource, otherwise = [], wholes = [], parts = [] } = claim;
-  const spellings = needsSource ? [claim, ...otherwise, ...wholes] : [claim];
+export function judge(said: StatedValue, find: Find): Verdict[] {
+  const { form, text, at, needsSource, otherwise = [], wholes = [], parts = [] } = said;
+  const spellings = needsSource ? [said, ...otherwise, ...wholes] : [said];
   const cited = spellings.map((spelling) => cite(spelling, find)).find(Boolean);
   if (cited) return [cited];
   if (!needsSource) return [];
   const inner = parts.flatMap((part) => judge(part, find));
   if (form === 'series' && isPair(text, parts) && inner.every(({ source }) => source)) return inner;
-  return [{ value: text, at, source: null }, ...(isLink(claim) ? inner : [])];
+  return [{ value: text, at, source: null }, ...(isLink(said) ? inner : [])];
 }
 
 /** Whether a series may be two figures. A range goes up, so "12345-7" is a number with its check digit. */
-function isPair(text: string, parts: Claim[]): boolean {
+function isPair(text: string, parts: StatedValue[]): boolean {
   const [from, to] = parts.map((part) => Number(part.text));
   const isFalling = /[-–]/.test(text) && Number(from) > Number(to);
   return parts.length === 2 && !(isFalling && parts.some(({ needsSource }) => needsSource));

@@ -1,6 +1,6 @@
 // What the model is told of values that lack a source.
+import { shorten } from '#core';
 import type { ToolResult, Receipt } from '#runs';
-import { shorten } from '#text';
 import type { GuardedValue } from './guarded-values.js';
 
 const MOST_NAMED = 10;

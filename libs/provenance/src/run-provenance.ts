@@ -1,10 +1,10 @@
-import { Slices } from '#fairness';
+import { Slices } from '#core';
 import type { ToolSpec } from '#llm';
 import type { AnswerReceipt, Arguments, ToolResult, Receipt } from '#runs';
 import { receiptsForAnswer } from './answer-receipts.js';
 import { valuesInAnswer } from './answer-values.js';
 import { valuesInArguments } from './argument-values.js';
-import type { Claim } from './claims.js';
+import type { StatedValue } from './stated-values.js';
 import { readDateWords } from './date-words.js';
 import { type GuardedValue, guardedValues, type SourceRules } from './guarded-values.js';
 import type { KeptIndexes } from './kept-indexes.js';
@@ -81,11 +81,9 @@ export class RunProvenance {
     return this.slices.run(receiptsForAnswer(answer, await this.finderFor(answer.values, indexes)));
   }
 
-  private async finderFor(claims: Claim[], indexes: SourceIndex[]): Promise<Find> {
+  private async finderFor(values: StatedValue[], indexes: SourceIndex[]): Promise<Find> {
     const inIndexes: Find = (key) => indexes.find((index) => index.find(key))?.find(key);
-    const lacksDate = claims.some(
-      (claim) => mayBeMoment(claim) && judge(claim, inIndexes).some(({ source }) => !source),
-    );
+    const lacksDate = values.some((said) => mayBeMoment(said) && judge(said, inIndexes).some(({ source }) => !source));
     const now = new Date(this.run.own.began_at ?? Date.now());
     const inWords = lacksDate ? await readDateWords(indexes, inIndexes, now, this.slices) : undefined;
     return (key) => this.cited(inIndexes(key) ?? inWords?.(key));
@@ -98,6 +96,6 @@ export class RunProvenance {
   }
 }
 
-function mayBeMoment(claim: Claim): boolean {
-  return [claim, ...(claim.otherwise ?? [])].some(({ form }) => form === 'date' || form === 'time');
+function mayBeMoment(said: StatedValue): boolean {
+  return [said, ...(said.otherwise ?? [])].some(({ form }) => form === 'date' || form === 'time');
 }

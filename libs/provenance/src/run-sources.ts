@@ -1,4 +1,4 @@
-import type { SlicedWork, Slices } from '#fairness';
+import type { SlicedWork, Slices } from '#core';
 import { endingStatus } from '#runs';
 import type { KeptIndexes } from './kept-indexes.js';
 import type { SessionSources } from './session-sources.js';

@@ -1,4 +1,4 @@
-import type { SlicedWork, Slices } from '#fairness';
+import type { SlicedWork, Slices } from '#core';
 import type { Step } from '#runs';
 import { SourceIndex } from './source-index.js';
 import type { SourceText, SourceTurn, TracedRun } from './source-text.js';

@@ -1,4 +1,4 @@
-import type { SlicedWork } from '#fairness';
+import type { SlicedWork } from '#core';
 import { spelledFigures } from './figures.js';
 import { withoutJoin } from './identifiers.js';
 import { identifiersInPieces } from './in-pieces.js';

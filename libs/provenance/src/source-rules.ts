@@ -1,4 +1,4 @@
-import type { SlicedWork } from '#fairness';
+import type { SlicedWork } from '#core';
 import type { GuardedValue } from './guarded-values.js';
 import { withoutEscapes } from './source-escapes.js';
 import type { SourceIndex } from './source-index.js';

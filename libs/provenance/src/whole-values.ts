@@ -1,5 +1,5 @@
 // Whether a value stands whole in a text. "anna@example.com" does not in "joanna@example.com.au", nor 3 in "3.5".
-import type { SlicedWork } from '#fairness';
+import type { SlicedWork } from '#core';
 import { figureKeys, spelledFigures } from './figures.js';
 import { findValues } from './values.js';
 

@@ -1,6 +1,5 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '#database';
-import { stepOf } from './journal/step-rows.js';
 import type { Run } from './run.entity.js';
 import type { Step } from './step.types.js';
 
@@ -38,12 +37,11 @@ const READ = `
 export class Doubts {
   constructor(private readonly database: Database) {}
 
-  async around({
+  around({
     id,
     session_id,
     root_session_id,
   }: Pick<Run, 'id' | 'session_id' | 'root_session_id'>): Promise<DoubtfulRun[]> {
-    const runs = await this.database.query<DoubtfulRun>(READ, [id, root_session_id ?? session_id]);
-    return runs.map((run) => ({ ...run, steps: run.steps.map(stepOf) }));
+    return this.database.query(READ, [id, root_session_id ?? session_id]);
   }
 }

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { isObject } from '#text';
+import { isObject } from '#core';
 
 function withSortedKeys(_: string, value: unknown): unknown {
   return isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;

@@ -19,7 +19,6 @@ export { TOPICS, type WebhookPayload } from './journal/consequences.js';
 export { type Claim, Claims, RUNS_USER } from './journal/claims.js';
 export { numberSteps } from './journal/journal-writer.js';
 export { OwnedRun, RunLost } from './journal/owned-run.js';
-export { stepOf } from './journal/step-rows.js';
 export { OwnedRuns } from './journal/owned-runs.js';
 export { type Frame, parseFrameId, type Position, START } from './live/frame.js';
 export { DONE_ID, RunStreams } from './live/run-streams.js';
@@ -34,7 +33,7 @@ export { ON_BUSY, type OnBusy, RunSubmitter, type Submission } from './run-submi
 export { RunsModule } from './runs.module.js';
 export { SessionReader, type SessionRun, type Turn } from './session-reader.js';
 export * from './step.types.js';
-export { promptOf, type RunSpec, SESSION_SPEC, type Spec, withOptions } from './spec.js';
+export { promptOf, type RunSpec, type Spec, withOptions } from './spec.js';
 export {
   type Period,
   Usage,

@@ -3,7 +3,6 @@ import { Injectable } from '@nestjs/common';
 import { Database } from '#database';
 import { callsOf, modelsArguments } from './calls.js';
 import { fingerprintOf } from './fingerprint.js';
-import { stepOf } from './journal/step-rows.js';
 import type { Run } from './run.entity.js';
 import type { PastCall, Step } from './step.types.js';
 
@@ -70,7 +69,6 @@ export class ReplacedRuns {
     if (!root?.replaces_from) return [];
     type Row = { id: string; outcome: PastCall | null; steps: Step[] };
     const runs = await this.database.query<Row>(READ_CALLS, [root.session_id, root.replaces_from, root.turn]);
-    for (const row of runs) row.steps = row.steps.map(stepOf);
     // The inner runs that may be started anew. What a child did do is among these calls, and is not done again.
     const undone = new Set<unknown>((await this.withdrawnCalls(root.session_id)).map(({ id }) => id));
     const stands = ({ payload }: Step): boolean => !('run_id' in payload && undone.has(payload.run_id));

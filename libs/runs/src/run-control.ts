@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { asOwner, type Caller, isCustomer, isStaff } from '#auth';
+import { Refusal } from '#core';
 import { Database } from '#database';
-import { Refusal } from '#errors';
 import { RunEndings } from '#telemetry';
 import { closeOpenCalls } from './calls.js';
 import { Amendments } from './journal/amendments.js';

@@ -1,8 +1,7 @@
 import { InjectQueue } from '@nestjs/bullmq';
 import { Injectable } from '@nestjs/common';
 import { Queue } from 'bullmq';
-import { JobSender } from '#queue';
-import { Channels } from '#redis';
+import { Channels, JobSender } from '#platform';
 
 export const RUN_QUEUE = 'runs';
 const CANCEL_CHANNEL = 'runs:cancelled';

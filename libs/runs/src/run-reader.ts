@@ -1,10 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { isUUID } from 'class-validator';
 import { type Caller, mayReach, type Purpose } from '#auth';
+import { notFound, Semaphore } from '#core';
 import { Database, readerById } from '#database';
-import { notFound } from '#errors';
-import { Turns } from '#fairness';
-import { stepOf, type StepRow, STORED_OUTCOME } from './journal/step-rows.js';
 import type { Position } from './live/frame.js';
 import { IS_REPLACED } from './replacement.js';
 import type { Run } from './run.entity.js';
@@ -48,8 +46,12 @@ export const STATE_COLUMNS = `${STATE_FIELDS.join()}, ${IS_REPLACED} AS replaced
 
 /** Whether any call of the row `runs` acted, or may have. */
 export const HAS_ACTED = `EXISTS (
-  SELECT FROM steps WHERE run_id = runs.id AND step_type = 'tool_result' AND ${STORED_OUTCOME} <> 'none'
+  SELECT FROM steps WHERE run_id = runs.id AND step_type = 'tool_result' AND payload->>'outcome' <> 'none'
 )`;
+
+type StepRow = Pick<Step, 'seq' | 'step_type' | 'payload'> & { occurred_at: Date };
+
+const stepOf = (row: StepRow): Step => ({ ...row, occurred_at: row.occurred_at.toISOString() }) as Step;
 
 export type OpenApproval = Record<'run_id' | 'call_id' | 'name', string>;
 
@@ -78,7 +80,7 @@ const READS_AT_ONCE_FOR_ONE_USER = 3;
 /** Reads a run's state and its steps. */
 @Injectable()
 export class RunReader {
-  private readonly clientReads = new Turns({ inAll: Infinity, forOneUser: READS_AT_ONCE_FOR_ONE_USER });
+  private readonly clientReads = new Semaphore({ inAll: Infinity, forOneUser: READS_AT_ONCE_FOR_ONE_USER });
 
   /** By the list of further columns. */
   private readonly stateReaders = new Map<string, (id: string) => Promise<RunState | undefined>>();
@@ -135,7 +137,7 @@ export class RunReader {
 
   /** Steps after `seq` as clients see them, some 64 kB at a time, and whether there are more. */
   async readSteps(runId: string, seq: number): Promise<StepsRead> {
-    const rows = await this.database.query<StepRow & { seq: number; last_seq: number; deltas: number | null }>(
+    const rows = await this.database.query<StepRow & { last_seq: number; deltas: number | null }>(
       `SELECT seq, step_type, payload, occurred_at, last_seq,
          CASE WHEN occurred_at > now() - interval '5 seconds' THEN deltas END AS deltas
        FROM (
@@ -147,9 +149,7 @@ export class RunReader {
     );
     const last = rows.at(-1);
     return {
-      steps: rows.map(({ seq, step_type, payload, occurred_at }) =>
-        stepOf({ seq, step_type, payload, occurred_at } as StepRow),
-      ),
+      steps: rows.map(({ seq, step_type, payload, occurred_at }) => stepOf({ seq, step_type, payload, occurred_at })),
       hasMore: last !== undefined && last.seq < last.last_seq,
       recentDeltas: rows.flatMap(({ seq, deltas }) => (deltas ? { seq: seq - 1, n: deltas } : [])),
     };

@@ -3,9 +3,8 @@ import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { isUUID } from 'class-validator';
 import { type Caller, isCustomer, type Profile } from '#auth';
 import { type AgentDefinition, Config } from '#config';
+import { limitReached, notFound, Refusal, Semaphore } from '#core';
 import { Database, isUniqueViolation, type Queryable } from '#database';
-import { limitReached, notFound, Refusal } from '#errors';
-import { Turns } from '#fairness';
 import type { Run } from './run.entity.js';
 import { RunControl } from './run-control.js';
 import { RunQueue } from './run-queue.js';
@@ -58,7 +57,7 @@ const DAY_SECONDS = 24 * 60 * 60;
 /** Accepts runs. The stored row is the promise; the job only wakes a worker. */
 @Injectable()
 export class RunSubmitter implements OnModuleInit {
-  private readonly turns = new Turns({ inAll: Infinity, forOneUser: 1 });
+  private readonly slots = new Semaphore({ inAll: Infinity, forOneUser: 1 });
   private readonly terms: Record<'ofAllAgents' | 'ofPublicAgents', string>;
 
   constructor(
@@ -90,7 +89,7 @@ export class RunSubmitter implements OnModuleInit {
     const first = replaceFrom === undefined ? undefined : await this.turnOf(caller, sessionId, replaceFrom);
     const insert = (): Promise<Accepted | Refusal> => this.insert(caller, sessionId, submission, first);
     // Under a cap they would only wait for the user's row, each holding a connection that others need.
-    const outcome = await (this.config.env.RATE_LIMIT_ENABLED ? this.turns.take(caller.userId, insert) : insert());
+    const outcome = await (this.config.env.RATE_LIMIT_ENABLED ? this.slots.take(caller.userId, insert) : insert());
     const run = outcome instanceof Refusal ? await this.findRepeated(sessionId, submission, outcome) : outcome;
     // Also for a repeat, whose first try may have stopped between the insert and this.
     if (onBusy === 'interrupt') await this.control.cancelSession(caller.userId, sessionId, { before: run.turn });
@@ -212,6 +211,6 @@ function busy(): Refusal {
 
 function hashOf({ message, onBusy, options, replaceFrom }: Submission): string {
   return createHash('sha256')
-    .update(JSON.stringify([message, onBusy, options, ...(replaceFrom ? [replaceFrom] : [])]))
+    .update(JSON.stringify([message, onBusy, options, replaceFrom]))
     .digest('base64');
 }

@@ -1,7 +1,5 @@
 import { Module } from '@nestjs/common';
-import { OutboxModule } from '#outbox';
-import { QueueModule } from '#queue';
-import { RedisConnection } from '#redis';
+import { OutboxModule, QueueModule, RedisConnection } from '#platform';
 import { Approvals } from './approvals.js';
 import { Doubts } from './doubts.js';
 import { Amendments } from './journal/amendments.js';

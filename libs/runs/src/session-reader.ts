@@ -1,6 +1,5 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '#database';
-import { stepOf } from './journal/step-rows.js';
 import { IS_REPLACED } from './replacement.js';
 import type { Run } from './run.entity.js';
 import { BYTES_PER_READ, type RunState, STATE_COLUMNS } from './run-reader.js';
@@ -56,8 +55,8 @@ export class SessionReader {
   }
 
   /** What a model may know of the turns from `first` to `last`, without the steps of one type that it has no use for. */
-  async turns(sessionId: string, first: number, last: number, without: StepType): Promise<Turn[]> {
-    const turns = await this.database.query<Turn>(
+  turns(sessionId: string, first: number, last: number, without: StepType): Promise<Turn[]> {
+    return this.database.query(
       `SELECT id, turn, user_message, is_answer, began_at, options->'output_schema' AS output_schema,
        CASE WHEN trigger = 'result' THEN options->'outcome' END AS outcome,
        CASE WHEN trigger = 'message' THEN options->'attachments' END AS attachments, (
@@ -68,7 +67,6 @@ export class SessionReader {
        FROM runs WHERE session_id = $1 AND turn BETWEEN $2 AND $3 AND ${IS_KNOWN_TO_MODEL} ORDER BY turn`,
       [sessionId, first, last, without],
     );
-    return turns.map((turn) => ({ ...turn, steps: turn.steps.map(stepOf) }));
   }
 
   /** The first message after a turn that a model may know of. For a schedule, whose message its user can't see, the reply. */

@@ -1,5 +1,5 @@
 import type { Config, ModelChoice } from '#config';
-import { shorten } from '#text';
+import { shorten } from '#core';
 
 /** The share of the context budget that one result may take. */
 const RESULT_SHARE = 1 / 4;

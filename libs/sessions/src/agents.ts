@@ -1,7 +1,7 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { type Caller, isCustomer } from '#auth';
 import { type AgentDefinition, Config, isHeldModelName } from '#config';
-import { messageOf, notFound, StartError } from '#errors';
+import { messageOf, notFound, StartError } from '#core';
 import { ModelCatalog, Prices } from '#llm';
 import { compileSchema, MEMORY_TOOLS, ToolRegistry } from '#tools';
 

@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { isUUID } from 'class-validator';
 import type { Caller } from '#auth';
+import { cleanText, invalidField } from '#core';
 import { Database } from '#database';
-import { invalidField } from '#errors';
 import {
   type ChatEvent,
   ignoreIfLate,
@@ -19,7 +19,6 @@ import {
   type SessionRun,
   Waits,
 } from '#runs';
-import { cleanText } from '#text';
 import { ToolRegistry } from '#tools';
 import { Agents } from './agents.js';
 import type { Session } from './session.entity.js';

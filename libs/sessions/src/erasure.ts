@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Accounts, EndUsers, TEAM_USER_ID } from '#auth';
+import { notFound } from '#core';
 import { Database } from '#database';
-import { notFound } from '#errors';
 import { FileCleanup } from '#files';
 import { Health } from '#platform';
 import { Sessions } from './sessions.js';

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { Cache } from '#redis';
+import { estimateTokens } from '#core';
+import { Cache } from '#platform';
 import { SessionReader, type Turn } from '#runs';
-import { estimateTokens } from '#text';
 
 const KEEP_SECONDS = 60 * 60;
 const TURNS_PER_READ = 20;

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Role } from '#auth';
-import { invalidField, Refusal } from '#errors';
+import { invalidField, Refusal } from '#core';
 import { ModelCatalog } from '#llm';
 import { MEMORY_TOOLS, ToolRegistry } from '#tools';
 import type { Session, SessionSettings } from './session.entity.js';

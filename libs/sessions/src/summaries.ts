@@ -2,10 +2,10 @@ import { setMaxListeners } from 'node:events';
 import { Inject, Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { LessThan, Repository } from 'typeorm';
 import { Config } from '#config';
+import { estimateTokens, shorten } from '#core';
 import { ModelCaller, ModelCatalog } from '#llm';
 import { Meters, replyOf, SessionReader, type Turn } from '#runs';
 import { Log } from '#telemetry';
-import { estimateTokens, shorten } from '#text';
 import { Session } from './session.entity.js';
 
 const TURNS_PER_CALL = 50;

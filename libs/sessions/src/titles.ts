@@ -1,9 +1,9 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { IsNull, Repository } from 'typeorm';
 import { Config } from '#config';
+import { shorten } from '#core';
 import { ModelCaller } from '#llm';
 import { Meters, SessionReader } from '#runs';
-import { shorten } from '#text';
 import { Session } from './session.entity.js';
 
 const LONGEST_TITLE = 60;

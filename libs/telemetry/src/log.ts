@@ -1,7 +1,7 @@
 import { type Logger, pino } from 'pino';
 import pretty from 'pino-pretty';
 import type { Config } from '#config';
-import { messageOf } from '#errors';
+import { messageOf } from '#core';
 
 type Fields = Record<string, unknown>;
 

@@ -1,7 +1,7 @@
 // `thought` and `grounding` wrap a tool's own arguments: added to the schema that the model sees, and taken off again.
+import { cleanJson, findRoundedNumber } from '#core';
 import { isObject, type JsonSchema, type ToolSpec } from '#llm';
 import type { Arguments, GroundingMode, StepPayloads, ToolErrorCode } from '#runs';
-import { cleanJson, findRoundedNumber } from '#text';
 import { findCaseClash } from './schema/case-clash.js';
 import { conform, isTextParameter } from './schema/conform.js';
 import { offerable } from './schema/offerable.js';

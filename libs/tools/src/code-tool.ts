@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import { modelsSchemaOf } from '#config';
-import { messageOf, StartError } from '#errors';
+import { messageOf, StartError } from '#core';
 import type { JsonSchema } from '#llm';
 import { TOO_SLOW, withTimeLimit } from './time-limit.js';
 import { ToolFailure } from './tool-failure.js';

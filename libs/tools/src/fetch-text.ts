@@ -1,4 +1,4 @@
-import { messageOf } from '#errors';
+import { messageOf } from '#core';
 import type { Outbound } from '#outbound';
 import { bodyAsText } from './body-text.js';
 import { ToolFailure } from './tool-failure.js';

@@ -1,7 +1,7 @@
 import { Ajv, type ErrorObject, type Options } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import formats from 'ajv-formats';
-import { messageOf, StartError } from '#errors';
+import { messageOf, StartError } from '#core';
 import type { JsonSchema } from '#llm';
 import { TOO_SLOW, withTimeLimit } from './time-limit.js';
 

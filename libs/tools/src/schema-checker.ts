@@ -1,5 +1,5 @@
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
-import { Turns } from '#fairness';
+import { Semaphore } from '#core';
 import type { JsonSchema } from '#llm';
 import { type Check, CheckThread } from './check-thread.js';
 
@@ -18,7 +18,7 @@ export interface Asker {
  */
 @Injectable()
 export class SchemaChecker implements OnApplicationShutdown {
-  private readonly turns = new Turns({ inAll: THREADS, forOneUser: 1 });
+  private readonly slots = new Semaphore({ inAll: THREADS, forOneUser: 1 });
   private readonly threads = Array.from({ length: THREADS }, () => new CheckThread());
   /** Each with its last user, the latest last. So the others start only when several users check at once. */
   private readonly idle = this.threads.map((thread) => ({ thread, userId: '' }));
@@ -44,7 +44,7 @@ export class SchemaChecker implements OnApplicationShutdown {
       const thread = this.takeThread(userId);
       return thread.run(check, signal).finally(() => this.idle.push({ thread, userId }));
     };
-    return this.turns.take(userId, onIdleThread, signal);
+    return this.slots.take(userId, onIdleThread, signal);
   }
 
   /** The user's own if it is idle, so that one whose checks end threads also waits for their restarts. */

@@ -1,6 +1,6 @@
 import type { EndUser } from '#auth';
 import type { ToolPolicy } from '#config';
-import { messageOf } from '#errors';
+import { messageOf } from '#core';
 import { isObject, type JsonSchema } from '#llm';
 import { keysOf, SOURCE_KINDS } from '#provenance';
 import type { Arguments } from '#runs';

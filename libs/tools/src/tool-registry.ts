@@ -2,7 +2,7 @@ import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nest
 import { DiscoveryService } from '@nestjs/core';
 import type { Role } from '#auth';
 import { Config } from '#config';
-import { StartError } from '#errors';
+import { StartError } from '#core';
 import { KnowledgeSearch } from '#knowledge';
 import { Outbound } from '#outbound';
 import { StopBudget, unlessAborted } from '#platform';

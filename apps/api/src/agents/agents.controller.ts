@@ -7,7 +7,6 @@ import { ANSWER_MODES, type AnswerMode, GROUNDING_MODES, type GroundingMode } fr
 import { Agents } from '#sessions';
 import { ACCOUNTS, Admits, ApiToken, CurrentCaller, CUSTOMERS } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';
-import { NoQuery } from '../http/no-query.js';
 import { sendPage, sliceOf, WholeListQuery } from '../http/paging.js';
 
 const OrNull = (type: typeof String | typeof Number | typeof Object): PropertyDecorator =>
@@ -39,9 +38,7 @@ export class AgentDto {
   @OrNull(Number) daily_usd_per_user?: number | null;
 }
 
-class AgentsQuery extends WholeListQuery {
-  static readonly refusesUnknownFields = true;
-}
+class AgentsQuery extends WholeListQuery {}
 
 function showAgent(caller: Caller, agent: AgentDefinition): AgentDto {
   const { name, description, version, prompt, model, grounding, memory, tools } = agent;
@@ -92,7 +89,6 @@ export class AgentsController {
   }
 
   @Get(':name')
-  @NoQuery()
   @ApiOperation({ summary: 'Get an agent' })
   @ApiOkResponse({ type: AgentDto })
   @ApiErrors(404)

@@ -2,7 +2,7 @@ import { type CanActivate, type ExecutionContext, Injectable } from '@nestjs/com
 import { Reflector } from '@nestjs/core';
 import type { Request } from 'express';
 import { Authenticator, type CallerKind } from '#auth';
-import { Refusal } from '#errors';
+import { Refusal } from '#core';
 import { ACCESS, ACCOUNTS, type Admitted, SESSION_TOKENS } from './access.js';
 
 /** Guards every route, so a new one is closed to all but accounts until it says otherwise. */

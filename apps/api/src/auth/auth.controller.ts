@@ -8,7 +8,6 @@ import { Erasure } from '#sessions';
 import { TakesBody } from '../http/bodies.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { NoContent } from '../http/no-content.js';
-import { NoQuery } from '../http/no-query.js';
 import { LimitedBy } from '../limits/rate-limit.guard.js';
 import { ACCOUNTS, Admits, ApiToken, CurrentCaller, Public } from './access.js';
 import { AccountDto, PasswordChangeDto, RegisterDto, RegistrationDto, TokenDto, TokenForm } from './auth.dto.js';
@@ -36,7 +35,6 @@ export class AuthController {
 
   @Get('registration')
   @Public()
-  @NoQuery()
   @ApiOperation({ summary: 'Ask whether registration is open' })
   @ApiOkResponse({ type: RegistrationDto })
   registration(@Req() request: Request): RegistrationDto {
@@ -57,7 +55,6 @@ export class AuthController {
   }
 
   @Post('password')
-  @NoQuery()
   @NoContent()
   @LimitedBy('RATE_LIMIT_AUTH')
   @ApiToken()

@@ -3,7 +3,7 @@ import { ApiConsumes, ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagg
 import type { Request, Response } from 'express';
 import { Accounts, asOwner, type Caller, roleOf, Tokens } from '#auth';
 import { Config } from '#config';
-import { invalidField } from '#errors';
+import { invalidField } from '#core';
 import { isLocalRequest } from '#platform';
 import { type Session, Sessions } from '#sessions';
 import { BUILT_IN_TOOLS, ToolRegistry } from '#tools';
@@ -12,10 +12,12 @@ import { RegisterDto, TokenDto } from '../auth/auth.dto.js';
 import { TakesBody } from '../http/bodies.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { PageQuery, sendPage } from '../http/paging.js';
+import { Foreign } from '../http/query.guard.js';
 import { LimitedBy } from '../limits/rate-limit.guard.js';
 import { ChatAccountDto, ChatLoginForm, ChatSessionDto, DoneDto, NameForm } from './chat.dto.js';
 
 @ApiTags('Chat API')
+@Foreign()
 @Controller('api/v1/auth')
 export class ChatAuthController {
   constructor(

@@ -23,6 +23,7 @@ import { errorBody } from '../http/error.filter.js';
 import { ApiEventStream, HEARTBEAT, PACED, paced } from '../http/event-stream.js';
 import { ApiIdempotencyKey } from '../http/idempotency-key.js';
 import { WholeListQuery } from '../http/paging.js';
+import { Foreign } from '../http/query.guard.js';
 import { sendJson } from '../http/send-json.js';
 import { LimitedBy } from '../limits/rate-limit.guard.js';
 import { MessageLists } from '../sessions/message-lists.js';
@@ -37,6 +38,7 @@ type SessionCaller = Caller & { sessionId: string };
 @ApiToken()
 @ApiErrors(404)
 @Admits(SESSION_TOKENS)
+@Foreign()
 @Controller('api/v1/chatbot')
 export class ChatbotController {
   constructor(

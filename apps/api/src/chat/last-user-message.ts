@@ -1,4 +1,4 @@
-import { invalidField } from '#errors';
+import { invalidField } from '#core';
 import { Field, Satisfies } from '../http/fields.js';
 import { MAX_MESSAGE_LENGTH } from '../runs/run.dto.js';
 

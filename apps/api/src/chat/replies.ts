@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import type { Response } from 'express';
 import type { Caller } from '#auth';
+import { shorten } from '#core';
 import {
   type ReplyEvent,
   type RunOptions,
@@ -12,8 +13,7 @@ import {
   type WholeReply,
 } from '#runs';
 import { Retries, Sessions } from '#sessions';
-import { shorten } from '#text';
-import { letGoOfBody } from '../http/body-turns.js';
+import { letGoOfBody } from '../http/body-slots.js';
 import { idempotencyKeyOf } from '../http/idempotency-key.js';
 import { requestIdOf } from '../http/request-id.js';
 

@@ -16,8 +16,7 @@ import { Admits, ApiToken, CurrentCaller, EVERY_CALLER } from '../auth/access.js
 import { TakesBody } from '../http/bodies.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { NoContent } from '../http/no-content.js';
-import { NoQuery } from '../http/no-query.js';
-import { sendPage, StrictPageQuery } from '../http/paging.js';
+import { sendPage, PageQuery } from '../http/paging.js';
 import { untilRead } from '../http/slow-readers.js';
 import { whileConnected } from '../http/while-connected.js';
 import { FileDto } from './file.dto.js';
@@ -38,7 +37,6 @@ export class FilesController {
 
   @Post()
   @TakesBody('upload')
-  @NoQuery()
   @ApiOperation({ summary: 'Upload a file', description: 'An image or a document, for the `attachments` of a run.' })
   @ApiConsumes('multipart/form-data')
   @ApiBody({ schema: { type: 'object', required: ['file'], properties: { file: BINARY } } })
@@ -59,7 +57,7 @@ export class FilesController {
   @ApiOkResponse({ type: [FileDto] })
   async list(
     @CurrentCaller() caller: Caller,
-    @Query() page: StrictPageQuery,
+    @Query() page: PageQuery,
     @Res({ passthrough: true }) response: Response,
   ): Promise<FileDto[]> {
     return sendPage(response, await this.files.list(caller, page));
@@ -85,7 +83,6 @@ export class FilesController {
   }
 
   @Delete(':id')
-  @NoQuery()
   @NoContent()
   @ApiOperation({ summary: 'Delete a file', description: 'Where it was attached, the model is told that it is gone.' })
   @ApiErrors(404)

@@ -1,6 +1,6 @@
 import busboy from 'busboy';
 import type { Request } from 'express';
-import { invalidField, type Refusal } from '#errors';
+import { invalidField, type Refusal } from '#core';
 import { fileTooLarge, MB, type Upload } from '#files';
 import { unreadable } from '../http/bodies.js';
 

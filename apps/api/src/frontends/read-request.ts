@@ -1,6 +1,6 @@
 // The protocols' requests are others' formats, with much in them that we don't use. So each reads only its own part.
 import { z } from 'zod';
-import { invalidField } from '#errors';
+import { invalidField } from '#core';
 import { asMereText, type ToolSpec } from '#llm';
 import { holdsUnsafeWhole } from '../waits/wait.dto.js';
 

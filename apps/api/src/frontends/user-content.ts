@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Caller } from '#auth';
-import { invalidField } from '#errors';
+import { invalidField } from '#core';
 import { Files, MAX_ATTACHMENTS } from '#files';
 import type { Attachment } from '#runs';
 import { MAX_MESSAGE_LENGTH } from '../runs/run.dto.js';

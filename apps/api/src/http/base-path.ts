@@ -1,6 +1,6 @@
 import type { Request, RequestHandler, Response } from 'express';
 import type { Env } from '#config';
-import { Refusal } from '#errors';
+import { Refusal } from '#core';
 
 const HEADER = 'X-Forwarded-Prefix';
 const MAX_PREFIX_LENGTH = 500;

@@ -4,10 +4,10 @@ import { type CanActivate, type ExecutionContext, Injectable, SetMetadata } from
 import { Reflector } from '@nestjs/core';
 import express, { type Request, type Response } from 'express';
 import { Config } from '#config';
-import { messageOf, Refusal } from '#errors';
+import { messageOf, Refusal } from '#core';
 import { MB } from '#files';
 import { callerOf } from '../auth/access.js';
-import { BodyTurns, noteParsing, SMALL_BODY_BYTES } from './body-turns.js';
+import { BodySlots, noteParsing, SMALL_BODY_BYTES } from './body-slots.js';
 
 const MAX_BODY_BYTES = MB;
 const FILES_IN_A_HISTORY = 5;
@@ -34,7 +34,7 @@ export class BodyGuard implements CanActivate {
 
   constructor(
     private readonly reflector: Reflector,
-    private readonly turns: BodyTurns,
+    private readonly slots: BodySlots,
     { env }: Config,
   ) {
     const history = Math.max(1, FILES_IN_A_HISTORY * env.MAX_FILE_MB) * MB;
@@ -58,7 +58,7 @@ export class BodyGuard implements CanActivate {
       if (kind !== 'upload') request.body = bodyReadByHost(request, kind === 'form', maxBytes);
       return true;
     }
-    await this.turns.take(
+    await this.slots.take(
       callerOf(request)?.userId ?? request.ip ?? '',
       await mostBytesOf(request, maxBytes),
       response,

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type BeforeApplicationShutdown, Injectable } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { RequestHandler, Response } from 'express';
-import { Refusal } from '#errors';
+import { Refusal } from '#core';
 
 const PATIENCE_MS = 3000;
 const POLL_MS = 20;

@@ -1,7 +1,7 @@
 import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException } from '@nestjs/common';
 import type { Response } from 'express';
+import { Refusal, type RefusalKind } from '#core';
 import { isOutage, isPoolExhausted } from '#database';
-import { Refusal, type RefusalKind } from '#errors';
 import { Log } from '#telemetry';
 import type { ErrorBody, ErrorDto } from './error.dto.js';
 import { requestIdOf } from './request-id.js';

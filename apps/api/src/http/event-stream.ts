@@ -2,7 +2,7 @@ import type { MessageEvent } from '@nestjs/common';
 import { ApiOkResponse } from '@nestjs/swagger';
 import type { Response } from 'express';
 import { Observable } from 'rxjs';
-import { letGoOfBody } from './body-turns.js';
+import { letGoOfBody } from './body-slots.js';
 import { untilRead } from './slow-readers.js';
 
 const BURST_CHARACTERS = 64_000;

@@ -4,7 +4,7 @@ import { ApiProperty } from '@nestjs/swagger';
 import { Transform } from 'class-transformer';
 import { IsBoolean, IsIn, ValidateBy, ValidateIf } from 'class-validator';
 import { z } from 'zod';
-import { isObject } from '#text';
+import { isObject } from '#core';
 
 const NESTED_DTO = Symbol('nested DTO');
 

@@ -1,6 +1,6 @@
 import { ApiHeader } from '@nestjs/swagger';
 import type { Request } from 'express';
-import { invalidField } from '#errors';
+import { invalidField } from '#core';
 
 export const ApiIdempotencyKey = (): MethodDecorator =>
   ApiHeader({ name: 'idempotency-key', required: false, description: 'The same key and body gives the same run.' });

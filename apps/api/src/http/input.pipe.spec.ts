@@ -11,11 +11,8 @@ class AgentDto {
   @Nested(ToolDto, { optional: true, nullable: true }) main?: ToolDto | null;
   @NestedList(ToolDto, { optional: true, max: 1000 }) tools?: ToolDto[];
 }
-class LenientQuery {
+class LimitQuery {
   @QueryWhole({}) limit?: number;
-}
-class StrictQuery extends LenientQuery {
-  static readonly refusesUnknownFields = true;
 }
 
 const read = (value, metatype: new () => object = AgentDto, type: 'body' | 'query' = 'body') =>
@@ -56,7 +53,8 @@ test('only the first problems of a long list are named, and a longer list is not
   expect(problemsIn({ tools: Array(1001).fill({}) }).map(({ field }) => field)).toEqual(['tools']);
 });
 
-test('a query drops an unknown parameter, unless its DTO refuses it', () => {
-  expect(read({ limit: '5', other: 'x' }, LenientQuery, 'query')).toEqual({ limit: 5 });
+test("a query drops what is not declared, such as a host's own route parameter", () => {
+  expect(read({ limit: '5', other: 'x' }, LimitQuery, 'query')).toEqual({ limit: 5 });
+});
   expect(problemsIn({ limit: '5', other: 'x' }, StrictQuery, 'query').map(({ field }) => field)).toEqual(['other']);
 });

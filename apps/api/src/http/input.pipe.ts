@@ -1,9 +1,8 @@
 import { type ArgumentMetadata, Injectable, type PipeTransform, type Type } from '@nestjs/common';
 import { plainToInstance } from 'class-transformer';
 import { getMetadataStorage, validateSync } from 'class-validator';
-import { type FieldProblem, invalidField, messageOf, Refusal } from '#errors';
-import { cleanJson, cleanText, isObject } from '#text';
-import { noteInput } from './body-turns.js';
+import { cleanJson, cleanText, type FieldProblem, invalidField, isObject, messageOf, Refusal } from '#core';
+import { noteInput } from './body-slots.js';
 import { nestedDtoOf } from './fields.js';
 
 const MOST_PROBLEMS = 20;
@@ -11,8 +10,8 @@ const MOST_UNKNOWN_NAMED = 5;
 const LONGEST_NAME = 100;
 
 /**
- * Turns a body or a query into its DTO, with clean text. Unknown fields are an error in a body, and are dropped from
- * a query. A DTO says otherwise with a static `ignoresUnknownFields` or `refusesUnknownFields`.
+ * Turns a body or a query into its DTO, with clean text. A body's unknown fields are an error,
+ * unless its DTO has a static `ignoresUnknownFields`. `QueryGuard` does the same for a query.
  */
 @Injectable()
 export class InputPipe implements PipeTransform {
@@ -22,9 +21,8 @@ export class InputPipe implements PipeTransform {
     const reader = new DtoReader(type);
     const input = reader.read(metatype as Type<object>, (value ?? {}) as Fields, '');
     if (type === 'body' && isObject(value)) noteInput(value, input);
-    if (!reader.problems.length) return input;
-    const problems = reader.problems.slice(0, MOST_PROBLEMS);
-    throw new Refusal('invalid', 'invalid_request', `${problems.map(({ message }) => message).join('; ')}.`, problems);
+    if (reader.problems.length) throw refusalOf(reader.problems);
+    return input;
   }
 }
 
@@ -39,7 +37,8 @@ class DtoReader {
   /** `path` leads to this object, as in `tools.0.`. */
   read(dto: Type<object>, given: Fields, path: string): object {
     const declared = declaredFieldsOf(dto);
-    if (this.refusesUnknownFields(dto)) this.nameUnknownFields(given, declared, path);
+    if (this.source === 'body' && !('ignoresUnknownFields' in dto))
+      this.problems.push(...unknownAmong(Object.keys(given), declared, path));
     const present = [...declared].filter((name) => Object.hasOwn(given, name));
     const fields = clean(Object.fromEntries(present.map((name) => [name, given[name]])));
     const input = toInstance(dto, fields);
@@ -65,25 +64,24 @@ class DtoReader {
     if (Array.isArray(value)) return value.map((item, index) => this.readNested(dto, item, `${field}.${index}`));
     return isObject(value) ? this.read(dto, value, `${field}.`) : value;
   }
-
-  private refusesUnknownFields(
-    dto: Type<object> & { refusesUnknownFields?: true; ignoresUnknownFields?: true },
-  ): boolean {
-    return dto.refusesUnknownFields ?? (this.source === 'body' && !dto.ignoresUnknownFields);
-  }
-
-  private nameUnknownFields(given: Fields, declared: Set<string>, path: string): void {
-    const unknown = Object.keys(given).filter((name) => !declared.has(name));
-    const others = unknown.length - MOST_UNKNOWN_NAMED;
-    for (const [index, name] of unknown.slice(0, MOST_UNKNOWN_NAMED).entries()) {
-      const field = path + cleanText(name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME)}…` : name);
-      const rest = index === MOST_UNKNOWN_NAMED - 1 && others > 0 ? `, and there are ${others} more like it` : '';
-      this.problems.push({ field, message: `${field} is not a known field${rest}` });
-    }
-  }
 }
 
-function declaredFieldsOf(dto: Type<object>): Set<string> {
+export function refusalOf(all: FieldProblem[]): Refusal {
+  const problems = all.slice(0, MOST_PROBLEMS);
+  return new Refusal('invalid', 'invalid_request', `${problems.map(({ message }) => message).join('; ')}.`, problems);
+}
+
+export function unknownAmong(names: string[], declared: Set<string>, path: string): FieldProblem[] {
+  const unknown = names.filter((name) => !declared.has(name));
+  const others = unknown.length - MOST_UNKNOWN_NAMED;
+  return unknown.slice(0, MOST_UNKNOWN_NAMED).map((name, index) => {
+    const field = path + cleanText(name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME)}…` : name);
+    const rest = index === MOST_UNKNOWN_NAMED - 1 && others > 0 ? `, and there are ${others} more like it` : '';
+    return { field, message: `${field} is not a known field${rest}` };
+  });
+}
+
+export function declaredFieldsOf(dto: Type<object>): Set<string> {
   const rules = getMetadataStorage().getTargetValidationMetadatas(dto, '', false, false);
   return new Set(rules.map(({ propertyName }) => propertyName));
 }

@@ -14,15 +14,8 @@ export class PageQuery extends CursorQuery {
   @QueryWhole({ max: MAX_LIMIT, default: 100 }) limit: number = 100;
 }
 
-/** For routes that no release had. A misspelt filter would otherwise give the whole list. */
-export class StrictLimitQuery {
-  static readonly refusesUnknownFields = true;
-
+export class LimitQuery {
   @QueryWhole({ max: MAX_LIMIT, default: 100 }) limit: number = 100;
-}
-
-export class StrictPageQuery extends PageQuery {
-  static readonly refusesUnknownFields = true;
 }
 
 /** For the lists that come whole unless a limit is given. */

@@ -1,5 +1,5 @@
 import type { Response } from 'express';
-import { isObject } from '#text';
+import { isObject } from '#core';
 import { untilRead } from './slow-readers.js';
 import { whileConnected } from './while-connected.js';
 

@@ -2,7 +2,6 @@ import { Controller, Get } from '@nestjs/common';
 import { ApiOkResponse, ApiOperation, ApiProperty, ApiTags } from '@nestjs/swagger';
 import { Config } from '#config';
 import { Admits, ApiToken, STAFF } from '../auth/access.js';
-import { NoQuery } from '../http/no-query.js';
 
 export class BaseDto {
   @ApiProperty({ example: 'help' }) name!: string;
@@ -17,7 +16,6 @@ export class BasesController {
   constructor(private readonly config: Config) {}
 
   @Get()
-  @NoQuery()
   @ApiOperation({ summary: 'List knowledge bases', description: 'Those of the config file.' })
   @ApiOkResponse({ type: [BaseDto] })
   list(): BaseDto[] {

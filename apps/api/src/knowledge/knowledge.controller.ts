@@ -2,14 +2,13 @@ import { Body, Controller, Delete, Get, Param, Put, Query, Res } from '@nestjs/c
 import { ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
 import type { Caller } from '#auth';
-import { invalidField } from '#errors';
+import { invalidField } from '#core';
 import { DocumentReader, Files, FileStore, isImage } from '#files';
 import { Documents, KnowledgeSearch, MAX_ID_LENGTH } from '#knowledge';
 import { Admits, ApiToken, CurrentCaller, STAFF } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { NoContent } from '../http/no-content.js';
-import { NoQuery } from '../http/no-query.js';
-import { sendPage, StrictPageQuery } from '../http/paging.js';
+import { sendPage, PageQuery } from '../http/paging.js';
 import { whileConnected } from '../http/while-connected.js';
 import { DocumentDto, FoundPassageDto, NewDocumentDto, PassageQuery } from './knowledge.dto.js';
 
@@ -33,7 +32,6 @@ export class KnowledgeController {
   ) {}
 
   @Put('documents/:id')
-  @NoQuery()
   @ApiOperation({ summary: 'Add or replace a document', description: 'Keywords find it at once, and vectors follow.' })
   @ApiOkResponse({ type: DocumentDto })
   async put(
@@ -53,14 +51,13 @@ export class KnowledgeController {
   @ApiOkResponse({ type: [DocumentDto] })
   async list(
     @Param('base') base: string,
-    @Query() page: StrictPageQuery,
+    @Query() page: PageQuery,
     @Res({ passthrough: true }) response: Response,
   ): Promise<DocumentDto[]> {
     return sendPage(response, await this.documents.list(base, page));
   }
 
   @Delete('documents/:id')
-  @NoQuery()
   @NoContent()
   @ApiOperation({ summary: 'Delete a document' })
   delete(@Param('base') base: string, @Param('id') id: string): Promise<void> {

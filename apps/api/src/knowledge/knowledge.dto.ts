@@ -43,8 +43,6 @@ export class DocumentDto implements KnowledgeDocument {
 }
 
 export class PassageQuery {
-  static readonly refusesUnknownFields = true;
-
   @Text({ max: MAX_QUERY_LENGTH, trim: true, example: 'Can I send it back?' }) q!: string;
   @QueryWhole({ max: MAX_PASSAGES_FOUND, default: 5 }) limit: number = 5;
 }

@@ -2,8 +2,8 @@ import { type CanActivate, type ExecutionContext, Injectable, SetMetadata } from
 import { Reflector } from '@nestjs/core';
 import type { Request } from 'express';
 import { Config } from '#config';
-import { limitReached } from '#errors';
-import { RateCounters } from '#redis';
+import { limitReached } from '#core';
+import { RateCounters } from '#platform';
 import { callerOf } from '../auth/access.js';
 
 const RATE_LIMIT = Symbol('rate limit');

@@ -18,7 +18,7 @@ import type { NextFunction, Response } from 'express';
 import type { Observable } from 'rxjs';
 import { type Caller, isCustomer } from '#auth';
 import type { AgentDefinition } from '#config';
-import { notFound, Refusal } from '#errors';
+import { notFound, Refusal } from '#core';
 import { Agents, type Session, Sessions } from '#sessions';
 import { ACCOUNTS, Admits, ApiToken, CurrentCaller } from '../auth/access.js';
 import { type PendingReply, Replies } from '../chat/replies.js';
@@ -27,6 +27,7 @@ import { ApiErrors } from '../http/error.dto.js';
 import { PACED, paced } from '../http/event-stream.js';
 import { ApiIdempotencyKey } from '../http/idempotency-key.js';
 import { PageQuery, sendPage } from '../http/paging.js';
+import { Foreign } from '../http/query.guard.js';
 import { LimitedBy } from '../limits/rate-limit.guard.js';
 import { toChunks, toCompletion, toSeconds } from './completions.js';
 import { CompletionDto, CompletionRequestDto, ModelDto, ModelListDto } from './openai.dto.js';
@@ -50,6 +51,7 @@ const sessionAsModel = ({ id, name, created_at }: Session): ModelDto => toModel(
 @ApiTags('OpenAI-compatible API')
 @ApiToken()
 @Admits(ACCOUNTS, 'end_user')
+@Foreign()
 @Controller('v1')
 export class OpenAiController {
   constructor(

@@ -20,12 +20,12 @@ import {
   type UsageRow,
 } from '#runs';
 import { Choice, Id, NullableText, QueryTime, Text, Time } from '../http/fields.js';
-import { StrictLimitQuery, StrictPageQuery } from '../http/paging.js';
+import { LimitQuery, PageQuery } from '../http/paging.js';
 import { RunStatusDto } from '../runs/run.dto.js';
 
 const CURSOR = { max: 1000, optional: true, description: 'From the `Link` header of the page before.' };
 
-export class RunsQuery extends StrictLimitQuery {
+export class RunsQuery extends LimitQuery {
   @Choice(RUN_STATUSES, { optional: true }) status?: RunStatus;
   @Text({ max: 200, optional: true }) agent?: string;
   @Text({ max: MAX_END_USER_ID_LENGTH, optional: true }) end_user?: string;
@@ -41,7 +41,7 @@ export class ListedRunDto extends RunStatusDto {
   preview?: string;
 }
 
-export class ApprovalsQuery extends StrictPageQuery {
+export class ApprovalsQuery extends PageQuery {
   @Choice(APPROVAL_STATUSES, { optional: true, default: 'pending' }) status: ApprovalStatus = 'pending';
 
   @IsUUID('loose', { message: "session_id must be a session's id" })
@@ -53,7 +53,7 @@ export class ApprovalsQuery extends StrictPageQuery {
   session_id?: string;
 }
 
-export class UsageQuery extends StrictLimitQuery {
+export class UsageQuery extends LimitQuery {
   @Choice(USAGE_GROUPS, { optional: true, default: 'agent' }) group_by: UsageGroup = 'agent';
   @QueryTime('From the start of this UTC day.') since?: string;
   @QueryTime('UTC days that begin before this time.') until?: string;

@@ -1,7 +1,7 @@
 import { ApiProperty } from '@nestjs/swagger';
 import { type Attributes, isAttribute, MAX_END_USER_ID_LENGTH, type StoredEndUser } from '#auth';
 import { FreeObject, NullableText, Satisfies, Text, Time, Whole } from '../http/fields.js';
-import { StrictPageQuery } from '../http/paging.js';
+import { PageQuery } from '../http/paging.js';
 
 const DEFAULT_TOKEN_SECONDS = 3600;
 const LONGEST_TOKEN_SECONDS = 366 * 24 * 3600;
@@ -34,7 +34,7 @@ export class EndUserTokenRequestDto {
   expires_in: number = DEFAULT_TOKEN_SECONDS;
 }
 
-export class EndUsersQuery extends StrictPageQuery {
+export class EndUsersQuery extends PageQuery {
   @Text({ max: MAX_END_USER_ID_LENGTH, optional: true, description: 'Part of an id or a name, in any case.' })
   q?: string;
 }

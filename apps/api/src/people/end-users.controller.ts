@@ -2,14 +2,13 @@ import { Body, Controller, Delete, Get, Param, Post, Query, Res } from '@nestjs/
 import { ApiCreatedResponse, ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
 import { EndUsers, isEndUserId, MAX_END_USER_ID_LENGTH, Tokens } from '#auth';
-import { invalidField } from '#errors';
-import { Schedules } from '#schedules';
+import { Schedules } from '#automation';
+import { invalidField } from '#core';
 import { Erasure, Exporter } from '#sessions';
 import { Admits, ApiToken, STAFF } from '../auth/access.js';
 import { TokenDto } from '../auth/auth.dto.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { NoContent } from '../http/no-content.js';
-import { NoQuery } from '../http/no-query.js';
 import { sendPage } from '../http/paging.js';
 import { sendJson } from '../http/send-json.js';
 import { EndUserDto, EndUsersQuery, EndUserTokenRequestDto } from './end-user.dto.js';
@@ -28,7 +27,6 @@ export class EndUsersController {
   ) {}
 
   @Post(':id/token')
-  @NoQuery()
   @ApiOperation({
     summary: "Make an end user's token",
     description: 'It makes or updates the end user. The id is your own.',
@@ -57,7 +55,6 @@ export class EndUsersController {
   }
 
   @Get(':id')
-  @NoQuery()
   @Admits(STAFF)
   @ApiOperation({ summary: 'Get an end user' })
   @ApiOkResponse({ type: EndUserDto })
@@ -67,7 +64,6 @@ export class EndUsersController {
   }
 
   @Get(':id/export')
-  @NoQuery()
   @ApiOperation({
     summary: 'Export an end user',
     description: 'Their details, usage, memories, schedules, and sessions with every run and step.',
@@ -81,7 +77,6 @@ export class EndUsersController {
   }
 
   @Delete(':id')
-  @NoQuery()
   @NoContent()
   @ApiOperation({
     summary: 'Erase an end user',

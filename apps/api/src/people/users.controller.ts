@@ -8,8 +8,7 @@ import { AccountDto, Email, NewPassword, RegisterDto } from '../auth/auth.dto.js
 import { ApiErrors } from '../http/error.dto.js';
 import { Choice } from '../http/fields.js';
 import { NoContent } from '../http/no-content.js';
-import { NoQuery } from '../http/no-query.js';
-import { sendPage, StrictPageQuery } from '../http/paging.js';
+import { sendPage, PageQuery } from '../http/paging.js';
 
 export class NewAccountDto extends RegisterDto {
   @Choice(ACCOUNT_ROLES, { optional: true, default: 'member' }) role?: AccountRole;
@@ -32,7 +31,6 @@ export class UsersController {
   ) {}
 
   @Post()
-  @NoQuery()
   @ApiOperation({ summary: 'Make an account', description: 'Even while registration is closed.' })
   @ApiCreatedResponse({ type: AccountDto })
   @ApiErrors(409)
@@ -44,12 +42,11 @@ export class UsersController {
   @ApiOperation({ summary: 'List accounts', description: 'Newest first.' })
   @ApiOkResponse({ type: [AccountDto] })
   @ApiErrors(422)
-  async list(@Query() page: StrictPageQuery, @Res({ passthrough: true }) response: Response): Promise<AccountDto[]> {
+  async list(@Query() page: PageQuery, @Res({ passthrough: true }) response: Response): Promise<AccountDto[]> {
     return sendPage(response, await this.accounts.list(page));
   }
 
   @Patch(':id')
-  @NoQuery()
   @ApiOperation({
     summary: 'Change an account',
     description: "A role holds at once. A new password ends the account's tokens.",
@@ -61,7 +58,6 @@ export class UsersController {
   }
 
   @Delete(':id')
-  @NoQuery()
   @NoContent()
   @ApiOperation({ summary: 'Delete an account', description: 'With its sessions, runs, memories and keys.' })
   @ApiErrors(404, 409)

@@ -1,7 +1,7 @@
 import type { INestApplication } from '@nestjs/common';
 import { DocumentBuilder, type OpenAPIObject, SwaggerModule } from '@nestjs/swagger';
 import { VERSION } from '#config';
-import { isObject } from '#text';
+import { isObject } from '#core';
 import { ToolRegistry } from '#tools';
 import { stepSchemas } from './step-schemas.js';
 

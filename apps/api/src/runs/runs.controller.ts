@@ -2,7 +2,7 @@ import { Body, Controller, Delete, Get, HttpCode, Param, Post, Put, Query, Res }
 import { ApiAcceptedResponse, ApiOkResponse, ApiOperation, ApiParam, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
 import { type Caller, isCustomer, Tokens } from '#auth';
-import { invalidField, Refusal } from '#errors';
+import { invalidField, Refusal } from '#core';
 import { Files } from '#files';
 import { RunControl, RunReader, RunSubmitter, RunViews, type ShownStatus } from '#runs';
 import { SchemaChecker } from '#tools';
@@ -11,7 +11,6 @@ import { basePathOf } from '../http/base-path.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { ApiIdempotencyKey, idempotencyKeyOf } from '../http/idempotency-key.js';
 import { NoContent } from '../http/no-content.js';
-import { NoQuery } from '../http/no-query.js';
 import { linkToNext, WholeListQuery } from '../http/paging.js';
 import { requestIdOf } from '../http/request-id.js';
 import { sendJson } from '../http/send-json.js';
@@ -123,7 +122,6 @@ export class RunsController {
   }
 
   @Put('runs/:id/feedback')
-  @NoQuery()
   @Admits(ACCOUNTS, CUSTOMERS)
   @NoContent()
   @ApiOperation({ summary: 'Rate a run', description: "A run keeps its user's latest rating, and staff's." })

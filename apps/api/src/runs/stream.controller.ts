@@ -3,7 +3,7 @@ import { ApiHeader, ApiNoContentResponse, ApiOperation, ApiQuery, ApiTags } from
 import type { Response } from 'express';
 import { EMPTY, type Observable } from 'rxjs';
 import type { Caller } from '#auth';
-import { Refusal } from '#errors';
+import { Refusal } from '#core';
 import { DONE_ID, parseFrameId, RunReader, RunViews, START, type ShownFrame } from '#runs';
 import { Admits, EVERY_CALLER, ApiToken, CurrentCaller } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';

@@ -2,7 +2,7 @@ import { applyDecorators } from '@nestjs/common';
 import { ApiProperty } from '@nestjs/swagger';
 import { z } from 'zod';
 import { MAX_END_USER_ID_LENGTH } from '#auth';
-import type { ShownSchedule } from '#schedules';
+import type { ShownSchedule } from '#automation';
 import { Flag, Id, NullableText, Satisfies, Text, Time } from '../http/fields.js';
 import { MAX_MESSAGE_LENGTH } from '../runs/run.dto.js';
 

@@ -2,12 +2,11 @@ import { Body, Controller, Delete, Get, Param, Patch, Post, Query, Res } from '@
 import { ApiCreatedResponse, ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
 import type { Caller } from '#auth';
-import { Schedules } from '#schedules';
+import { Schedules } from '#automation';
 import { Admits, ApiToken, CurrentCaller } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { NoContent } from '../http/no-content.js';
-import { NoQuery } from '../http/no-query.js';
-import { sendPage, StrictPageQuery } from '../http/paging.js';
+import { sendPage, PageQuery } from '../http/paging.js';
 import { NewScheduleDto, ScheduleChangesDto, ScheduleDto } from './schedule.dto.js';
 
 @ApiTags('Schedules')
@@ -18,7 +17,6 @@ export class SchedulesController {
   constructor(private readonly schedules: Schedules) {}
 
   @Post()
-  @NoQuery()
   @ApiOperation({ summary: 'Make a schedule', description: 'It sends its message to its agent at each of its times.' })
   @ApiCreatedResponse({ type: ScheduleDto })
   create(@CurrentCaller() caller: Caller, @Body() fields: NewScheduleDto): Promise<ScheduleDto> {
@@ -29,12 +27,11 @@ export class SchedulesController {
   @ApiOperation({ summary: 'List schedules', description: 'Newest first.' })
   @ApiOkResponse({ type: [ScheduleDto] })
   @ApiErrors(422)
-  async list(@Query() page: StrictPageQuery, @Res({ passthrough: true }) response: Response): Promise<ScheduleDto[]> {
+  async list(@Query() page: PageQuery, @Res({ passthrough: true }) response: Response): Promise<ScheduleDto[]> {
     return sendPage(response, await this.schedules.list(page));
   }
 
   @Get(':id')
-  @NoQuery()
   @ApiOperation({ summary: 'Get a schedule' })
   @ApiOkResponse({ type: ScheduleDto })
   @ApiErrors(404)
@@ -43,7 +40,6 @@ export class SchedulesController {
   }
 
   @Patch(':id')
-  @NoQuery()
   @ApiOperation({ summary: 'Change a schedule', description: 'Only the fields that are given change.' })
   @ApiOkResponse({ type: ScheduleDto })
   @ApiErrors(404)
@@ -56,7 +52,6 @@ export class SchedulesController {
   }
 
   @Delete(':id')
-  @NoQuery()
   @NoContent()
   @ApiOperation({ summary: 'Delete a schedule', description: 'Its runs stay.' })
   @ApiErrors(404)

@@ -3,13 +3,12 @@ import { ApiHeader, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
 import type { Observable } from 'rxjs';
 import { type Caller, isCustomer } from '#auth';
-import { Refusal } from '#errors';
+import { Refusal } from '#core';
 import { type SessionEvent, SessionEvents } from '#runs';
 import { Sessions } from '#sessions';
 import { Admits, ApiToken, CurrentCaller, EVERY_CALLER } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { ApiEventStream, HEARTBEAT, PACED, paced } from '../http/event-stream.js';
-import { NoQuery } from '../http/no-query.js';
 
 const EXAMPLE = `event: run
 id: 3
@@ -27,7 +26,6 @@ export class SessionEventsController {
 
   @Sse(':id/events', PACED)
   @Admits(EVERY_CALLER)
-  @NoQuery()
   @ApiOperation({
     summary: "Follow a session's runs",
     description: 'An event for each run that is under way, and then whenever one begins, parks or ends.',

@@ -4,7 +4,7 @@ import { DataSource, type QueryRunner } from 'typeorm';
 import { Accounts } from '#auth';
 import { Database } from '#database';
 import { Embedder, ModelCaller } from '#llm';
-import { RedisConnection } from '#redis';
+import { RedisConnection } from '#platform';
 import { Log, Profile, ProfileFolder, type WaitKind } from '#telemetry';
 import { Replies } from '../chat/replies.js';
 

@@ -1,4 +1,4 @@
-import { invalidField } from '#errors';
+import { invalidField } from '#core';
 import type { SentResult } from '#runs';
 import { Field, Satisfies, Text } from '../http/fields.js';
 

@@ -6,7 +6,6 @@ import { ToolRegistry } from '#tools';
 import { ACCOUNTS, Admits, ApiToken, CurrentCaller, CUSTOMERS, EVERY_CALLER, Public } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { NoContent } from '../http/no-content.js';
-import { NoQuery } from '../http/no-query.js';
 import { LimitedByAddress } from '../limits/rate-limit.guard.js';
 import { DecisionDto } from '../runs/run.dto.js';
 import { CallbackQuery, ResultDto, sentIn } from './wait.dto.js';
@@ -43,7 +42,6 @@ export class WaitsController {
   @Post('runs/:id/results/:call_id')
   @ApiToken()
   @Admits(EVERY_CALLER)
-  @NoQuery()
   @NoContent()
   @ApiOperation({ summary: "Send a client tool's result", description: "Only the session's own user may." })
   answer(

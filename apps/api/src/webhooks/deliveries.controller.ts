@@ -1,10 +1,9 @@
 import { Controller, Get, HttpCode, Param, Post, Query, Res } from '@nestjs/common';
 import { ApiAcceptedResponse, ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
-import { Deliveries } from '#webhooks';
+import { Deliveries } from '#automation';
 import { Admits, ApiToken } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';
-import { NoQuery } from '../http/no-query.js';
 import { sendPage } from '../http/paging.js';
 import { DeliveriesQuery, DeliveryDto } from './delivery.dto.js';
 
@@ -28,7 +27,6 @@ export class DeliveriesController {
 
   @Post(':id/retry')
   @HttpCode(202)
-  @NoQuery()
   @ApiOperation({ summary: 'Send a delivery again', description: 'At once, with the same `webhook-id`.' })
   @ApiAcceptedResponse({ type: DeliveryDto })
   @ApiErrors(404, 409)

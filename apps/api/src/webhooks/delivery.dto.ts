@@ -1,13 +1,13 @@
 import { ApiProperty } from '@nestjs/swagger';
+import type { Delivery } from '#automation';
 import { WEBHOOK_EVENTS, type WebhookEvent } from '#config';
-import type { OutboxStatus } from '#outbox';
-import type { Delivery } from '#webhooks';
+import type { OutboxStatus } from '#platform';
 import { Choice, Id, NullableText, Time } from '../http/fields.js';
-import { StrictPageQuery } from '../http/paging.js';
+import { PageQuery } from '../http/paging.js';
 
 const STATUSES: OutboxStatus[] = ['pending', 'delivered', 'failed'];
 
-export class DeliveriesQuery extends StrictPageQuery {
+export class DeliveriesQuery extends PageQuery {
   @Choice(STATUSES, { optional: true }) status?: OutboxStatus;
 }
 

@@ -1,6 +1,6 @@
 // A client of the public API. It imports only types from the server's libraries, and so starts at once.
 import { type AgentCore, AgentCoreError } from '#client';
-import { StartError } from '#errors';
+import { StartError } from '#core';
 import { explain, hasStatus } from './connect.js';
 import { followRun, type Outcome } from './follow-run.js';
 import { ask } from './keyboard.js';

@@ -1,5 +1,5 @@
 import { AgentCore, AgentCoreError } from '#client';
-import { messageOf } from '#errors';
+import { messageOf } from '#core';
 import { Outbound, proxiesIn } from '#outbound';
 import { printable } from './printable.js';
 

@@ -1,5 +1,5 @@
 import type { AgentCore, RunEvent } from '#client';
-import { messageOf, StartError } from '#errors';
+import { messageOf, StartError } from '#core';
 import type { RunStatus } from '#runs';
 import { hasStatus } from './connect.js';
 import { printable } from './printable.js';

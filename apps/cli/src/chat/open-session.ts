@@ -1,5 +1,5 @@
 import type { AgentCore } from '#client';
-import { StartError } from '#errors';
+import { StartError } from '#core';
 // eslint-disable-next-line no-restricted-imports -- the library's index would load the whole server
 import { BUILT_IN_TOOLS } from '../../../../libs/tools/src/builtin/names.js';
 import { ask } from './keyboard.js';

@@ -1,5 +1,5 @@
 // Text from a model, a tool or a server must not drive the terminal.
-import { INVISIBLE } from '#text';
+import { INVISIBLE } from '#core';
 
 // eslint-disable-next-line no-control-regex
 const STYLE_OR_MOVE = /\x1b\[[\d;?]{0,32}[a-z]/gi;

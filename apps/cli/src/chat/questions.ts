@@ -1,5 +1,5 @@
 import type { AgentCore, Step } from '#client';
-import { messageOf } from '#errors';
+import { messageOf } from '#core';
 import { hasStatus } from './connect.js';
 import { ask, dropTypedAhead } from './keyboard.js';
 import { exactJson, oneLine } from './printable.js';

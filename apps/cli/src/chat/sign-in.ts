@@ -1,5 +1,5 @@
 import type { AgentCore } from '#client';
-import { StartError } from '#errors';
+import { StartError } from '#core';
 import { readPassword } from '../read-password.js';
 import { connect } from './connect.js';
 import { ask } from './keyboard.js';

@@ -4,8 +4,8 @@ import { createRequire } from 'node:module';
 import { isAbsolute, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { CONFIG_PATHS, FILES_READ, loadProjectConfig } from '#config';
+import { exitOnError } from '#core';
 import { joinDatabase } from '#database';
-import { exitOnError } from '#errors';
 import { runService } from '#platform';
 import { printBanner } from '../banner.js';
 

@@ -1,6 +1,6 @@
 import type { INestApplicationContext } from '@nestjs/common';
 import { Config, loadProjectConfig } from '#config';
-import { messageOf } from '#errors';
+import { messageOf } from '#core';
 import { LlmModule } from '#llm';
 import { WebTools } from '#tools';
 import { printable } from '../chat/printable.js';

@@ -1,6 +1,6 @@
 import type { INestApplicationContext } from '@nestjs/common';
 import { Config } from '#config';
-import { messageOf } from '#errors';
+import { messageOf } from '#core';
 import { Embedder, ModelCaller, ModelCatalog, type ModelRequest, type Reply } from '#llm';
 import { type Check, fault } from './check.js';
 import { cureFor, settingsOf } from './model-cures.js';

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import type { INestApplicationContext } from '@nestjs/common';
 import { Config } from '#config';
 import { checkDataFolder, inspectDatabase } from '#database';
-import { RedisConnection } from '#redis';
+import { RedisConnection } from '#platform';
 import { Log } from '#telemetry';
 import type { Check } from './check.js';
 

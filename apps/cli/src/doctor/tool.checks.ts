@@ -1,6 +1,6 @@
 import type { INestApplicationContext } from '@nestjs/common';
 import { Config, type McpServerConfig } from '#config';
-import { messageOf } from '#errors';
+import { messageOf } from '#core';
 import { Outbound } from '#outbound';
 import { probeMcpServer, WebTools } from '#tools';
 import { type Check, fault } from './check.js';

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 // eslint-disable-next-line no-restricted-imports -- The terminal chat must show the same characters.
-import { INVISIBLE } from '../../../../libs/text/src/invisible.js';
+import { INVISIBLE } from '../../../../libs/core/src/text/invisible.js';
 
 function nameOf(character: string): string {
   return `U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}`;

@@ -6,7 +6,7 @@ import { type AddressInfo, createServer, type Socket } from 'node:net';
 import { join, resolve } from 'node:path';
 import { PGlite } from '@electric-sql/pglite';
 import { vector } from '@electric-sql/pglite-pgvector';
-import { messageOf, StartError } from '#errors';
+import { messageOf, StartError } from '#core';
 import { Bridge } from './bridge.js';
 import { claimFolder } from './data-folder.js';
 import { syncedStorage } from './synced-storage.js';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { StartError } from '#errors';
+import { StartError } from '#core';
 import type { Verdict } from '../judge.js';
 import type { Sample, Selection, ToolUse } from '../sample.types.js';
 import type { LangfuseClient } from './langfuse.client.js';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Config } from '#config';
-import { messageOf, StartError } from '#errors';
+import { messageOf, StartError } from '#core';
 import type { Outbound } from '#outbound';
 import { langfuseAuthorization } from '#telemetry';
 

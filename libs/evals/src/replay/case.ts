@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { z } from 'zod';
 import type { Brief } from '#agent';
-import { messageOf, StartError } from '#errors';
+import { messageOf, StartError } from '#core';
 import type { AttachedContent } from '#files';
 import type { SourceText } from '#provenance';
 import type { PastCall, RunOptions, RunStatus, Turn } from '#runs';

@@ -1,5 +1,5 @@
+import { withoutFence } from '#core';
 import { endingStatus, fingerprintOf, type PastCall, pastCallsIn, replyOf, type Step } from '#runs';
-import { withoutFence } from '#text';
 import type { Conduct } from './case.js';
 
 export function conductOf(runId: string, steps: Step[]): Conduct {

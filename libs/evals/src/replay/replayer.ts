@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { Agent, type Brief, type Journal } from '#agent';
 import { type AgentDefinition, Config } from '#config';
+import { messageOf } from '#core';
 import { asTurns } from '#engine';
-import { messageOf } from '#errors';
 import {
   type Arguments,
   type ToolResult,

@@ -1,6 +1,6 @@
 import { TextDecoder } from '@exodus/bytes/encoding.js';
 import PostalMime, { type Address, type Email } from 'postal-mime';
-import { Refusal } from '#errors';
+import { Refusal } from '#core';
 import { heading, joinBlocks, paragraph } from '../markdown/syntax.js';
 import { isImage, mediaTypeOf } from '../media-types.js';
 import { Unreadable } from '../unreadable.js';

@@ -1,5 +1,5 @@
 import { extname } from 'node:path';
-import { cleanText } from '#text';
+import { cleanText } from '#core';
 import { codeBlock, withoutMarkup } from '../markdown/syntax.js';
 import { CSV, DOCX, EMAIL, HTML, MARKDOWN, PDF, PLAIN_TEXT, PPTX, XLSX } from '../media-types.js';
 import type { Document } from '../reading/messages.js';

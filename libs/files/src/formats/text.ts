@@ -1,4 +1,4 @@
-import { decodeText } from '#text';
+import { decodeText } from '#core';
 import { HTML } from '../media-types.js';
 import type { Document } from '../reading/messages.js';
 import { Unreadable } from '../unreadable.js';

@@ -1,6 +1,6 @@
 import { FAILSAFE_SCHEMA, load } from 'js-yaml';
 import { parse, TomlError } from 'smol-toml';
-import { isObject } from '#text';
+import { isObject } from '#core';
 import { Unreadable } from '../unreadable.js';
 
 type Fields = Record<string, unknown>;

@@ -1,4 +1,4 @@
-import { cleanText } from '#text';
+import { cleanText } from '#core';
 import type { Page } from '../reading/messages.js';
 import { splitFrontMatter } from './front-matter.js';
 import { passagesIn } from './passages.js';

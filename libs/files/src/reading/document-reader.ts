@@ -1,7 +1,7 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { builtFile } from '#config';
-import { Turns } from '#fairness';
+import { Semaphore } from '#core';
 import { MB } from '../limits.js';
 import { Unreadable } from '../unreadable.js';
 import type { Document, Job, Outcome, Page, Reading } from './messages.js';
@@ -17,7 +17,7 @@ const LARGE_BYTES = MB;
  */
 @Injectable()
 export class DocumentReader implements OnModuleDestroy {
-  private readonly turns = new Turns({ inAll: PROCESSES, forOneUser: 1 });
+  private readonly slots = new Semaphore({ inAll: PROCESSES, forOneUser: 1 });
   /** Each with the timer that ends it. */
   private readonly idle = new Map<ChildProcess, NodeJS.Timeout>();
   private isClosed = false;
@@ -36,7 +36,7 @@ export class DocumentReader implements OnModuleDestroy {
   }
 
   private async perform(userId: string, name: string, job: Job, signal?: AbortSignal): Promise<Reading | Page> {
-    const outcome = await this.turns.take(userId, () => this.run(job, signal), signal);
+    const outcome = await this.slots.take(userId, () => this.run(job, signal), signal);
     if ('result' in outcome) return outcome.result;
     throw new Unreadable(outcome.cause, outcome.message).toRefusal(name);
   }

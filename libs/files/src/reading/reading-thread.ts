@@ -1,5 +1,5 @@
 import { parentPort } from 'node:worker_threads';
-import { cleanText } from '#text';
+import { cleanText } from '#core';
 import type { LeftOut } from '../formats/left-out.js';
 import { read } from '../formats/read.js';
 import { MAX_CHARACTERS } from '../limits.js';

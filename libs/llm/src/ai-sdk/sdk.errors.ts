@@ -1,4 +1,4 @@
-import { messageOf } from '#errors';
+import { messageOf } from '#core';
 import { AttemptError } from '../attempt.error.js';
 import { providerError } from '../http/provider-error.js';
 

@@ -1,5 +1,5 @@
 import { APIError, type APIPromise, type OpenAI } from 'openai';
-import { messageOf } from '#errors';
+import { messageOf } from '#core';
 import type { Outbound } from '#outbound';
 import { AttemptError } from '../attempt.error.js';
 import type { Limits } from '../model.port.js';

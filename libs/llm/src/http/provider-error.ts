@@ -1,5 +1,5 @@
 import type { Config } from '#config';
-import { cleanText, shorten } from '#text';
+import { cleanText, shorten } from '#core';
 import { type AttemptCode, AttemptError } from '../attempt.error.js';
 import { countOf, fieldsOf, stringOf } from '../loose-json.js';
 import { isOverflow, windowIn } from './overflow.js';

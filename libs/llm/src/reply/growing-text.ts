@@ -1,4 +1,4 @@
-import { cleanText } from '#text';
+import { cleanText } from '#core';
 
 /** Clean text from fragments, any of which may end in the middle of a surrogate pair. */
 export class GrowingText {

@@ -1,5 +1,5 @@
 import { randomInt } from 'node:crypto';
-import { cleanJson, cleanText, estimateTokens } from '#text';
+import { cleanJson, cleanText, estimateTokens } from '#core';
 import { AttemptError } from '../attempt.error.js';
 import { isBlank } from '../history.js';
 import type { ModelRequest, Opaque, Piece, Reply, Usage } from '../model.types.js';

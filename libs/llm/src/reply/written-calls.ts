@@ -1,6 +1,6 @@
 // Calls that a model wrote into its text, because its server has no parser for that model's way of calling.
 import { findNodeAtLocation, type Node, parseTree } from 'jsonc-parser';
-import { withoutFence } from '#text';
+import { withoutFence } from '#core';
 import type { ToolCall } from '../model.types.js';
 
 export type WrittenCall = Pick<ToolCall, 'name' | 'arguments'>;

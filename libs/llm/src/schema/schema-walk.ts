@@ -1,4 +1,4 @@
-import { isObject } from '#text';
+import { isObject } from '#core';
 import type { JsonSchema } from '../model.types.js';
 
 /** What a `$ref` within the schema points to. */

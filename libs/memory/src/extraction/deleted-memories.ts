@@ -1,7 +1,7 @@
 // A message is read for facts some time after it was sent. What the user deleted meanwhile must not come back,
 // so each deletion leaves a note until no earlier message is left to read. The note holds hashes, and no text.
+import { keywordsOf } from '#core';
 import type { Queryable } from '#database';
-import { keywordsOf } from '../keywords/keywords.js';
 
 /** Without "user", which stands in nearly every fact. */
 const wordHashes = (lexemes: string): string =>

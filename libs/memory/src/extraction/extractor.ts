@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { Injectable } from '@nestjs/common';
 import { Config } from '#config';
+import { estimateTokens, shorten } from '#core';
 import { Database } from '#database';
 import { ModelCaller, ModelCatalog } from '#llm';
-import type { OutboxRow } from '#outbox';
+import type { OutboxRow } from '#platform';
 import { Meters } from '#runs';
 import { Log } from '#telemetry';
-import { estimateTokens, shorten } from '#text';
 import { type Fact, Memories } from '../memories.js';
 import type { MemoryRecord } from '../memory.entity.js';
 import { MemorySearch } from '../memory-search.js';

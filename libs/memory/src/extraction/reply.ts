@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { cleanText } from '#text';
+import { cleanText } from '#core';
 import { type Fact, MAX_MEMORY_LENGTH } from '../memories.js';
 
 const MAX_FACTS_FOR_A_MESSAGE = 20;

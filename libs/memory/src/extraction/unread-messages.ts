@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { Database, type Queryable } from '#database';
-import { Outbox, type OutboxRow } from '#outbox';
+import { Outbox, type OutboxRow } from '#platform';
 import { IS_REPLACED } from '#runs';
 
 const MOST_AT_ONCE = 20;

@@ -1,6 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Refusal } from '#errors';
-import { cleanJson } from '#text';
+import { cleanJson, Refusal } from '#core';
 import { callsOf, statusOfWaits } from '../calls.js';
 import { LiveFeed } from '../live/live-feed.js';
 import { RunReader, type RunState } from '../run-reader.js';

@@ -1,7 +1,6 @@
 // The one statement that stores steps. What follows from a step is written with it, so it happens exactly once.
-import { OUTBOX_SQL } from '#outbox';
+import { OUTBOX_SQL } from '#platform';
 import { USAGE_SQL } from '../usage/usage.sql.js';
-import { STORED_CALL_ID } from './step-rows.js';
 
 // The subquery hides the array's length. Among many unfinished runs, PostgreSQL would otherwise find each call's own
 // plan cheaper than the prepared one, and plan every commit anew, which takes twice as long as running it.
@@ -55,7 +54,7 @@ const WAITS_SQL = `
   ), closed AS (
     DELETE FROM waits USING added
     WHERE waits.run_id = ANY(${RUN_IDS}) AND waits.run_id = added.run_id AND outcome_seq IS NULL AND (
-      completed_at IS NOT NULL OR (kind <> 'approval' AND step_type = 'tool_result' AND call_id = ${STORED_CALL_ID})
+      completed_at IS NOT NULL OR (kind <> 'approval' AND step_type = 'tool_result' AND call_id = payload->>'call_id')
     )
   )`;
 

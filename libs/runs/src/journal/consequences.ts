@@ -1,6 +1,6 @@
 // What is owed because of a step. It is stored by the same statement, so no crash can lose it.
 import type { Config, WebhookEvent } from '#config';
-import type { OutboxEntry } from '#outbox';
+import type { OutboxEntry } from '#platform';
 import type { Run } from '../run.entity.js';
 import { endingStatus, type Step } from '../step.types.js';
 

@@ -1,14 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { Config } from '#config';
 import { Database, isOutage } from '#database';
-import { Outbox, type OutboxEntry } from '#outbox';
+import { Outbox, type OutboxEntry } from '#platform';
 import { isInDoubt, isParked } from '../calls.js';
 import { RunQueue } from '../run-queue.js';
 import { endingStatus, type NewStep, type RunStatus, type Step } from '../step.types.js';
 import { usageOf } from '../usage/usage.sql.js';
 import { appendSql } from './append.sql.js';
 import { type AppendedRun, consequencesOf } from './consequences.js';
-import { storedPayloadOf } from './step-rows.js';
 
 /** Steps to add to a run. Nothing happens unless `fence` and `stepCount` are still the run's. */
 export interface Append {
@@ -176,11 +175,7 @@ function toChange({
     is_progress: steps.some(isProgress),
     has_doubts: steps.some(bearsOnDoubts),
     ending: last && endingStatus(last.step_type) && withoutReceipts(last),
-    steps: steps.map((step, index) => ({
-      ...step,
-      payload: storedPayloadOf(step),
-      deltas: (!index && deltas) || undefined,
-    })),
+    steps: steps.map((step, index) => ({ ...step, deltas: (!index && deltas) || undefined })),
     outbox,
     used,
   };

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import type { RedisConnection } from '#redis';
+import type { RedisConnection } from '#platform';
 import { type Frame, frameId, isAfter, type Position } from './frame.js';
 
 export const DELTAS_PER_READ = 200;

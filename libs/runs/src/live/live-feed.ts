@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Channels } from '#redis';
+import { Channels } from '#platform';
 import { endingStatus, type Step } from '../step.types.js';
 import { DeltaLog } from './delta-log.js';
 import { type Frame, type Position, stepFrame } from './frame.js';

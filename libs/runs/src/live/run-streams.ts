@@ -1,6 +1,6 @@
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { isOutage } from '#database';
-import { Channels } from '#redis';
+import { Channels } from '#platform';
 import { RunReader, type RunState, type StepsRead } from '../run-reader.js';
 import { endingStatus, type RunStatus } from '../step.types.js';
 import { DeltaLog } from './delta-log.js';

@@ -1,5 +1,5 @@
 // A run as a chat page needs it. The AI SDK's stream, its history and AG-UI only spell these events.
-import type { Refusal } from '#errors';
+import type { Refusal } from '#core';
 import { type Arguments, type Citation, endingStatus, type StepPayloads } from '../step.types.js';
 import type { SpeechEvent } from './speech.js';
 import type { ShownStep } from './view.js';

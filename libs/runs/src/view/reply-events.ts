@@ -1,4 +1,4 @@
-import { Refusal } from '#errors';
+import { Refusal } from '#core';
 import type { OpenApproval } from '../run-reader.js';
 import type { Citation } from '../step.types.js';
 import type { SpeechEvent } from './speech.js';

@@ -1,5 +1,5 @@
 // What the protocols that know nothing of steps have in common: a run's text, each word once, and how the run ends.
-import { Refusal } from '#errors';
+import { Refusal } from '#core';
 import type { Citation } from '../step.types.js';
 import type { ShownFrame, ShownStep } from './view.js';
 

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Config } from '#config';
 import { Database } from '#database';
-import { Outbox, type OutboxRow } from '#outbox';
+import { Outbox, type OutboxRow } from '#platform';
 import { approvalReasonOf, callsOf, MAY_HAVE_ACTED, modelsArguments, tokensSpent } from '../calls.js';
 import { IS_WITHDRAWN } from '../replacement.js';
 import { RunQueue } from '../run-queue.js';

@@ -2,14 +2,13 @@ import { Injectable } from '@nestjs/common';
 import { isUUID } from 'class-validator';
 import { type Caller, isStaff } from '#auth';
 import { Config } from '#config';
+import { notFound, Refusal } from '#core';
 import { Database } from '#database';
-import { notFound, Refusal } from '#errors';
-import { NotYet, Outbox } from '#outbox';
+import { NotYet, Outbox } from '#platform';
 import { approverOf, type UsersTools } from '../approvals.js';
 import { callsOf, type CallSteps, MAY_HAVE_ACTED, msSince } from '../calls.js';
 import { Amendments } from '../journal/amendments.js';
 import { TOPICS } from '../journal/consequences.js';
-import { STORED_CALL_ID } from '../journal/step-rows.js';
 import { RunReader, type RunState } from '../run-reader.js';
 import type { ToolResult, NewStep, SentResult, StepPayloads } from '../step.types.js';
 import { storedResult } from '../stored-result.js';
@@ -26,7 +25,7 @@ type ExpiredWait = Record<'run_id' | 'call_id' | 'kind', string>;
 const EXPIRIES_PER_READ = 100;
 
 const FIND_CALLBACK = `
-  SELECT ${STORED_CALL_ID} AS call_id FROM steps
+  SELECT payload->>'call_id' AS call_id FROM steps
   WHERE run_id = $1 AND step_type = 'tool_call' AND sha256(convert_to(detail->>'callbackKey', 'UTF8')) = sha256($2)`;
 
 // A result that came in time counts, though the outbox has yet to pass it on.

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { accessSync, constants, existsSync, mkdirSync } from 'node:fs';
 import { mkdir, readdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { messageOf, StartError } from '#errors';
+import { messageOf, StartError } from '#core';
 import type { Log } from '../log.js';
 
 const MAX_REPORTS = 500;

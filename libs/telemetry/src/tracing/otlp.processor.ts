@@ -11,7 +11,7 @@ import {
   TraceExporterMetricsHelper,
 } from '@opentelemetry/otlp-transformer';
 import { BatchSpanProcessor, type SpanExporter, type SpanProcessor } from '@opentelemetry/sdk-trace';
-import { messageOf } from '#errors';
+import { messageOf } from '#core';
 import type { Outbound } from '#outbound';
 import type { Log } from '../log.js';
 import type { Metrics } from '../metrics.js';

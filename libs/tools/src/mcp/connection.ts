@@ -7,9 +7,9 @@ import {
 } from '@modelcontextprotocol/client';
 import { z } from 'zod';
 import { type McpServerConfig, VERSION } from '#config';
+import { isObject } from '#core';
 import type { Outbound } from '#outbound';
 import type { Arguments } from '#runs';
-import { isObject } from '#text';
 import type { ToolContext } from '../tool.types.js';
 import { ChildTransport } from './child-transport.js';
 import { type CallResult, callResultSchema } from './content.js';

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import { isObject } from '#text';
+import { isObject } from '#core';
 
 /** Keys under which servers put a plain value. Any other key says something about its value. */
 const WRAPPER_KEYS = ['result', 'content'];

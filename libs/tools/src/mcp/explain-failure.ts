@@ -7,7 +7,7 @@ import {
   SseError,
 } from '@modelcontextprotocol/client';
 import { z } from 'zod';
-import { messageOf } from '#errors';
+import { messageOf } from '#core';
 import { describeFetchFailure, isRefusal, wasNeverSent } from '../fetch-text.js';
 import { McpFailure } from './failure.js';
 

@@ -1,10 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Config, McpServerConfig } from '#config';
-import { messageOf } from '#errors';
-import type { Arguments } from '#runs';
+import { messageOf, shorten } from '#core';
 import type { Outbound } from '#outbound';
+import type { Arguments } from '#runs';
 import type { Log } from '#telemetry';
-import { shorten } from '#text';
 import type { ToolContext } from '../tool.types.js';
 import type { Connection } from './connection.js';
 import type { CallResult } from './content.js';

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import type { Config, McpServerConfig } from '#config';
-import type { Arguments } from '#runs';
+import { cleanJson } from '#core';
 import type { Outbound } from '#outbound';
+import type { Arguments } from '#runs';
 import type { Log } from '#telemetry';
-import { cleanJson } from '#text';
 import { asPlainObject } from '../schema/offerable.js';
 import { ToolFailure } from '../tool-failure.js';
 import type { ToolContext, ToolDefinition } from '../tool.types.js';

@@ -1,7 +1,6 @@
 import type { McpServerConfig } from '#config';
-import { messageOf } from '#errors';
+import { isObject, messageOf, shorten } from '#core';
 import type { Outbound } from '#outbound';
-import { isObject, shorten } from '#text';
 import { isOffered } from './tool-filter.js';
 
 const MIN_SECRET_LENGTH = 8;

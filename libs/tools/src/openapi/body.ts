@@ -1,6 +1,6 @@
 // An operation's request body: which of its media types we send, and how.
 import { randomUUID } from 'node:crypto';
-import { isObject } from '#text';
+import { isObject } from '#core';
 import type { ToolRequest } from '../http-tool.js';
 import { type Fields, fieldsOf, textOf } from './references.js';
 import type { Schemas } from './schemas.js';

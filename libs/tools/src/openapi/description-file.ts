@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { CORE_SCHEMA, loadAll, Type, YAMLException } from 'js-yaml';
 import { JsonDocument } from '#config';
-import { decodeText, isObject } from '#text';
+import { decodeText, isObject } from '#core';
 import type { Fields } from './references.js';
 
 // Dates and "no" stay strings, as OpenAPI asks. Merge keys are not YAML 1.2, but people use them.

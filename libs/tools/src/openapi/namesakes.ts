@@ -1,7 +1,7 @@
 // An operation may have one name in its path, its query, its headers and its body, and its service may read any of them.
+import { isObject } from '#core';
 import { itemsOf, type JsonSchema, resolveReference } from '#llm';
 import type { Arguments } from '#runs';
-import { isObject } from '#text';
 import { branchesOf, conform } from '../schema/conform.js';
 import { foldName, type Parameter } from './parameters.js';
 

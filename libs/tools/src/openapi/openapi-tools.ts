@@ -1,5 +1,5 @@
 import { type Config, httpUrl, type OpenApiConfig } from '#config';
-import { messageOf, StartError } from '#errors';
+import { messageOf, StartError } from '#core';
 import type { Outbound } from '#outbound';
 import type { Arguments } from '#runs';
 import type { Log } from '#telemetry';

@@ -1,4 +1,4 @@
-import { messageOf } from '#errors';
+import { messageOf } from '#core';
 import { itemsOf } from '#llm';
 import { dereference, type Fields, fieldsOf, textOf } from './references.js';
 

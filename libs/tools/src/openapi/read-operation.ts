@@ -1,6 +1,6 @@
 import { httpUrl, type OpenApiConfig } from '#config';
+import { cleanText, shorten } from '#core';
 import type { JsonSchema } from '#llm';
-import { cleanText, shorten } from '#text';
 import { isJsonType, readBody } from './body.js';
 import { firstServer, type Operation } from './operations.js';
 import { foldName, readParameters } from './parameters.js';

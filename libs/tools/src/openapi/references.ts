@@ -1,5 +1,5 @@
+import { isObject } from '#core';
 import { resolveReference } from '#llm';
-import { isObject } from '#text';
 
 /** An object of the description, of which nothing has been checked. */
 export type Fields = Record<string, unknown>;

@@ -1,5 +1,5 @@
+import { cleanJson, isObject } from '#core';
 import { itemsOf, type JsonSchema } from '#llm';
-import { cleanJson, isObject } from '#text';
 import { orNull, plainKeywords } from './keywords.js';
 import { type Fields, fieldsOf, targetOf } from './references.js';
 

@@ -1,5 +1,5 @@
 // How OpenAPI writes a value in a path, a query, a header or a form.
-import { isObject } from '#text';
+import { isObject } from '#core';
 
 export interface Styled {
   name: string;

@@ -1,7 +1,7 @@
 // Models often send the right value in the wrong type: "25" for 25, or null for a parameter that they mean to skip.
+import { cleanJson, findRoundedNumber } from '#core';
 import { isObject, itemsOf, type JsonSchema, resolveReference } from '#llm';
 import type { Arguments } from '#runs';
-import { cleanJson, findRoundedNumber } from '#text';
 
 /** Later values are left as they were written, and are checked all the same. */
 const MOST_VALUES = 5000;

@@ -9,6 +9,7 @@ import { ACCOUNTS, Admits, ApiToken, CurrentCaller } from '../../auth/access.js'
 import { TakesBody } from '../../http/bodies.js';
 import { ApiErrors } from '../../http/error.dto.js';
 import { ApiEventStream, HEARTBEAT, PACED, paced } from '../../http/event-stream.js';
+import { Foreign } from '../../http/query.guard.js';
 import { requestIdOf } from '../../http/request-id.js';
 import { LimitedBy } from '../../limits/rate-limit.guard.js';
 import { FileUrls, type UrlOf } from '../file-urls.js';
@@ -18,7 +19,7 @@ import { AgUiRequestDto, answersIn, contextIn, messageIn } from './ag-ui.request
 import { type AgUiEvent, AgUiEvents, type AgUiMessage, agUiMessagesOf } from './ag-ui-events.js';
 
 /** What a request is answered with. */
-interface Exchange {
+interface Served {
   address: ChatAddress;
   ids: { threadId: string; runId: string };
   reply?: ChatReply;
@@ -32,6 +33,7 @@ interface Exchange {
 @ApiTags('Front ends')
 @ApiToken()
 @Admits(ACCOUNTS, 'end_user')
+@Foreign()
 @Controller('agents/:name/ag-ui')
 export class AgUiController {
   constructor(
@@ -57,15 +59,15 @@ export class AgUiController {
     const { threadId, runId } = request;
     const address = { caller, agent, id: threadId };
     const urlOf = this.fileUrls.for(caller, response);
-    const exchange = { address, ids: { threadId, runId }, urlOf, ...(await this.accept(address, request, response)) };
-    return paced(response, (signal) => toMessages(this.events(exchange, signal)));
+    const served = { address, ids: { threadId, runId }, urlOf, ...(await this.accept(address, request, response)) };
+    return paced(response, (signal) => toMessages(this.events(served, signal)));
   }
 
   private async accept(
     address: ChatAddress,
     request: AgUiRequestDto,
     response: Response,
-  ): Promise<Pick<Exchange, 'reply' | 'answered' | 'isConnecting'>> {
+  ): Promise<Pick<Served, 'reply' | 'answered' | 'isConnecting'>> {
     const client_tools = (await this.chats.takesClientTools(address)) ? readClientTools(request.tools) : undefined;
     const message = messageIn(request);
     const preface = contextIn(request);
@@ -89,10 +91,10 @@ export class AgUiController {
     return { reply: await this.chats.resume(address), answered: new Set(), isConnecting: true };
   }
 
-  private async *events(exchange: Exchange, signal: AbortSignal): AsyncGenerator<AgUiEvent | undefined, void, void> {
-    const { ids, reply, answered } = exchange;
+  private async *events(served: Served, signal: AbortSignal): AsyncGenerator<AgUiEvent | undefined, void, void> {
+    const { ids, reply, answered } = served;
     yield { type: 'RUN_STARTED', ...ids };
-    if (exchange.isConnecting) yield await this.snapshot(exchange, 0, signal);
+    if (served.isConnecting) yield await this.snapshot(served, 0, signal);
     if (!reply) return yield { type: 'RUN_FINISHED', ...ids, outcome: { type: 'success' } };
 
     const spelling = new AgUiEvents(reply.run, ids, answered);
@@ -100,14 +102,14 @@ export class AgUiController {
     for await (const event of reply.follow(signal)) {
       if (event.kind === 'section') stepsBeforeSection = Number(event.id);
       if (event.kind === 'quiet') yield undefined;
-      else if (event.kind === 'voided') yield await this.snapshot(exchange, stepsBeforeSection, signal);
+      else if (event.kind === 'voided') yield await this.snapshot(served, stepsBeforeSection, signal);
       else yield* spelling.of(event);
     }
   }
 
   /** The whole thread, with only the first steps of the run that is being sent. */
   private async snapshot(
-    { address, reply, urlOf }: Exchange,
+    { address, reply, urlOf }: Served,
     stepsOfReply: number,
     signal: AbortSignal,
   ): Promise<AgUiEvent> {

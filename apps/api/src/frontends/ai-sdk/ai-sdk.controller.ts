@@ -14,7 +14,7 @@ import { ApiNoContentResponse, ApiOkResponse, ApiOperation, ApiTags } from '@nes
 import type { Response } from 'express';
 import { EMPTY, type Observable } from 'rxjs';
 import type { Caller } from '#auth';
-import { invalidField } from '#errors';
+import { invalidField } from '#core';
 import { RunViews } from '#runs';
 import { type ChatAddress, type ChatReply, Chats, type Session } from '#sessions';
 import { ACCOUNTS, Admits, ApiToken, CurrentCaller } from '../../auth/access.js';
@@ -22,7 +22,7 @@ import { TakesBody } from '../../http/bodies.js';
 import { ApiErrors } from '../../http/error.dto.js';
 import { ApiEventStream, HEARTBEAT, PACED, paced } from '../../http/event-stream.js';
 import { NoContent } from '../../http/no-content.js';
-import { NoQuery } from '../../http/no-query.js';
+import { Foreign } from '../../http/query.guard.js';
 import { requestIdOf } from '../../http/request-id.js';
 import { sendJson } from '../../http/send-json.js';
 import { LimitedBy } from '../../limits/rate-limit.guard.js';
@@ -49,6 +49,7 @@ export class AiSdkController {
   ) {}
 
   @Sse('/', { ...PACED, method: RequestMethod.POST })
+  @Foreign()
   @HttpCode(200)
   @LimitedBy('RATE_LIMIT_RUNS')
   @TakesBody('history')
@@ -71,6 +72,7 @@ export class AiSdkController {
   }
 
   @Sse(':id/stream', PACED)
+  @Foreign()
   @ApiOperation({ summary: 'Resume a chat', description: 'The reply that is under way, from its start.' })
   @ApiEventStream(EXAMPLE)
   @ApiNoContentResponse({ description: 'The chat is idle.' })
@@ -87,7 +89,6 @@ export class AiSdkController {
   }
 
   @Get(':id/messages')
-  @NoQuery()
   @ApiOperation({ summary: "Get a chat's history", description: 'As `UIMessage`s. It serves an AG-UI thread too.' })
   @ApiOkResponse({ schema: { type: 'array', items: { type: 'object' } } })
   async messages(
@@ -102,7 +103,6 @@ export class AiSdkController {
   }
 
   @Post(':id/stop')
-  @NoQuery()
   @NoContent()
   @ApiOperation({ summary: 'Stop a chat', description: 'Cancels its runs. It serves an AG-UI thread too.' })
   stop(@CurrentCaller() caller: Caller, @Param('name') agent: string, @Param('id') id: string): Promise<void> {

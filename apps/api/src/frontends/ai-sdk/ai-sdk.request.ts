@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { isObject } from '#core';
 import type { ChatAnswers, ChatMessage } from '#sessions';
-import { isObject } from '#text';
 import { Messages, type SentMessage } from '../../chat/last-user-message.js';
 import { Choice, Field, Satisfies, Text } from '../../http/fields.js';
 import { clientId, MOST_ANSWERS, read, reason, sentValue } from '../read-request.js';

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Element } from 'domhandler';
 import JSZip from 'jszip';
-import { decodeText } from '#text';
+import { decodeText } from '#core';
 import { MAX_UNPACKED_MB, MB } from '../../limits.js';
 import { Unreadable } from '../../unreadable.js';
 import { type LeftOut, PICTURES } from '../left-out.js';

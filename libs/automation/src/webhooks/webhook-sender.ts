@@ -1,0 +1,71 @@
+import { Injectable } from '@nestjs/common';
+import { Webhook } from 'standardwebhooks';
+import { Config, type WebhookConfig } from '#config';
+import { Outbound } from '#outbound';
+import type { OutboxRow, Topic } from '#platform';
+import { Approvals, RunReader, statusBodyOf, type WebhookPayload } from '#runs';
+import { fetchText } from '#tools';
+
+const TIMEOUT_SECONDS = 15;
+const LEASE_MARGIN_SECONDS = 5;
+const SENDS_AT_ONCE = 20;
+const LONGEST_WAIT_SECONDS = 4 * 60 * 60;
+const GIVE_UP_SECONDS = 3 * 24 * 60 * 60;
+
+/** Waits double from `base` up to four hours, until they add up to three days. */
+export function retryAfter(tries: number, base: number): number | undefined {
+  const waitAfter = (failures: number): number =>
+    Math.min(base * 2 ** (failures - 1), Math.max(base, LONGEST_WAIT_SECONDS));
+  let waited = 0;
+  for (let failures = 1; failures < tries; failures += 1) waited += waitAfter(failures);
+  return waited < GIVE_UP_SECONDS ? waitAfter(tries) : undefined;
+}
+
+/** Sends events as Standard Webhooks specifies. Each receiver is a topic of the outbox, so a dead one slows no other. */
+@Injectable()
+export class WebhookSender {
+  constructor(
+    private readonly reader: RunReader,
+    private readonly approvals: Approvals,
+    private readonly outbound: Outbound,
+    private readonly config: Config,
+  ) {}
+
+  topics(): Topic<WebhookPayload>[] {
+    return this.config.file.webhooks.map((receiver) => ({
+      name: receiver.topic,
+      task: 'Sending a webhook',
+      slots: SENDS_AT_ONCE,
+      leaseSeconds: TIMEOUT_SECONDS + LEASE_MARGIN_SECONDS,
+      keepsRecord: true,
+      handle: (row, signal) => this.send(receiver, row, signal),
+      retryAfter: (tries) => retryAfter(tries, this.config.env.WEBHOOK_RETRY_BASE),
+    }));
+  }
+
+  private async send(
+    { url, secret }: WebhookConfig,
+    row: OutboxRow<WebhookPayload>,
+    shutdown: AbortSignal,
+  ): Promise<void> {
+    const body = JSON.stringify({ type: row.payload.type, timestamp: row.created_at, data: await this.dataOf(row) });
+    const sentAt = new Date();
+    const headers = {
+      'content-type': 'application/json',
+      'webhook-id': row.id,
+      'webhook-timestamp': String(Math.floor(sentAt.getTime() / 1000)),
+      'webhook-signature': new Webhook(secret).sign(row.id, sentAt, body),
+    };
+    const timeout = AbortSignal.timeout(TIMEOUT_SECONDS * 1000);
+    const request = { method: 'POST', headers, body, signal: AbortSignal.any([shutdown, timeout]) };
+    const { isOk, status } = await fetchText(this.outbound, url, request, 0).catch((error: unknown) => {
+      throw timeout.aborted ? new Error(`it gave no answer in ${TIMEOUT_SECONDS} s`) : error;
+    });
+    if (!isOk) throw new Error(`it answered ${status}`);
+  }
+
+  private async dataOf({ run_id, payload: { type, call_id } }: OutboxRow<WebhookPayload>): Promise<object | undefined> {
+    if (call_id === undefined) return statusBodyOf(await this.reader.get(run_id));
+    return this.approvals.asOf(run_id, call_id, type === 'approval.decided' ? 'decided' : 'pending');
+  }
+}

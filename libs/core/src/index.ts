@@ -1,0 +1,20 @@
+export { exitOnError, messageOf, StartError } from './errors/operator.errors.js';
+export {
+  type FieldProblem,
+  invalidField,
+  limitReached,
+  notFound,
+  Refusal,
+  type RefusalKind,
+} from './errors/refusal.js';
+export { cleanJson, cleanText } from './text/clean.js';
+export { decodeText } from './text/decode.js';
+export { withoutFence } from './text/fence.js';
+export { INVISIBLE } from './text/invisible.js';
+export { isObject } from './text/is-object.js';
+export { findRoundedNumber } from './text/rounded-number.js';
+export { BYTES_PER_TOKEN, estimateTokens, shorten } from './text/size.js';
+export { allAtOnce, type SlicedWork, Slices } from './fairness/slices.js';
+export { Semaphore } from './fairness/semaphore.js';
+export { Bm25, countsOf, matchesSql } from './keywords/bm25.js';
+export { distinctiveWordsOf, KEYWORDS_VERSION, keywordsOf, queryKeywordsOf, weightOf } from './keywords/keywords.js';

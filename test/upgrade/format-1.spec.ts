@@ -1,0 +1,3 @@
+import { testOpensWhole } from './opens-whole.js';
+
+testOpensWhole(1, 1);
