@@ -68,6 +68,23 @@ export default defineConfig(
   },
   layerRules,
   {
+    files: ['libs/agent/src/**/*.ts'],
+    ignores: ['**/*.spec.ts'],
+    rules: {
+      '@typescript-eslint/no-restricted-imports': [
+        'error',
+        {
+          patterns: [
+            {
+              regex: '^#(?!(core|llm|runs|tools|files|auth)$)',
+              message: 'The loop knows no store, queue or setting. Give it what it needs in its brief, or as a hook.',
+            },
+          ],
+        },
+      ],
+    },
+  },
+  {
     files: ['libs/client/src/**/*.ts'],
     rules: {
       'no-restricted-imports': [

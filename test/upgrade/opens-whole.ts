@@ -5,9 +5,9 @@ import { startEmbeddedPostgres } from '../../libs/database/src/embedded/embedded
 import { MIGRATIONS } from '../../libs/database/src/migrate.js';
 import { Client } from '../support/client.js';
 import { stepsOf } from '../support/event-stream.js';
-import { type Json } from '../support/json.js';
+import type { Json } from '../support/json.js';
 import { callTool, say } from '../support/model/index.js';
-import { type Sandbox } from '../support/sandbox.js';
+import type { Sandbox } from '../support/sandbox.js';
 import { until } from '../support/until.js';
 import { useProcesses } from '../support/use-sandbox.js';
 import { configOf, EMAIL, SETTINGS, submitKeyed } from './installation.js';

@@ -1,5 +1,4 @@
 import { Injectable } from '@nestjs/common';
-import type { Brief } from '#agent';
 import { Config } from '#config';
 import { AttachedContents } from '#files';
 import { Memories } from '#memory';
@@ -7,8 +6,9 @@ import { unlessAborted } from '#platform';
 import { Doubts, InnerRuns, Meters, type OwnedRun, ReplacedRuns, RunControl, Waits, withOptions } from '#runs';
 import { RecentTurns, Summaries, type TurnWindow } from '#sessions';
 import { asTurns } from './given-turns.js';
-import { ParentBriefs } from './parent-briefs.js';
+import { ParentSources } from './parent-sources.js';
 import { Recall } from './recall.js';
+import type { RunFacts } from './run-facts.js';
 import { SourceTurns } from './source-turns.js';
 
 const SUMMARY_PATIENCE_MS = 20_000;
@@ -28,30 +28,26 @@ export class Briefing {
     private readonly doubts: Doubts,
     private readonly meters: Meters,
     private readonly waits: Waits,
-    private readonly parents: ParentBriefs,
+    private readonly parents: ParentSources,
     private readonly attached: AttachedContents,
     private readonly config: Config,
   ) {}
 
-  async prepare(run: OwnedRun, signal: AbortSignal): Promise<{ brief: Brief; window: TurnWindow }> {
+  async prepare(run: OwnedRun, signal: AbortSignal): Promise<{ facts: RunFacts; window: TurnWindow }> {
     const { claim, steps } = run;
     if (claim.replacing_turn && !steps.length) await run.read(() => this.undoReplaced(run), signal);
     // The setting, and not what a server has shown of its window: that varies, and a document must be cut alike each time.
     const { contextTokens } = this.config.settingsOf(claim.spec);
-    const [window, memories, replacedCalls] = await Promise.all([
+    const [window, replacedCalls] = await Promise.all([
       run.read(() => this.recentTurns.load(claim, claim.cut_turn + 1, claim.turn - 1, contextTokens), signal),
-      unlessAborted(this.recall.forMessage(run), signal),
       run.read(() => this.replacedRuns.calls(claim), signal),
     ]);
-    if (memories.length && !steps.some(({ step_type }) => step_type === 'memory_recall')) {
-      run.record({ step_type: 'memory_recall', payload: { memory_ids: memories.map(({ id }) => id) } });
-    }
     const given = claim.options.history;
     const history = given ? asTurns(claim.id, given) : window.turns;
     const attachments = [...history, claim.options].map((message) => message.attachments ?? []);
     const files = await run.read(() => this.attached.load(claim.user_id, attachments, { contextTokens }), signal);
     const user = { name: claim.username, endUser: claim.end_user ?? undefined, role: claim.role };
-    const brief: Brief = {
+    const facts: RunFacts = {
       run: claim,
       spec: withOptions(claim.spec, claim.options, this.config.env.MAX_ITERATIONS),
       user,
@@ -67,13 +63,12 @@ export class Briefing {
         claim.has_doubts || claim.root_session_id ? run.read(() => this.doubts.around(claim)) : [],
       meter: this.meters.ofRun(claim),
       hasEarlyResult: (callId) => run.read(() => this.waits.hasEarlyResult(claim.id, callId)),
-      memories,
-      earlierMemories: await unlessAborted(this.recall.ofTurns(run, history), signal),
+      recall: () => unlessAborted(this.recall.of(run, history), signal),
       files,
       brought: await run.read(() => this.sources.filesOf(claim), signal),
       readParent: this.parents.readerFor(run, claim, { user, beganAt: claim.began_at }),
     };
-    return { brief, window };
+    return { facts, window };
   }
 
   /** Its submission has withdrawn the calls too, unless it crashed. */

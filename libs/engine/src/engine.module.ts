@@ -1,5 +1,4 @@
 import { Module } from '@nestjs/common';
-import { AgentModule } from '#agent';
 import { AuthModule } from '#auth';
 import { SchedulesModule, WebhooksModule } from '#automation';
 import { FilesModule } from '#files';
@@ -12,12 +11,13 @@ import { Briefing } from './briefing.js';
 import { Chores } from './chores.js';
 import { FollowUps } from './follow-ups.js';
 import { Leases } from './leases.js';
-import { ParentBriefs } from './parent-briefs.js';
+import { ParentSources } from './parent-sources.js';
 import { Peers } from './peers.js';
 import { Recall } from './recall.js';
 import { RunDriver } from './run-driver.js';
 import { RunPool } from './run-pool.js';
 import { RunProcessor } from './run.processor.js';
+import { RunnerModule } from './runner.module.js';
 import { SourceTurns } from './source-turns.js';
 import { Sweep } from './sweep.js';
 import { TITLE_QUEUE, TitleProcessor } from './title.processor.js';
@@ -26,13 +26,13 @@ import { Topics } from './topics.js';
 /** Drives runs, and does the work that follows them. */
 @Module({
   imports: [
-    AgentModule,
     AuthModule,
     FilesModule,
     KnowledgeModule,
     MemoryModule,
     MetersModule,
     OutboxModule,
+    RunnerModule,
     RunsModule,
     SchedulesModule,
     SessionsModule,
@@ -41,7 +41,7 @@ import { Topics } from './topics.js';
   ],
   providers: [
     Briefing,
-    ParentBriefs,
+    ParentSources,
     Chores,
     FollowUps,
     Leases,

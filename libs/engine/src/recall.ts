@@ -18,8 +18,13 @@ export class Recall {
     private readonly log: Log,
   ) {}
 
+  async of(run: OwnedRun, history: Turn[]): Promise<Record<'memories' | 'earlierMemories', MemoryRecord[]>> {
+    const [memories, earlierMemories] = await Promise.all([this.forMessage(run), this.ofTurns(run, history)]);
+    return { memories, earlierMemories };
+  }
+
   /** Searches once for each run. A run that goes on later is given the same memories, less any deleted since. */
-  async forMessage(run: OwnedRun): Promise<MemoryRecord[]> {
+  private async forMessage(run: OwnedRun): Promise<MemoryRecord[]> {
     const { claim, steps } = run;
     if (!claim.spec.memory || claim.trigger === 'background') return [];
     const recalled = recalledIds(steps);
@@ -35,7 +40,7 @@ export class Recall {
   }
 
   /** Those that were recalled in these turns, less any deleted since. */
-  async ofTurns(run: OwnedRun, turns: Turn[]): Promise<MemoryRecord[]> {
+  private async ofTurns(run: OwnedRun, turns: Turn[]): Promise<MemoryRecord[]> {
     const { spec } = run.claim;
     const ids = spec.memory ? [...new Set(turns.flatMap(({ steps }) => recalledIds(steps)))] : [];
     return ids.length ? run.read(() => this.memories.byIds(this.readerOf(run), ids)) : [];

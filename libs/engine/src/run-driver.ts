@@ -1,5 +1,4 @@
 import { Injectable } from '@nestjs/common';
-import { Agent } from '#agent';
 import { Config } from '#config';
 import { ModelFailure } from '#llm';
 import {
@@ -17,6 +16,7 @@ import { Briefing } from './briefing.js';
 import { FollowUps } from './follow-ups.js';
 import { Leases } from './leases.js';
 import { ObservedJournal } from './observed-journal.js';
+import { Runner } from './runner.js';
 
 class HandOver extends Error {}
 
@@ -39,7 +39,7 @@ export class RunDriver {
   constructor(
     private readonly leases: Leases,
     private readonly briefing: Briefing,
-    private readonly agent: Agent,
+    private readonly runner: Runner,
     private readonly followUps: FollowUps,
     private readonly budgets: Budgets,
     private readonly meters: Meters,
@@ -104,8 +104,8 @@ export class RunDriver {
     }
     if (await this.beginsOverBudget(run)) throw new RunFailure('budget_exceeded', BUDGET_SPENT);
     const { tracing } = this.instruments;
-    const { brief, window } = await tracing.within(run.claim, () => this.briefing.prepare(run, modelSignal));
-    await tracing.within(run.claim, () => this.agent.run(brief, journal, modelSignal));
+    const { facts, window } = await tracing.within(run.claim, () => this.briefing.prepare(run, modelSignal));
+    await tracing.within(run.claim, () => this.runner.run(facts, journal, modelSignal));
     this.followUps.afterRun(run, window);
   }
 

@@ -2,6 +2,7 @@ export { type Approval, APPROVAL_STATUSES, Approvals, type ApprovalStatus } from
 export {
   approvalReasonOf,
   type Calls,
+  callsOf,
   type CallSteps,
   closeOpenCalls,
   foldCall,

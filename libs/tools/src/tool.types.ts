@@ -25,7 +25,8 @@ export interface ToolContext {
 export const ACCEPTED = Symbol('accepted');
 
 /** What a tool's calls wait for. */
-export type ToolWait = { for: 'client' | 'callback'; seconds: number } | { for: 'agent'; agent: string };
+export type ToolWait =
+  { for: 'client' | 'callback'; seconds: number } | { for: 'agent'; agent: string; version: string };
 
 /** A tool, whether it is written in code or declared in the config file. */
 export interface ToolDefinition extends ToolPolicy {

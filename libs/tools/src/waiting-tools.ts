@@ -42,7 +42,7 @@ export function agentToolName(agent: string): string {
   return `agent__${agent}`;
 }
 
-export function defineAgentTool({ name, description, knowledge }: AgentDefinition): ToolDefinition {
+export function defineAgentTool({ name, description, knowledge, version }: AgentDefinition): ToolDefinition {
   const aboutRefs = knowledge?.length ? ' Keep each [ref] of its answer in yours.' : '';
   return {
     name: agentToolName(name),
@@ -50,6 +50,6 @@ export function defineAgentTool({ name, description, knowledge }: AgentDefinitio
     parameters: AGENT_PARAMETERS,
     findProblem: compileParameters(AGENT_PARAMETERS, name),
     idempotent: false,
-    wait: { for: 'agent', agent: name },
+    wait: { for: 'agent', agent: name, version },
   };
 }

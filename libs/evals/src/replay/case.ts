@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { z } from 'zod';
-import type { Brief } from '#agent';
+import type { Brief, RecalledMemory } from '#agent';
 import { messageOf, StartError } from '#core';
 import type { AttachedContent } from '#files';
 import type { SourceText } from '#provenance';
@@ -27,8 +27,8 @@ export interface Case {
   is_answer: boolean;
   options: RunOptions;
   user: Brief['user'];
-  memories: Brief['memories'];
-  earlier_memories?: Brief['memories'];
+  memories: RecalledMemory[];
+  earlier_memories?: RecalledMemory[];
   history: (Turn & { brought?: SourceText[] })[];
   replaced_calls: PastCall[];
   /** By file id. */

@@ -1,18 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { Agent, type Brief, type Journal } from '#agent';
+import { journalInMemory } from '#agent';
 import { type AgentDefinition, Config } from '#config';
 import { messageOf } from '#core';
-import { asTurns } from '#engine';
-import {
-  type Arguments,
-  type ToolResult,
-  fingerprintOf,
-  numberSteps,
-  type PastCall,
-  type Step,
-  withOptions,
-} from '#runs';
+import { asTurns, type RunFacts, Runner } from '#engine';
+import { type Arguments, type ToolResult, fingerprintOf, type PastCall, withOptions } from '#runs';
 import type { Case } from './case.js';
 import { conductOf, describeCall, differencesOf } from './conduct.js';
 
@@ -36,7 +28,7 @@ class UnrecordedCall extends Error {}
 @Injectable()
 export class Replayer {
   constructor(
-    private readonly agent: Agent,
+    private readonly runner: Runner,
     private readonly config: Config,
   ) {}
 
@@ -45,7 +37,7 @@ export class Replayer {
     const result = { run_id, message, before: recorded.reply, after: null };
     const journal = journalInMemory(AbortSignal.timeout(this.config.env.RUN_TIMEOUT * 1000));
     try {
-      await this.agent.run(this.briefOf(definition, past), journal, journal.signal);
+      await this.runner.run(this.factsOf(definition, past), journal, journal.signal);
     } catch (error) {
       if (error instanceof UnrecordedCall) return { ...result, changed: true, differences: [error.message] };
       return { ...result, changed: false, differences: [], error: messageOf(error) };
@@ -55,7 +47,7 @@ export class Replayer {
     return { ...result, changed: differences.length > 0, differences, after: now.reply };
   }
 
-  private briefOf(definition: AgentDefinition, past: Case): Brief {
+  private factsOf(definition: AgentDefinition, past: Case): RunFacts {
     const { run_id: id, options, user, memories, brought } = past;
     const history = options.history ? asTurns(id, options.history) : past.history;
     const attachments = [...history, options].flatMap((message) => message.attachments ?? []);
@@ -80,8 +72,7 @@ export class Replayer {
       session: { summary: null, cut_turn: turnBefore, cleared_turn: turnBefore, replacing_turn: 0 },
       beganAt: new Date(past.began_at),
       user,
-      memories,
-      earlierMemories: past.earlier_memories,
+      recall: () => Promise.resolve({ memories, earlierMemories: past.earlier_memories ?? [] }),
       history,
       cut: () => Promise.resolve(null),
       brought,
@@ -105,21 +96,7 @@ function recordedResults(calls: PastCall[]): (name: string, args: Arguments) => 
     const index = unused.findIndex((call) => fingerprintOf(call.name, call.arguments) === fingerprint);
     if (index < 0)
       throw new UnrecordedCall(`Now calls ${describeCall({ name, arguments: args })}, which has no recorded result`);
-    const [{ error, result, outcome, sent, sourced }] = unused.splice(index, 1) as [PastCall];
-    return { error, result, outcome, sent, sourced };
-  };
-}
-
-function journalInMemory(signal: AbortSignal): Journal {
-  const steps: Step[] = [];
-  const done = (): Promise<void> => Promise.resolve();
-  return {
-    steps,
-    signal,
-    record: (...added) => void steps.push(...numberSteps(added, steps.length)),
-    stream: () => undefined,
-    commit: done,
-    park: done,
-    confirmLease: done,
+    const [{ error, result, outcome, sent, sourced, citations }] = unused.splice(index, 1) as [PastCall];
+    return { error, result, outcome, sent, sourced, citations };
   };
 }

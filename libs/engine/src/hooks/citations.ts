@@ -1,17 +1,20 @@
+import type { Hook } from '#agent';
 import type { Citation, Ending, Step, ToolResult } from '#runs';
 import type { ShownPassage } from '#tools';
-import type { Brief } from './ports.js';
+import type { RunFacts } from '../run-facts.js';
+import type { HookedRun } from './hooked-run.js';
 
 /** Models also write `[a, b]`, `[ref: a]`, `[^a]` and `【a】`. */
 const BRACKETS = /[[【]([^[\]【】]{1,200})[\]】]/g;
 
 /** Gives an answer the passages that it cites, of those that a search found or a child cited, in this run or a recent one. */
-export function withCitations(
-  ending: Ending,
-  { run, spec, history, replacedCalls }: Brief,
-  steps: readonly Step[],
-): Ending {
-  if (ending.step_type !== 'final_answer' || !(spec.knowledge?.length || spec.agents?.length)) return ending;
+export function citations({ facts, journal }: HookedRun): Hook {
+  const { knowledge, agents } = facts.spec;
+  return knowledge?.length || agents?.length ? { ending: (ending) => withCitations(ending, facts, journal.steps) } : {};
+}
+
+function withCitations(ending: Ending, { run, history, replacedCalls }: RunFacts, steps: readonly Step[]): Ending {
+  if (ending.step_type !== 'final_answer') return ending;
   const cited = [...ending.payload.content.matchAll(BRACKETS)].flatMap(([, inside = '']) => inside.split(/\W+/));
   const results = [...history, { steps, outcome: run.options.outcome }].flatMap(resultsOf);
   const passages = cited.length ? [...replacedCalls, ...results].flatMap(passagesIn) : [];

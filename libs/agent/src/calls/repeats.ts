@@ -11,7 +11,7 @@ import {
   type ToolResult,
 } from '#runs';
 import type { ToolDefinition } from '#tools';
-import type { Brief } from './ports.js';
+import type { Brief } from '../ports.js';
 
 const REPEATED: ToolResult = {
   error: 'repeated',
@@ -43,7 +43,7 @@ export class CallsInDoubt {
       const calls: Calls = new Map();
       for (const step of run.steps) this.fold(run, calls, step);
     }
-    const own = { id: this.brief.run.id, is_relative: true };
+    const own = { id: this.brief.context.runId, is_relative: true };
     while (this.read < this.steps.length) this.fold(own, this.calls, this.steps[this.read++] as Step);
   }
 

@@ -1,7 +1,7 @@
-import type { Config } from '#config';
 import { messageOf, shorten } from '#core';
 import { type Arguments, type ToolResult, MAY_HAVE_ACTED } from '#runs';
 import { ACCEPTED, type ToolContext, type ToolDefinition, ToolFailure } from '#tools';
+import type { CallPolicy } from '../ports.js';
 
 const ERROR_BODY_TOKENS = 700;
 
@@ -18,9 +18,9 @@ export async function executeTool(
   tool: ToolDefinition,
   args: Arguments,
   context: ToolContext,
-  config: Config,
+  policy: CallPolicy,
 ): Promise<Ending> {
-  const seconds = tool.timeout ?? config.env.TOOL_TIMEOUT;
+  const seconds = policy.secondsFor(tool);
   const controller = new AbortController();
   let settle!: (ending: Ending) => void;
   const settled = new Promise<Ending>((resolve) => (settle = resolve));
@@ -40,7 +40,7 @@ export async function executeTool(
 
   tool.run!(args, { ...context, signal: controller.signal }).then(
     (result) => settle(result === ACCEPTED ? result : { result, error: null, outcome: 'done' }),
-    (error: unknown) => settle(failureOf(error, tool, config)),
+    (error: unknown) => settle(failureOf(error, tool, policy)),
   );
   try {
     return await settled;
@@ -51,10 +51,12 @@ export async function executeTool(
 }
 
 /** Unless a tool says otherwise, nothing tells its refusal from a connection that broke after the work was done. */
-function failureOf(error: unknown, { idempotent }: ToolDefinition, config: Config): ToolResult {
+function failureOf(error: unknown, { idempotent }: ToolDefinition, policy: CallPolicy): ToolResult {
   const outcome = error instanceof ToolFailure ? error.outcome : 'unknown';
   const body =
-    error instanceof ToolFailure && error.body ? ` ${shorten(config.redact(error.body), ERROR_BODY_TOKENS)}` : '';
+    error instanceof ToolFailure && error.body
+      ? ` ${shorten(policy.withoutSecrets(error.body), ERROR_BODY_TOKENS)}`
+      : '';
   // A long message is cut, so it goes last.
   const opening = outcome === 'unknown' && !idempotent ? `${MAY_HAVE_ACTED} It failed` : 'The tool failed';
   return { result: `${opening}: ${messageOf(error)}${body}`, error: 'failed', outcome };

@@ -1,7 +1,10 @@
-import { type Ending, fingerprintOf } from '#runs';
-import { asksInsteadOfAnswering } from './plain-questions.js';
-import type { Brief } from './ports.js';
-import type { Iteration, Trace } from './trace.js';
+import { type Ending, fingerprintOf, type RunSpec } from '#runs';
+import { offerTool } from '#tools';
+import type { Input } from '../ports.js';
+import { callOrWait, type Next, type Program, type Run } from '../program.js';
+import { Transcript } from '../requests/transcript.js';
+import { ASK_USER } from './questions.js';
+import { type Iteration, Trace } from './trace.js';
 
 const LOOP_ITERATIONS = 5;
 const OUTPUT_CORRECTIONS = 2;
@@ -9,18 +12,46 @@ const SOURCE_CORRECTIONS = 2;
 
 const failure = (code: string, message: string): Ending => ({ step_type: 'run_failed', payload: { code, message } });
 
+/** Asks the model, makes the calls that it asks for, and asks again, until it answers or has a question. */
+export class ReAct implements Program {
+  private readonly trace: Trace;
+  private readonly transcript: Transcript;
+
+  constructor(
+    private readonly run: Run,
+    input: Input & { kind: 'turn' },
+  ) {
+    const { brief, journal, envelope, doneBefore } = run;
+    const tools = brief.tools.map((tool) => offerTool(tool, envelope));
+    if (brief.spec.askUser) tools.push(offerTool(ASK_USER, { ...envelope, grounding: 'off' }));
+    const memoryIds = brief.memories.map(({ id }) => id);
+    this.trace = new Trace(journal.steps, brief.spec.askUser);
+    this.transcript = new Transcript(brief, this.trace, tools, {
+      ...input,
+      memoryIds,
+      notes: doneBefore.notes(brief.contextTokens),
+    });
+  }
+
+  async next(): Promise<Next> {
+    const { trace, transcript, run } = this;
+    if (trace.openCalls.length) return callOrWait(trace.openCalls);
+    const ending = findEnding(trace, run.brief.spec);
+    if (ending) return { to: 'end', ending: await run.hooks.ending(ending) };
+    return { to: 'ask', iteration: trace.iterations.length, question: transcript };
+  }
+}
+
 /** How the run ends, or undefined if the model is to be asked. Every call of the latest reply is settled. */
-export function findEnding(trace: Trace, brief: Brief): Ending | undefined {
-  const { maxIterations, maxTokens } = brief.spec;
+function findEnding(trace: Trace, spec: RunSpec): Ending | undefined {
+  const { maxIterations, maxTokens } = spec;
   const { iterations, tokensUsed } = trace;
   const latest = iterations.at(-1);
   if (!latest) return undefined;
-  if (brief.run.trigger === 'background')
-    return { step_type: 'final_answer', payload: { content: latest.calls[0]?.result?.payload.result ?? '' } };
   if (!latest.ungrounded) {
     const questions = latest.calls.flatMap(({ question }) => question ?? []);
     if (questions.length) return { step_type: 'needs_input', payload: { question: questions.join('\n') } };
-    if (!latest.calls.length && !latest.objection) return conclude(latest, brief);
+    if (!latest.calls.length && !latest.objection) return conclude(latest, spec);
   }
 
   if (iterations.filter(({ ungrounded }) => ungrounded).length > SOURCE_CORRECTIONS) {
@@ -41,12 +72,9 @@ export function findEnding(trace: Trace, brief: Brief): Ending | undefined {
     : failure('max_iterations', `The model gave no answer in ${maxIterations} iterations.`);
 }
 
-function conclude({ content, output, isTruncated }: Iteration, { run, spec }: Brief): Ending {
+function conclude({ content, output, isTruncated }: Iteration, spec: RunSpec): Ending {
   if (spec.outputSchema) return { step_type: 'final_answer', payload: { content, output } };
-  if (isTruncated) return { step_type: 'final_answer', payload: { content, truncated: true } };
-  return run.agent === null && asksInsteadOfAnswering(content, run.user_message, spec.prompt ?? '')
-    ? { step_type: 'needs_input', payload: { question: content } }
-    : { step_type: 'final_answer', payload: { content } };
+  return { step_type: 'final_answer', payload: { content, ...(isTruncated && { truncated: true }) } };
 }
 
 function isLooping(iterations: readonly Iteration[]): boolean {

@@ -1,11 +1,11 @@
 import { afterAll, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { closeOpenCalls } from '#runs';
-import { messageTokens, roundOf } from '../../libs/agent/src/exchange.js';
-import { Trace } from '../../libs/agent/src/trace.js';
-import { Transcript } from '../../libs/agent/src/transcript.js';
-import { closeRigs, startRig } from '../../libs/llm/test/rig.js';
-import { ModelServer, say } from '../support/model/index.js';
+import { messageTokens, roundOf } from '../src/requests/exchange.js';
+import { Trace } from '../src/programs/trace.js';
+import { Transcript } from '../src/requests/transcript.js';
+import { closeRigs, startRig } from '../../llm/test/rig.js';
+import { ModelServer, say } from '../../../test/support/model/index.js';
 
 const model = new ModelServer();
 afterAll(async () => {
@@ -82,22 +82,22 @@ function transcriptOf(earlier, current, steps, budget) {
     turn: index + 1,
     user_message: message,
     is_answer: isPrompt && earlier[index - 1]?.ending === 'needs_input',
+    began_at: new Date(0),
   });
-  const history = earlier.map((turn, index) => ({ ...opening(turn, index), steps: endedSteps(turn) }));
   const brief = {
-    history,
-    spec: {},
+    history: earlier.map((turn, index) => ({ ...opening(turn, index), steps: endedSteps(turn) })),
+    spec: { prompt: 'Be helpful.' },
+    user: {},
     session: { summary: null, cut_turn: 0 },
-    beganAt: new Date(0),
     memories: [],
+    earlierMemories: [],
+    contextTokens: budget,
     cut: async () => 'What went before.',
-    run: { ...opening({ ...current, message: `LATEST ${current.message}` }, earlier.length), options: {} },
   };
-  return new Transcript(brief as never, new Trace(steps), {
-    instructions: { shared: 'Be helpful.', aboutUser: '' },
+  return new Transcript(brief as never, new Trace(steps), [], {
+    ...opening({ ...current, message: `LATEST ${current.message}` }, earlier.length),
+    memoryIds: [],
     notes: ['Nothing was undone.'],
-    tools: [],
-    budget,
   });
 }
 

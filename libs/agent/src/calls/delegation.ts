@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import type { Config } from '#config';
 import { MAX_ATTACHMENTS } from '#files';
 import {
   type Arguments,
@@ -12,8 +11,9 @@ import {
   type Step,
   tokensSpent,
 } from '#runs';
-import type { Brief } from './ports.js';
-import type { CallState } from './trace.js';
+import type { ToolWait } from '#tools';
+import type { Brief } from '../ports.js';
+import type { CallState } from '../program.js';
 
 const MOST_CHILDREN_AT_ONCE = 20;
 const MOST_PENDING_CALLS = 20;
@@ -40,18 +40,21 @@ export class Delegation {
   constructor(
     private readonly brief: Brief,
     private readonly steps: readonly Step[],
-    private readonly config: Config,
   ) {}
 
   /** Children that start together share what is left of their parent's tokens. */
-  toAgent(call: CallState, agent: string, args: Arguments, childrenAtOnce: number): InnerRun | ToolResult {
+  toAgent(
+    call: CallState,
+    { agent, version: spec_id }: Extract<ToolWait, { for: 'agent' }>,
+    args: Arguments,
+    childrenAtOnce: number,
+  ): InnerRun | ToolResult {
     if (childrenAtOnce > MOST_CHILDREN_AT_ONCE)
       return refuse(`one reply may call at most ${MOST_CHILDREN_AT_ONCE} agents`);
     const max_tokens = this.tokensLeft(childrenAtOnce);
     if (max_tokens !== undefined && max_tokens < 1) return refuse('this run has no tokens left for another agent');
     const attachments = this.filesNamedIn(args);
     if (attachments && 'error' in attachments) return attachments;
-    const spec_id = this.config.agents.get(agent)?.version;
     return {
       id: randomUUID(),
       trigger: 'agent',
@@ -105,8 +108,8 @@ export class Delegation {
   private filesNamedIn({ files }: Arguments): Attachment[] | ToolResult | undefined {
     const names = (files ?? []) as string[];
     if (!names.length) return undefined;
-    const { history, run } = this.brief;
-    const attached = [...history, run.options].flatMap(({ attachments }) => attachments ?? []);
+    const { history, input } = this.brief;
+    const attached = [...history, input].flatMap(({ attachments }) => attachments ?? []);
     const isNamed = ({ id, name }: Attachment, given: string): boolean => given === name || given === id;
     const unknown = names.find((given) => !attached.some((file) => isNamed(file, given)));
     if (unknown !== undefined) return refuse(`no file of this conversation is named ${JSON.stringify(unknown)}`);

@@ -1,14 +1,12 @@
 import { Injectable } from '@nestjs/common';
-import type { Brief, ParentBrief } from '#agent';
 import { Database } from '#database';
 import { Memories } from '#memory';
 import { IS_REPLACED, type OwnedRun, promptOf, recalledIds, RunReader, type Spec } from '#runs';
+import type { RunFacts, Sources } from './run-facts.js';
 import { SourceTurns } from './source-turns.js';
 
-type InnerRun = Pick<Brief['run'], 'parent_run_id' | 'options'>;
-type ParentRow = ParentBrief['run'] &
-  InnerRun &
-  ParentBrief['session'] & { spec: Spec; step_count: number; replaced: boolean };
+type InnerRun = Pick<RunFacts['run'], 'parent_run_id' | 'options'>;
+type ParentRow = Sources['run'] & InnerRun & Sources['session'] & { spec: Spec; step_count: number; replaced: boolean };
 
 const PARENT = `
   SELECT runs.id, runs.user_id, runs.session_id, turn, user_message, trigger, options, parent_run_id, step_count,
@@ -18,7 +16,7 @@ const PARENT = `
 
 /** Reads what the runs above an inner run had been told, so that it may use their sources. */
 @Injectable()
-export class ParentBriefs {
+export class ParentSources {
   constructor(
     private readonly database: Database,
     private readonly reader: RunReader,
@@ -27,7 +25,7 @@ export class ParentBriefs {
   ) {}
 
   /** `owned` is the run at work, and `inner` is that run or one above it. */
-  readerFor(owned: OwnedRun, inner: InnerRun, shared: Pick<Brief, 'user' | 'beganAt'>): Brief['readParent'] {
+  readerFor(owned: OwnedRun, inner: InnerRun, shared: Pick<Sources, 'user' | 'beganAt'>): Sources['readParent'] {
     if (inner.parent_run_id === null) return undefined;
     const callId = inner.options.parent_call_id ?? inner.options.call?.id;
     return () =>

@@ -2,9 +2,8 @@ import { estimateTokens } from '#core';
 import { asMereText, IMAGE_TOKENS, type Message, withContext } from '#llm';
 import { approvalReasonOf, type PastCall, type Turn } from '#runs';
 import { type AttachedFiles, presentFiles } from './attachments.js';
-import { askForSources } from './answers.js';
-import { correctionFor } from './output.js';
-import { type CallState, type Iteration, Trace } from './trace.js';
+import { askForSources, correctionFor } from './corrections.js';
+import { type ModelsCall, type Iteration, Trace } from '../programs/trace.js';
 import { type Occasion, occasionOf, type TurnContexts } from './turn-context.js';
 
 /** A reply and the result of each of its calls. It is kept or dropped whole, so a request is always valid. */
@@ -63,7 +62,7 @@ export function replayIteration(
   const sourcesWanted = ungrounded && askForSources(ungrounded);
   // A question that was sent back has the reason as its result.
   const correction = objection ? correctionFor(objection) : !calls.length && sourcesWanted;
-  const resultOf = (call: CallState): string => {
+  const resultOf = (call: ModelsCall): string => {
     const { result, question } = call;
     const given = result?.payload.result ?? (question === undefined ? NOT_RUN : sourcesWanted);
     return given === undefined

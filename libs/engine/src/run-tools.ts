@@ -1,12 +1,12 @@
 import { agentToolName, defineBroughtTool, searchToolName, type ToolDefinition, type ToolRegistry } from '#tools';
-import type { Brief } from './ports.js';
+import type { RunFacts } from './run-facts.js';
 
 /** A conversation's own run is the first. */
 const MOST_NESTED_RUNS = 3;
 
 /** The tools that a run may use. */
 export async function toolsOf(
-  { spec, run, user }: Brief,
+  { spec, run, user }: RunFacts,
   registry: ToolRegistry,
   signal: AbortSignal,
 ): Promise<ToolDefinition[]> {

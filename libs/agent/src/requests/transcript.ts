@@ -2,19 +2,10 @@ import { estimateTokens } from '#core';
 import { type Message, type ModelRequest, type ToolSpec, withContext } from '#llm';
 import { type CurrentTurn, type Exchange, exchangesOf, messageTokens, replayIteration, roundOf } from './exchange.js';
 import { contextTokens, fit, tokensIn } from './fit.js';
-import type { Brief } from './ports.js';
-import { type Instructions, systemMessage } from './prompt.js';
-import type { Trace } from './trace.js';
+import type { Question, Run } from '../program.js';
+import { systemMessage } from './prompt.js';
+import type { Trace } from '../programs/trace.js';
 import { TurnContexts } from './turn-context.js';
-
-export interface Setting {
-  instructions: Instructions;
-  tools: ToolSpec[];
-  /** Go with the latest message, in this run alone. */
-  notes: string[];
-  /** The setting for one request's input, of which a memory may take a share. */
-  budget: number;
-}
 
 const SUMMARY = 'A summary of the conversation before this point:';
 const GAPS = 'Some of your earlier calls for this message are left out here, to save space.';
@@ -26,8 +17,7 @@ const SHRINK_TO = 0.6;
  * The one place that builds a model request. Each request of a session extends the one before it, which is what
  * providers cache. Once the window is full, old turns give way to their summary in one large step.
  */
-export class Transcript {
-  private readonly current: CurrentTurn;
+export class Transcript implements Question {
   private readonly fixedTokens: number;
   private system: Message[] = [];
   private exchanges: Exchange[] = [];
@@ -40,27 +30,16 @@ export class Transcript {
   private isForFallback = false;
 
   constructor(
-    private readonly brief: Brief,
+    private readonly brief: Run['brief'],
     private readonly trace: Trace,
-    private readonly setting: Setting,
+    private readonly tools: ToolSpec[],
+    private readonly current: CurrentTurn,
   ) {
-    const { run, session, beganAt, memories } = brief;
-    const { outcome, attachments, output_schema, preface } = run.options;
-    this.current = {
-      turn: run.turn,
-      is_answer: run.is_answer,
-      user_message: preface ? `${preface}\n\n${run.user_message}` : run.user_message,
-      began_at: beganAt,
-      memoryIds: memories.map(({ id }) => id),
-      notes: setting.notes,
-      outcome,
-      attachments,
-      output_schema,
-    };
+    const { session } = brief;
     this.summary = session.summary;
     this.cutTurn = session.cut_turn;
     this.buildFrom(-Infinity);
-    this.fixedTokens = messageTokens(GAPS) + estimateTokens(JSON.stringify(setting.tools));
+    this.fixedTokens = messageTokens(GAPS) + estimateTokens(JSON.stringify(tools));
   }
 
   /** `budget` is the input tokens of the model that is about to be asked. What is cut for a fallback is not lost to the session. */
@@ -77,10 +56,10 @@ export class Transcript {
       messages.push({ role: 'user', content: withContext(lines, opening), ...(images?.length && { images }) });
       for (const round of rounds) messages.push(...round.messages);
     }
-    const { spec, run } = this.brief;
+    const { spec, cacheKey } = this.brief;
     const isDue = Boolean(this.trace.iterations.at(-1)?.objection);
     const output = spec.outputSchema && { schema: spec.outputSchema, isDue };
-    return { messages, tools: this.setting.tools, output, cacheKey: run.session_id };
+    return { messages, tools: this.tools, output, cacheKey };
   }
 
   /** Makes this run's requests smaller, for a model that holds less than the budget. False if nothing more can go. */
@@ -118,11 +97,10 @@ export class Transcript {
   }
 
   private buildFrom(firstTurn: number): void {
-    const { history, memories, earlierMemories = [], files } = this.brief;
-    const { instructions, budget } = this.setting;
+    const { history, memories, earlierMemories, files, contextTokens: budget } = this.brief;
     const kept = history.filter(({ turn }) => turn >= firstTurn);
     const contexts = new TurnContexts([...earlierMemories, ...memories], budget, (kept[0] ?? this.current).began_at);
-    this.system = systemMessage(instructions, contexts.startingTime);
+    this.system = systemMessage(this.brief, this.current, contexts.startingTime);
     this.exchanges = exchangesOf(kept, this.current, contexts, files);
     this.replayed = 0;
     this.builtFrom = firstTurn;

@@ -1,3 +1,5 @@
+import type { Hook } from '#agent';
+import type { HookedRun } from './hooked-run.js';
 import { asksForWording, setsUpWording } from './wording-tasks.js';
 
 const LONGEST_QUESTION = 600;
@@ -20,6 +22,19 @@ const LEAD_IN = new RegExp(
 /** The model asks about its task, which a translation or a quiz question does not. */
 const ABOUT_THE_TASK =
   /\bI(['’](ll|d))? need\b|\b(should|shall) I\b|\bdo you mean\b|\b(like|want) me to\b|\b(which|what) (language|text|sentence|topic)\b/i;
+
+/** In a plain session, a reply that only asks is a question, though the model did not call `ask_user`. */
+export function plainQuestions({ facts: { run, spec } }: HookedRun): Hook {
+  if (run.agent !== null || spec.outputSchema) return {};
+  return {
+    ending(ending) {
+      if (ending.step_type !== 'final_answer' || ending.payload.truncated) return ending;
+      const question = ending.payload.content;
+      const asks = asksInsteadOfAnswering(question, run.user_message, spec.prompt ?? '');
+      return asks ? { step_type: 'needs_input', payload: { question } } : ending;
+    },
+  };
+}
 
 /** Whether a plain reply to `message` asks in place of answering. A case in doubt is an answer. */
 export function asksInsteadOfAnswering(reply: string, message: string, systemPrompt: string): boolean {

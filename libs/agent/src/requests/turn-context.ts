@@ -1,7 +1,7 @@
 import { shorten } from '#core';
 import { recalledIds, type Turn } from '#runs';
-import { outputInstructions } from './output.js';
-import type { RecalledMemory } from './ports.js';
+import { outputInstructions } from './corrections.js';
+import type { RecalledMemory } from '../ports.js';
 
 /** The share of the context budget that one recalled memory may take. */
 const MEMORY_SHARE = 1 / 25;

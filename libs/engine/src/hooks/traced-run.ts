@@ -1,14 +1,11 @@
+import { SAME_MOMENT_MS } from '#agent';
 import { pastCallTexts, type SourceText, type TracedRun } from '#provenance';
-import type { Step } from '#runs';
-import type { SourceBrief } from './ports.js';
-import { SAME_MOMENT_MS } from './turn-context.js';
+import type { Sources } from '../run-facts.js';
 
 /** What may vouch for the values in a run's calls and answers. */
-export function tracedRunOf(brief: SourceBrief, steps: readonly Step[]): TracedRun {
-  const { run, session, spec, user, beganAt, readTurns, readParent } = brief;
-  const memories = new Map(
-    [...(brief.earlierMemories ?? []), ...brief.memories].map(({ id, content }) => [id, content]),
-  );
+export function tracedRunOf(sources: Sources): TracedRun {
+  const { run, session, spec, user, beganAt, steps, readTurns, readParent } = sources;
+  const memories = new Map(sources.memories.map(({ id, content }) => [id, content]));
   // What a parent asks of an inner run is a model's own words.
   const user_message = readParent ? '' : run.user_message;
   // A message that follows another within a minute is not told the time again.
@@ -21,7 +18,7 @@ export function tracedRunOf(brief: SourceBrief, steps: readonly Step[]): TracedR
   return {
     userId: run.user_id,
     // Messages that were deleted or replaced are no sources, except to a replaced run's own inner runs.
-    historyKey: `${brief.isReplaced ? run.id : run.session_id} ${session.cleared_turn} ${session.replacing_turn}`,
+    historyKey: `${sources.isReplaced ? run.id : run.session_id} ${session.cleared_turn} ${session.replacing_turn}`,
     firstTurn: session.cleared_turn + 1,
     own: {
       id: run.id,
@@ -30,19 +27,19 @@ export function tracedRunOf(brief: SourceBrief, steps: readonly Step[]): TracedR
       began_at: beganAt,
       outcome: run.options.outcome,
       steps,
-      brought: brief.brought,
+      brought: sources.brought,
     },
     readTurns,
     prompt: spec.prompt,
     given: [
       ...fromUser.map((text): SourceText => ({ text, source: { kind: 'user' } })),
-      ...(brief.replacedCalls ?? []).flatMap(pastCallTexts),
+      ...(sources.replacedCalls ?? []).flatMap(pastCallTexts),
       ...fromServer.map((text): SourceText => ({ text: text ?? '', source: { kind: 'system' } })),
       ...[...memories].map(([memory_id, text]): SourceText => ({ text, source: { kind: 'memory', memory_id } })),
     ],
     readParent: async () => {
       const parent = await readParent?.();
-      return parent && tracedRunOf(parent, parent.steps);
+      return parent && tracedRunOf(parent);
     },
   };
 }

@@ -1,7 +1,7 @@
 // The steps that follow a call's `tool_call`.
 import type { ToolResult, InnerRun, NewStep } from '#runs';
 import type { ToolDefinition } from '#tools';
-import type { CallState } from './trace.js';
+import type { CallState } from '../program.js';
 
 /** `result` has been through `storedResult`. `starts` is the run of a background call, which begins with this step. */
 export function resultStep(

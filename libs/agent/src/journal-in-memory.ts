@@ -1,0 +1,16 @@
+import { numberSteps, type Step } from '#runs';
+import type { Journal } from './ports.js';
+
+/** For a run that nothing has to outlive. It goes on from `steps`, and adds to them. */
+export function journalInMemory(signal: AbortSignal, steps: Step[] = []): Journal {
+  const done = (): Promise<void> => Promise.resolve();
+  return {
+    steps,
+    signal,
+    record: (...added) => void steps.push(...numberSteps(added, steps.length)),
+    stream: () => undefined,
+    commit: done,
+    park: done,
+    confirmLease: done,
+  };
+}

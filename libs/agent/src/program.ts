@@ -1,0 +1,42 @@
+import type { ModelRequest, ToolCall } from '#llm';
+import { type BackgroundCall, type CallSteps, type Ending, isWaiting } from '#runs';
+import type { Envelope } from '#tools';
+import type { DoneBefore } from './calls/done-before.js';
+import type { Hooks } from './hook.js';
+import type { Brief, Journal, Prepared } from './ports.js';
+
+/** A run in the loop's hands. */
+export interface Run {
+  brief: Brief & Prepared;
+  journal: Journal;
+  hooks: Hooks;
+  doneBefore: DoneBefore;
+  /** What the model is asked to add to each call. */
+  envelope: Envelope;
+}
+
+/** A call with its steps so far. One that another run handed over has the receipts that it was given there. */
+export type CallState = ToolCall & CallSteps & Partial<BackgroundCall>;
+
+export interface Question {
+  /** For a model that takes this many input tokens. */
+  request(budget: number, isFallback?: boolean): Promise<ModelRequest>;
+  /** Makes later requests smaller. False if nothing more can go. */
+  shrink(): boolean;
+}
+
+export type Next =
+  | { to: 'ask'; iteration: number; question: Question }
+  | { to: 'call'; calls: CallState[] }
+  | { to: 'wait' }
+  | { to: 'end'; ending: Ending };
+
+/** Looks at a run's journal and says what is next. It keeps nothing that it could not read from there again. */
+export interface Program {
+  next(): Promise<Next> | Next;
+}
+
+/** For calls that are owed a result. */
+export function callOrWait(calls: CallState[]): Next {
+  return calls.every(isWaiting) ? { to: 'wait' } : { to: 'call', calls };
+}

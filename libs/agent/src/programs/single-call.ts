@@ -1,0 +1,16 @@
+import { type BackgroundCall, callsOf } from '#runs';
+import { callOrWait, type Next, type Program, type Run } from '../program.js';
+
+/** Makes one call, so that a conversation need not wait for it. Its result is the run's answer. */
+export class SingleCall implements Program {
+  constructor(
+    private readonly run: Run,
+    private readonly call: BackgroundCall,
+  ) {}
+
+  next(): Next {
+    const steps = callsOf(this.run.journal.steps).get(this.call.id);
+    if (!steps?.result) return callOrWait([{ ...this.call, ...steps }]);
+    return { to: 'end', ending: { step_type: 'final_answer', payload: { content: steps.result.payload.result } } };
+  }
+}

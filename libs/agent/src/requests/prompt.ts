@@ -1,0 +1,32 @@
+import { readFileSync } from 'node:fs';
+import { asMereText, type Message } from '#llm';
+import type { Turn } from '#runs';
+import { outputInstructions } from './corrections.js';
+import type { Brief } from '../ports.js';
+
+const BASE_PROMPT = readFileSync(new URL('./prompts/system.md', import.meta.url), 'utf8').trim();
+
+/** Only what stays the same from run to run, so that providers can cache it and the history. None if that is nothing. */
+export function systemMessage(
+  { spec, user }: Brief,
+  turn: Pick<Turn, 'output_schema'>,
+  time: string | undefined,
+): Message[] {
+  const attributes = user.endUser?.attributes ?? {};
+  const aboutUser = [
+    user.name && `The user's name is ${JSON.stringify(user.name)}.`,
+    Object.keys(attributes).length && `What is on record about the user: ${JSON.stringify(attributes)}`,
+  ];
+  // A schema that a request brought goes with its message.
+  const agentsSchema = turn.output_schema ? undefined : spec.outputSchema;
+  // The same for all of an agent's users.
+  const shared = [
+    spec.basePrompt && BASE_PROMPT,
+    spec.prompt,
+    agentsSchema && asMereText(outputInstructions(agentsSchema, 'Your final reply')),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+  const content = [shared, asMereText(aboutUser.filter(Boolean).join('\n')), time].filter(Boolean).join('\n\n');
+  return content ? [{ role: 'system', content, sharedLength: shared.length }] : [];
+}

@@ -1,0 +1,19 @@
+import type { Hook } from '#agent';
+import { citations } from './citations.js';
+import type { HookedRun } from './hooked-run.js';
+import { outputCheck } from './output-check.js';
+import { plainQuestions } from './plain-questions.js';
+import { grounding, receipts, sourceRules, verifiedAnswers } from './provenance.js';
+import { recall } from './recall.js';
+
+/** Each makes a run's hook. At each point of the loop they run in this order. */
+export const HOOKS: ((run: HookedRun) => Hook)[] = [
+  recall,
+  plainQuestions,
+  citations,
+  receipts,
+  sourceRules,
+  grounding,
+  outputCheck,
+  verifiedAnswers,
+];
