@@ -13,14 +13,7 @@ import { AgentsController } from './agents/agents.controller.js';
 import { AccessGuard } from './auth/access.guard.js';
 import { ApiKeysController } from './auth/api-keys.controller.js';
 import { AuthController } from './auth/auth.controller.js';
-import { ChatAuthController } from './chat/chat-auth.controller.js';
-import { ChatbotController } from './chat/chatbot.controller.js';
-import { Replies } from './chat/replies.js';
 import { FilesController } from './files/files.controller.js';
-import { AgUiController } from './frontends/ag-ui/ag-ui.controller.js';
-import { AiSdkController } from './frontends/ai-sdk/ai-sdk.controller.js';
-import { FileUrls } from './frontends/file-urls.js';
-import { UserContents } from './frontends/user-content.js';
 import { HealthController } from './health.controller.js';
 import { BodyGuard } from './http/bodies.js';
 import { BodySlots } from './http/body-slots.js';
@@ -33,13 +26,21 @@ import { KnowledgeController } from './knowledge/knowledge.controller.js';
 import { RateLimitGuard } from './limits/rate-limit.guard.js';
 import { MemoryController } from './memory/memory.controller.js';
 import { ModelsController } from './models.controller.js';
-import { OpenAiController } from './openai/openai.controller.js';
-import { Questions } from './openai/questions.js';
 import { OversightController } from './oversight/oversight.controller.js';
 import { EndUsersController } from './people/end-users.controller.js';
 import { UsersController } from './people/users.controller.js';
-import { RunsController } from './runs/runs.controller.js';
-import { StreamController } from './runs/stream.controller.js';
+import { AgUiController } from './protocols/ag-ui/ag-ui.controller.js';
+import { AiSdkController } from './protocols/ai-sdk/ai-sdk.controller.js';
+import { ChatAuthController } from './protocols/chat/chat-auth.controller.js';
+import { ChatbotController } from './protocols/chat/chatbot.controller.js';
+import { FileUrls } from './protocols/file-urls.js';
+import { NativeDecoder } from './protocols/native/decoder.js';
+import { RunsController } from './protocols/native/runs.controller.js';
+import { StreamController } from './protocols/native/stream.controller.js';
+import { OpenAiDecoder } from './protocols/openai/decoder.js';
+import { OpenAiController } from './protocols/openai/openai.controller.js';
+import { TextReplies } from './protocols/text-replies.js';
+import { UserContents } from './protocols/user-content.js';
 import { SchedulesController } from './schedules/schedules.controller.js';
 import { MessageLists } from './sessions/message-lists.js';
 import { SessionEventsController } from './sessions/session-events.controller.js';
@@ -95,8 +96,9 @@ import { DeliveriesController } from './webhooks/deliveries.controller.js';
     Drain,
     FileUrls,
     MessageLists,
-    Questions,
-    Replies,
+    NativeDecoder,
+    OpenAiDecoder,
+    TextReplies,
     UserContents,
     { provide: APP_FILTER, useClass: ErrorFilter },
     { provide: APP_GUARD, useClass: AccessGuard },

@@ -29,31 +29,6 @@ export interface Caller {
   profile?: Profile;
 }
 
-/** A session, or anything in one. */
-export interface Belonging {
-  user_id: string;
-  session_id: string;
-  agent: string | null;
-  /** Set for a child run or a background call: the session of the conversation that it works for. */
-  root_session_id: string | null;
-  /** Whether its customer has deleted the conversation. */
-  is_hidden: boolean;
-}
-
-/** To `use` a session is to speak in it or change it. To `oversee` it is to read, cancel and rate. */
-export type Purpose = 'use' | 'oversee' | 'decide';
-
-/** The one rule for what a caller may reach. Anything else does not exist for them. */
-export function mayReach(caller: Caller, thing: Belonging, purpose: Purpose): boolean {
-  if (purpose !== 'use' && isStaff(caller) && thing.agent !== null) return true;
-  if (isCustomer(caller) && thing.is_hidden) return false;
-  // What is said in there is a tool's arguments and result, which are not a customer's to read.
-  const isInner = thing.root_session_id !== null;
-  if (isInner && (purpose === 'use' || (purpose === 'oversee' && isCustomer(caller)))) return false;
-  const conversation = thing.root_session_id ?? thing.session_id;
-  return thing.user_id === caller.userId && (caller.sessionId ?? conversation) === conversation;
-}
-
 /** A session token has none of its account's rights. */
 export function roleOf({ kind }: Caller): Role {
   return kind === 'plain_session' || kind === 'agent_session' ? 'member' : kind;

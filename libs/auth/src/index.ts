@@ -15,3 +15,4 @@ export { Profiles } from './profiles.js';
 export { isStorageFull, withinStorage } from './storage.js';
 export { type IssuedToken, Tokens } from './tokens.js';
 export { User } from './user.entity.js';
+export { mayReach, ownScopeOf, type Purpose, reachOf, scopeSql } from './reach.js';

@@ -14,7 +14,7 @@ export type * from '../../../apps/api/src/models.controller.js';
 export type * from '../../../apps/api/src/oversight/oversight.dto.js';
 export type * from '../../../apps/api/src/people/end-user.dto.js';
 export type * from '../../../apps/api/src/people/users.controller.js';
-export type * from '../../../apps/api/src/runs/run.dto.js';
+export type * from '../../../apps/api/src/protocols/native/run.dto.js';
 export type * from '../../../apps/api/src/schedules/schedule.dto.js';
 export type * from '../../../apps/api/src/sessions/session.dto.js';
 export type * from '../../../apps/api/src/tools/tools.controller.js';

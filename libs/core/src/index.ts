@@ -1,6 +1,7 @@
 export { exitOnError, messageOf, StartError } from './errors/operator.errors.js';
 export {
   type FieldProblem,
+  ignoreRefusal,
   invalidField,
   limitReached,
   notFound,

@@ -12,6 +12,10 @@ export interface Queryable {
   query<Row>(sql: string, values?: unknown[]): Promise<Row[]>;
 }
 
+export interface Transaction extends Queryable {
+  afterCommit(announce: () => void): void;
+}
+
 /**
  * Hand-written SQL on TypeORM's pool. Each text is prepared once on a connection, unless a pooler is in between, so
  * values must be parameters.
@@ -41,9 +45,13 @@ export class Database implements Queryable {
   }
 
   /** `work` must use only the connection that it is given: the embedded database has no second one. */
-  async transaction<T>(work: (connection: Queryable) => Promise<T>): Promise<T> {
+  async transaction<T>(work: (connection: Transaction) => Promise<T>): Promise<T> {
     const client = await this.pool.connect();
-    const connection: Queryable = { query: (sql, values = []) => this.send(client, sql, values) };
+    const announcements: (() => void)[] = [];
+    const connection: Transaction = {
+      query: (sql, values = []) => this.send(client, sql, values),
+      afterCommit: (announce) => void announcements.push(announce),
+    };
     // A broken connection also rejects the query in flight, which is where it is reported.
     const ignore = (): void => undefined;
     client.on('error', ignore);
@@ -51,6 +59,7 @@ export class Database implements Queryable {
       await this.begin(client);
       const result = await work(connection);
       await connection.query('COMMIT');
+      for (const announce of announcements) setImmediate(announce);
       client.off('error', ignore).release();
       return result;
     } catch (error) {

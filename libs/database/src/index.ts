@@ -1,4 +1,4 @@
-export { Database, type Queryable } from './database.js';
+export { Database, type Queryable, type Transaction } from './database.js';
 export { DatabaseModule } from './database.module.js';
 export { DatabaseAccess } from './database-access.js';
 export { isOutage, isPoolExhausted, isUniqueViolation } from './database-errors.js';

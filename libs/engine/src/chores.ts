@@ -7,7 +7,7 @@ import { OlderDocuments, PassageBackfill } from '#knowledge';
 import { EmbeddingBackfill, Extractor } from '#memory';
 import { Repeater } from '#platform';
 import { Waits } from '#runs';
-import { Retention } from '#sessions';
+import { Retention, RightOfWay } from '#sessions';
 import { Log } from '#telemetry';
 
 const DAY_SECONDS = 24 * 60 * 60;
@@ -21,6 +21,7 @@ export class Chores implements OnApplicationBootstrap, OnModuleDestroy {
 
   constructor(
     private readonly waits: Waits,
+    private readonly rightOfWay: RightOfWay,
     private readonly scheduler: Scheduler,
     private readonly backfill: EmbeddingBackfill,
     private readonly passages: PassageBackfill,
@@ -37,6 +38,7 @@ export class Chores implements OnApplicationBootstrap, OnModuleDestroy {
   onApplicationBootstrap(): void {
     const { signal } = this.shutdown;
     this.every(1, 'Ending waits that have timed out', () => this.waits.expire(signal));
+    this.every(1, 'Cancelling runs that hold up a chat', () => this.rightOfWay.giveToQueued());
     this.every(0.5, 'Firing schedules', () => this.scheduler.fireDue(signal));
     this.every(5, 'Embedding memories', () => this.backfill.catchUp(signal));
     this.every(5, 'Embedding passages', () => this.passages.catchUp(signal));

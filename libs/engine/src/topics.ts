@@ -1,9 +1,10 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { WebhookSender } from '#automation';
 import { Config } from '#config';
+import { ignoreRefusal } from '#core';
 import { Extractor } from '#memory';
 import { OutboxDrain, type Topic } from '#platform';
-import { type EarlyResult, ignoreIfLate, InnerRuns, RunControl, RunReader, TOPICS, Waits } from '#runs';
+import { type EarlyResult, InnerRuns, RunControl, RunReader, TOPICS, Waits } from '#runs';
 
 const EXTRACTION_TRIES = 4;
 const EXTRACTION_RETRY_SECONDS = 30;
@@ -45,7 +46,7 @@ export class Topics implements OnModuleInit {
       task: 'Passing an outcome on to a run',
       slots: 10,
       leaseSeconds: this.config.env.RUN_LEASE,
-      handle: (row, signal) => handle(row, signal).catch(ignoreIfLate),
+      handle: (row, signal) => handle(row, signal).catch(ignoreRefusal),
       retryAfter: (tries) => Math.min(tries, LONGEST_RETRY_SECONDS),
     });
   }

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { type Caller, isCustomer, isStaff } from '#auth';
+import { type Caller, reachOf, scopeSql } from '#auth';
 import { Database, type Page, pageOf, type PageRequest, Parameters } from '#database';
 import type { Approver, Step, StepPayloads } from './step.types.js';
 import { type View, viewFor, WHOLE_VIEW } from './view/view.js';
@@ -46,17 +46,13 @@ export function approverOf(asked: StepPayloads['needs_approval'], usersTools: Us
 
 const TOOL_NAME = `(SELECT payload->>'name' FROM steps WHERE run_id = waits.run_id AND seq = waits.seq)`;
 
-/** `mayReach` and `approverOf`, as conditions of which any one will do. */
+/** Conditions of which any one will do. In their own sessions, users decide only what `approverOf` leaves to them. */
 function decidableBy(caller: Caller, status: ApprovalStatus, usersTools: UsersTools, parameters: Parameters): string[] {
   const isUsers = status === 'pending' ? `${TOOL_NAME} = ANY(${parameters.add(usersTools)})` : `approver = 'user'`;
-  const own = [`user_id = ${parameters.add(caller.userId)}`, `(approver IS NULL OR ${isUsers})`];
-  if (isCustomer(caller)) {
-    own.push(`EXISTS (
-      SELECT FROM runs JOIN sessions ON sessions.id = coalesce(runs.root_session_id, session_id)
-      WHERE runs.id = run_id AND NOT is_hidden AND sessions.id = coalesce(${parameters.add(caller.sessionId)}, sessions.id)
-    )`);
-  }
-  return isStaff(caller) ? [`${own.join(' AND ')} AND agent IS NULL`, 'agent IS NOT NULL'] : [own.join(' AND ')];
+  return reachOf(caller, 'decide').map((scope) => {
+    const reach = scopeSql(scope, 'waits', parameters);
+    return scope.userId ? `${reach} AND (approver IS NULL OR ${isUsers})` : reach;
+  });
 }
 
 function inConversation(sessionId: string): string {
@@ -120,7 +116,7 @@ export class Approvals {
     const pages = decidableBy(caller, status, usersTools, parameters).map(
       (reach) => `(SELECT * FROM waits WHERE ${reach} AND ${where} ${firstFew})`,
     );
-    const page = `SELECT * FROM (${pages.join(' UNION ALL ')}) AS found ${firstFew}`;
+    const page = `SELECT * FROM (${pages.join(' UNION ')}) AS found ${firstFew}`;
     const rows = await this.database.queryUnprepared<Row>(rowsOf(page), parameters.values);
     for (const step of status === 'pending' ? rows.flatMap(({ steps }) => steps) : []) {
       if (step.step_type === 'needs_approval') step.payload.approver = approverOf(step.payload, usersTools);

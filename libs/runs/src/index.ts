@@ -47,11 +47,10 @@ export {
 export { BUDGET_SPENT, Budgets } from './usage/budgets.js';
 export { Meters, MetersModule } from './usage/meters.js';
 export { SHOWN_TO_END_USERS } from './view/end-user.view.js';
-export type { ChatEvent, ChatResult } from './view/chat-events.js';
-export type { ReplyEvent, WholeReply } from './view/reply-events.js';
+export type { ReplyEvent, ShownResult, WholeReply } from './view/reply-event.js';
 export { RunViews } from './view/run-views.js';
 export { type StatusBody, statusBodyOf } from './view/status-body.js';
-export { type ShownFrame, type ShownStatus, type ShownStep, showsMessage } from './view/view.js';
+export type { ShownFrame, ShownStatus, ShownStep } from './view/view.js';
 export { storedResult } from './stored-result.js';
 export { type BackgroundState, InnerRuns } from './waits/inner-runs.js';
-export { type EarlyResult, ignoreIfLate, Waits } from './waits/waits.js';
+export { type EarlyResult, Waits } from './waits/waits.js';

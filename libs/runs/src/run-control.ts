@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { asOwner, type Caller, isCustomer, isStaff } from '#auth';
-import { Refusal } from '#core';
+import { ignoreRefusal, Refusal } from '#core';
 import { Database } from '#database';
 import { RunEndings } from '#telemetry';
 import { closeOpenCalls } from './calls.js';
@@ -68,11 +68,7 @@ export class RunControl {
 
   /** Passes over those that have ended or are gone. */
   async cancelAll(userId: string, runIds: string[], options?: CancelOptions): Promise<void> {
-    for (const id of runIds) {
-      await this.cancel(asOwner(userId), id, options).catch((error: unknown) => {
-        if (!(error instanceof Refusal)) throw error;
-      });
-    }
+    for (const id of runIds) await this.cancel(asOwner(userId), id, options).catch(ignoreRefusal);
   }
 
   /** A run has its user's latest rating, and staff's. */

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { type Caller, isStaff } from '#auth';
+import { type Caller, isStaff, reachOf, scopeSql } from '#auth';
 import { Database, type Page, pageOf, type PageRequest, Parameters } from '#database';
 import type { Feedback } from './run.entity.js';
 import { type RunState, STATE_COLUMNS } from './run-reader.js';
@@ -38,7 +38,11 @@ export class RunLists {
     const conditions = conditionsOf(filter, cursor, parameters).join(' AND ');
     const firstFew = `${NEWEST_FIRST} LIMIT ${parameters.add(limit + 1)}`;
     const ratings = ratingsOf(caller, filter, parameters);
-    const pages = reachOf(caller, filter, parameters).flatMap((reach) =>
+    const scopes = reachOf(caller, 'oversee');
+    // These filters find only agents' runs, which are all in the widest scope.
+    const needed = (filter.agent ?? filter.end_user) === undefined ? scopes : scopes.slice(0, 1);
+    const reaches = needed.map((scope) => scopeSql(scope, 'runs', parameters));
+    const pages = reaches.flatMap((reach) =>
       ratings.map((rating) => `(SELECT id FROM runs WHERE ${reach} AND ${rating} AND ${conditions} ${firstFew})`),
     );
     const rows = await this.database.queryUnprepared<PreviewedRun & { position: string }>(
@@ -49,14 +53,6 @@ export class RunLists {
     );
     return pageOf(rows, limit, ({ position }) => position);
   }
-}
-
-/** `mayReach`, as conditions of which any one will do. */
-function reachOf(caller: Caller, { agent, end_user }: RunFilter, parameters: Parameters): string[] {
-  const ofAgents = 'agent IS NOT NULL';
-  if (isStaff(caller) && (agent ?? end_user) !== undefined) return [ofAgents];
-  const own = `user_id = ${parameters.add(caller.userId)}`;
-  return isStaff(caller) ? [own, ofAgents] : [own];
 }
 
 /** The filter's rating, as conditions of which any one will do. */

@@ -53,7 +53,7 @@ type StepRow = Pick<Step, 'seq' | 'step_type' | 'payload'> & { occurred_at: Date
 
 const stepOf = (row: StepRow): Step => ({ ...row, occurred_at: row.occurred_at.toISOString() }) as Step;
 
-export type OpenApproval = Record<'run_id' | 'call_id' | 'name', string>;
+type OpenApproval = Record<'run_id' | 'call_id' | 'name', string>;
 
 export interface StepsRead {
   steps: Step[];
@@ -62,16 +62,16 @@ export interface StepsRead {
   recentDeltas: Position[];
 }
 
-const CHILDS_APPROVAL = `
+const OPEN_APPROVAL = `
   WITH RECURSIVE children AS (
     SELECT id, parent_run_id FROM runs WHERE root_session_id = $2 AND trigger = 'agent' AND completed_at IS NULL
   ), below AS (
-    SELECT id FROM children WHERE parent_run_id = $1
+    SELECT $1::uuid AS id
     UNION ALL
     SELECT children.id FROM below JOIN children ON parent_run_id = below.id
   )
   SELECT run_id, call_id, payload->>'name' AS name FROM below JOIN waits ON run_id = below.id JOIN steps USING (run_id, seq)
-  WHERE kind = 'approval' AND outcome_seq IS NULL LIMIT 1`;
+  WHERE kind = 'approval' AND outcome_seq IS NULL ORDER BY position LIMIT 1`;
 
 const STEPS_PER_READ = 500;
 export const BYTES_PER_READ = 64_000;
@@ -175,15 +175,9 @@ export class RunReader {
     return rows.map(stepOf);
   }
 
-  /** The ids of a run's calls that have had a decision. */
-  async decidedCalls(runId: string): Promise<Set<string>> {
-    const sql = 'SELECT call_id FROM waits WHERE run_id = $1 AND outcome_seq IS NOT NULL';
-    return new Set((await this.database.query<{ call_id: string }>(sql, [runId])).map(({ call_id }) => call_id));
-  }
-
-  /** An approval that holds up a conversation's run from below. */
-  async childsApproval({ id, session_id }: RunState): Promise<OpenApproval | undefined> {
-    return (await this.database.query<OpenApproval>(CHILDS_APPROVAL, [id, session_id]))[0];
+  /** An approval that holds up a conversation's run: its own, or a child's. */
+  async openApproval({ id, session_id }: RunState): Promise<OpenApproval | undefined> {
+    return (await this.database.query<OpenApproval>(OPEN_APPROVAL, [id, session_id]))[0];
   }
 
   /** How many steps each of these runs has. A run that was deleted is left out. */

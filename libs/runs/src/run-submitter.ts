@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { isUUID } from 'class-validator';
-import { type Caller, isCustomer, type Profile } from '#auth';
+import { type Caller, ownScopeOf, type Profile } from '#auth';
 import { type AgentDefinition, Config } from '#config';
 import { limitReached, notFound, Refusal, Semaphore } from '#core';
-import { Database, isUniqueViolation, type Queryable } from '#database';
+import { Database, isUniqueViolation, type Queryable, type Transaction } from '#database';
 import type { Run } from './run.entity.js';
 import { RunControl } from './run-control.js';
 import { RunQueue } from './run-queue.js';
@@ -29,20 +29,32 @@ export interface Submission {
   profile?: Profile;
 }
 
+/** The server, when it starts a run by itself. No cap or budget holds that back. */
+interface Server {
+  kind: 'server';
+  userId: string;
+  trigger: Trigger;
+  agent: Pick<AgentDefinition, 'name' | 'version'>;
+  /** The run is stored together with its cause. */
+  transaction: Transaction;
+}
+
 type Accepted = Pick<Run, 'id' | 'status' | 'turn'>;
 
 type Verdict = { obstacle: Obstacle | null; run: Accepted | null };
 
 /** What the session must allow, and how its run is counted. */
 interface Admission {
+  connection: Queryable;
   trigger: Trigger;
   cap: number | null;
   /** From `termsOf`. */
   terms: string;
+  /** The only session that is open to it. */
+  conversationId?: string;
   /** Whether a session that its customer has deleted is closed to it. */
-  isCustomer: boolean;
-  /** The turn of `replaceFrom`. */
-  replacedTurn?: number;
+  withoutHidden?: boolean;
+  profile?: Profile;
 }
 
 const FIND_BY_KEY = 'SELECT id, status, turn, request_hash FROM runs WHERE session_id = $1 AND idempotency_key = $2';
@@ -54,7 +66,7 @@ const STORE_SPEC = 'INSERT INTO specs (id, body) VALUES ($1, $2) ON CONFLICT DO 
 const RETRY_AFTER_SECONDS = 5;
 const DAY_SECONDS = 24 * 60 * 60;
 
-/** Accepts runs. The stored row is the promise; the job only wakes a worker. */
+/** The one door by which a message becomes a run. The stored row is the promise; the job only wakes a worker. */
 @Injectable()
 export class RunSubmitter implements OnModuleInit {
   private readonly slots = new Semaphore({ inAll: Infinity, forOneUser: 1 });
@@ -83,40 +95,42 @@ export class RunSubmitter implements OnModuleInit {
     }
   }
 
-  async submit(caller: Caller, sessionId: string, submission: Submission): Promise<Accepted> {
-    if (!isUUID(sessionId, 'loose') || (caller.sessionId ?? sessionId) !== sessionId) throw notFound('session');
+  async submit(from: Caller | Server, sessionId: string, submission: Submission): Promise<Accepted> {
+    const { userId } = from;
+    const admission = this.admissionOf(from);
+    if (!isUUID(sessionId, 'loose') || (admission.conversationId ?? sessionId) !== sessionId) throw notFound('session');
     const { replaceFrom, onBusy } = submission;
-    const first = replaceFrom === undefined ? undefined : await this.turnOf(caller, sessionId, replaceFrom);
-    const insert = (): Promise<Accepted | Refusal> => this.insert(caller, sessionId, submission, first);
+    const first = replaceFrom === undefined ? undefined : await this.turnOf(userId, sessionId, replaceFrom);
+    const insert = (): Promise<Accepted | Refusal> => this.insert(userId, sessionId, submission, admission, first);
     // Under a cap they would only wait for the user's row, each holding a connection that others need.
-    const outcome = await (this.config.env.RATE_LIMIT_ENABLED ? this.slots.take(caller.userId, insert) : insert());
+    const outcome = await (admission.cap === null ? insert() : this.slots.take(userId, insert));
     const run = outcome instanceof Refusal ? await this.findRepeated(sessionId, submission, outcome) : outcome;
     // Also for a repeat, whose first try may have stopped between the insert and this.
-    if (onBusy === 'interrupt') await this.control.cancelSession(caller.userId, sessionId, { before: run.turn });
-    else if (first) await this.control.cancelSession(caller.userId, sessionId, { first, before: run.turn });
-    if (first) await this.control.withdrawCalls(caller.userId, sessionId);
-    this.queue.wake(run.id);
+    if (onBusy === 'interrupt') await this.control.cancelSession(userId, sessionId, { before: run.turn });
+    else if (first) await this.control.cancelSession(userId, sessionId, { first, before: run.turn });
+    if (first) await this.control.withdrawCalls(userId, sessionId);
+    if (from.kind === 'server') from.transaction.afterCommit(() => this.queue.wake(run.id));
+    else this.queue.wake(run.id);
     return run;
   }
 
-  /**
-   * A run that the server starts, inside the caller's transaction. No cap or budget holds it back. Gives nothing if the
-   * session is gone. Wake the run after the commit.
-   */
-  async insertForServer(
-    connection: Queryable,
-    userId: string,
-    sessionId: string,
-    agent: Pick<AgentDefinition, 'name' | 'version'>,
-    { trigger, ...submission }: Omit<Submission, 'onBusy'> & { trigger: Trigger },
-  ): Promise<Accepted | undefined> {
-    const terms = termsOf([{ name: agent.name, version: agent.version }]);
-    const admission = { trigger, cap: null, terms, isCustomer: true };
-    const outcome = await insertRun(connection, userId, sessionId, { ...submission, onBusy: 'queue' }, admission);
-    return outcome?.run ?? undefined;
+  private admissionOf(from: Caller | Server): Admission {
+    if (from.kind === 'server') {
+      const terms = termsOf([{ name: from.agent.name, version: from.agent.version }]);
+      return { connection: from.transaction, trigger: from.trigger, cap: null, terms, withoutHidden: true };
+    }
+    const { RATE_LIMIT_ENABLED, MAX_ACTIVE_RUNS_PER_USER } = this.config.env;
+    return {
+      ...ownScopeOf(from, 'use'),
+      connection: this.database,
+      trigger: 'message',
+      cap: RATE_LIMIT_ENABLED ? MAX_ACTIVE_RUNS_PER_USER : null,
+      terms: from.kind === 'end_user' ? this.terms.ofPublicAgents : this.terms.ofAllAgents,
+      profile: from.profile,
+    };
   }
 
-  private async turnOf({ userId }: Caller, sessionId: string, runId: string): Promise<number> {
+  private async turnOf(userId: string, sessionId: string, runId: string): Promise<number> {
     const [run] = isUUID(runId, 'loose')
       ? await this.database.query<Accepted>(FIND_TURN, [runId, sessionId, userId])
       : [];
@@ -125,24 +139,22 @@ export class RunSubmitter implements OnModuleInit {
   }
 
   private async insert(
-    caller: Caller,
+    userId: string,
     sessionId: string,
     submission: Submission,
+    admission: Admission,
     replacedTurn?: number,
   ): Promise<Accepted | Refusal> {
-    const { RATE_LIMIT_ENABLED, MAX_ACTIVE_RUNS_PER_USER } = this.config.env;
-    const admission: Admission = {
-      trigger: 'message',
-      cap: RATE_LIMIT_ENABLED ? MAX_ACTIVE_RUNS_PER_USER : null,
-      terms: caller.kind === 'end_user' ? this.terms.ofPublicAgents : this.terms.ofAllAgents,
-      isCustomer: isCustomer(caller),
-      replacedTurn,
-    };
+    const { connection, trigger, cap, terms, withoutHidden } = admission;
+    const { message, onBusy, options, requestId, idempotencyKey: key, messageId } = submission;
+    const profile = submission.profile ?? admission.profile;
     try {
-      const pinned = { profile: caller.profile, ...submission };
-      const outcome = await insertRun(this.database, caller.userId, sessionId, pinned, admission);
-      if (!outcome) throw notFound('session');
-      return outcome.obstacle ? this.explain(outcome.obstacle) : (outcome.run ?? busy());
+      const [verdict] = await connection.query<Verdict>(INSERT_RUN, [
+        ...[userId, sessionId, onBusy, message, JSON.stringify(options), requestId, key, key && hashOf(submission)],
+        ...[cap, terms, withoutHidden, trigger, replacedTurn, messageId, profile && JSON.stringify(profile)],
+      ]);
+      if (!verdict) throw notFound('session');
+      return verdict.obstacle ? this.explain(verdict.obstacle) : (verdict.run ?? busy());
     } catch (error) {
       if (isUniqueViolation(error)) return busy();
       throw error;
@@ -172,31 +184,6 @@ export class RunSubmitter implements OnModuleInit {
     const message = `You have ${cap} runs that have not ended, which is the limit (MAX_ACTIVE_RUNS_PER_USER).`;
     return limitReached(obstacle, message, RETRY_AFTER_SECONDS);
   }
-}
-
-async function insertRun(
-  connection: Queryable,
-  userId: string,
-  sessionId: string,
-  submission: Submission,
-  { trigger, cap, terms, isCustomer, replacedTurn }: Admission,
-): Promise<Verdict | undefined> {
-  const { message, onBusy, options, requestId, idempotencyKey: key } = submission;
-  const run = [message, JSON.stringify(options), requestId, key, key && hashOf(submission)];
-  const values = [
-    userId,
-    sessionId,
-    onBusy,
-    ...run,
-    cap,
-    terms,
-    isCustomer,
-    trigger,
-    replacedTurn,
-    submission.messageId,
-    submission.profile && JSON.stringify(submission.profile),
-  ];
-  return (await connection.query<Verdict>(INSERT_RUN, values))[0];
 }
 
 /** What `INSERT_RUN` needs to know of each agent. */

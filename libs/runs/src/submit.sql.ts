@@ -8,7 +8,7 @@ export type Obstacle = 'agent_removed' | 'budget_exceeded' | 'too_many_active_ru
 // The session's lock also puts turns in the order of their commits.
 export const INSERT_RUN = `
   WITH given AS NOT MATERIALIZED (
-    SELECT $1::uuid AS owner, $2::uuid AS session, $3::text AS on_busy, $9::int AS cap, $10::json AS agents, $11::bool AS is_customer,
+    SELECT $1::uuid AS owner, $2::uuid AS session, $3::text AS on_busy, $9::int AS cap, $10::json AS agents, $11::bool AS without_hidden,
       $12::text AS trigger, $13::int AS replaced_turn
   ), seen AS (
     SELECT last_turn, submissions, agent, terms->>'version' AS version,
@@ -20,7 +20,7 @@ export const INSERT_RUN = `
         WHEN ${isSpentSql('owner', 'sessions.agent', `terms->'budget'`)} THEN 'budget_exceeded'
       END AS obstacle
     FROM given, sessions JOIN users ON users.id = user_id, LATERAL (SELECT agents->agent AS terms) AS of_agent
-    WHERE sessions.id = session AND user_id = owner AND root_session_id IS NULL AND NOT (is_hidden AND is_customer)
+    WHERE sessions.id = session AND user_id = owner AND root_session_id IS NULL AND NOT (is_hidden AND without_hidden)
   ), counted AS (
     UPDATE users SET submissions = users.submissions + 1 FROM given, seen
     WHERE id = owner AND cap IS NOT NULL AND obstacle IS NULL AND users.submissions - seen.submissions + (
@@ -38,7 +38,7 @@ export const INSERT_RUN = `
       summary = CASE WHEN summary_turn >= replaced_turn THEN NULL ELSE summary END,
       summary_turn = CASE WHEN summary_turn >= replaced_turn THEN cleared_turn ELSE summary_turn END
     FROM given, seen, verdict
-    WHERE id = session AND verdict.obstacle IS NULL AND NOT (is_hidden AND is_customer)
+    WHERE id = session AND verdict.obstacle IS NULL AND NOT (is_hidden AND without_hidden)
       AND NOT (on_busy = 'reject' AND (is_busy OR sessions.last_turn <> seen.last_turn))
     RETURNING sessions.last_turn AS turn, seen.agent, version,
       trigger = 'message' AND has_asked AND sessions.last_turn = seen.last_turn + 1 AS is_answer

@@ -2,12 +2,10 @@ import { createHash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { isUUID } from 'class-validator';
 import type { Caller } from '#auth';
-import { cleanText, invalidField } from '#core';
+import { cleanText, ignoreRefusal, invalidField } from '#core';
 import { Database } from '#database';
 import {
-  type ChatEvent,
-  ignoreIfLate,
-  IS_REPLACED,
+  type ReplyEvent,
   RunControl,
   type RunOptions,
   RunReader,
@@ -21,24 +19,14 @@ import {
 } from '#runs';
 import { ToolRegistry } from '#tools';
 import { Agents } from './agents.js';
+import { runIdIn } from './message.js';
+import { RightOfWay } from './right-of-way.js';
 import type { Session } from './session.entity.js';
 import { Sessions } from './sessions.js';
 
 const RUNS_PER_READ = 20;
 /** How far back an answer is looked for. */
 const RECENT_TURNS = 100;
-const OWN_MESSAGE_ID = /^(.{36}):user$/;
-
-const IS_USERS_WAIT = `(kind = 'client' OR approver IS NOT DISTINCT FROM 'user')`;
-
-const WAITS_ONLY_FOR_USER = `
-  is_parked AND NOT EXISTS (SELECT FROM waits WHERE run_id = runs.id AND outcome_seq IS NULL AND NOT ${IS_USERS_WAIT})`;
-
-// A replaced run is among them if a crash came between the new run's insert and the cancel.
-const IN_THE_WAY = `
-  SELECT id FROM runs WHERE session_id = $1 AND turn < $2 AND completed_at IS NULL
-    AND (${IS_REPLACED} OR (${WAITS_ONLY_FOR_USER}))
-  ORDER BY turn DESC`;
 
 // The latest message's run, or else the run that the others are queued behind.
 const UNDER_WAY = `
@@ -78,11 +66,7 @@ export interface ChatAnswers {
 /** A run, and how to read what the client lacks of it. */
 export interface ChatReply {
   run: RunState;
-  follow(signal: AbortSignal): AsyncIterable<ChatEvent>;
-}
-
-export function messageIdOf({ id, message_id }: SessionRun): string {
-  return message_id ?? `${id}:user`;
+  follow(signal: AbortSignal): AsyncIterable<ReplyEvent>;
 }
 
 /** What the front ends' protocols do to a session. Its journal is the conversation, whatever history a client sends. */
@@ -96,6 +80,7 @@ export class Chats {
     private readonly sessionReader: SessionReader,
     private readonly views: RunViews,
     private readonly control: RunControl,
+    private readonly rightOfWay: RightOfWay,
     private readonly waits: Waits,
     private readonly tools: ToolRegistry,
     private readonly database: Database,
@@ -118,7 +103,7 @@ export class Chats {
   /** Runs a new message, an edited one or one that is to be answered again. A repeat gets the run that it made. */
   async send({ caller, agent, id }: ChatAddress, message: ChatMessage): Promise<ChatReply> {
     const session = await this.sessions.open(caller, agent, keyOf(id));
-    const [, runId] = OWN_MESSAGE_ID.exec(message.id) ?? [];
+    const runId = runIdIn(message.id);
     const known = await this.sessionReader.ofMessage(
       session.id,
       session.cleared_turn,
@@ -127,7 +112,7 @@ export class Chats {
     );
     if (known && isRepeat(message, known, session)) {
       // Its first try may have stopped before this.
-      if (known.status === 'queued') await this.makeWayFor(known);
+      if (known.status === 'queued') await this.rightOfWay.giveTo(known);
       return this.replyOf(caller, known);
     }
 
@@ -142,7 +127,7 @@ export class Chats {
       idempotencyKey: createHash('sha256').update(`${known?.id} ${session.cleared_turn} ${message.id}`).digest('hex'),
     });
     const run = await this.reader.get(accepted.id, 'turn');
-    await this.makeWayFor(run);
+    await this.rightOfWay.giveTo(run);
     return this.replyOf(caller, run);
   }
 
@@ -156,17 +141,17 @@ export class Chats {
     if (!ask) return undefined;
 
     const { caller } = address;
-    for (const [callId, sent] of results) await this.waits.answer(caller, ask.id, callId, sent).catch(ignoreIfLate);
+    for (const [callId, sent] of results) await this.waits.answer(caller, ask.id, callId, sent).catch(ignoreRefusal);
     for (const [call_id, decision] of decisions)
-      await this.waits.decide(caller, ask.id, { call_id, ...decision }, this.tools.usersTools()).catch(ignoreIfLate);
-    return this.replyOf(caller, await this.reader.get(ask.id, 'turn'), ask.seq);
+      await this.waits.decide(caller, ask.id, { call_id, ...decision }, this.tools.usersTools()).catch(ignoreRefusal);
+    return this.replyOf(caller, await this.reader.get(ask.id), ask.seq);
   }
 
   /** The reply that the user waits for, from its start. */
   async resume(address: ChatAddress): Promise<ChatReply | undefined> {
     const session = await this.find(address);
     const [run] = session ? await this.database.query<{ id: string }>(UNDER_WAY, [session.id]) : [];
-    return run && this.replyOf(address.caller, await this.reader.get(run.id, 'turn'));
+    return run && this.replyOf(address.caller, await this.reader.get(run.id));
   }
 
   async stop(address: ChatAddress): Promise<void> {
@@ -186,33 +171,8 @@ export class Chats {
     }
   }
 
-  private replyOf(caller: Caller, run: RunState & { turn: number }, askedAt?: number): ChatReply {
-    return { run, follow: (signal) => this.follow(caller, run, signal, askedAt) };
-  }
-
-  private async *follow(
-    caller: Caller,
-    run: RunState & { turn: number },
-    signal: AbortSignal,
-    askedAt?: number,
-  ): AsyncGenerator<ChatEvent> {
-    let hasBegun = run.status !== 'queued';
-    for await (const event of this.views.chat(caller, run, signal, askedAt)) {
-      hasBegun ||= event.kind !== 'quiet';
-      // The run before it may have come to wait for the user, who is looking at this one.
-      if (!hasBegun) await this.makeWayFor(run);
-      yield event;
-    }
-  }
-
-  /** A user who writes again is not going to answer what an earlier run has asked of them. */
-  private async makeWayFor({ user_id, session_id, turn, trigger }: RunState & { turn: number }): Promise<void> {
-    if (turn === 1 || trigger !== 'message') return;
-    const stuck = await this.database.query<{ id: string }>(IN_THE_WAY, [session_id, turn]);
-    await this.control.cancelAll(
-      user_id,
-      stuck.map(({ id }) => id),
-    );
+  private replyOf(caller: Caller, run: RunState, askedAt?: number): ChatReply {
+    return { run, follow: (signal) => this.views.chat(caller, run, signal, askedAt) };
   }
 }
 

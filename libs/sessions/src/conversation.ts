@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import { type Caller, isCustomer } from '#auth';
+import type { Caller } from '#auth';
 import { Database, type Page, pageOf, type PageRequest } from '#database';
-import { type Attachment, replyOf, RunControl, SessionReader, type SessionRun, showsMessage } from '#runs';
+import { type Attachment, RunControl, SessionReader, type SessionRun } from '#runs';
+import { type Message, messagesOf, startingTextOf } from './message.js';
 import { RecentTurns } from './recent-turns.js';
 import type { Session } from './session.entity.js';
 
@@ -26,7 +27,7 @@ export class Conversation {
     private readonly recentTurns: RecentTurns,
   ) {}
 
-  /** Oldest first. A turn's message is at position `2 * turn`, and its reply at the next. */
+  /** Oldest first. The cursor is a message's position. */
   async messages(
     caller: Caller,
     session: Session,
@@ -35,24 +36,12 @@ export class Conversation {
   ): Promise<Page<SaidMessage>> {
     const after = Math.min(session.last_turn, Math.max(session.cleared_turn, Math.floor(cursor / 2) - 1));
     const runs = await this.reader.withMessages(session.id, after, limit < Infinity ? limit + 2 : undefined);
-    const placed = runs
+    const messages = runs
       .filter(({ turn }) => turn < beforeTurn)
-      .flatMap(
-        ({ id: run_id, turn, trigger, user_message, options: { attachments }, ending }): [number, SaidMessage][] => {
-          const reply = replyOf(ending);
-          const said: [number, SaidMessage][] = [];
-          if (showsMessage(caller, { trigger }))
-            said.push([2 * turn, { role: 'user', content: user_message, run_id, attachments }]);
-          if (reply !== undefined) said.push([2 * turn + 1, { role: 'assistant', content: reply, run_id }]);
-          return said;
-        },
-      );
-    const { items, next } = pageOf(
-      placed.filter(([position]) => position > cursor),
-      limit,
-      ([position]) => position,
-    );
-    return { items: items.map(([, message]) => message), next };
+      .flatMap((run) => messagesOf(caller, run).map((message) => ({ ...message, run_id: run.id })))
+      .filter(({ position }) => position > cursor);
+    const { items, next } = pageOf(messages, limit, ({ position }) => position);
+    return { items: items.map(asSaid), next };
   }
 
   /** The runs after a turn, newest first. Turns have no gaps, so a page is a range of them. */
@@ -65,14 +54,14 @@ export class Conversation {
     const last = Math.min(session.last_turn, cursor - 1);
     const after = Math.max(afterTurn, last - limit);
     const runs = last > after ? await this.reader.ofSession(session.id, after, last - after) : [];
-    const items = runs.reverse().map(({ id, status, trigger, replaced, user_message, options, created_at }) => ({
-      id,
-      status,
-      trigger,
-      replaced,
-      user_message: trigger === 'schedule' && isCustomer(caller) ? '' : user_message,
-      attachments: options.attachments,
-      created_at,
+    const items = runs.reverse().map((run) => ({
+      id: run.id,
+      status: run.status,
+      trigger: run.trigger,
+      replaced: run.replaced,
+      user_message: startingTextOf(caller, run),
+      attachments: run.options.attachments,
+      created_at: run.created_at,
     }));
     return { items, next: after > afterTurn ? after + 1 : undefined };
   }
@@ -89,4 +78,8 @@ export class Conversation {
     await this.control.cancelAll(user_id, await this.reader.unfinishedInner(id));
     await this.recentTurns.forget(id);
   }
+}
+
+function asSaid({ author, text, run_id, attachments }: Message & { run_id: string }): SaidMessage {
+  return { role: author === 'agent' ? 'assistant' : 'user', content: text, run_id, attachments };
 }

@@ -9,5 +9,7 @@ export { Agents } from './agents.js';
 export { Erasure } from './erasure.js';
 export { Exporter } from './exporter.js';
 export { Retention } from './retention.js';
-export { type ChatAddress, type ChatAnswers, type ChatMessage, type ChatReply, Chats, messageIdOf } from './chats.js';
+export { type ChatAddress, type ChatAnswers, type ChatMessage, type ChatReply, Chats } from './chats.js';
 export { Retries } from './retries.js';
+export { type Message, openingOf } from './message.js';
+export { RightOfWay } from './right-of-way.js';

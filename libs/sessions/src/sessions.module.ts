@@ -14,6 +14,7 @@ import { Exporter } from './exporter.js';
 import { RecentTurns } from './recent-turns.js';
 import { Retention } from './retention.js';
 import { Retries } from './retries.js';
+import { RightOfWay } from './right-of-way.js';
 import { Session } from './session.entity.js';
 import { SessionRules } from './session-rules.js';
 import { Sessions } from './sessions.js';
@@ -29,6 +30,7 @@ const services = [
   RecentTurns,
   Retention,
   Retries,
+  RightOfWay,
   Sessions,
   Summaries,
   Titles,

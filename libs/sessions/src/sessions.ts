@@ -1,10 +1,10 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { isUUID } from 'class-validator';
 import { IsNull, Repository } from 'typeorm';
-import { Accounts, type Caller, isCustomer, isStaff, mayReach, type Purpose, roleOf } from '#auth';
+import { Accounts, type Caller, isCustomer, mayReach, type Purpose, reachOf, roleOf, scopeSql } from '#auth';
 import { Config } from '#config';
 import { notFound, Refusal } from '#core';
-import { isUniqueViolation, newestFirst, type Page, type PageRequest } from '#database';
+import { Database, isUniqueViolation, newestFirst, type Page, pageOf, type PageRequest, Parameters } from '#database';
 import { FileCleanup } from '#files';
 import { UnreadMessages } from '#memory';
 import { RunControl } from '#runs';
@@ -44,6 +44,7 @@ export class Sessions {
     private readonly recentTurns: RecentTurns,
     private readonly files: FileCleanup,
     private readonly unread: UnreadMessages,
+    private readonly database: Database,
     private readonly config: Config,
   ) {}
 
@@ -87,16 +88,22 @@ export class Sessions {
   }
 
   /** The caller's own. Staff who give a filter get everybody's. */
-  list(caller: Caller, page: PageRequest, { agent, end_user }: SessionFilter = {}): Promise<Page<Session>> {
-    const isEverybodys = isStaff(caller) && (agent ?? end_user) !== undefined;
-    const where = {
-      root_session_id: IsNull(),
-      ...(!isEverybodys && { user_id: caller.userId }),
-      ...(agent !== undefined && { agent }),
-      ...(end_user !== undefined && { end_user }),
-      ...(isCustomer(caller) && { is_hidden: false }),
-    };
-    return newestFirst(this.sessions, where, page);
+  async list(
+    caller: Caller,
+    { limit, cursor = Number.MAX_SAFE_INTEGER }: PageRequest,
+    { agent, end_user }: SessionFilter = {},
+  ): Promise<Page<Session>> {
+    const parameters = new Parameters();
+    const [scope] = reachOf(caller, (agent ?? end_user) === undefined ? 'use' : 'oversee');
+    const conditions = [scopeSql({ ...scope, withoutInner: true }, 'sessions', parameters)];
+    if (agent !== undefined) conditions.push(`agent = ${parameters.add(agent)}`);
+    if (end_user !== undefined) conditions.push(`end_user = ${parameters.add(end_user)}`);
+    const rows = await this.database.queryUnprepared<Session>(
+      `SELECT * FROM sessions WHERE ${conditions.join(' AND ')} AND position < ${parameters.add(cursor)}
+       ORDER BY position DESC LIMIT ${parameters.add(limit + 1)}`,
+      parameters.values,
+    );
+    return pageOf(rows, limit, ({ position }) => Number(position));
   }
 
   /** Every session of a user's, inner ones too. */

@@ -21,7 +21,7 @@ import {
 } from '#runs';
 import { Choice, Id, NullableText, QueryTime, Text, Time } from '../http/fields.js';
 import { LimitQuery, PageQuery } from '../http/paging.js';
-import { RunStatusDto } from '../runs/run.dto.js';
+import { RunStatusDto } from '../protocols/native/run.dto.js';
 
 const CURSOR = { max: 1000, optional: true, description: 'From the `Link` header of the page before.' };
 

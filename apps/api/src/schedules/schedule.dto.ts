@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { MAX_END_USER_ID_LENGTH } from '#auth';
 import type { ShownSchedule } from '#automation';
 import { Flag, Id, NullableText, Satisfies, Text, Time } from '../http/fields.js';
-import { MAX_MESSAGE_LENGTH } from '../runs/run.dto.js';
+import { MAX_MESSAGE_LENGTH } from '../protocols/native/run.dto.js';
 
 const UNSET = { optional: true, nullable: true, example: null };
 const AGENT = { max: 200, example: 'support' };

@@ -6,7 +6,7 @@ import { Database } from '#database';
 import { Embedder, ModelCaller } from '#llm';
 import { RedisConnection } from '#platform';
 import { Log, Profile, ProfileFolder, type WaitKind } from '#telemetry';
-import { Replies } from '../chat/replies.js';
+import { TextReplies } from '../protocols/text-replies.js';
 
 const MAX_SQL_CHARACTERS = 200;
 
@@ -33,7 +33,7 @@ export class RequestProfiler {
     this.time(app.get(ModelCaller), 'complete', 'outside', () => 'model');
     this.time(app.get(Accounts), 'register', 'password', () => 'hash');
     this.time(app.get(Accounts), 'logIn', 'password', () => 'compare');
-    this.time(app.get(Replies), 'whole', 'run', (run) => (run as { id: string }).id);
+    this.time(app.get(TextReplies), 'whole', 'run', (run) => (run as { id: string }).id);
   }
 
   /** Notes in `profile` every call that follows from `serve`. */

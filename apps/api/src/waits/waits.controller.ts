@@ -7,7 +7,7 @@ import { ACCOUNTS, Admits, ApiToken, CurrentCaller, CUSTOMERS, EVERY_CALLER, Pub
 import { ApiErrors } from '../http/error.dto.js';
 import { NoContent } from '../http/no-content.js';
 import { LimitedByAddress } from '../limits/rate-limit.guard.js';
-import { DecisionDto } from '../runs/run.dto.js';
+import { DecisionDto } from '../protocols/native/run.dto.js';
 import { CallbackQuery, ResultDto, sentIn } from './wait.dto.js';
 
 /** The routes that end a wait. */

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { Config } from '#config';
-import { Database, type Queryable } from '#database';
-import { RunQueue, RunSubmitter } from '#runs';
+import { ignoreRefusal } from '#core';
+import { Database, type Transaction } from '#database';
+import { RunSubmitter } from '#runs';
 import { Log } from '#telemetry';
 import type { Schedule } from './schedule.entity.js';
 import { timesAfter } from './times.js';
@@ -24,44 +25,49 @@ export class Scheduler {
   constructor(
     private readonly database: Database,
     private readonly submitter: RunSubmitter,
-    private readonly queue: RunQueue,
     private readonly config: Config,
     private readonly log: Log,
   ) {}
 
   async fireDue(signal: AbortSignal): Promise<void> {
     if (!(await this.database.query(ANY_DUE)).length) return;
-    while (!signal.aborted) {
-      const fired = await this.database.transaction((connection) => this.fireNext(connection));
-      if (!fired) return;
-      if (fired.runId) this.queue.wake(fired.runId);
+    for (let wasDue = true; wasDue && !signal.aborted;) {
+      wasDue = await this.database.transaction((connection) => this.fireNext(connection));
     }
   }
 
-  private async fireNext(connection: Queryable): Promise<{ runId?: string } | undefined> {
+  /** Says whether any was due. */
+  private async fireNext(connection: Transaction): Promise<boolean> {
     const [schedule] = await connection.query<Schedule & { now: Date }>(TAKE_DUE);
-    if (!schedule) return undefined;
+    if (!schedule) return false;
     const isBusy = (await connection.query(IS_UNFINISHED, [schedule.last_run_id])).length > 0;
     const runId = isBusy ? undefined : await this.submit(connection, schedule);
     if (!isBusy && !runId) this.log.warn("A schedule's agent or session is gone", { schedule_id: schedule.id });
     // An agent may come back with the next deploy. A session that its user has deleted does not.
     if (!isBusy && !runId && this.config.agents.has(schedule.agent)) {
       await connection.query(PAUSE, [schedule.id]);
-      return {};
+      return true;
     }
     // From now and not from the time that was due, so that times which were missed fire once together.
     const [next = null] = timesAfter(schedule, schedule.now, 1);
     await connection.query(MOVE_ON, [schedule.id, next, runId]);
-    return { runId };
+    return true;
   }
 
-  private async submit(connection: Queryable, schedule: Schedule): Promise<string | undefined> {
+  private async submit(connection: Transaction, schedule: Schedule): Promise<string | undefined> {
     const { id, user_id, agent, end_user, message } = schedule;
     const definition = this.config.agents.get(agent);
     if (!definition) return undefined;
     const sessionId = schedule.session_id ?? randomUUID();
     if (!schedule.session_id) await connection.query(OPEN_SESSION, [sessionId, user_id, agent, end_user]);
-    const submission = { trigger: 'schedule', message, options: {}, requestId: `schedule-${id}` } as const;
-    return (await this.submitter.insertForServer(connection, user_id, sessionId, definition, submission))?.id;
+    const submission = { onBusy: 'queue', message, options: {}, requestId: `schedule-${id}` } as const;
+    const server = {
+      kind: 'server',
+      userId: user_id,
+      trigger: 'schedule',
+      agent: definition,
+      transaction: connection,
+    } as const;
+    return (await this.submitter.submit(server, sessionId, submission).catch(ignoreRefusal))?.id;
   }
 }

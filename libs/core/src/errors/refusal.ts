@@ -40,3 +40,8 @@ export function invalidField(field: string, message: string): Refusal {
 export function limitReached(code: string, message: string, retryAfterSeconds: number): Refusal {
   return new Refusal('limited', code, message, { retry_after: retryAfterSeconds });
 }
+
+/** For the server's own work, where nobody can be told that it came too late or that its subject is gone. */
+export function ignoreRefusal(error: unknown): undefined {
+  if (!(error instanceof Refusal)) throw error;
+}

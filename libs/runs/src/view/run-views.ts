@@ -3,9 +3,8 @@ import type { Caller } from '#auth';
 import { type Position, START } from '../live/frame.js';
 import { RunStreams } from '../live/run-streams.js';
 import { RunReader, type RunState } from '../run-reader.js';
-import { type ChatEvent, chatEvents } from './chat-events.js';
-import { type ReplyEvent, replyEvents } from './reply-events.js';
-import { speechOf } from './speech.js';
+import type { ReplyEvent } from './reply-event.js';
+import { replyEvents } from './reply-fold.js';
 import { type ShownFrame, type ShownStatus, type ShownStep, viewFor } from './view.js';
 
 /** The one way from a stored run to a client. Each protocol only encodes what it is given here. */
@@ -44,19 +43,17 @@ export class RunViews {
     }
   }
 
-  /** For the protocols that have only text. */
-  async *reply(caller: Caller, run: RunState, signal: AbortSignal): AsyncGenerator<ReplyEvent, void, void> {
-    const decided = run.step_count ? await this.reader.decidedCalls(run.id) : new Set<string>();
-    const awaitsDecision = (callId: string): boolean => !run.completed_at && !decided.has(callId);
-    const speech = speechOf(run.id, this.frames(caller, run, START, signal), run.step_count);
-    yield* replyEvents(run.id, speech, awaitsDecision, () => this.reader.childsApproval(run));
+  /** Live, for a client that has only text. */
+  reply(caller: Caller, run: RunState, signal: AbortSignal): AsyncGenerator<ReplyEvent, void, void> {
+    return replyEvents(this.frames(caller, run, START, signal), { runId: run.id, storedCount: run.step_count });
   }
 
-  /** For a chat page, live. With `askedAt` it goes on after the park that this step belongs to. */
-  chat(caller: Caller, run: RunState, signal: AbortSignal, askedAt?: number): AsyncGenerator<ChatEvent, void, void> {
+  /** Live, for a chat page, which can be asked. With `askedAt` it goes on after the park that this step belongs to. */
+  chat(caller: Caller, run: RunState, signal: AbortSignal, askedAt?: number): AsyncGenerator<ReplyEvent, void, void> {
+    const { id: runId, step_count: storedCount } = run;
     const isLatest = async (seq: number): Promise<boolean> =>
-      seq >= run.step_count && (await this.reader.stepCounts([run.id])).get(run.id) === seq;
-    return chatEvents(speechOf(run.id, this.frames(caller, run, START, signal), run.step_count), { askedAt, isLatest });
+      seq >= storedCount && (await this.reader.stepCounts([runId])).get(runId) === seq;
+    return replyEvents(this.frames(caller, run, START, signal), { runId, storedCount, askedAt, isLatest });
   }
 
   /** The same, up to a stored step. If the run does not end or pause there, its last event is `failed`. */
@@ -65,12 +62,12 @@ export class RunViews {
     run: RunState,
     signal: AbortSignal,
     lastSeq = run.step_count,
-  ): AsyncGenerator<ChatEvent, void, void> {
+  ): AsyncGenerator<ReplyEvent, void, void> {
     const steps = this.steps(caller, run, 0, lastSeq, signal);
     async function* frames(): AsyncGenerator<ShownFrame> {
       for await (const step of steps) yield { event: step.step_type, data: step, id: '' };
     }
     const isLatest = (seq: number): Promise<boolean> => Promise.resolve(seq === lastSeq);
-    return chatEvents(speechOf(run.id, frames(), lastSeq), { isLatest });
+    return replyEvents(frames(), { runId: run.id, storedCount: lastSeq, isLatest });
   }
 }

@@ -35,8 +35,3 @@ export function viewFor(caller: Caller): View {
   if (isCustomer(caller)) return END_USER_VIEW;
   return isStaff(caller) ? WHOLE_VIEW : MEMBER_VIEW;
 }
-
-/** Whether a run's message is part of the conversation for this caller. A schedule's is the team's word to its agent. */
-export function showsMessage(caller: Caller, { trigger }: Pick<RunState, 'trigger'>): boolean {
-  return trigger !== 'result' && !(trigger === 'schedule' && isCustomer(caller));
-}

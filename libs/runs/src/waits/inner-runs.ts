@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { Config } from '#config';
+import { ignoreRefusal } from '#core';
 import { Database } from '#database';
 import { Outbox, type OutboxRow } from '#platform';
 import { approvalReasonOf, callsOf, MAY_HAVE_ACTED, modelsArguments, tokensSpent } from '../calls.js';
 import { IS_WITHDRAWN } from '../replacement.js';
-import { RunQueue } from '../run-queue.js';
 import { RunReader } from '../run-reader.js';
 import { RunSubmitter } from '../run-submitter.js';
 import { type PastCall, type ToolResult, type Ending, replyOf } from '../step.types.js';
@@ -39,7 +39,6 @@ export class InnerRuns {
     private readonly reader: RunReader,
     private readonly waits: Waits,
     private readonly submitter: RunSubmitter,
-    private readonly queue: RunQueue,
     private readonly outbox: Outbox,
     private readonly database: Database,
     private readonly config: Config,
@@ -67,7 +66,7 @@ export class InnerRuns {
     const run = await this.reader.get(row.run_id, 'request_id', 'profile');
     const outcome = await this.outcomeOfBackground(run.id);
     const submission = {
-      trigger: 'result',
+      onBusy: 'queue',
       // It says nothing of the outcome itself, since customers can read a run's message.
       message: `The background call of ${outcome.name} has ended (run ${run.id}).`,
       options: { outcome },
@@ -77,7 +76,7 @@ export class InnerRuns {
     const name = run.agent as string;
     // During a deploy this worker may not know the agent yet, and the outcome must arrive all the same.
     const agent = this.config.agents.get(name) ?? { name, version: run.spec_id as string };
-    const told = await this.database.transaction(async (connection) => {
+    await this.database.transaction(async (connection) => {
       const { user_id, root_session_id, parent_run_id } = run;
       // The session is locked first, as deleting it does.
       const [session] = await connection.query<{ is_forgotten: boolean }>(LOCK_SESSION, [
@@ -85,14 +84,13 @@ export class InnerRuns {
         parent_run_id,
         run.id,
       ]);
-      if (!(await this.outbox.remove(row, connection))) return undefined;
+      if (!(await this.outbox.remove(row, connection))) return;
+      const server = { kind: 'server', userId: user_id, trigger: 'result', agent, transaction: connection } as const;
       const accepted = session?.is_forgotten
         ? undefined
-        : await this.submitter.insertForServer(connection, user_id, root_session_id as string, agent, submission);
+        : await this.submitter.submit(server, root_session_id as string, submission).catch(ignoreRefusal);
       await connection.query('UPDATE runs SET reported_turn = $2 WHERE id = $1', [run.id, accepted?.turn ?? 0]);
-      return accepted;
     });
-    if (told) this.queue.wake(told.id);
   }
 
   private async outcomeOfBackground(run_id: string): Promise<PastCall> {

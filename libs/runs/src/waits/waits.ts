@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { isUUID } from 'class-validator';
 import { type Caller, isStaff } from '#auth';
 import { Config } from '#config';
-import { notFound, Refusal } from '#core';
+import { ignoreRefusal, notFound, Refusal } from '#core';
 import { Database } from '#database';
 import { NotYet, Outbox } from '#platform';
 import { approverOf, type UsersTools } from '../approvals.js';
@@ -110,7 +110,7 @@ export class Waits {
       for (const { run_id, call_id, kind } of expired) {
         const result =
           kind === 'client' ? 'The user gave no result in time.' : `No result came in time. ${MAY_HAVE_ACTED}`;
-        await this.finish(run_id, call_id, { error: 'timeout', result, outcome: 'unknown' }).catch(ignoreIfLate);
+        await this.finish(run_id, call_id, { error: 'timeout', result, outcome: 'unknown' }).catch(ignoreRefusal);
       }
       isMore = expired.length === EXPIRIES_PER_READ;
     }
@@ -141,11 +141,6 @@ export class Waits {
       payload: { call_id, name, ...outcome, duration_ms: msSince(recorded), visible },
     };
   }
-}
-
-/** For the server's own results, which nobody can be told came too late. */
-export function ignoreIfLate(error: unknown): void {
-  if (!(error instanceof Refusal)) throw error;
 }
 
 function resultIn(sent: SentResult): ToolResult {

@@ -1,0 +1,42 @@
+import type { Caller } from '#auth';
+import type { ReplyEvent, SessionRun } from '#runs';
+import { type Message, openingOf } from '#sessions';
+import { metadataOf } from '../ai-sdk/encoder.js';
+import type { UrlOf } from '../file-urls.js';
+import { type AgUiMessage, resultMessage, sectionIdOf } from './encoder.js';
+
+/** A stored run as the messages that its events would have left. */
+export async function agUiMessagesOf(
+  caller: Caller,
+  run: SessionRun,
+  events: AsyncIterable<ReplyEvent>,
+  urlOf: UrlOf,
+): Promise<AgUiMessage[]> {
+  const opening = openingOf(caller, run);
+  const messages = opening ? [userMessage(opening, urlOf)] : [];
+  let reply: AgUiMessage | undefined;
+  for await (const event of events) {
+    if (event.kind === 'section') {
+      reply = { id: sectionIdOf(run, event.id), role: 'assistant', metadata: metadataOf(run) };
+      messages.push(reply);
+    }
+    if (event.kind === 'text') reply!.content = event.text;
+    if (event.kind === 'result') messages.push(resultMessage(event.callId, event.result));
+    if (event.kind !== 'call') continue;
+    const { id, name, input } = event.call;
+    reply!.toolCalls = [
+      ...(reply!.toolCalls ?? []),
+      { id, type: 'function', function: { name, arguments: JSON.stringify(input) } },
+    ];
+  }
+  return messages.filter(({ content, toolCalls }) => content !== undefined || toolCalls);
+}
+
+function userMessage({ id, text, attachments = [] }: Message, urlOf: UrlOf): AgUiMessage {
+  const files = attachments.map((file) => ({
+    type: file.media_type.startsWith('image/') ? 'image' : 'document',
+    source: { type: 'url', value: urlOf(file), mimeType: file.media_type },
+    metadata: { filename: file.name },
+  }));
+  return { id, role: 'user', content: files.length ? [{ type: 'text', text }, ...files] : text };
+}

@@ -1,0 +1,68 @@
+// A stored run as the AI SDK's `UIMessage`s: what its stream would have left on the page.
+import type { Caller } from '#auth';
+import { type ReplyEvent, type ShownResult, type SessionRun } from '#runs';
+import { type Message, openingOf } from '#sessions';
+import type { UrlOf } from '../file-urls.js';
+import { metadataOf, sourceOf } from './encoder.js';
+
+type Part = { type: string } & Record<string, unknown>;
+
+export interface UiMessage {
+  id: string;
+  role: 'user' | 'assistant';
+  parts: Part[];
+  metadata?: object;
+}
+
+export async function uiMessagesOf(
+  caller: Caller,
+  run: SessionRun,
+  events: AsyncIterable<ReplyEvent>,
+  urlOf: UrlOf,
+): Promise<UiMessage[]> {
+  const messages: UiMessage[] = [];
+  const opening = openingOf(caller, run);
+  if (opening) messages.push({ id: opening.id, role: 'user', parts: userParts(opening, urlOf) });
+  const parts = await replyParts(events);
+  if (parts.length)
+    messages.push({ id: run.id, role: 'assistant', parts, metadata: { ...metadataOf(run), status: run.status } });
+  return messages;
+}
+
+function userParts({ text, attachments = [] }: Message, urlOf: UrlOf): Part[] {
+  const files = attachments.map((file) => ({
+    type: 'file',
+    mediaType: file.media_type,
+    filename: file.name,
+    url: urlOf(file),
+  }));
+  return text ? [...files, { type: 'text', text }] : files;
+}
+
+async function replyParts(events: AsyncIterable<ReplyEvent>): Promise<Part[]> {
+  const parts: Part[] = [];
+  const calls = new Map<string, Part>();
+  for await (const event of events) {
+    if (event.kind === 'section') parts.push({ type: 'step-start' });
+    // A stored reply comes in one piece.
+    if (event.kind === 'text') parts.push({ type: 'text', text: event.text, state: 'done' });
+    if (event.kind === 'source') parts.push(sourceOf(event.citation));
+    if (event.kind === 'result') Object.assign(calls.get(event.callId)!, resultFields(event.callId, event.result));
+    if (event.kind !== 'call') continue;
+    const { id, name, input, asks } = event.call;
+    const state =
+      asks === 'confirmation' ? { state: 'approval-requested', approval: { id } } : { state: 'input-available' };
+    const part = { type: `tool-${name}`, toolCallId: id, input, providerExecuted: asks !== 'result', ...state };
+    if (calls.has(id)) parts.splice(parts.indexOf(calls.get(id)!), 1);
+    calls.set(id, part);
+    parts.push(part);
+  }
+  return parts;
+}
+
+function resultFields(id: string, result: ShownResult): object {
+  if ('declined' in result) return { state: 'output-denied', approval: { id, approved: false } };
+  return 'error' in result
+    ? { state: 'output-error', errorText: result.error }
+    : { state: 'output-available', output: result.output };
+}

@@ -1,0 +1,49 @@
+import { Injectable } from '@nestjs/common';
+import type { Response } from 'express';
+import { type Caller, isCustomer } from '#auth';
+import { invalidField, Refusal } from '#core';
+import { Files } from '#files';
+import type { Submission } from '#runs';
+import { SchemaChecker } from '#tools';
+import { idempotencyKeyOf } from '../../http/idempotency-key.js';
+import { requestIdOf } from '../../http/request-id.js';
+import { whileConnected } from '../../http/while-connected.js';
+import type { SubmitRunDto } from './run.dto.js';
+
+@Injectable()
+export class NativeDecoder {
+  constructor(
+    private readonly schemas: SchemaChecker,
+    private readonly files: Files,
+  ) {}
+
+  /** Gives nothing if the client left before its schema had been checked. */
+  async read(caller: Caller, body: SubmitRunDto, response: Response): Promise<Submission | undefined> {
+    const { message, on_busy = 'queue', max_iterations, max_tokens, output_schema, replace_from } = body;
+    const idempotencyKey = idempotencyKeyOf(response.req);
+    if (isCustomer(caller) && (max_iterations ?? max_tokens ?? output_schema)) {
+      throw new Refusal(
+        'forbidden',
+        'wrong_scope',
+        "An end user can't set max_iterations, max_tokens or output_schema.",
+      );
+    }
+    if (output_schema) {
+      const { userId } = caller;
+      const fault = await whileConnected(response, (signal) =>
+        this.schemas.findFault({ userId, signal }, output_schema),
+      );
+      if (fault) throw invalidField('output_schema', `output_schema can't be used: ${fault}.`);
+      if (response.closed) return undefined;
+    }
+    const attachments = body.attachments?.length ? await this.files.attach(caller, body.attachments) : undefined;
+    return {
+      message,
+      onBusy: on_busy,
+      idempotencyKey,
+      replaceFrom: replace_from ?? undefined,
+      options: { max_iterations, max_tokens, output_schema: output_schema ?? undefined, attachments },
+      requestId: requestIdOf(response),
+    };
+  }
+}
