@@ -1,5 +1,7 @@
 import { describe, expect, it, jest } from '@jest/globals';
 import { SignJWT } from 'jose';
+import { type Caller, mayReach, reachOf, scopeSql } from '#auth';
+import { Database, Parameters } from '#database';
 import { Client, type Method, newEmail, PASSWORD } from '../support/client.js';
 import { say } from '../support/model/index.js';
 import { assertRefused } from '../support/refusal.js';
@@ -122,6 +124,9 @@ const OVERSIGHT = [
   'put /runs/{id}/feedback',
 ];
 
+const OF_A_SESSION = /(sessions?|runs|v1\/models)\/\{id\}/;
+const OF_A_USER = /(files|memory|api-keys)\/\{id\}/;
+
 const BODIES = {
   run: { message: 'Hi.' },
   name: { name: 'Mine' },
@@ -181,7 +186,7 @@ describe('every route of the OpenAPI document', () => {
     const owner = await server.newUser();
     const session = kind === 'plain' ? await owner.newSession() : await owner.newSessionWith('support');
     const run = await owner.run(session, model.on('Hi.', say('Hello.')));
-    const routes = Object.keys(WHO_MAY_CALL).filter((route) => /(sessions?|runs|v1\/models)\/\{id\}/.test(route));
+    const routes = Object.keys(WHO_MAY_CALL).filter((route) => OF_A_SESSION.test(route));
     for (const [index, caller] of (await oneOfEachKind()).entries()) {
       const reached: string[] = [];
       for (const route of routes.filter((route) => WHO_MAY_CALL[route].includes(KINDS[index]))) {
@@ -194,6 +199,65 @@ describe('every route of the OpenAPI document', () => {
       expect(reached).toEqual(kind === 'agent' && 'SA'.includes(KINDS[index]!) ? OVERSIGHT : []);
     }
   });
+
+  it("keeps a member's file, memory and key from everybody else", async () => {
+    const owner = await server.newUser();
+    const ids = {
+      files: (await owner.request('post', '/files').attach('file', Buffer.from('Mine.'), 'a.txt').expect(201)).body.id,
+      memory: (await owner.expect(201, 'post', '/memory', { content: 'Keeps bees.' })).id,
+      'api-keys': (await owner.expect(201, 'post', '/auth/api-keys', { name: 'Key' })).id,
+    };
+    const routes = Object.keys(WHO_MAY_CALL).filter((route) => OF_A_USER.test(route));
+    const idFor = (route) => ids[OF_A_USER.exec(route)![1]];
+    for (const [index, caller] of (await oneOfEachKind()).entries()) {
+      for (const route of routes.filter((route) => WHO_MAY_CALL[route].includes(KINDS[index])))
+        expect([route, (await send(caller, route, idFor(route))).status]).toEqual([route, index ? 404 : 401]);
+    }
+    for (const route of routes) expect((await send(owner, route, idFor(route))).status).toBeLessThan(300);
+  });
+
+  it("that takes an id is tried above with another's, or else is for staff alone or has no id of ours", () => {
+    // A chat's id is the caller's own name for it, and a callback is opened by its key.
+    const isAccountedFor = (route) =>
+      OF_A_SESSION.test(route) ||
+      OF_A_USER.test(route) ||
+      /^S?A$/.test(WHO_MAY_CALL[route]) ||
+      /\/(agents\/\{name|callbacks\/\{id)\}/.test(route);
+    expect(Object.keys(WHO_MAY_CALL).filter((route) => route.includes('{') && !isAccountedFor(route))).toEqual([]);
+  });
+});
+
+it('the rule of reach gives the same as a predicate and as SQL', async () => {
+  const users = [crypto.randomUUID(), crypto.randomUUID()];
+  const roots = users.flatMap((user_id) =>
+    [null, 'support'].flatMap((agent) =>
+      [false, true].map((is_hidden) => ({ id: crypto.randomUUID(), user_id, agent, is_hidden, root_session_id: null })),
+    ),
+  );
+  const things = [...roots, ...roots.map((root) => ({ ...root, id: crypto.randomUUID(), root_session_id: root.id }))];
+  const tables = `
+    WITH sessions AS (
+      SELECT id, user_id, agent, root_session_id, is_hidden AND root_session_id IS NULL AS is_hidden
+      FROM json_to_recordset($1) AS thing(id uuid, user_id uuid, agent text, is_hidden bool, root_session_id uuid)
+    ), runs AS (SELECT id, id AS session_id, user_id, agent, root_session_id FROM sessions),
+    waits AS (SELECT id, id AS run_id, user_id, agent FROM runs)`;
+  const callers = [
+    ...['end_user', 'member', 'staff', 'admin'].map((kind) => ({ kind })),
+    ...roots.slice(0, 4).map(({ id, agent }) => ({ kind: agent ? 'agent_session' : 'plain_session', sessionId: id })),
+  ].map((caller) => ({ ...caller, userId: users[0] }) as Caller);
+  for (const caller of callers) {
+    for (const purpose of ['use', 'oversee', 'decide'] as const) {
+      const reached = things.filter((thing) => mayReach(caller, { ...thing, session_id: thing.id }, purpose));
+      for (const table of ['sessions', 'runs', 'waits'] as const) {
+        const parameters = new Parameters();
+        parameters.add(JSON.stringify(things));
+        const where = reachOf(caller, purpose).map((scope) => scopeSql(scope, table, parameters));
+        const sql = `${tables} SELECT id FROM ${table} WHERE ${where.join(' OR ')}`;
+        const rows = await server.get(Database).queryUnprepared<{ id: string }>(sql, parameters.values);
+        expect(rows.map(({ id }) => id).sort()).toEqual(reached.map(({ id }) => id).sort());
+      }
+    }
+  }
 });
 
 it('requests that come together each keep their own caller', async () => {

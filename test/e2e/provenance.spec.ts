@@ -1,5 +1,5 @@
 import { beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
-import { askForSources } from '../../libs/engine/src/hooks/provenance.js';
+import { askForSources } from '../../libs/agent/src/requests/corrections.js';
 import { textOf } from '../support/event-stream.js';
 import { callTool, callTools, say, toolCall } from '../support/model/index.js';
 import { until } from '../support/until.js';

@@ -1,5 +1,6 @@
 import { StartError } from '#core';
 import { SETTING_NAMES, type Variables } from './env.js';
+import { readReference } from './reference.js';
 import { readTextFile } from './text-file.js';
 
 /** The name that a line begins with, also in the ways that cmd, PowerShell and YAML lists set one. */
@@ -15,7 +16,6 @@ const ASSIGNMENT = new RegExp(`${NAME}(?:${QUOTED}|(?<bare>.*))`, 'gm');
 
 /** `${…}`, or Compose's `$${…}` for that text itself. Any other `$` is text, since passwords hold them. */
 const REFERENCE = /\$(\$?)\{([^}]*)\}/g;
-const NAME_AND_DEFAULT = /^(\w+)(?:(:?-)([^{]*))?$/;
 
 export interface EnvFile {
   variables: Variables;
@@ -73,10 +73,8 @@ export function parseEnvFile(saved: string, path: string, environment: Variables
 function expand(value: string, read: (name: string) => string | undefined): string {
   return value.replace(REFERENCE, (reference, escape: string, inside: string) => {
     if (escape) return reference.slice(1);
-    const [, name, operator, fallback] = NAME_AND_DEFAULT.exec(inside) ?? [];
+    const { name, value: result } = readReference(inside, read) ?? {};
     if (!name) throw new Error('has a ${…} that is not understood. Write ${NAME} or ${NAME:-default}');
-    const found = read(name);
-    const result = found === '' && operator === ':-' ? fallback : (found ?? fallback);
     if (result === undefined) throw new Error(`reads ${name}, which is not set. Set that on an earlier line`);
     return result;
   });

@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { isObject } from '#core';
 import type { KeyPath, Report } from './json-document.js';
 import { isSdkModel } from './models.js';
+import { readReference } from './reference.js';
 import { holdsSecret, secretsIn, secretsOfVariable } from './secrets.js';
 
 const PLAIN = /\$\{\w+\}/;
@@ -21,7 +22,7 @@ const IN_CREDENTIALS = anyOf(OF_EDITORS, BRACED, BARE);
 
 const PROSE_FIELDS = ['description', 'parameters', 'prompt', 'outputSchema', 'approval'];
 
-const VARIABLE = /^(?:\$\{(?:env:)?|\{env:)(\w+)(?::-([^{]*))?\}$/;
+const VARIABLE = /^(?:\$\{(?:env:)?|\{env:)(\w+(?::-[^{]*)?)\}$/;
 /** The start of a placeholder that is safe to show: a name, and no default. */
 const SHOWN = /^\$?\{+ ?(?:(?:input|config|command|env|file):[\w.-]*|\w+\.\w+|\w+(?=[:-]))/;
 /** The words before an argument that is a program, whose own language reads `${…}`. */
@@ -83,14 +84,16 @@ export class Placeholders {
   private fill(placeholder: string, keys: KeyPath): string | undefined {
     if (placeholder === '${/}') return sep;
     const isBare = !placeholder.endsWith('}');
-    const [, name, fallback] = (isBare ? /(\w+)/ : VARIABLE).exec(placeholder) ?? [];
+    const [, inside = ''] = (isBare ? /(\w+)/ : VARIABLE).exec(placeholder) ?? [];
+    const read = (variable: string): string | undefined =>
+      this.surroundings.read(variable) ?? this.builtIn.get(variable);
+    const { name, value: found } = readReference(inside, read) ?? {};
     if (!name) {
       const shown = SHOWN.exec(placeholder)?.[0].replace(/^\W+/, '');
       const what = shown ? `the placeholder "${shown}"` : 'a placeholder';
       this.report(keys, ` has ${what}, which can't be filled in here. Write \${NAME}, and set NAME in .env`);
       return undefined;
     }
-    const found = this.surroundings.read(name) ?? this.builtIn.get(name) ?? fallback;
     // "$ecret" is likelier a password than a variable that someone forgot.
     const isText = isBare && name !== name.toUpperCase();
     if (found === undefined && !isText) this.report(keys, ` reads ${name}, which is not set`);

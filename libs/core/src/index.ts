@@ -1,3 +1,4 @@
+export { backoff } from './backoff.js';
 export { exitOnError, messageOf, StartError } from './errors/operator.errors.js';
 export {
   type FieldProblem,
@@ -9,6 +10,7 @@ export {
   type RefusalKind,
 } from './errors/refusal.js';
 export { cleanJson, cleanText } from './text/clean.js';
+export { parseContentType } from './text/content-type.js';
 export { decodeText } from './text/decode.js';
 export { withoutFence } from './text/fence.js';
 export { INVISIBLE } from './text/invisible.js';

@@ -3,13 +3,13 @@ import { Injectable } from '@nestjs/common';
 import { isUUID } from 'class-validator';
 import { type Caller, isStaff, Tokens } from '#auth';
 import { Config } from '#config';
-import { cleanText, invalidField, notFound, Semaphore } from '#core';
+import { cleanText, invalidField, notFound, parseContentType, Semaphore } from '#core';
 import { Database, isUniqueViolation, type Page, pageOf, type PageRequest } from '#database';
 import type { Attachment } from '#runs';
 import { decodeDataUrl } from './data-url.js';
 import { FILE_COLUMNS, FileStore, type StoredFile } from './file-store.js';
 import { fileTooLarge, MAX_ATTACHMENTS, MB } from './limits.js';
-import { isImage, mediaTypeOf, parseContentType } from './media-types.js';
+import { isImage, mediaTypeOf } from './media-types.js';
 import { DocumentReader } from './reading/document-reader.js';
 
 export interface Upload {

@@ -1,5 +1,4 @@
 import { extname } from 'node:path';
-import { MIMEType } from 'node:util';
 import { Refusal } from '#core';
 import { Unreadable } from './unreadable.js';
 
@@ -58,16 +57,6 @@ const KNOWN_TYPES = new Set(Object.values(BY_EXTENSION));
 
 export function isImage(mediaType: string): boolean {
   return mediaType.startsWith('image/');
-}
-
-/** What a `Content-Type` says. One that is malformed says nothing. */
-export function parseContentType(header: string): { declaredType?: string; charset?: string } {
-  try {
-    const { essence, params } = new MIMEType(header);
-    return { declaredType: essence, charset: params.get('charset') ?? undefined };
-  } catch {
-    return {};
-  }
 }
 
 /** What a file is: by its first bytes, or else by its name, and last by the type that its sender declared. */

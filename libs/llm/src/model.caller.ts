@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { Config, REASONING_EFFORTS, type ReasoningEffort } from '#config';
+import { backoff } from '#core';
 import { chatSpan, Log, Metrics, Tracing } from '#telemetry';
 import { AttemptError } from './attempt.error.js';
 import { isBlank } from './history.js';
@@ -143,7 +144,10 @@ export class ModelCaller {
       if (error.code === 'context_overflow' && call.shrink?.()) continue;
       if (!error.policy.isTransient || (!isLast && error.code === 'idle_timeout')) return outcome;
       failures += 1;
-      const waitMs = Math.max(error.hints.retryAfterMs ?? 0, this.backoff(failures));
+      const waitMs = Math.max(
+        error.hints.retryAfterMs ?? 0,
+        backoff(failures, this.config.env.LLM_RETRY_BASE_MS, MAX_BACKOFF_MS),
+      );
       if (asksForPause(error)) pause.begin(outcome, waitMs);
       // The last model is waited for as long as it says when to come back.
       if (!isLast || error.hints.retryAfterMs === undefined) spentAttempts += 1;
@@ -228,12 +232,6 @@ export class ModelCaller {
   /** A session may name a model that the settings don't. */
   private labelOf(name: string): string {
     return this.configured.has(name) ? name : 'other';
-  }
-
-  /** Doubles with each attempt. The jitter keeps runs that failed together from returning together. */
-  private backoff(failures: number): number {
-    const base = this.config.env.LLM_RETRY_BASE_MS;
-    return Math.min(base * 2 ** (failures - 1), Math.max(base, MAX_BACKOFF_MS)) * (1 + Math.random() / 4);
   }
 
   private failure(code: ModelFailure['code'], failures: LastFailure[]): ModelFailure {

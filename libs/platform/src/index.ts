@@ -23,3 +23,4 @@ export { PROCESSOR_OPTIONS, QueueProcessor } from './queue/queue-processor.js';
 export { OUTBOX_SQL, Outbox, type OutboxEntry, type OutboxRow, type OutboxStatus } from './outbox/outbox.js';
 export { OutboxModule } from './outbox/outbox.module.js';
 export { NotYet, OutboxDrain, type Topic } from './outbox/outbox-drain.js';
+export { KillableWork } from './killable/killable-work.js';

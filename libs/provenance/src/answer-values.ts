@@ -2,7 +2,7 @@ import type { SlicedWork } from '#core';
 import { type StatedValue, stated, MOST_VALUES, untraced } from './stated-values.js';
 import { Outline } from './outline.js';
 import { isEnding } from './short-forms.js';
-import { LOOKS_LIKE_JSON, STRING_OR_COMMA } from './source-escapes.js';
+import { characterOf, LOOKS_LIKE_JSON, STRING_OR_COMMA } from './source-escapes.js';
 import { findValues } from './values.js';
 import type { Value } from './value.types.js';
 
@@ -17,7 +17,7 @@ export interface Answer {
 }
 
 /** Of Markdown and of JSON. */
-const ESCAPE = /\\(?:u([\da-fA-F]{4})|([nrt])|([!-/:-@[-`{-~]))/g;
+const ESCAPE = /\\(?:u[\da-fA-F]{4}|[nrt]|([!-/:-@[-`{-~]))/g;
 
 /** The identifiers and figures of an answer, in prose, Markdown or JSON. */
 export function* valuesInAnswer(content: string): SlicedWork<Answer> {
@@ -49,11 +49,11 @@ function asRead(content: string): Pick<Answer, 'prose' | 'offsetOf'> {
   /** After each escape: its end in the prose, and how much shorter the prose is by then. */
   const shifts: { from: number; by: number }[] = [];
   let removed = 0;
-  const prose = text.replace(ESCAPE, (escape, code: string, blank: string, sign: string, at: number) => {
+  const prose = text.replace(ESCAPE, (escape, sign: string | undefined, at: number) => {
     if (!sign && !isJson) return escape;
     removed += escape.length - 1;
     shifts.push({ from: at + escape.length - removed, by: removed });
-    return sign ?? (blank ? '\n' : String.fromCharCode(parseInt(code, 16)));
+    return characterOf(escape);
   });
   return { prose, offsetOf: (at) => at + (shifts.findLast(({ from }) => from <= at)?.by ?? 0) };
 }

@@ -1,10 +1,11 @@
+import { parseContentType } from '#core';
+
 const TEXT_TYPE = /^text\/|[/+](json|xml)$/;
 const BINARY_TYPE = /^(image|audio|video|font)\/|\/(pdf|zip|gzip)$/;
 
 /** A response's body for the model: text in the charset that it declares, or else a note of what it was. */
 export function bodyAsText(bytes: Uint8Array, contentType: string | null): string {
-  const [, type = 'application/octet-stream'] = /^([\w.+-]+\/[\w.+-]+)/.exec(contentType?.toLowerCase() ?? '') ?? [];
-  const [, charset = 'utf-8'] = /;\s*charset\s*=\s*["']?([\w.:-]+)/i.exec(contentType ?? '') ?? [];
+  const { declaredType: type = 'application/octet-stream', charset = 'utf-8' } = parseContentType(contentType ?? '');
   const note = (what: string): string => `[${what} left out: ${type}, ${bytes.length} bytes]`;
   const isText = TEXT_TYPE.test(type);
   if (!isText && BINARY_TYPE.test(type)) return note('file');

@@ -1,10 +1,10 @@
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
-import { Semaphore } from '#core';
 import type { JsonSchema } from '#llm';
-import { type Check, CheckThread } from './check-thread.js';
+import { KillableWork } from '#platform';
+import type { Check } from './schema-work.js';
 
 export const MAX_SCHEMA_BYTES = 32_000;
-const THREADS = 4;
+const LIMITS = { seconds: 2, memoryMb: 256 };
 
 /** Whom a check is for. If `signal` aborts, the check is dropped and throws its reason. */
 export interface Asker {
@@ -12,16 +12,15 @@ export interface Asker {
   signal: AbortSignal;
 }
 
-/**
- * Checks with schemas that API callers wrote. A pattern or a web of references can take for ever, so the work is
- * done on threads that can be ended. A user has one of them at a time.
- */
+/** Checks with schemas that API callers wrote, in which a pattern or a web of references can take for ever. */
 @Injectable()
 export class SchemaChecker implements OnApplicationShutdown {
-  private readonly slots = new Semaphore({ inAll: THREADS, forOneUser: 1 });
-  private readonly threads = Array.from({ length: THREADS }, () => new CheckThread());
-  /** Each with its last user, the latest last. So the others start only when several users check at once. */
-  private readonly idle = this.threads.map((thread) => ({ thread, userId: '' }));
+  private readonly work = new KillableWork<Check, string | undefined>({
+    module: 'libs/tools/src/schema-work.js',
+    ...LIMITS,
+    processes: 4,
+    idleSeconds: 600,
+  });
 
   /** What is wrong with the schema itself. */
   findFault(asker: Asker, schema: JsonSchema): Promise<string | undefined> {
@@ -35,22 +34,12 @@ export class SchemaChecker implements OnApplicationShutdown {
     return this.run(asker, { schema, subject: { name, value } });
   }
 
-  async onApplicationShutdown(): Promise<void> {
-    await Promise.all(this.threads.map((thread) => thread.end()));
+  onApplicationShutdown(): void {
+    this.work.close();
   }
 
-  private run({ userId, signal }: Asker, check: Check): Promise<string | undefined> {
-    const onIdleThread = (): Promise<string | undefined> => {
-      const thread = this.takeThread(userId);
-      return thread.run(check, signal).finally(() => this.idle.push({ thread, userId }));
-    };
-    return this.slots.take(userId, onIdleThread, signal);
-  }
-
-  /** The user's own if it is idle, so that one whose checks end threads also waits for their restarts. */
-  private takeThread(userId: string): CheckThread {
-    const own = this.idle.findLastIndex((entry) => entry.userId === userId);
-    const [taken] = this.idle.splice(own >= 0 ? own : this.idle.length - 1, 1);
-    return (taken as { thread: CheckThread }).thread;
+  private async run({ userId, signal }: Asker, check: Check): Promise<string | undefined> {
+    const answer = await this.work.run(userId, check, signal);
+    return 'result' in answer ? answer.result : `checking it takes over ${LIMITS.seconds} s or ${LIMITS.memoryMb} MB`;
   }
 }

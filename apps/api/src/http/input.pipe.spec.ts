@@ -56,5 +56,3 @@ test('only the first problems of a long list are named, and a longer list is not
 test("a query drops what is not declared, such as a host's own route parameter", () => {
   expect(read({ limit: '5', other: 'x' }, LimitQuery, 'query')).toEqual({ limit: 5 });
 });
-  expect(problemsIn({ limit: '5', other: 'x' }, StrictQuery, 'query').map(({ field }) => field)).toEqual(['other']);
-});

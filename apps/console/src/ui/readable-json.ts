@@ -1,8 +1,8 @@
+import { createScanner } from 'jsonc-parser';
+
 const LOOKS_LIKE_JSON = /^\s*(?:\{\s*"|\[\s*(?:[{["]|[-\d.]+\s*[,\]]))/;
-/** A string, which may be cut short; an empty pair; or a sign with the space around it. */
-const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"?|\{\s*\}|\[\s*\]|[{[,:]\s*|\s+[}\]]?|[}\]]/g;
-const ESCAPE = /\\(?:u([\da-fA-F]{4})|(.))/g;
-const BLANKS: Record<string, string> = { n: '\n', t: '\t', r: '', b: ' ', f: ' ' };
+const OPENS = ['{', '['];
+const CLOSES = ['}', ']'];
 const DEEPEST_INDENT = 12;
 
 /**
@@ -11,23 +11,21 @@ const DEEPEST_INDENT = 12;
  */
 export function readableJson(text: string): string {
   if (!LOOKS_LIKE_JSON.test(text)) return text;
+  // Not the library's `format`, whose edits take quadratic time to apply.
+  const scanner = createScanner(text, true);
+  let shown = '';
   let depth = 0;
-  const newLine = (change: number): string => {
-    depth = Math.max(0, depth + change);
-    return `\n${'  '.repeat(Math.min(depth, DEEPEST_INDENT))}`;
-  };
-  return text.replace(TOKEN, (token) => {
-    if (token.startsWith('"')) return unescape(token);
-    const sign = token.trim();
-    if (sign === '{' || sign === '[') return sign + newLine(1);
-    if (sign === '}' || sign === ']') return newLine(-1) + sign;
-    if (sign === ',') return sign + newLine(0);
-    return sign === ':' ? ': ' : token;
-  });
-}
-
-function unescape(quoted: string): string {
-  return quoted.replace(ESCAPE, (_, code: string | undefined, other: string) =>
-    code ? String.fromCharCode(parseInt(code, 16)) : (BLANKS[other] ?? other),
-  );
+  let before = '';
+  for (let end = 0; end < text.length; end = scanner.getPosition()) {
+    scanner.scan();
+    const token = text.slice(scanner.getTokenOffset(), scanner.getPosition());
+    if (CLOSES.includes(token)) depth = Math.max(0, depth - 1);
+    const startsLine = before === ',' || OPENS.includes(before) !== CLOSES.includes(token);
+    if (startsLine) shown += `\n${'  '.repeat(Math.min(depth, DEEPEST_INDENT))}`;
+    else shown += before === ':' ? ' ' : text.slice(end, scanner.getTokenOffset());
+    shown += token.startsWith('"') ? `"${scanner.getTokenValue()}${token.endsWith('"') ? '"' : ''}` : token;
+    if (OPENS.includes(token)) depth += 1;
+    before = token;
+  }
+  return shown;
 }

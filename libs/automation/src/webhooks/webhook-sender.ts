@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Webhook } from 'standardwebhooks';
 import { Config, type WebhookConfig } from '#config';
+import { backoff } from '#core';
 import { Outbound } from '#outbound';
 import type { OutboxRow, Topic } from '#platform';
 import { Approvals, RunReader, statusBodyOf, type WebhookPayload } from '#runs';
@@ -12,13 +13,11 @@ const SENDS_AT_ONCE = 20;
 const LONGEST_WAIT_SECONDS = 4 * 60 * 60;
 const GIVE_UP_SECONDS = 3 * 24 * 60 * 60;
 
-/** Waits double from `base` up to four hours, until they add up to three days. */
+/** Waits double from `base` up to four hours, until they add up to three days without their jitter. */
 export function retryAfter(tries: number, base: number): number | undefined {
-  const waitAfter = (failures: number): number =>
-    Math.min(base * 2 ** (failures - 1), Math.max(base, LONGEST_WAIT_SECONDS));
   let waited = 0;
-  for (let failures = 1; failures < tries; failures += 1) waited += waitAfter(failures);
-  return waited < GIVE_UP_SECONDS ? waitAfter(tries) : undefined;
+  for (let failures = 1; failures < tries; failures += 1) waited += backoff(failures, base, LONGEST_WAIT_SECONDS, 0);
+  return waited < GIVE_UP_SECONDS ? backoff(tries, base, LONGEST_WAIT_SECONDS) : undefined;
 }
 
 /** Sends events as Standard Webhooks specifies. Each receiver is a topic of the outbox, so a dead one slows no other. */

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isInputRequiredResult } from '@modelcontextprotocol/client';
+import { backoff } from '#core';
 import { McpFailure } from './failure.js';
 
 const MOST_RETRIES = 5;
@@ -15,7 +16,7 @@ export async function untilComplete(
     if (Object.keys(result.inputRequests ?? {}).length)
       throw new McpFailure('lost', 'it asked for further input, which is not supported');
     if (retries === MOST_RETRIES) throw new McpFailure('refused', `it put the call off ${retries + 1} times`);
-    await sleep(FIRST_PAUSE_MS * 2 ** retries, undefined, { signal });
+    await sleep(backoff(retries + 1, FIRST_PAUSE_MS), undefined, { signal });
     result = await send(result.requestState);
   }
   return result;

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Config, McpServerConfig } from '#config';
-import { messageOf, shorten } from '#core';
+import { backoff, messageOf, shorten } from '#core';
 import type { Outbound } from '#outbound';
 import type { Arguments } from '#runs';
 import type { Log } from '#telemetry';
@@ -111,7 +111,7 @@ export class McpServer {
     if (connection !== this.connection) return;
     // One that dies soon after each start is still failing.
     if (Date.now() - (this.upSince ?? Infinity) > LAST_RETRY_MS) this.failures = 0;
-    const retry_ms = Math.min(FIRST_RETRY_MS * 2 ** this.failures++, LAST_RETRY_MS);
+    const retry_ms = Math.round(backoff(++this.failures, FIRST_RETRY_MS, LAST_RETRY_MS));
     this.log.warn('An MCP server is down', { reason, retry_ms });
     this.disconnect();
     this.checkIn(retry_ms);

@@ -1,10 +1,15 @@
-// What a CheckThread runs. It says when it is ready, and then answers each check with a problem or undefined.
-import { parentPort } from 'node:worker_threads';
+// What a SchemaChecker's processes run.
 import { MissingRefError } from 'ajv';
-import type { Check } from './check-thread.js';
+import type { JsonSchema } from '#llm';
 import { compileUnlimited } from './json-schema.js';
 
-function answer({ schema, subject }: Check): string | undefined {
+export interface Check {
+  schema: JsonSchema;
+  /** Absent when only the schema is to be judged. */
+  subject?: { name: string; value: unknown };
+}
+
+export default function check({ schema, subject }: Check): string | undefined {
   try {
     const findProblem = compileUnlimited(schema, subject?.name ?? '');
     // Trying a value is what shows a schema that refers only to itself.
@@ -15,6 +20,3 @@ function answer({ schema, subject }: Check): string | undefined {
     return error instanceof RangeError ? 'its references go round in a circle' : (error as Error).message;
   }
 }
-
-parentPort?.on('message', (check: Check) => parentPort?.postMessage(answer(check)));
-parentPort?.postMessage('ready');

@@ -1,4 +1,4 @@
-import { parentPort } from 'node:worker_threads';
+// What a DocumentReader's processes run.
 import { cleanText } from '#core';
 import type { LeftOut } from '../formats/left-out.js';
 import { read } from '../formats/read.js';
@@ -20,7 +20,7 @@ async function readWithinLimits(document: Document): Promise<Reading> {
   return { markdown, leftOut };
 }
 
-async function perform(job: Job): Promise<Outcome> {
+export default async function perform(job: Job): Promise<Outcome> {
   try {
     if ('read' in job) return { result: await readWithinLimits(job.read) };
     return { result: (await import('../markdown/page.js')).splitPage(job.split) };
@@ -29,7 +29,3 @@ async function perform(job: Job): Promise<Outcome> {
     return { cause, message };
   }
 }
-
-// A parser may leave a promise of its own unhandled, beside the one that tells us of the same fault.
-process.on('unhandledRejection', () => undefined);
-parentPort?.on('message', (job: Job) => void perform(job).then((outcome) => parentPort?.postMessage(outcome)));
