@@ -1,4 +1,4 @@
-import { afterEach, beforeAll, expect, it } from '@jest/globals';
+import { afterEach, beforeAll, beforeEach, expect, it } from '@jest/globals';
 import { HOOKS } from '../../libs/engine/src/hooks/hook-list.js';
 import { callTool, say } from '../support/model/index.js';
 import { useServer } from '../support/use-server.js';
@@ -19,11 +19,12 @@ const server = useServer({
 const { model, user } = server;
 
 beforeAll(async () => {
-  // For a reply that was sent back.
-  model.otherwise = () => say('{}');
   await user.expect(201, 'post', '/memory', { content: 'Keeps bees.' });
   await user.expect(200, 'put', '/knowledge/help/documents/lids', { title: 'Lids', text: 'Keep the lid closed.' });
 });
+
+// For a reply that was sent back.
+beforeEach(() => void (model.otherwise = () => say('{}')));
 
 const ALL = [...HOOKS];
 afterEach(() => void HOOKS.splice(0, HOOKS.length, ...ALL));

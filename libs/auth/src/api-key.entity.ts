@@ -7,7 +7,7 @@ export class ApiKey {
   @Column('uuid') user_id!: string;
   @Column('text') name!: string;
   @Column('text', { unique: true }) key_hash!: string;
-  /** The key's first characters. A key of an earlier release has none until it is next used. */
+  /** The key's first characters. A key of an earlier release may have none. */
   @Column('text', { nullable: true }) prefix!: string | null;
   @Column('timestamptz', { nullable: true }) last_used_at!: Date | null;
   @Column('timestamptz', { default: () => 'now()' }) created_at!: Date;

@@ -13,6 +13,6 @@ export {
 } from './end-users.js';
 export { Profiles } from './profiles.js';
 export { isStorageFull, withinStorage } from './storage.js';
-export { type IssuedToken, Tokens } from './tokens.js';
+export { Tokens } from './tokens.js';
 export { User } from './user.entity.js';
 export { mayReach, ownScopeOf, type Purpose, reachOf, scopeSql } from './reach.js';

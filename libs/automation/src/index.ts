@@ -1,4 +1,4 @@
-export type { Schedule, ScheduleFields, ShownSchedule } from './schedules/schedule.entity.js';
+export type { Schedule, ShownSchedule } from './schedules/schedule.entity.js';
 export { Scheduler } from './schedules/scheduler.js';
 export { Schedules } from './schedules/schedules.js';
 export { SchedulesModule } from './schedules/schedules.module.js';

@@ -39,6 +39,11 @@ export class Database implements Queryable {
     return this.send(this.pool, sql, values);
   }
 
+  /** For a statement that selects `id`. */
+  async ids(sql: string, values: unknown[]): Promise<string[]> {
+    return (await this.query<{ id: string }>(sql, values)).map(({ id }) => id);
+  }
+
   /** For a statement whose best plan depends on its values, such as a list with filters. */
   queryUnprepared<Row>(sql: string, values: unknown[]): Promise<Row[]> {
     return this.isPooled ? this.query(sql, values) : this.send(this.pool, sql, values, false);

@@ -4,7 +4,6 @@ export { LangfuseClient } from './langfuse/langfuse.client.js';
 export { LangfuseTraces } from './langfuse/langfuse-traces.js';
 export { loadMetrics } from './metrics.js';
 export { prepareReportFolder, type Report, reportOf, saveReport, shortfallsOf, type Totals } from './report.js';
-export type { Sample } from './sample.types.js';
 export { StoredRuns } from './stored-runs.js';
 export { type Case, loadCases, saveCases } from './replay/case.js';
 export { ReplayModule } from './replay/replay.module.js';

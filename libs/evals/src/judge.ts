@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import { Config } from '#config';
-import { estimateTokens, shorten, withoutFence } from '#core';
+import { estimateTokens, parseJson, shorten, withoutFence } from '#core';
 import { ModelCaller } from '#llm';
 import type { Metric } from './metrics.js';
 import type { Evidence } from './sample.types.js';
@@ -44,9 +44,7 @@ export function recordOf(evidence: Evidence, budget: number): string {
 /** The whole reply must be the verdict: one found inside prose might be a quotation from the judged text. */
 export function parseVerdict(reply: string): Verdict {
   const text = reply.trim();
-  try {
-    return verdictSchema.parse(JSON.parse(withoutFence(text)));
-  } catch {
-    throw new Error(`The judge gave no score from 0 to 1 with a reason. It said: ${shorten(text, QUOTED_TOKENS)}`);
-  }
+  const { data } = verdictSchema.safeParse(parseJson(withoutFence(text)));
+  if (data) return data;
+  throw new Error(`The judge gave no score from 0 to 1 with a reason. It said: ${shorten(text, QUOTED_TOKENS)}`);
 }

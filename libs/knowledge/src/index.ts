@@ -1,6 +1,6 @@
 export { Bases } from './bases.js';
 export { Documents, type KnowledgeDocument } from './documents.js';
-export { FolderSync, type SyncReport } from './folder-sync.js';
+export { FolderSync } from './folder-sync.js';
 export { KnowledgeModule } from './knowledge.module.js';
 export { type FoundPassage, KnowledgeSearch } from './knowledge-search.js';
 export * from './limits.js';

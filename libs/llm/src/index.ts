@@ -1,7 +1,7 @@
 export { asMereText, withContext, withoutContext } from './context-block.js';
 export { Embedder } from './embedder.js';
 export { LlmModule } from './llm.module.js';
-export { type Completion, ModelCaller } from './model.caller.js';
+export { ModelCaller } from './model.caller.js';
 export { ModelCatalog } from './model.catalog.js';
 export { IMAGE_TOKENS, ModelFailure } from './model.types.js';
 export type {

@@ -1,5 +1,5 @@
 // A provider may send anything in any field, so its JSON is read through these: the wrong type counts as absent.
-import { isObject } from '#core';
+import { isObject, parseJson } from '#core';
 
 export type Fields = Record<string, unknown>;
 
@@ -31,9 +31,5 @@ export function argumentsOf(value: unknown): string {
 }
 
 export function isObjectJson(text: string): boolean {
-  try {
-    return isObject(JSON.parse(text));
-  } catch {
-    return false;
-  }
+  return isObject(parseJson(text));
 }

@@ -1,5 +1,5 @@
 export { MAX_MEMORY_LENGTH, Memories } from './memories.js';
-export type { FoundMemory, MemoryRecord } from './memory.entity.js';
+export type { MemoryRecord } from './memory.entity.js';
 export { MemoryModule } from './memory.module.js';
 export { MAX_SEARCH_RESULTS, MemorySearch } from './memory-search.js';
 export { agentAsReader, type MemoryReader } from './reader.js';

@@ -1,6 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { allAtOnce } from '#core';
+import { allAtOnce } from '../test/all-at-once.js';
 import { receiptsForAnswer } from './answer-receipts.js';
 import { valuesInAnswer } from './answer-values.js';
 import { SourceIndex } from './source-index.js';

@@ -1,6 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { allAtOnce } from '#core';
+import { allAtOnce } from '../test/all-at-once.js';
 import { valuesInArguments } from './argument-values.js';
 import { receiptsFor } from './receipts.js';
 import { SourceIndex } from './source-index.js';

@@ -8,7 +8,9 @@ const JSON_ESCAPE = /\\(?:u[\da-f]{4}|.)/gi;
 // Not JSON.parse: a result may be cut short, and its long numbers must keep every digit.
 export function withoutEscapes(raw: string): string {
   const unescapeJson = (piece: string): string => (piece === ',' ? ', ' : piece.replace(JSON_ESCAPE, characterOf));
-  return decodeHTMLStrict(LOOKS_LIKE_JSON.test(raw) ? raw.replace(STRING_OR_COMMA, unescapeJson) : raw);
+  const text = LOOKS_LIKE_JSON.test(raw) ? raw.replace(STRING_OR_COMMA, unescapeJson) : raw;
+  // These stand inside values, whose rules know them by their plainer twins.
+  return decodeHTMLStrict(text.replace(/&(?:minus|hyphen);/g, '-').replaceAll('&thinsp;', '\u202f'));
 }
 
 /** What a backslash and its letters stand for. Any blank is a line break, which ends a value. */

@@ -1,5 +1,5 @@
 import { describe, expect, it } from '@jest/globals';
-import { allAtOnce } from '#core';
+import { allAtOnce } from '../test/all-at-once.js';
 import { guardedValues } from './guarded-values.js';
 import { SourceIndex } from './source-index.js';
 import { findUntrusted } from './source-rules.js';

@@ -81,32 +81,29 @@ export class SessionReader {
   }
 
   /** The ids of a session's runs that have not ended, oldest first. */
-  async unfinished(sessionId: string, { first = 0, before }: TurnRange = {}): Promise<string[]> {
-    const rows = await this.database.query<{ id: string }>(
+  unfinished(sessionId: string, { first = 0, before }: TurnRange = {}): Promise<string[]> {
+    return this.database.ids(
       `SELECT id FROM runs WHERE session_id = $1 AND completed_at IS NULL AND turn >= $2 AND turn < coalesce($3, turn + 1)
        ORDER BY turn`,
       [sessionId, first, before],
     );
-    return rows.map(({ id }) => id);
   }
 
   /** The same for the child runs and background calls that work for a session. Parents come first. */
-  async unfinishedInner(sessionId: string): Promise<string[]> {
-    const rows = await this.database.query<{ id: string }>(
+  unfinishedInner(sessionId: string): Promise<string[]> {
+    return this.database.ids(
       'SELECT id FROM runs WHERE root_session_id = $1 AND completed_at IS NULL ORDER BY created_at',
       [sessionId],
     );
-    return rows.map(({ id }) => id);
   }
 
   /** The ids of a session's runs, inner ones too, that were under way in the last `seconds`. */
-  async recent(sessionId: string, seconds: number): Promise<string[]> {
-    const rows = await this.database.query<{ id: string }>(
+  recent(sessionId: string, seconds: number): Promise<string[]> {
+    return this.database.ids(
       `SELECT id FROM runs WHERE (session_id = $1 OR root_session_id = $1)
          AND coalesce(completed_at, now()) > now() - make_interval(secs => $2)`,
       [sessionId, seconds],
     );
-    return rows.map(({ id }) => id);
   }
 
   /** A session's runs after a turn, oldest first. */

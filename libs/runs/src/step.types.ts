@@ -1,4 +1,6 @@
+import type { z } from 'zod';
 import type { Opaque, ToolCall, ToolSpec } from '#llm';
+import type { ANSWER_RECEIPT, CITATION, PAYLOADS, RECEIPT } from './step.schemas.js';
 
 export const RUN_STATUSES = [
   'queued',
@@ -16,193 +18,27 @@ export type RunStatus = (typeof RUN_STATUSES)[number];
 export const TRIGGERS = ['message', 'result', 'schedule', 'agent', 'background'] as const;
 export type Trigger = (typeof TRIGGERS)[number];
 
-/** What a call can wait for, other than a decision. */
-export const WAIT_KINDS = ['client', 'callback', 'agent'] as const;
-export type WaitKind = (typeof WAIT_KINDS)[number];
-
 export const GROUNDING_MODES = ['off', 'declared', 'verified'] as const;
 export type GroundingMode = (typeof GROUNDING_MODES)[number];
 
 export const ANSWER_MODES = ['traced', 'verified'] as const;
 export type AnswerMode = (typeof ANSWER_MODES)[number];
 
-export const TOOL_ERROR_CODES = [
-  'unknown_tool',
-  'invalid_arguments',
-  'assumed',
-  'ungrounded',
-  'untrusted_source',
-  'repeated',
-  'timeout',
-  'failed',
-  'denied',
-  'cancelled',
-  'outcome_unknown',
-  'pending',
-] as const;
-export type ToolErrorCode = (typeof TOOL_ERROR_CODES)[number];
-
-/** Whether a call had its effect: certainly not, as far as its tool says, or nobody can know. */
-export const OUTCOMES = ['none', 'done', 'unknown'] as const;
-export type Outcome = (typeof OUTCOMES)[number];
-
-export type Approver = 'staff' | 'user';
-
 export type Arguments = Record<string, unknown>;
 
-/**
- * `text` is the source's own spelling of the value, if that differs. A user's message with no `run_id` is this run's,
- * and with a `seq` the user's words are the result of a client tool.
- */
-export type Source = { text?: string } & (
-  | { kind: 'user'; run_id?: string; seq?: number }
-  | { kind: 'tool_result' | 'knowledge'; run_id: string; seq: number }
-  | { kind: 'file'; file_id: string }
-  | { kind: 'memory'; memory_id: string }
-  | { kind: 'system' | 'schema' }
-);
+export type StepType = keyof typeof PAYLOADS;
+export type StepPayloads = { [Type in StepType]: z.infer<(typeof PAYLOADS)[Type]> };
 
-/** An identifier or figure in a call's arguments, at a JSON Pointer, and where it came from. */
-export interface Receipt {
-  path: string;
-  value: string;
-  source: Source | null;
-}
-
-/** An identifier or figure in an answer, from `start` up to `end` in UTF-16 units, and where it came from. */
-export interface AnswerReceipt {
-  value: string;
-  start: number;
-  end: number;
-  source: Source | null;
-}
-
-/** A passage of a knowledge base that an answer cites as `[ref]`. */
-export interface Citation {
-  ref: string;
-  document_id: string;
-  title: string;
-  url: string | null;
-}
-
-/** A tool's policy as it applied to one call. It is stored, so that a replay shows what the live stream did. */
-interface CallPolicy {
-  /** Who decides. Only for a call that asks, in an agent's session. */
-  approver?: Approver;
-  /** The end user may see the arguments and the result. */
-  visible?: true;
-  /** The arguments that the server filled in. */
-  bound?: string[];
-}
-
+export type Receipt = z.infer<typeof RECEIPT>;
+export type AnswerReceipt = z.infer<typeof ANSWER_RECEIPT>;
+export type Source = NonNullable<Receipt['source']>;
+export type Citation = z.infer<typeof CITATION>;
+export type Approver = NonNullable<StepPayloads['needs_approval']['approver']>;
+export type WaitKind = StepPayloads['waiting']['for'];
+export type Outcome = ToolResult['outcome'];
+export type ToolErrorCode = NonNullable<ToolResult['error']>;
 /** What a client or a service sends to end a wait. */
-export type SentResult = { result: unknown } | { error: string };
-
-export interface StepPayloads {
-  memory_recall: { memory_ids: string[] };
-  llm_call: {
-    iteration: number;
-    model: string;
-    content: string;
-    tool_calls: string[];
-    tokens_used: number;
-    input_tokens: number;
-    reasoning_tokens: number;
-    /** Part of `input_tokens`. Unset if there were none. */
-    cached_tokens?: number;
-    /** Another part of `input_tokens`: what the provider wrote to its cache. Unset if there were none. */
-    cache_write_tokens?: number;
-    /** Unset if the model's price is unknown. */
-    cost_usd?: number;
-    duration_ms: number;
-    /** The model was cut off before it had finished. */
-    truncated?: true;
-    /** The text of a verified agent that did not pass. `content` is then empty. */
-    withheld?: string;
-    /** The values without a source, for which that happened. */
-    unsourced?: string[];
-  };
-  llm_retry: { iteration: number; model: string; code: string; message: string };
-  needs_approval: { call_id: string; name: string; arguments: Arguments; provenance: Receipt[] } & CallPolicy;
-  approval: {
-    call_id: string;
-    approved: boolean;
-    /** For the model. */
-    reason: string | null;
-    /** For staff. */
-    note?: string;
-    decided_by?: string;
-    /** Unset on the decisions of older releases. */
-    decided_as?: Approver;
-  };
-  tool_call: {
-    call_id: string;
-    name: string;
-    arguments: Arguments | null;
-    raw_arguments?: string;
-    thought: string | null;
-    grounding: string | null;
-    provenance: Receipt[];
-    /** The tool is a client's. */
-    client?: true;
-  } & CallPolicy;
-  waiting: {
-    call_id: string;
-    name: string;
-    for: WaitKind;
-    /** The child run. */
-    run_id?: string;
-    expires_at?: string;
-  };
-  tool_result: {
-    call_id: string;
-    name: string;
-    result: string;
-    error: ToolErrorCode | null;
-    duration_ms: number;
-    outcome: Outcome;
-    /** The child run that gave this result, or the background call that will give the real one. */
-    run_id?: string;
-    /** What that child, and its own children, used. */
-    tokens_used?: number;
-    /** A client tool's result or error, as it was sent. */
-    sent?: SentResult;
-    /** The values in a child's answer that had a source, as that spells them. */
-    sourced?: string[];
-    /** The passages that a child's answer cites. */
-    citations?: Citation[];
-    /** The base that was searched. */
-    knowledge?: string;
-  } & Pick<CallPolicy, 'visible'>;
-  run_resumed: { attempt: number };
-  final_answer: {
-    content: string;
-    output?: unknown;
-    truncated?: true;
-    provenance?: AnswerReceipt[];
-    citations?: Citation[];
-  };
-  needs_input: { question: string; provenance?: AnswerReceipt[] };
-  run_failed: { code: string; message: string };
-  run_cancelled: Record<string, never>;
-}
-
-export const STEP_TYPES = [
-  'memory_recall',
-  'llm_call',
-  'llm_retry',
-  'needs_approval',
-  'approval',
-  'tool_call',
-  'waiting',
-  'tool_result',
-  'run_resumed',
-  'final_answer',
-  'needs_input',
-  'run_failed',
-  'run_cancelled',
-] as const;
-export type StepType = (typeof STEP_TYPES)[number];
+export type SentResult = NonNullable<ToolResult['sent']>;
 
 /** The rest of a model's reply. It is stored with its `llm_call` for the model's sake, and no client sees it. */
 export interface ReplyDetail {

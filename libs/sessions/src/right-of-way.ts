@@ -30,11 +30,7 @@ export class RightOfWay {
 
   async giveTo({ user_id, session_id, turn, trigger }: LaterRun): Promise<void> {
     if (turn === 1 || trigger !== 'message') return;
-    const stuck = await this.database.query<{ id: string }>(inTheWay('$1', '$2'), [session_id, turn]);
-    await this.control.cancelAll(
-      user_id,
-      stuck.map(({ id }) => id),
-    );
+    await this.control.cancelAll(user_id, await this.database.ids(inTheWay('$1', '$2'), [session_id, turn]));
   }
 
   /** For the messages that were already queued when the run before them came to wait for its user. */

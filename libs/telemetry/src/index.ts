@@ -3,7 +3,7 @@ export { Log } from './log.js';
 export { Metrics } from './metrics.js';
 export { Profile, type WaitKind } from './profiling/profile.js';
 export { ProfileFolder } from './profiling/profile-folder.js';
-export { type EndedRun, RunEndings } from './run-endings.js';
+export { RunEndings } from './run-endings.js';
 export { TelemetryModule } from './telemetry.module.js';
 export { langfuseAuthorization } from './tracing/collectors.js';
 export { chatSpan, embeddingsSpan, toolSpan } from './tracing/spans.js';

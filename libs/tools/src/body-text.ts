@@ -5,7 +5,9 @@ const BINARY_TYPE = /^(image|audio|video|font)\/|\/(pdf|zip|gzip)$/;
 
 /** A response's body for the model: text in the charset that it declares, or else a note of what it was. */
 export function bodyAsText(bytes: Uint8Array, contentType: string | null): string {
-  const { declaredType: type = 'application/octet-stream', charset = 'utf-8' } = parseContentType(contentType ?? '');
+  // Servers send it twice, which fetch joins with a comma, and put quotes or spaces in it.
+  const header = (contentType ?? '').replace(/,.*|['\s]/g, '');
+  const { declaredType: type = 'application/octet-stream', charset = 'utf-8' } = parseContentType(header);
   const note = (what: string): string => `[${what} left out: ${type}, ${bytes.length} bytes]`;
   const isText = TEXT_TYPE.test(type);
   if (!isText && BINARY_TYPE.test(type)) return note('file');

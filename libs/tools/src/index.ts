@@ -1,5 +1,5 @@
 export { WebTools } from './builtin/web.tools.js';
-export { type Envelope, offerTool, type ReadCall, readCall } from './call-envelope.js';
+export { type Envelope, offerTool, readCall } from './call-envelope.js';
 export { probeMcpServer } from './mcp/probe.js';
 export { type Asker, MAX_SCHEMA_BYTES, SchemaChecker } from './schema-checker.js';
 export type { CodeTool, ToolOptions } from './code-tool.js';

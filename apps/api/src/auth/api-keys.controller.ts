@@ -14,7 +14,7 @@ export class NewApiKeyDto {
 
 export class ApiKeyDto extends NewApiKeyDto {
   @Id() id!: string;
-  @NullableText('ac_012345', "The key's start. Null for an earlier release's key, until its next use.")
+  @NullableText('ac_012345', "The key's start. An earlier release's key may have none.")
   prefix!: string | null;
   @Time({ nullable: true, description: 'To the minute.' }) last_used_at!: Date | null;
   @Time() created_at!: Date;

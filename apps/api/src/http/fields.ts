@@ -1,12 +1,10 @@
 // One decorator gives a field its validation and its OpenAPI schema, so that the two can't drift apart.
-import { applyDecorators, type Type } from '@nestjs/common';
+import { applyDecorators } from '@nestjs/common';
 import { ApiProperty } from '@nestjs/swagger';
 import { Transform } from 'class-transformer';
 import { IsBoolean, IsIn, ValidateBy, ValidateIf } from 'class-validator';
 import { z } from 'zod';
 import { isObject } from '#core';
-
-const NESTED_DTO = Symbol('nested DTO');
 
 interface FieldOptions {
   description?: string;
@@ -106,35 +104,6 @@ export function Flag(options: FieldOptions): PropertyDecorator {
 
 export function Choice(values: readonly string[], options: FieldOptions): PropertyDecorator {
   return Field(options, { type: String, enum: [...values] }, IsIn(values));
-}
-
-/** An object that is read as a DTO of its own. Free-form JSON is a plain `Field`, and passes untouched. */
-export function Nested(dto: Type<object>, options: FieldOptions = {}): PropertyDecorator {
-  return Field(
-    options,
-    { type: dto },
-    Reflect.metadata(NESTED_DTO, dto),
-    Satisfies('nested', isObject, '$property must be an object'),
-  );
-}
-
-/** A list of such objects. `max` bounds the work, since none is read in a longer list. */
-export function NestedList(
-  dto: Type<object>,
-  { min = 0, max, ...options }: FieldOptions & { min?: number; max: number },
-): PropertyDecorator {
-  const fits = (value: unknown): boolean =>
-    Array.isArray(value) && value.length >= min && value.length <= max && value.every(isObject);
-  return Field(
-    options,
-    { type: [dto], minItems: min, maxItems: max },
-    Reflect.metadata(NESTED_DTO, dto),
-    Satisfies('nestedList', fits, `$property must be a list of ${min} to ${max} objects`),
-  );
-}
-
-export function nestedDtoOf(dto: Type<object>, field: string): Type<object> | undefined {
-  return Reflect.getMetadata(NESTED_DTO, dto.prototype as object, field) as Type<object> | undefined;
 }
 
 export function Id(description?: string): PropertyDecorator {

@@ -27,7 +27,7 @@ export class QueryGuard implements CanActivate {
     const declared = declaredFieldsOf(queryDtoOf(context));
     if (this.reflector.getAllAndOverride<Admitted[] | undefined>(ACCESS, targets)?.includes('ticket'))
       declared.add('ticket');
-    const problems = unknownAmong([...new Set(new URLSearchParams(query).keys())], declared, '');
+    const problems = unknownAmong([...new Set(new URLSearchParams(query).keys())], declared);
     if (problems.length) throw refusalOf(problems);
     return true;
   }

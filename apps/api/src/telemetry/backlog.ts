@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import type { Gauge } from 'prom-client';
 import { Config, WEBHOOK_TOPIC_PREFIX } from '#config';
 import { Database } from '#database';
-import { TOPICS, WAIT_KINDS } from '#runs';
+import { PAYLOADS, TOPICS } from '#runs';
 import { Metrics } from '#telemetry';
 
 const PATIENCE_MS = 2000;
@@ -44,7 +44,7 @@ export class Backlog {
     const receivers = this.config.file.webhooks.map(({ topic }) => topic);
     this.counting ??= Promise.all([
       this.measure(queueDepth, STATES, RUNS),
-      this.measure(openWaits, ['approval', ...WAIT_KINDS], WAITS),
+      this.measure(openWaits, ['approval', ...PAYLOADS.waiting.shape.for.options], WAITS),
       this.measure(oldestOwed, [...topics, WEBHOOK_TOPIC_PREFIX.slice(0, -1)], OWED, [[...topics, ...receivers]]),
     ]).finally(() => (this.counting = undefined));
     await this.counting;

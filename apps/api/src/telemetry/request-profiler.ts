@@ -52,6 +52,7 @@ export class RequestProfiler {
   private timeDatabase(database: Database, dataSource: DataSource): void {
     const statement = (sql: unknown): string => String(sql).trim().replace(/\s+/g, ' ').slice(0, MAX_SQL_CHARACTERS);
     this.time(database, 'query', 'database', statement);
+    this.time(database, 'queryUnprepared', 'database', statement);
     this.time(database, 'transaction', 'database', () => 'transaction');
     const createRunner = dataSource.createQueryRunner.bind(dataSource);
     dataSource.createQueryRunner = (mode): QueryRunner => {

@@ -11,6 +11,7 @@ export class SingleCall implements Program {
   next(): Next {
     const steps = callsOf(this.run.journal.steps).get(this.call.id);
     if (!steps?.result) return callOrWait([{ ...this.call, ...steps }]);
-    return { to: 'end', ending: { step_type: 'final_answer', payload: { content: steps.result.payload.result } } };
+    const { result: content, citations } = steps.result.payload;
+    return { to: 'end', ending: { step_type: 'final_answer', payload: { content, citations } } };
   }
 }

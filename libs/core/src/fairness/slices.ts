@@ -45,11 +45,3 @@ export class Slices {
     this.startSlice();
   }
 }
-
-/** For work whose size no user or model sets. */
-export function allAtOnce<Result>(work: SlicedWork<Result>): Result {
-  for (;;) {
-    const step = work.next();
-    if (step.done) return step.value;
-  }
-}

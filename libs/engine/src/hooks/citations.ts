@@ -1,4 +1,5 @@
 import type { Hook } from '#agent';
+import { parseJson } from '#core';
 import type { Citation, Ending, Step, ToolResult } from '#runs';
 import type { ShownPassage } from '#tools';
 import type { RunFacts } from '../run-facts.js';
@@ -30,10 +31,6 @@ function resultsOf({ steps, outcome }: { steps: readonly Step[]; outcome?: ToolR
 
 function passagesIn({ knowledge, error, result, citations = [] }: ToolResult): Citation[] {
   if (!knowledge || error) return citations;
-  try {
-    return JSON.parse(result) as ShownPassage[];
-  } catch {
-    // It was cut, since not even a passage's title and address fitted the context.
-    return [];
-  }
+  // It is no JSON if it was cut, since not even a passage's title and address fitted the context.
+  return (parseJson(result) ?? []) as ShownPassage[];
 }

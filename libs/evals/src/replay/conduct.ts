@@ -1,4 +1,4 @@
-import { withoutFence } from '#core';
+import { parseJson, withoutFence } from '#core';
 import { endingStatus, fingerprintOf, type PastCall, pastCallsIn, replyOf, type Step } from '#runs';
 import type { Conduct } from './case.js';
 
@@ -32,17 +32,9 @@ export function differencesOf(before: Conduct, after: Conduct): string[] {
 function outputDifference(before: Conduct, after: Conduct): string[] {
   if (after.output === undefined || before.status !== 'completed') return [];
   // A file from an older release has it only as the reply's text.
-  const earlier = before.output === undefined ? jsonIn(before.reply) : before.output;
+  const earlier = before.output === undefined ? parseJson(withoutFence(before.reply ?? '')) : before.output;
   if (fingerprintOf('', earlier) === fingerprintOf('', after.output)) return [];
   return [`Gives ${JSON.stringify(after.output)}, and not ${JSON.stringify(earlier) ?? 'text'}`];
-}
-
-function jsonIn(reply: string | null): unknown {
-  try {
-    return JSON.parse(withoutFence(reply ?? ''));
-  } catch {
-    return undefined;
-  }
 }
 
 function callsOnlyIn(one: Conduct, other: Conduct): PastCall[] {

@@ -1,4 +1,4 @@
-import { messageOf } from '#core';
+import { messageOf, parseJson } from '#core';
 import { AttemptError } from '../attempt.error.js';
 import { providerError } from '../http/provider-error.js';
 
@@ -23,7 +23,11 @@ function read(thrown: unknown): AttemptError {
   if (thrown instanceof AttemptError) return thrown;
   const { name, stack, message, statusCode, responseBody, responseHeaders, cause } = Object(thrown) as SdkError;
   if (statusCode && statusCode >= 300) {
-    return providerError(parsed(responseBody) || message, statusCode, new Headers(responseHeaders));
+    return providerError(
+      parseJson(responseBody ?? '') || responseBody || message,
+      statusCode,
+      new Headers(responseHeaders),
+    );
   }
   // Not an Error at all, but the body of one that came inside a stream.
   if (!stack) return providerError(thrown);
@@ -31,12 +35,4 @@ function read(thrown: unknown): AttemptError {
   if (NOT_CALLED.test(name)) return new AttemptError('rejected', message);
   if (UNREADABLE.test(name)) return new AttemptError('unreadable_reply', message);
   return new AttemptError('connection_failed', `The model gave no whole reply: ${messageOf(cause ?? thrown)}.`);
-}
-
-function parsed(body = ''): unknown {
-  try {
-    return JSON.parse(body);
-  } catch {
-    return body;
-  }
 }

@@ -1,6 +1,7 @@
 import type { Readable } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
 import { createParser } from 'eventsource-parser';
+import { parseJson } from '#core';
 import { AttemptError } from '../attempt.error.js';
 import { type Fields, isObject } from '../loose-json.js';
 import { providerError } from './provider-error.js';
@@ -60,12 +61,9 @@ function drain(incoming: Readable): void {
 }
 
 function parseFrame(text: string): Fields {
-  let frame: unknown;
-  try {
-    frame = JSON.parse(text);
-  } catch {
+  const frame = parseJson(text);
+  if (frame === undefined)
     throw new AttemptError('unreadable_reply', `The reply is not JSON. Check the base URL. It was: ${text}`);
-  }
   if (!isObject(frame) || frame.error || frame.object === 'error' || frame.type === 'error') throw providerError(frame);
   return frame;
 }

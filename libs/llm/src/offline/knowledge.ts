@@ -1,3 +1,4 @@
+import { parseJson } from '#core';
 import { fieldsOf, itemsOf } from '../loose-json.js';
 import type { ToolSpec } from '../model.types.js';
 import type { Route } from './offline.rules.js';
@@ -15,10 +16,6 @@ export function routeToKnowledge(message: string, tools: ToolSpec[]): Route | un
 /** The best passage of a search's result, with its citation. */
 export function quoteBestPassage(result: string): string | undefined {
   if (!result.startsWith('[{"ref":')) return undefined;
-  try {
-    const { ref, text } = fieldsOf(itemsOf(JSON.parse(result))[0]);
-    return `${String(text)} [${String(ref)}]`;
-  } catch {
-    return undefined;
-  }
+  const { ref, text } = fieldsOf(itemsOf(parseJson(result))[0]);
+  return typeof ref === 'string' ? `${String(text)} [${ref}]` : undefined;
 }

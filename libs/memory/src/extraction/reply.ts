@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { cleanText } from '#core';
+import { cleanText, parseJson } from '#core';
 import { type Fact, MAX_MEMORY_LENGTH } from '../memories.js';
 
 const MAX_FACTS_FOR_A_MESSAGE = 20;
@@ -31,9 +31,5 @@ export function factsIn(text: string, shown: { memoryIds: string[]; runIds: stri
 
 // Models often wrap JSON in a code fence or a sentence.
 function objectIn(text: string): unknown {
-  try {
-    return JSON.parse(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1));
-  } catch {
-    return undefined;
-  }
+  return parseJson(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1));
 }

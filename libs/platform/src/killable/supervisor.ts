@@ -28,5 +28,7 @@ function begin(job: unknown): void {
   thread.postMessage(job);
 }
 
+// Ctrl-C reaches the whole group, and the server that is stopping still needs its answer.
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => undefined);
 process.on('disconnect', () => process.kill(process.pid, 'SIGKILL'));
 process.on('message', (job) => void ready.then(() => begin(job)));

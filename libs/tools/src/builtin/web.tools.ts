@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import { Config } from '#config';
+import { parseJson } from '#core';
 import { Outbound } from '#outbound';
 import { fetchText } from '../fetch-text.js';
 import { Tool } from '../tool.decorator.js';
@@ -31,17 +32,11 @@ export class WebTools {
     if (!isOk)
       throw new Error([`the search service answered ${status}`, service.hints[status]].filter(Boolean).join(': '));
 
-    const { data, error } = service.reply.safeParse(parseJson(text));
+    const reply = parseJson(text);
+    if (reply === undefined) throw new Error("the search service's reply is not JSON");
+    const { data, error } = service.reply.safeParse(reply);
     if (!data) throw new Error(`the search service gave no list of results (${error.issues[0]?.message})`);
     const shown = data.slice(0, MAX_RESULTS).map(({ title, url, content }) => [title, url, content].join('\n'));
     return shown.join('\n\n') || 'The search found no results.';
-  }
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    throw new Error("the search service's reply is not JSON");
   }
 }

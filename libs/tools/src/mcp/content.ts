@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import { isObject } from '#core';
+import { isObject, parseJson } from '#core';
 
 /** Keys under which servers put a plain value. Any other key says something about its value. */
 const WRAPPER_KEYS = ['result', 'content'];
@@ -44,9 +44,5 @@ function isAlreadySaid(data: unknown, texts: string[]): boolean {
 }
 
 function says(text: string, value: unknown): boolean {
-  try {
-    return text === value || isDeepStrictEqual(JSON.parse(text), value);
-  } catch {
-    return false;
-  }
+  return text === value || (value !== undefined && isDeepStrictEqual(parseJson(text), value));
 }

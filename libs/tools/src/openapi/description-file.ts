@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { CORE_SCHEMA, loadAll, Type, YAMLException } from 'js-yaml';
 import { JsonDocument } from '#config';
-import { decodeText, isObject } from '#core';
+import { decodeText, isObject, parseJson } from '#core';
 import type { Fields } from './references.js';
 
 // Dates and "no" stay strings, as OpenAPI asks. Merge keys are not YAML 1.2, but people use them.
@@ -19,7 +19,7 @@ const STRAY_CONTROLS = /[\x7f-\x9f]/g;
 export function readDescription(path: string): Fields {
   const text = decodeText(readFileSync(path));
   if (text === undefined) throw new Error(`${path} is not UTF-8 text. Save it as UTF-8`);
-  const description = /^\s*(\{|\/[/*])/.test(text) ? parseJson(text, path) : parseYaml(text, path);
+  const description = /^\s*(\{|\/[/*])/.test(text) ? readJson(text, path) : parseYaml(text, path);
   if (isObject(description) && 'swagger' in description)
     throw new Error(`${path} is Swagger 2. Convert it to OpenAPI 3.0 or 3.1`);
   if (!isObject(description) || !/^3(\.|$)/.test(String(description.openapi)))
@@ -27,13 +27,9 @@ export function readDescription(path: string): Fields {
   return description;
 }
 
-function parseJson(text: string, path: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    // Much slower, but it takes comments and trailing commas, and names the line of a mistake.
-    return new JsonDocument(text, path).value;
-  }
+function readJson(text: string, path: string): unknown {
+  // The second is much slower, but it takes comments and trailing commas, and names the line of a mistake.
+  return parseJson(text) ?? new JsonDocument(text, path).value;
 }
 
 function parseYaml(text: string, path: string): unknown {

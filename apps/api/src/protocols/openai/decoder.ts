@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import { type Caller, isCustomer } from '#auth';
 import { Config } from '#config';
-import { estimateTokens, Refusal, shorten } from '#core';
+import { estimateTokens, ignoreRefusal, shorten } from '#core';
 import { MAX_ATTACHMENTS } from '#files';
 import type { GivenTurn } from '#runs';
 import type { SentMessage } from '../chat/decoder.js';
@@ -95,7 +95,7 @@ export class OpenAiDecoder {
     const attachments = [];
     for (const file of files.slice(0, room.files)) {
       room.files -= 1;
-      attachments.push(...(await this.contents.attach(caller, file).catch(noneIfRefused)));
+      attachments.push(...((await this.contents.attach(caller, file).catch(ignoreRefusal)) ?? []));
     }
     return { message: attachments.length < files.length ? `${text}\n${UNREAD_FILE}` : text, attachments };
   }
@@ -103,9 +103,4 @@ export class OpenAiDecoder {
 
 function joined(newestFirst: string[]): string {
   return newestFirst.filter(Boolean).reverse().join('\n\n');
-}
-
-function noneIfRefused(error: unknown): [] {
-  if (error instanceof Refusal) return [];
-  throw error;
 }

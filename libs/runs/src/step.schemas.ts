@@ -1,0 +1,141 @@
+// What each step holds. Its type and its place in the API's reference both come from here.
+import { z } from 'zod';
+
+const TOOL_ERROR_CODES = [
+  'unknown_tool',
+  'invalid_arguments',
+  'assumed',
+  'ungrounded',
+  'untrusted_source',
+  'repeated',
+  'timeout',
+  'failed',
+  'denied',
+  'cancelled',
+  'outcome_unknown',
+  'pending',
+] as const;
+
+const text = z.string();
+const count = z.int();
+const yes = z.literal(true).optional();
+const call = { call_id: text, name: text };
+const values = z.record(text, z.unknown());
+
+/** A tool's policy as it applied to one call. It is stored, so that a replay shows what the live stream did. */
+const policy = {
+  /** Who decides. Only for a call that asks, in an agent's session. */
+  approver: z.enum(['staff', 'user']).optional(),
+  /** The end user may see the arguments and the result. */
+  visible: yes,
+  /** The arguments that the server filled in. */
+  bound: z.array(text).optional(),
+};
+
+/** The source's own spelling of the value, if that differs. */
+const spelling = { text: text.optional() };
+const source = z
+  .union([
+    // With no `run_id` the message is this run's. With a `seq` the user's words are the result of a client tool.
+    z.object({ kind: z.literal('user'), run_id: text.optional(), seq: count.optional(), ...spelling }),
+    z.object({ kind: z.enum(['tool_result', 'knowledge']), run_id: text, seq: count, ...spelling }),
+    z.object({ kind: z.literal('file'), file_id: text, ...spelling }),
+    z.object({ kind: z.literal('memory'), memory_id: text, ...spelling }),
+    z.object({ kind: z.enum(['system', 'schema']), ...spelling }),
+  ])
+  .nullable();
+
+/** An identifier or figure in a call's arguments, at a JSON Pointer, and where it came from. */
+export const RECEIPT = z.object({ path: text, value: text, source });
+/** The same in an answer, from `start` up to `end` in UTF-16 units. */
+export const ANSWER_RECEIPT = z.object({ value: text, start: count, end: count, source });
+/** A passage of a knowledge base that an answer cites as `[ref]`. */
+export const CITATION = z.object({ ref: text, document_id: text, title: text, url: text.nullable() });
+
+export const PAYLOADS = {
+  memory_recall: z.object({ memory_ids: z.array(text) }),
+  llm_call: z.object({
+    iteration: count,
+    model: text,
+    content: text,
+    tool_calls: z.array(text),
+    tokens_used: count,
+    input_tokens: count,
+    reasoning_tokens: count,
+    /** The parts of `input_tokens` that the provider read from its cache, and wrote to it. Each is unset if it is 0. */
+    cached_tokens: count.optional(),
+    cache_write_tokens: count.optional(),
+    /** Unset if the model's price is unknown. */
+    cost_usd: z.number().optional(),
+    duration_ms: count,
+    /** The model was cut off before it had finished. */
+    truncated: yes,
+    /** The text of a verified agent that did not pass. `content` is then empty. */
+    withheld: text.optional(),
+    /** The values without a source, for which that happened. */
+    unsourced: z.array(text).optional(),
+  }),
+  llm_retry: z.object({ iteration: count, model: text, code: text, message: text }),
+  needs_approval: z.object({ ...call, arguments: values, provenance: z.array(RECEIPT), ...policy }),
+  approval: z.object({
+    call_id: text,
+    approved: z.boolean(),
+    /** For the model. */
+    reason: text.nullable(),
+    /** For staff. */
+    note: text.optional(),
+    decided_by: text.optional(),
+    /** Unset on the decisions of older releases. */
+    decided_as: policy.approver,
+  }),
+  tool_call: z.object({
+    ...call,
+    arguments: values.nullable(),
+    raw_arguments: text.optional(),
+    thought: text.nullable(),
+    grounding: text.nullable(),
+    /** The tool is a client's. */
+    client: yes,
+    provenance: z.array(RECEIPT),
+    ...policy,
+  }),
+  waiting: z.object({
+    ...call,
+    for: z.enum(['client', 'callback', 'agent']),
+    /** The child run. */
+    run_id: text.optional(),
+    expires_at: text.optional(),
+  }),
+  tool_result: z.object({
+    ...call,
+    result: text,
+    error: z.enum(TOOL_ERROR_CODES).nullable(),
+    /** Whether the call had its effect: certainly not, as far as its tool says, or nobody can know. */
+    outcome: z.enum(['none', 'done', 'unknown']),
+    /** The values in a child's answer that had a source, as that spells them. */
+    sourced: z.array(text).optional(),
+    /** The passages that a child's answer cites. */
+    citations: z.array(CITATION).optional(),
+    /** The base that was searched. */
+    knowledge: text.optional(),
+    duration_ms: count,
+    /** The child run that gave this result, or the background call that will give the real one. */
+    run_id: text.optional(),
+    /** What that child, and its own children, used. */
+    tokens_used: count.optional(),
+    /** A client tool's result or error, as it was sent. */
+    sent: z.union([z.object({ result: z.unknown() }), z.object({ error: text })]).optional(),
+    visible: yes,
+  }),
+  run_resumed: z.object({ attempt: count }),
+  final_answer: z.object({
+    content: text,
+    output: z.unknown().optional(),
+    truncated: yes,
+    provenance: z.array(ANSWER_RECEIPT).optional(),
+    citations: z.array(CITATION).optional(),
+  }),
+  needs_input: z.object({ question: text, provenance: z.array(ANSWER_RECEIPT).optional() }),
+  run_failed: z.object({ code: text, message: text }),
+  run_cancelled: z.object({}),
+};
