@@ -1,5 +1,4 @@
 export { Agent } from './agent.js';
-export { AgentModule } from './agent.module.js';
 export { DoneBefore } from './calls/done-before.js';
 export type { Hook, Verdict } from './hook.js';
 export { journalInMemory } from './journal-in-memory.js';

@@ -1,8 +1,9 @@
 import { Module } from '@nestjs/common';
-import { AgentModule } from '#agent';
+import { Agent } from '#agent';
+import { LlmModule } from '#llm';
 import { Provenance } from '#provenance';
 import { ToolsModule } from '#tools';
 import { Runner } from './runner.js';
 
-@Module({ imports: [AgentModule, ToolsModule], providers: [Provenance, Runner], exports: [Runner] })
+@Module({ imports: [LlmModule, ToolsModule], providers: [Agent, Provenance, Runner], exports: [Runner] })
 export class RunnerModule {}

@@ -87,8 +87,8 @@ export class ReplacedRuns {
   }
 
   /** The ids of a session's replaced runs, and of their inner runs. */
-  async ids(sessionId: string): Promise<string[]> {
-    return (await this.database.query<{ id: string }>(REPLACED_TREES, [sessionId])).map(({ id }) => id);
+  ids(sessionId: string): Promise<string[]> {
+    return this.database.ids(REPLACED_TREES, [sessionId]);
   }
 }
 

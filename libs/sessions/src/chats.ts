@@ -19,7 +19,7 @@ import {
 } from '#runs';
 import { ToolRegistry } from '#tools';
 import { Agents } from './agents.js';
-import { runIdIn } from './message.js';
+import { type Message, openingOf, runIdIn } from './message.js';
 import { RightOfWay } from './right-of-way.js';
 import type { Session } from './session.entity.js';
 import { Sessions } from './sessions.js';
@@ -67,6 +67,13 @@ export interface ChatAnswers {
 export interface ChatReply {
   run: RunState;
   follow(signal: AbortSignal): AsyncIterable<ReplyEvent>;
+}
+
+/** A stored run as a chat shows it. */
+export interface ChatTurn {
+  run: SessionRun;
+  opening?: Message;
+  events: AsyncIterable<ReplyEvent>;
 }
 
 /** What the front ends' protocols do to a session. Its journal is the conversation, whatever history a client sends. */
@@ -159,13 +166,21 @@ export class Chats {
     if (session) await this.control.cancelSession(session.user_id, session.id);
   }
 
-  /** The runs of the conversation, oldest first. They are read as they are asked for. */
-  async *history(session: Session | null, signal: AbortSignal): AsyncGenerator<SessionRun> {
+  /** Oldest first, and read as they are asked for. Of the run that `cut` names, only the first steps count. */
+  async *history(
+    caller: Caller,
+    session: Session | null,
+    signal: AbortSignal,
+    cut?: { runId?: string; lastSeq: number },
+  ): AsyncGenerator<ChatTurn> {
     if (!session) return;
     for (let after = session.cleared_turn, isMore = true; isMore;) {
       const read = (): Promise<SessionRun[]> => this.sessionReader.ofSession(session.id, after, RUNS_PER_READ);
       const runs = await this.reader.inTurn(session.user_id, read, signal);
-      yield* runs.filter(({ replaced }) => !replaced);
+      for (const run of runs.filter(({ replaced }) => !replaced)) {
+        const lastSeq = run.id === cut?.runId ? cut.lastSeq : run.step_count;
+        yield { run, opening: openingOf(caller, run), events: this.views.storedChat(caller, run, signal, lastSeq) };
+      }
       after += RUNS_PER_READ;
       isMore = runs.length === RUNS_PER_READ;
     }

@@ -138,14 +138,14 @@ export class Claims {
 
   /** Gives the ids of the runs whose lease it extended. */
   async renew(leases: Lease[]): Promise<Set<string>> {
-    return idsOf(await this.database.query(RENEW, [...columnsOf(leases), this.config.env.RUN_LEASE]));
+    return new Set(await this.database.ids(RENEW, [...columnsOf(leases), this.config.env.RUN_LEASE]));
   }
 
   /** The ids of the runs that have been neither cancelled, deleted nor taken over. */
   async stillHeld(leases: Lease[]): Promise<Set<string>> {
     const sql = `SELECT id FROM runs JOIN unnest($1::uuid[], $2::int[]) AS lease(id, fence) USING (id, fence)
                  WHERE runs.id = ANY($1) AND status <> 'cancelled'`;
-    return idsOf(await this.database.query(sql, columnsOf(leases)));
+    return new Set(await this.database.ids(sql, columnsOf(leases)));
   }
 
   /** Ends a lease early. A deploy is no fault of the run, so the takeover that follows is not held against it. */
@@ -160,8 +160,4 @@ export class Claims {
 
 function columnsOf(leases: Lease[]): [string[], number[]] {
   return [leases.map(({ id }) => id), leases.map(({ fence }) => fence)];
-}
-
-function idsOf(rows: { id: string }[]): Set<string> {
-  return new Set(rows.map(({ id }) => id));
 }

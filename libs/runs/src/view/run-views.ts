@@ -61,7 +61,7 @@ export class RunViews {
     caller: Caller,
     run: RunState,
     signal: AbortSignal,
-    lastSeq = run.step_count,
+    lastSeq: number,
   ): AsyncGenerator<ReplyEvent, void, void> {
     const steps = this.steps(caller, run, 0, lastSeq, signal);
     async function* frames(): AsyncGenerator<ShownFrame> {

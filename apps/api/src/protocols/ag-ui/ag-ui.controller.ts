@@ -3,7 +3,6 @@ import { ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
 import type { Observable } from 'rxjs';
 import type { Caller } from '#auth';
-import { RunViews } from '#runs';
 import { type ChatAddress, type ChatReply, Chats } from '#sessions';
 import { ACCOUNTS, Admits, ApiToken, CurrentCaller } from '../../auth/access.js';
 import { TakesBody } from '../../http/bodies.js';
@@ -40,7 +39,6 @@ export class AgUiController {
   constructor(
     private readonly chats: Chats,
     private readonly contents: UserContents,
-    private readonly views: RunViews,
     private readonly fileUrls: FileUrls,
   ) {}
 
@@ -115,15 +113,9 @@ export class AgUiController {
     signal: AbortSignal,
   ): Promise<AgUiEvent> {
     const messages: AgUiMessage[] = [];
-    for await (const run of this.chats.history(await this.chats.find(address), signal)) {
-      const events = this.views.storedChat(
-        address.caller,
-        run,
-        signal,
-        run.id === reply?.run.id ? stepsOfReply : undefined,
-      );
-      messages.push(...(await agUiMessagesOf(address.caller, run, events, urlOf)));
-    }
+    const cut = { runId: reply?.run.id, lastSeq: stepsOfReply };
+    for await (const turn of this.chats.history(address.caller, await this.chats.find(address), signal, cut))
+      messages.push(...(await agUiMessagesOf(turn, urlOf)));
     return { type: 'MESSAGES_SNAPSHOT', messages };
   }
 }

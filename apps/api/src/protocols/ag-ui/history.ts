@@ -1,18 +1,10 @@
-import type { Caller } from '#auth';
-import type { ReplyEvent, SessionRun } from '#runs';
-import { type Message, openingOf } from '#sessions';
+import type { ChatTurn, Message } from '#sessions';
 import { metadataOf } from '../ai-sdk/encoder.js';
 import type { UrlOf } from '../file-urls.js';
 import { type AgUiMessage, resultMessage, sectionIdOf } from './encoder.js';
 
 /** A stored run as the messages that its events would have left. */
-export async function agUiMessagesOf(
-  caller: Caller,
-  run: SessionRun,
-  events: AsyncIterable<ReplyEvent>,
-  urlOf: UrlOf,
-): Promise<AgUiMessage[]> {
-  const opening = openingOf(caller, run);
+export async function agUiMessagesOf({ run, opening, events }: ChatTurn, urlOf: UrlOf): Promise<AgUiMessage[]> {
   const messages = opening ? [userMessage(opening, urlOf)] : [];
   let reply: AgUiMessage | undefined;
   for await (const event of events) {

@@ -15,8 +15,7 @@ import type { Response } from 'express';
 import { EMPTY, type Observable } from 'rxjs';
 import type { Caller } from '#auth';
 import { invalidField } from '#core';
-import { RunViews } from '#runs';
-import { type ChatAddress, type ChatReply, Chats, type Session } from '#sessions';
+import { type ChatAddress, type ChatReply, Chats } from '#sessions';
 import { ACCOUNTS, Admits, ApiToken, CurrentCaller } from '../../auth/access.js';
 import { TakesBody } from '../../http/bodies.js';
 import { ApiErrors } from '../../http/error.dto.js';
@@ -26,7 +25,7 @@ import { Foreign } from '../../http/query.guard.js';
 import { requestIdOf } from '../../http/request-id.js';
 import { sendJson } from '../../http/send-json.js';
 import { LimitedBy } from '../../limits/rate-limit.guard.js';
-import { FileUrls, type UrlOf } from '../file-urls.js';
+import { FileUrls } from '../file-urls.js';
 import { readClientTools } from '../read-request.js';
 import { UserContents } from '../user-content.js';
 import { AiSdkRequestDto, answersIn, hasAnswers, messageIn, toolsIn } from './decoder.js';
@@ -44,7 +43,6 @@ export class AiSdkController {
   constructor(
     private readonly chats: Chats,
     private readonly contents: UserContents,
-    private readonly views: RunViews,
     private readonly fileUrls: FileUrls,
   ) {}
 
@@ -99,7 +97,10 @@ export class AiSdkController {
   ): Promise<void> {
     const session = await this.chats.find({ caller, agent, id });
     const urlOf = this.fileUrls.for(caller, response);
-    await sendJson(response, (signal) => this.history(caller, session, urlOf, signal));
+    const { chats } = this;
+    await sendJson(response, async function* (signal): AsyncGenerator<UiMessage> {
+      for await (const turn of chats.history(caller, session, signal)) yield* await uiMessagesOf(turn, urlOf);
+    });
   }
 
   @Post(':id/stop')
@@ -119,16 +120,6 @@ export class AiSdkController {
       options: { attachments, client_tools },
       requestId: requestIdOf(response),
     });
-  }
-
-  private async *history(
-    caller: Caller,
-    session: Session | null,
-    urlOf: UrlOf,
-    signal: AbortSignal,
-  ): AsyncGenerator<UiMessage> {
-    for await (const run of this.chats.history(session, signal))
-      yield* await uiMessagesOf(caller, run, this.views.storedChat(caller, run, signal), urlOf);
   }
 }
 

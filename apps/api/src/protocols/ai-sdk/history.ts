@@ -1,7 +1,6 @@
 // A stored run as the AI SDK's `UIMessage`s: what its stream would have left on the page.
-import type { Caller } from '#auth';
-import { type ReplyEvent, type ShownResult, type SessionRun } from '#runs';
-import { type Message, openingOf } from '#sessions';
+import type { ReplyEvent, ShownResult } from '#runs';
+import type { ChatTurn, Message } from '#sessions';
 import type { UrlOf } from '../file-urls.js';
 import { metadataOf, sourceOf } from './encoder.js';
 
@@ -14,14 +13,8 @@ export interface UiMessage {
   metadata?: object;
 }
 
-export async function uiMessagesOf(
-  caller: Caller,
-  run: SessionRun,
-  events: AsyncIterable<ReplyEvent>,
-  urlOf: UrlOf,
-): Promise<UiMessage[]> {
+export async function uiMessagesOf({ run, opening, events }: ChatTurn, urlOf: UrlOf): Promise<UiMessage[]> {
   const messages: UiMessage[] = [];
-  const opening = openingOf(caller, run);
   if (opening) messages.push({ id: opening.id, role: 'user', parts: userParts(opening, urlOf) });
   const parts = await replyParts(events);
   if (parts.length)
