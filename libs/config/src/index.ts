@@ -32,6 +32,6 @@ export type { AgentDefinition } from './agents.js';
 export type { ToolPolicy } from './tool-policy.js';
 export { CodeDocument } from './code-document.js';
 export { CONFIG_PATHS } from './config-module.js';
-export { FILES_READ } from './text-file.js';
+export { FILES_READ, readTextFile } from './text-file.js';
 export { WEBHOOK_EVENTS, WEBHOOK_TOPIC_PREFIX, type WebhookConfig, type WebhookEvent } from './webhooks.js';
 export { modelsSchemaOf } from './zod-schema.js';

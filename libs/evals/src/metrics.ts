@@ -1,7 +1,8 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, dirname, join, resolve } from 'node:path';
-import { messageOf, StartError } from '#core';
+import { readTextFile } from '#config';
+import { StartError } from '#core';
 
 const PROMPTS = join('evals', 'metrics', 'prompts');
 const PACKAGE_ROOT = dirname(createRequire(import.meta.url).resolve('agentcore/package.json'));
@@ -27,12 +28,7 @@ export function loadMetrics(names?: string[]): Metric[] {
 }
 
 function readPrompt(path: string): string {
-  let prompt: string;
-  try {
-    prompt = new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path)).trim();
-  } catch (error) {
-    throw new StartError(`${path} can't be read as UTF-8 text: ${messageOf(error)}.`);
-  }
+  const prompt = readTextFile(path, path)?.trim();
   if (!prompt) throw new StartError(`${path} is empty. Write in it what the judge should look for.`);
   return prompt;
 }

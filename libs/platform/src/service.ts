@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type DynamicModule, type INestApplicationContext, Logger, type ModuleMetadata } from '@nestjs/common';
-import type { Config } from '#config';
+import { type Config, loadProjectConfig } from '#config';
 import { exitOnError, StartError } from '#core';
 import { type OpenDatabase, openDatabase } from '#database';
 import { Outbound } from '#outbound';
@@ -62,10 +62,12 @@ export function startModules(config: Config, imports: ServiceOptions['imports'])
   });
 }
 
-/** An API or a worker on its own can't share the embedded stores with the other. */
-export function requireServers({ env }: Config): void {
-  if (!env.DATABASE_URL)
+/** An API or a worker as a process of its own, which can't share the embedded stores with the other. */
+export async function runAlone(start: (config: Config) => Promise<Service>): Promise<void> {
+  const config = await loadProjectConfig();
+  if (!config.env.DATABASE_URL)
     throw new StartError('A separate API or worker needs DATABASE_URL and REDIS_URL. Set both, or use "npm start".');
+  await runService(start(config));
 }
 
 /** Keeps a service as this process's purpose, and stops it on SIGINT or SIGTERM. A second signal exits at once. */

@@ -2,7 +2,7 @@ import { applyDecorators } from '@nestjs/common';
 import { ApiProperty } from '@nestjs/swagger';
 import { Allow, IsEmail } from 'class-validator';
 import { type Account, ACCOUNT_ROLES, MAX_PASSWORD_BYTES, MIN_PASSWORD_LENGTH, type Role } from '#auth';
-import { Choice, Id, NullableText, Satisfies, Text, Time } from '../http/fields.js';
+import { Choice, Id, NullableText, PersonsName, Satisfies, Text, Time } from '../http/fields.js';
 
 const EMAIL = 'ada@example.com';
 const PASSWORD = 'correct horse battery';
@@ -27,15 +27,7 @@ export class RegisterDto {
   @Email() email!: string;
   @NewPassword() password!: string;
 
-  @Text({
-    max: 100,
-    trim: true,
-    optional: true,
-    nullable: true,
-    example: 'Ada',
-    description: 'What the agent calls the user.',
-  })
-  username?: string | null;
+  @PersonsName('What the agent calls the user.') username?: string | null;
 }
 
 export class RegistrationDto {

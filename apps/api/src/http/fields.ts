@@ -52,6 +52,11 @@ export function Text({
   );
 }
 
+/** What the agent calls a person. */
+export function PersonsName(description: string): PropertyDecorator {
+  return Text({ max: 100, trim: true, optional: true, nullable: true, example: 'Ada', description });
+}
+
 export function Whole({
   min = 1,
   max = 2 ** 31 - 1,

@@ -1,6 +1,6 @@
 import { ApiProperty } from '@nestjs/swagger';
 import { type Attributes, isAttribute, MAX_END_USER_ID_LENGTH, type StoredEndUser } from '#auth';
-import { FreeObject, NullableText, Satisfies, Text, Time, Whole } from '../http/fields.js';
+import { FreeObject, NullableText, PersonsName, Satisfies, Text, Time, Whole } from '../http/fields.js';
 import { PageQuery } from '../http/paging.js';
 
 const DEFAULT_TOKEN_SECONDS = 3600;
@@ -10,15 +10,7 @@ const MAX_ATTRIBUTES_BYTES = 8000;
 const isFlat = (value: unknown): boolean => Object.values(Object(value) as object).every(isAttribute);
 
 export class EndUserTokenRequestDto {
-  @Text({
-    max: 100,
-    trim: true,
-    optional: true,
-    nullable: true,
-    example: 'Ada',
-    description: 'What the agent calls them.',
-  })
-  name?: string | null;
+  @PersonsName('What the agent calls them.') name?: string | null;
 
   @Satisfies('flat', isFlat, 'attributes may hold only strings, numbers and flags')
   @FreeObject({

@@ -11,7 +11,7 @@ const INTRODUCTION = `A self-hosted backend for tool-using agents.
 2. Make a session with \`POST /sessions\`, naming an agent, or the tools that it may use.
 3. Send it a message with \`POST /sessions/{id}/run\`, and open the \`stream_url\` that comes back.
 
-Lists are paged by \`limit\` and a \`Link: rel="next"\` header. Every response has an \`X-Request-ID\`.`;
+Lists are paged by \`limit\` and a \`Link: rel="next"\` header. An unknown field or query parameter is 422. Every response has an \`X-Request-ID\`.`;
 
 const TAGS = {
   Auth: 'Accounts and tokens.',

@@ -2,7 +2,14 @@ import { type ChildProcess, fork } from 'node:child_process';
 import { pathToFileURL } from 'node:url';
 import { builtFile } from '#config';
 import { Semaphore } from '#core';
-import type { Answer, Limits } from './messages.js';
+
+export interface Limits {
+  seconds: number;
+  /** Of the whole process, since a thread's own limit leaves out its buffers. */
+  memoryMb: number;
+}
+
+export type Answer<Result> = { result: Result } | { exceeded: 'time' | 'memory' };
 
 export interface Work<Job, Result> extends Limits {
   /** A built file, whose default export does one job and never throws. */

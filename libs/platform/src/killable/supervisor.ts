@@ -1,7 +1,7 @@
 // The root of a process for killable work. A thread does the work, so that this one is free to hold it to its limits.
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
-import type { Answer, Limits } from './messages.js';
+import type { Answer, Limits } from './killable-work.js';
 
 const WATCH_MS = 20;
 
