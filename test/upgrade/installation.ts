@@ -13,7 +13,10 @@ export const SETTINGS = {
 
 export function configOf(outside: { url: string }) {
   const tool = (name: string) => ({ description: name, url: `${outside.url}/${name}` });
-  return { httpTools: { charge: tool('charge'), refund: { ...tool('refund'), approval: true } }, knowledge: { help: {} } };
+  return {
+    httpTools: { charge: tool('charge'), refund: { ...tool('refund'), approval: true } },
+    knowledge: { help: {} },
+  };
 }
 
 export const KEYED_MESSAGE = 'Say "once",\n\tplease: é \\ \u0001';

@@ -28,7 +28,8 @@ const release = new Child(process.execPath, [resolve(checkout, 'dist/apps/cli/sr
 try {
   const user = new Client({ url: `http://127.0.0.1:${PORT}` });
   // The client's own way to wait holds a trace to today's rules.
-  const ended = (id: string) => until('an ending', async () => (await user.get(`/runs/${id}/status`)).completed_at && id);
+  const ended = (id: string) =>
+    until('an ending', async () => (await user.get(`/runs/${id}/status`)).completed_at && id);
   const run = async (session: string, said: ReturnType<typeof model.on>) => ended(await user.submit(session, said));
   await release.until('its start', () => user.get('/health').catch(() => false));
   await user.register({ email: EMAIL, username: 'Ada' });
@@ -36,7 +37,12 @@ try {
   for (const content of ['Keeps bees.', '사용자는 서울에 산다']) await user.expect(201, 'post', '/memory', { content });
   const newSession = () =>
     user.newSession(['calculator', 'charge', 'refund'], { system_prompt: 'Be brief.', grounding: 'verified' });
-  const sessions = { talk: await newSession(), parked: await newSession(), cut: await newSession(), keyed: await newSession() };
+  const sessions = {
+    talk: await newSession(),
+    parked: await newSession(),
+    cut: await newSession(),
+    keyed: await newSession(),
+  };
 
   outside.on('POST /refund', () => ({ body: 'Refunded.' }));
   const refund = () => model.on('Refund.', callTool('refund'), say('Done.'));

@@ -38,8 +38,8 @@ export class FileCleanup {
     const find = `SELECT id FROM files WHERE ${condition} LIMIT ${FILES_PER_READ}`;
     const remove = `DELETE FROM files WHERE id = $${values.length + 1} AND ${condition}`;
     for (let isMore = true; isMore;) {
-      const files = await this.database.query<{ id: string }>(find, values);
-      for (const { id } of files) {
+      const files = await this.database.ids(find, values);
+      for (const id of files) {
         if (signal?.aborted) return;
         await this.database.query(remove, [...values, id]);
       }

@@ -34,6 +34,7 @@ export type AnswerReceipt = z.infer<typeof ANSWER_RECEIPT>;
 export type Source = NonNullable<Receipt['source']>;
 export type Citation = z.infer<typeof CITATION>;
 export type Approver = NonNullable<StepPayloads['needs_approval']['approver']>;
+export type Outcome = ToolResult['outcome'];
 export type ToolErrorCode = NonNullable<ToolResult['error']>;
 /** What a client or a service sends to end a wait. */
 export type SentResult = NonNullable<ToolResult['sent']>;

@@ -95,7 +95,7 @@ export class TextReplies {
     run: RunState,
     retryKey: string | undefined,
     signal: AbortSignal,
-  ): AsyncGenerator<TextEvent> {
+  ): AsyncGenerator<TextEvent, void, void> {
     for await (const event of this.textOf(caller, run, signal)) {
       if (retryKey && !signal.aborted) {
         if (event.kind === 'ended') await this.retries.noteDelivery(run.session_id, retryKey, run.id);
@@ -106,7 +106,7 @@ export class TextReplies {
   }
 
   /** All that the model says, with a blank line between its replies. It ends with `ended` or `failed`. */
-  private async *textOf(caller: Caller, run: RunState, signal: AbortSignal): AsyncGenerator<TextEvent> {
+  private async *textOf(caller: Caller, run: RunState, signal: AbortSignal): AsyncGenerator<TextEvent, void, void> {
     let gap = '';
     for await (const event of this.views.reply(caller, run, signal)) {
       // A child's approval adds no step to this run, so it is looked for as long as this one waits.

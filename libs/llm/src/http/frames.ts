@@ -24,28 +24,22 @@ export function readFrames(
   const parser = isStream ? new EventParser(onFrame) : new BodyParser(onFrame);
   const decoder = new StringDecoder();
   return new Promise((resolve, reject) => {
-    const fail = (error: Error): void => {
-      reject(error);
-      incoming.off('data', onData).off('end', onEnd).destroy();
-    };
-    const onData = (chunk: Buffer): void => {
+    const guarded = (work: () => void): void => {
       try {
+        work();
+      } catch (error) {
+        reject(error as Error);
+        incoming.off('data', onData).off('end', onEnd).destroy();
+      }
+    };
+    const onData = (chunk: Buffer): void =>
+      guarded(() => {
         onChunk();
         if (!parser.push(decoder.write(chunk))) return;
         drain(incoming.off('data', onData).off('end', onEnd));
         resolve();
-      } catch (error) {
-        fail(error as Error);
-      }
-    };
-    const onEnd = (): void => {
-      try {
-        parser.end();
-        resolve();
-      } catch (error) {
-        fail(error as Error);
-      }
-    };
+      });
+    const onEnd = (): void => guarded(() => resolve(parser.end()));
     const onBreak = (): void => {
       if (!incoming.readableEnded) reject(new AttemptError('connection_failed', 'The connection broke mid-reply.'));
     };
