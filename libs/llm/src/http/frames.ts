@@ -28,7 +28,7 @@ export function readFrames(
       try {
         work();
       } catch (error) {
-        reject(error as Error);
+        reject(error);
         incoming.off('data', onData).off('end', onEnd).destroy();
       }
     };
