@@ -30,8 +30,9 @@ let database: PGlite;
 const rowsOf = async (sql: string): Promise<Json[]> => (await database.query(sql)).rows;
 
 async function migrate(migrations: typeof MIGRATIONS): Promise<void> {
-  for (const Migration of migrations)
-    await new Migration().up({ query: async (sql) => (await database.exec(sql)).at(-1)?.rows } as Json);
+  const query = async (sql, values) =>
+    (values ? await database.query(sql, values) : (await database.exec(sql)).at(-1))?.rows;
+  for (const Migration of migrations) await new Migration().up({ query } as Json);
 }
 
 beforeAll(async () => {

@@ -28,7 +28,8 @@ export function readFrames(
       try {
         work();
       } catch (error) {
-        reject(error);
+        const failure = error as Error;
+        reject(failure);
         incoming.off('data', onData).off('end', onEnd).destroy();
       }
     };
