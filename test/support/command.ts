@@ -29,7 +29,7 @@ export function agentcore(sandbox: Sandbox, args: string[], options: CommandOpti
     const child = execFile(
       process.execPath,
       [MAIN, ...args],
-      { cwd: sandbox.folder, env, timeout: 170_000, killSignal: 'SIGKILL' },
+      { cwd: sandbox.folder, env, timeout: 170_000, killSignal: 'SIGKILL', maxBuffer: 2 ** 24 },
       (_, stdout, stderr) => resolve({ code: child.exitCode, stdout, stderr }),
     );
     const stdin = child.stdin!.on('error', () => undefined);
