@@ -65,7 +65,10 @@ test('simultaneous submissions cannot pass the cap on active runs, but a repeat 
   expect((await submit(0).set('idempotency-key', 'one').expect(202)).body.run_id).toBe(first.body.run_id);
   await submit(0, { on_busy: 'interrupt' }).expect(202);
   for (const session of sessions) await me.expect(204, 'delete', `/sessions/${session}`);
-  await me.expect(204, 'delete', `/runs/${await me.submit(await me.newSession(), 'Room again.')}`);
+  gate.open();
+  // To its end, or its request might reach the model during the next test.
+  const session = await me.newSession();
+  await me.frames(await me.submit(session, 'Room again.'));
 });
 
 (process.env.STORES_BIN ? test : test.skip)('limits keep holding when Redis goes down', async () => {
