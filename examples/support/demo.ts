@@ -15,7 +15,10 @@ const terminal = createInterface({ input: process.stdin });
 const lines = terminal[Symbol.asyncIterator]();
 
 // The team's backend has signed its customer in, and hands their browser a token.
-const { access_token } = await admin.endUsers.createToken('customer-17', { name: 'Ada' });
+const { access_token } = await admin.endUsers.createToken('customer-17', {
+  name: 'Ada',
+  private: { brand: 'hearth', refund_limit: 50 },
+});
 
 // The browser talks to the agent directly.
 const customer = new AgentCore({ url, token: access_token });

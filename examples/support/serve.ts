@@ -17,7 +17,10 @@ await startShop();
 express()
   .get('/chat-token', async (_, response) => {
     // A real shop takes the customer from its own sign-in.
-    const { access_token } = await admin.endUsers.createToken('customer-17', { name: 'Ada' });
+    const { access_token } = await admin.endUsers.createToken('customer-17', {
+      name: 'Ada',
+      private: { brand: 'hearth', refund_limit: 50 },
+    });
     response.json({ url, token: access_token });
   })
   .use(express.static(outDir))

@@ -11,7 +11,7 @@ import { launchChromium } from './chromium.js';
 const [SHOP_PORT, PAGE_PORT] = [String(await freePort()), String(await freePort())];
 const origin = `http://127.0.0.1:${PAGE_PORT}`;
 const server = useServer({
-  settings: { CONFIG_FILE: 'examples/support/agentcore.json', SHOP_PORT, ALLOWED_ORIGINS: origin },
+  settings: { CONFIG_FILE: 'examples/support/agentcore.config.ts', SHOP_PORT, ALLOWED_ORIGINS: origin },
 });
 const { model, user: staff } = server;
 const cleanUps: (() => unknown)[] = [];

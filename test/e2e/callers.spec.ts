@@ -46,6 +46,7 @@ const WHO_MAY_CALL = {
   'delete /end-users/{id}': 'A',
   'get /agents': 'teMSA',
   'get /agents/{name}': 'teMSA',
+  'post /agents/{name}/runs': 'MSA',
   'post /agents/{name}/chat': 'eMSA',
   'get /agents/{name}/chat/{id}/stream': 'eMSA',
   'get /agents/{name}/chat/{id}/messages': 'eMSA',
@@ -231,19 +232,38 @@ it('the rule of reach gives the same as a predicate and as SQL', async () => {
   const users = [crypto.randomUUID(), crypto.randomUUID()];
   const roots = users.flatMap((user_id) =>
     [null, 'support'].flatMap((agent) =>
-      [false, true].map((is_hidden) => ({ id: crypto.randomUUID(), user_id, agent, is_hidden, root_session_id: null })),
+      [{}, { is_hidden: true }, { is_internal: true }].map((flags) => ({
+        id: crypto.randomUUID(),
+        user_id,
+        agent,
+        root_session_id: null,
+        is_hidden: false,
+        is_internal: false,
+        ...flags,
+      })),
     ),
   );
-  const things = [...roots, ...roots.map((root) => ({ ...root, id: crypto.randomUUID(), root_session_id: root.id }))];
+  const things = [
+    ...roots,
+    ...roots.map((root) => ({
+      ...root,
+      id: crypto.randomUUID(),
+      root_session_id: root.id,
+      agent: root.agent && 'clerk',
+      root_agent: root.agent,
+    })),
+  ];
   const tables = `
     WITH sessions AS (
-      SELECT id, user_id, agent, root_session_id, is_hidden AND root_session_id IS NULL AS is_hidden
-      FROM json_to_recordset($1) AS thing(id uuid, user_id uuid, agent text, is_hidden bool, root_session_id uuid)
+      SELECT id, user_id, agent, root_session_id, is_hidden AND root_session_id IS NULL AS is_hidden,
+        is_internal AND root_session_id IS NULL AS is_internal
+      FROM json_to_recordset($1) AS thing(id uuid, user_id uuid, agent text, is_hidden bool, is_internal bool, root_session_id uuid)
     ), runs AS (SELECT id, id AS session_id, user_id, agent, root_session_id FROM sessions),
     waits AS (SELECT id, id AS run_id, user_id, agent FROM runs)`;
   const callers = [
     ...['end_user', 'member', 'staff', 'admin'].map((kind) => ({ kind })),
-    ...roots.slice(0, 4).map(({ id, agent }) => ({ kind: agent ? 'agent_session' : 'plain_session', sessionId: id })),
+    ...['support', 'clerk'].map((agent) => ({ kind: 'end_user', agents: [agent] })),
+    ...roots.slice(0, 6).map(({ id, agent }) => ({ kind: agent ? 'agent_session' : 'plain_session', sessionId: id })),
   ].map((caller) => ({ ...caller, userId: users[0] }) as Caller);
   for (const caller of callers) {
     for (const purpose of ['use', 'oversee', 'decide'] as const) {

@@ -11,7 +11,7 @@ import { useServer } from '../support/use-server.js';
 const server = useServer();
 const { model, user, sandbox } = server;
 
-const SUPPORT = { CONFIG_FILE: 'examples/support/agentcore.json', ...OFFLINE };
+const SUPPORT = { CONFIG_FILE: 'examples/support/agentcore.config.ts', ...OFFLINE };
 const agentcore = (...args) =>
   promisify(execFile)(process.execPath, ['dist/apps/cli/src/main.js', ...args], { env: sandbox.settings(SUPPORT) });
 
@@ -35,7 +35,7 @@ test('the OpenAI client example gets its answer from the offline model', async (
 test.each(['offline', 'scripted'])('in the support example staff approve a refund, on the %s model', async (kind) => {
   const SHOP_PORT = String(await freePort());
   await server.restart({
-    CONFIG_FILE: 'examples/support/agentcore.json',
+    CONFIG_FILE: 'examples/support/agentcore.config.ts',
     SHOP_PORT,
     ...(kind === 'offline' && OFFLINE),
   });
@@ -64,3 +64,9 @@ test("the support example's saved cases replay unchanged", async () => {
   const { stdout } = await agentcore('replay', '--agent', 'support', '--from', 'examples/support/cases.json');
   expect(stdout).toBe('0 of 4 cases changed.\n');
 }, 120_000);
+
+test("the support example's own tests pass", async () => {
+  const args = ['--import', 'tsx', '--test', '--test-reporter=tap', 'examples/support/support.test.ts'];
+  const env = sandbox.settings(OFFLINE);
+  expect((await promisify(execFile)(process.execPath, args, { env })).stdout).toContain('# pass 5');
+});

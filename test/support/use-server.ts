@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { beforeAll } from '@jest/globals';
 import type { Type } from '@nestjs/common';
 import { CodeDocument, loadConfig } from '#config';
@@ -70,7 +70,9 @@ class TestServer {
   private async boot(settings?: Settings): Promise<void> {
     const variables = this.sandbox.settings({ LOG_LEVEL: 'error', ...this.options.settings, ...settings });
     const inCode = this.options.codeConfig?.(this.sandbox);
-    const document = inCode && new CodeDocument(join(this.sandbox.folder, 'agentcore.config.ts'), inCode);
+    const { CONFIG_FILE } = variables;
+    const given = inCode ?? (CONFIG_FILE?.endsWith('.ts') ? (await import(resolve(CONFIG_FILE))).default : undefined);
+    const document = given && new CodeDocument(join(this.sandbox.folder, 'agentcore.config.ts'), given);
     this.app = await startAll(loadConfig(variables, document), { imports: this.options.imports });
   }
 

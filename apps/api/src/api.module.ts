@@ -9,6 +9,8 @@ import { MemoryModule } from '#memory';
 import { RunsModule } from '#runs';
 import { SessionsModule } from '#sessions';
 import { ToolsModule } from '#tools';
+import { AgentRuns } from './agents/agent-runs.js';
+import { AgentRunsController } from './agents/agent-runs.controller.js';
 import { AgentsController } from './agents/agents.controller.js';
 import { AccessGuard } from './auth/access.guard.js';
 import { ApiKeysController } from './auth/api-keys.controller.js';
@@ -27,6 +29,7 @@ import { RateLimitGuard } from './limits/rate-limit.guard.js';
 import { MemoryController } from './memory/memory.controller.js';
 import { ModelsController } from './models.controller.js';
 import { OversightController } from './oversight/oversight.controller.js';
+import { EndUserTokens } from './people/end-user-tokens.js';
 import { EndUsersController } from './people/end-users.controller.js';
 import { UsersController } from './people/users.controller.js';
 import { AgUiController } from './protocols/ag-ui/ag-ui.controller.js';
@@ -69,6 +72,7 @@ import { DeliveriesController } from './webhooks/deliveries.controller.js';
     UsersController,
     EndUsersController,
     AgentsController,
+    AgentRunsController,
     SessionsController,
     SessionEventsController,
     RunsController,
@@ -91,9 +95,11 @@ import { DeliveriesController } from './webhooks/deliveries.controller.js';
     HealthController,
   ],
   providers: [
+    AgentRuns,
     Backlog,
     BodySlots,
     Drain,
+    EndUserTokens,
     FileUrls,
     MessageLists,
     NativeDecoder,

@@ -1,5 +1,6 @@
 import type { RequestListener } from 'node:http';
 import type { NestExpressApplication } from '@nestjs/platform-express';
+import express from 'express';
 import type { Config } from '#config';
 import { listen, type Service, type ServiceOptions, startService } from '#platform';
 import { Log } from '#telemetry';
@@ -27,7 +28,21 @@ export function startApi(config: Config, options: ServiceOptions = {}): Promise<
 
 /** The API as a request handler, for somebody else's server. */
 export function embedApi(config: Config, options: ServiceOptions): Promise<Service & { handler: RequestListener }> {
-  return bootApi(config, options, (app) => Promise.resolve({ handler: app.getHttpAdapter().getInstance() }));
+  return bootApi(config, options, (app) => {
+    const serve: RequestListener = app.getHttpAdapter().getInstance();
+    // Not the Express app itself, which a host's Express would adopt, with its settings and error handlers.
+    const handler: RequestListener = (request, response) => {
+      uncover(request, express.request);
+      uncover(response, express.response);
+      serve(request, response);
+    };
+    return Promise.resolve({ handler });
+  });
+}
+
+/** A host such as Next.js puts its own `query`, `json` and the like on these, where they would hide Express's. */
+function uncover(target: object, prototype: object): void {
+  for (const key of Object.getOwnPropertyNames(prototype)) Reflect.deleteProperty(target, key);
 }
 
 function bootApi<Extra extends object>(

@@ -8,7 +8,7 @@ const TEMPLATE = join(
   dirname(createRequire(import.meta.url).resolve('agentcore/package.json')),
   'examples/config-project',
 );
-const COPIED = ['agentcore.config.ts', 'prompts/support.md', 'tools/orders.ts'];
+const COPIED = ['agentcore.config.ts', 'prompts/support.md', 'tools/orders.ts', 'support.test.mjs'];
 
 // Not in the template, since npm leaves such files out of a package.
 const DOTFILES = {
@@ -33,5 +33,5 @@ export function init(): void {
     writeFileSync(path, text, { flag: 'wx' });
     console.log(`Wrote ${path}`);
   }
-  console.log('\nStart it with "npx agentcore dev", and ask the agent to "find order A-1001".');
+  console.log('\nStart it with "npx agentcore dev", and ask the agent to "find order A-1001". "node --test" tests it.');
 }

@@ -1,13 +1,9 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { type DynamicModule, Inject, Module, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
-import { DiscoveryModule, DiscoveryService, HttpAdapterHost } from '@nestjs/core';
-import type { CodeTool } from '#tools';
-// eslint-disable-next-line no-restricted-imports -- as in index.ts
-import { toolsOf } from '../../../libs/tools/src/tool.decorator.js';
-import { createAgentCore } from './create-agent-core.js';
-import type { AgentCoreOptions, AgentCoreServer } from './server.types.js';
-
-const OPTIONS = Symbol('AgentCore options');
+import { DiscoveryModule, HttpAdapterHost } from '@nestjs/core';
+import { AgentCoreService } from './agent-core.service.js';
+import { HostedServer, OPTIONS } from './hosted-server.js';
+import type { AgentCoreOptions } from './server.types.js';
 
 /** What `AgentCoreModule.forRoot` is given. */
 export interface AgentCoreModuleOptions extends AgentCoreOptions {
@@ -18,11 +14,9 @@ export interface AgentCoreModuleOptions extends AgentCoreOptions {
 /** AgentCore inside your own Nest app, with the `@Tool()` methods of its providers. It runs in a Nest context of its own. */
 @Module({})
 export class AgentCoreModule implements OnApplicationBootstrap, OnModuleDestroy {
-  private server?: AgentCoreServer;
-
   constructor(
-    @Inject(OPTIONS) private readonly options: AgentCoreModuleOptions,
-    private readonly discovery: DiscoveryService,
+    @Inject(OPTIONS) options: AgentCoreModuleOptions,
+    private readonly server: HostedServer,
     host: HttpAdapterHost,
   ) {
     const path = `/${options.path.replace(/^\/|\/$/g, '')}`;
@@ -41,34 +35,31 @@ export class AgentCoreModule implements OnApplicationBootstrap, OnModuleDestroy 
     return {
       module: AgentCoreModule,
       imports: [DiscoveryModule],
-      providers: [{ provide: OPTIONS, useValue: options }],
+      global: true,
+      providers: [
+        { provide: OPTIONS, useValue: options },
+        HostedServer,
+        {
+          provide: AgentCoreService,
+          inject: [HostedServer],
+          useFactory: (server: HostedServer) => new AgentCoreService(() => server.started()),
+        },
+      ],
+      exports: [AgentCoreService],
     };
   }
 
   async onApplicationBootstrap(): Promise<void> {
-    const { config = {}, env } = this.options;
-    const codeTools = [...(config.codeTools ?? []), ...this.hostsTools()];
-    this.server = await createAgentCore({ config: { ...config, codeTools }, env });
+    await this.server.started();
   }
 
   /** The first step of a shutdown, so that running tools still have the host's connections. */
   async onModuleDestroy(): Promise<void> {
-    await this.server?.close();
+    await this.server.running?.close();
   }
 
   private serve(request: IncomingMessage, response: ServerResponse): void {
-    if (this.server) this.server.handler(request, response);
+    if (this.server.running) this.server.running.handler(request, response);
     else response.writeHead(503).end();
-  }
-
-  private hostsTools(): CodeTool[] {
-    const wrappers = new Map(this.discovery.getProviders().map((wrapper) => [wrapper.instance as unknown, wrapper]));
-    return [...wrappers].flatMap(([provider, wrapper]) => {
-      const tools = toolsOf(provider);
-      if (!tools.length || (wrapper.isDependencyTreeStatic() && !wrapper.isTransient)) return tools;
-      throw new Error(
-        `${String(wrapper.name)} has a @Tool(), so it must be a singleton: a call is made outside any request.`,
-      );
-    });
   }
 }

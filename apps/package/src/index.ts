@@ -2,9 +2,20 @@
 /** Zod 4, for a tool's `parameters`. */
 export { z } from 'zod';
 export { AgentCoreModule, type AgentCoreModuleOptions } from './agent-core.module.js';
+export { AgentCoreService } from './agent-core.service.js';
 export { createAgentCore } from './create-agent-core.js';
-export type { AgentCoreOptions, AgentCoreServer } from './server.types.js';
+export type {
+  AgentCoreOptions,
+  AgentCoreServer,
+  EndUserDetails,
+  RunRequest,
+  RunResult,
+  Token,
+  TokenRequest,
+} from './server.types.js';
 export { type AgentCoreConfig, defineConfig, defineTool } from './define.js';
+export type { AgentHooks, RunContext } from '#config';
+export type { ToolFile, ToolFiles } from '#files';
 export type { CodeTool, ToolContext } from '#tools';
 // Not through the library's index, which would load the whole server into every config file.
 // eslint-disable-next-line no-restricted-imports

@@ -25,15 +25,22 @@ export async function askModel(
       void journal.commit();
     },
   });
-  const { model, content, calls, opaque, usage, costUsd, isTruncated } = reply;
+  const { model, opaque, usage, costUsd, isTruncated } = reply;
   const duration_ms = Math.round(performance.now() - startedAt);
 
-  const { unsourced, ...verdict } = await hooks.reply(reply).catch(async (error: unknown) => {
+  const {
+    unsourced,
+    changes,
+    steps = [],
+    isWithheld: isHeldAlone,
+    ...verdict
+  } = await hooks.reply(reply).catch(async (error: unknown) => {
     // A reply whose run is stopped during its checks leaves no step.
     await brief.meter?.(reply);
     throw error;
   });
-  const isWithheld = hooks.holdText && Boolean(verdict.objection ?? unsourced?.length);
+  const { content, calls } = { ...reply, ...changes };
+  const isWithheld = hooks.holdText && Boolean(verdict.objection ?? verdict.retry ?? isHeldAlone);
   if (hooks.holdText && !isWithheld && content) journal.stream(iteration, { kind: 'content', delta: content });
   journal.record({
     step_type: 'llm_call',
@@ -54,4 +61,5 @@ export async function askModel(
     },
     detail: { calls, opaque, ...verdict },
   });
+  journal.record(...steps);
 }

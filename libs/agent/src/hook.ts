@@ -1,18 +1,35 @@
-import type { Reply, ToolCall } from '#llm';
-import type { Arguments, BackgroundCall, Ending, Receipt, ReplyDetail, ToolResult } from '#runs';
+import type { Reply } from '#llm';
+import type { Arguments, Ending, NewStep, Receipt, ReplyDetail, ToolResult } from '#runs';
 import type { ToolDefinition } from '#tools';
 import type { Prepared } from './ports.js';
+import type { CallState } from './program.js';
 
 /** A well-formed call. `args` are the model's own, without those that the server fills in. */
 export interface CheckedCall {
-  call: ToolCall & Partial<BackgroundCall>;
+  call: CallState;
   tool: ToolDefinition;
   args: Arguments;
+  /** With those that it fills in. */
+  wholeArgs: Arguments;
   receipts: Receipt[];
 }
 
-/** With `objection` or `ungrounded` a reply goes back to the model. With `unsourced` its text is withheld. */
-export type Verdict = Pick<ReplyDetail, 'output' | 'objection' | 'ungrounded'> & { unsourced?: string[] };
+/** A hook's word that a call must wait for a decision. */
+export const ASK = Symbol('ask');
+
+/** A result refuses the call. */
+export type Ruling = ToolResult | typeof ASK | undefined;
+
+/** With `objection`, `ungrounded` or `retry` a reply goes back to the model. */
+export interface Verdict extends Pick<ReplyDetail, 'output' | 'objection' | 'ungrounded' | 'retry'> {
+  /** Keeps its text from the user, though its calls go on. */
+  isWithheld?: boolean;
+  unsourced?: string[];
+  /** In the place of the model's own. */
+  changes?: Partial<Pick<Reply, 'content' | 'calls'>>;
+  /** They follow the reply's own step. */
+  steps?: NewStep<'hook'>[];
+}
 
 /** Code that runs at points of the loop. What it decides is stored with the step that it is about. */
 export interface Hook {
@@ -20,8 +37,10 @@ export interface Hook {
   prepare?(): Promise<Partial<Prepared>> | Partial<Prepared>;
   /** The receipts of any call, even one that is malformed. */
   trace?(args: Arguments, tool: ToolDefinition | undefined): Promise<Receipt[]>;
-  /** Before any approval. A result refuses the call. */
-  call?(call: CheckedCall): Promise<ToolResult | undefined> | ToolResult | undefined;
+  /** Before any approval, and again once that is given. */
+  call?(call: CheckedCall): Promise<Ruling> | Ruling;
+  /** For a tool that has run. Gives the text to store in its result's place, if any. */
+  result?(name: string, args: Arguments, result: ToolResult): Promise<string | undefined>;
   /** For each reply of the model's, with what the hooks before this one made of it. */
   reply?(reply: Reply, verdict: Verdict): Promise<Verdict>;
   /** Whether a reply's text streams only once it has passed. */
@@ -50,12 +69,22 @@ export class Hooks {
     return receipts;
   }
 
-  async call(call: CheckedCall): Promise<ToolResult | undefined> {
+  /** The first refusal counts. */
+  async call(call: CheckedCall): Promise<Ruling> {
+    let asks: typeof ASK | undefined;
     for (const hook of this.list) {
-      const refusal = hook.call && (await hook.call(call));
-      if (refusal) return refusal;
+      const ruling = hook.call && (await hook.call(call));
+      if (ruling === ASK) asks = ruling;
+      else if (ruling) return ruling;
     }
-    return undefined;
+    return asks;
+  }
+
+  async result(name: string, args: Arguments, given: ToolResult): Promise<string | undefined> {
+    let text: string | undefined;
+    for (const hook of this.list)
+      if (hook.result) text = (await hook.result(name, args, { ...given, result: text ?? given.result })) ?? text;
+    return text;
   }
 
   async reply(reply: Reply): Promise<Verdict> {

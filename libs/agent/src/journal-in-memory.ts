@@ -9,6 +9,7 @@ export function journalInMemory(signal: AbortSignal, steps: Step[] = []): Journa
     signal,
     record: (...added) => void steps.push(...numberSteps(added, steps.length)),
     stream: () => undefined,
+    progress: () => undefined,
     commit: done,
     park: done,
     confirmLease: done,

@@ -1,5 +1,5 @@
-import type { EndUser } from '#auth';
-import type { AttachedContent } from '#files';
+import type { RunContext, RunsEndUser } from '#config';
+import type { AttachedContent, ToolFiles } from '#files';
 import type { Meter, Piece } from '#llm';
 import type {
   Approver,
@@ -11,12 +11,13 @@ import type {
   GroundingMode,
   NewStep,
   PastCall,
+  RunOptions,
   RunSpec,
   Step,
   ToolResult,
   Turn,
 } from '#runs';
-import type { ToolContext, ToolDefinition } from '#tools';
+import type { ToolDefinition } from '#tools';
 
 /** The run's state. The loop keeps none of its own, so any worker can pick it up from here. */
 export interface Journal {
@@ -29,6 +30,7 @@ export interface Journal {
   /** Stores what was recorded, and leaves the run until its waits have ended. */
   park(): Promise<void>;
   stream(iteration: number, piece: Piece): void;
+  progress(callId: string, text: string): void;
   /** Throws unless the run is still this worker's. */
   confirmLease(): Promise<void>;
 }
@@ -56,9 +58,12 @@ export interface Brief {
   input: Input;
   spec: RunSpec;
   tools: ToolDefinition[];
-  user: { name: string | null; endUser?: EndUser };
+  user: { name: string | null; endUser?: RunsEndUser };
   /** What each tool is told of the run. */
-  context: Omit<ToolContext, 'signal' | 'idempotencyKey' | 'callbackUrl'>;
+  context: Omit<RunContext, 'signal'>;
+  toolFiles: ToolFiles;
+  /** What the client sent with the message, for the runs that this one starts. */
+  clientContext?: RunOptions['context'];
   /** Requests with one key begin alike. */
   cacheKey: string;
   /** The input tokens of one request. */
@@ -94,7 +99,8 @@ export interface CallPolicy {
   mayDefer(tool: ToolDefinition): boolean;
   secondsFor(tool: ToolDefinition): number;
   callbackUrlOf(key: string): string;
-  withoutSecrets(text: string): string;
+  /** A tool's text, without secrets and what the team redacts. */
+  redact(text: string): Promise<string>;
   /** A result as it is stored and given to the model. */
   asStored(result: string): string;
 }

@@ -34,7 +34,7 @@ async function run({ tools = [] as object[], hooks = [] as object[], steps = [] 
       approverOf: () => 'staff',
       mayDefer: () => false,
       secondsFor: () => 5,
-      withoutSecrets: (text) => text,
+      redact: async (text) => text,
       asStored: (text) => text,
     },
   };

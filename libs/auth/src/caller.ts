@@ -1,4 +1,4 @@
-/** Owns the schedules of deleted accounts, and their runs. Nobody can sign in as it. */
+/** Owns the runs that the team's own code starts for nobody, and the schedules of deleted accounts. Nobody can sign in as it. */
 export const TEAM_USER_ID = '00000000-0000-4000-8000-000000000001';
 
 export type Attributes = Record<string, string | number | boolean>;
@@ -7,6 +7,7 @@ export type Attributes = Record<string, string | number | boolean>;
 export interface Profile {
   name?: string | null;
   attributes?: Attributes;
+  private?: unknown;
 }
 
 export const ACCOUNT_ROLES = ['member', 'staff', 'admin'] as const;
@@ -27,6 +28,8 @@ export interface Caller {
   /** When its token expires, in seconds since 1970. */
   expiresAt?: number;
   profile?: Profile;
+  /** The only agents that its token may see or talk to. */
+  agents?: string[];
 }
 
 /** A session token has none of its account's rights. */
@@ -44,6 +47,6 @@ export function isCustomer({ kind }: Caller): boolean {
 }
 
 /** For the server's own work on a user's behalf. */
-export function asOwner(userId: string): Caller {
-  return { userId, kind: 'member' };
+export function asOwner(userId: string, profile?: Profile): Caller {
+  return { userId, kind: 'member', profile };
 }

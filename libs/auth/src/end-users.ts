@@ -1,11 +1,14 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Inject, Injectable } from '@nestjs/common';
 import { Raw, Repository } from 'typeorm';
-import { cleanText, notFound } from '#core';
+import { cleanText, invalidField, notFound } from '#core';
 import { Database, newestFirst, type Page, type PageRequest } from '#database';
 import type { Attributes, Caller, Profile } from './caller.js';
 import { User } from './user.entity.js';
 
 export const MAX_END_USER_ID_LENGTH = 255;
+/** For their attributes, and for what is private. */
+export const MAX_PROFILE_BYTES = 8000;
 
 /** A customer of the team's product. `id` is the team's own. */
 export interface EndUser {
@@ -16,17 +19,19 @@ export interface EndUser {
 
 export type StoredEndUser = EndUser & { created_at: Date };
 
-type Identity = Pick<User, 'id' | 'token_version' | 'username' | 'attributes'>;
+type Identity = Pick<User, 'id' | 'token_version' | 'username' | 'attributes' | 'private'>;
 
-const FIND = 'SELECT id, token_version, username, attributes FROM users WHERE external_id = $1';
+const FIND = 'SELECT id, token_version, username, attributes, private FROM users WHERE external_id = $1';
 
 // $4 names attributes to remove before the new ones are added. Null removes them all.
 const SAVE = `
-  INSERT INTO users (role, external_id, username, attributes) VALUES ('end_user', $1, $2, $3)
+  INSERT INTO users (role, external_id, username, attributes, private)
+  VALUES ('end_user', $1, $2, $3, coalesce($6::jsonb, '{}'))
   ON CONFLICT (external_id) DO UPDATE SET
     username = CASE WHEN $5 THEN $2 ELSE users.username END,
-    attributes = coalesce(users.attributes - $4::text[], '{}') || $3
-  RETURNING id, token_version, username, attributes`;
+    attributes = coalesce(users.attributes - $4::text[], '{}') || $3,
+    private = coalesce($6, users.private)
+  RETURNING id, token_version, username, attributes, private`;
 
 const HOLDS_TEXT = `(
   strpos(lower(external_id COLLATE "default"), lower(:text)) > 0 OR strpos(lower(username), lower(:text)) > 0
@@ -41,11 +46,11 @@ export function isAttribute(value: unknown): value is Attributes[string] {
   return typeof value === 'string' || typeof value === 'boolean' || Number.isFinite(value);
 }
 
-const toCaller = ({ id, token_version }: Identity, profile?: Profile): Caller => ({
+const toCaller = ({ id, token_version }: Identity, profile: Profile): Caller => ({
   userId: id,
   kind: 'end_user',
   tokenVersion: token_version,
-  profile,
+  profile: Object.values(profile).some((value) => value !== undefined) ? profile : undefined,
 });
 
 const profileOf = ({ username, attributes }: Identity): Profile => ({ name: username, attributes });
@@ -62,27 +67,38 @@ export class EndUsers {
   ) {}
 
   /** Makes or updates an end user. What is not given stays as it is. */
-  async save(id: string, { name, attributes }: Partial<EndUser>): Promise<Caller> {
+  async save(id: string, { name, attributes, private: given }: Profile): Promise<Caller> {
+    if (typeof id !== 'string' || !isEndUserId(id))
+      throw invalidField('id', `id must be 1 to ${MAX_END_USER_ID_LENGTH} characters, without U+0000.`);
+    const kept = given === null ? {} : given;
     const values = [id, name, JSON.stringify(attributes ?? {}), attributes ? null : [], name !== undefined];
-    const [user] = (await this.database.query<Identity>(SAVE, values)) as [Identity];
-    if (attributes) return toCaller(user, profileOf(user));
-    return toCaller(user, name === undefined ? undefined : { name });
+    const [user] = (await this.database.query<Identity>(SAVE, [...values, JSON.stringify(kept)])) as [Identity];
+    return toCaller(user, { ...(attributes ? profileOf(user) : { name }), private: kept });
   }
 
   /** For a token from the team's sign-in, which rules the attributes of these `names`. It writes only on a change. */
-  async meet(id: string, names: string[], claimed: Attributes): Promise<Caller> {
+  async meet(id: string, names: string[], claimed: Attributes, kept?: object): Promise<Caller> {
     const [known] = await this.database.query<Identity>(FIND, [id]);
-    const isCurrent = known && names.every((name) => known.attributes[name] === claimed[name]);
-    const values = [id, null, JSON.stringify(claimed), names, false];
+    const isCurrent =
+      known &&
+      names.every((name) => known.attributes[name] === claimed[name]) &&
+      (!kept || isDeepStrictEqual(kept, known.private));
+    const values = [id, null, JSON.stringify(claimed), names, false, JSON.stringify(kept)];
     const user = isCurrent ? known : (await this.database.query<Identity>(SAVE, values))[0]!;
-    return toCaller(user, names.length ? profileOf(user) : undefined);
+    return toCaller(user, { ...(names.length && profileOf(user)), private: kept });
   }
 
   /** `userId` is that of their row in `users`. */
-  async find(id: string): Promise<{ userId: string; endUser: StoredEndUser }> {
+  async find(id: string): Promise<{ userId: string; endUser: StoredEndUser; private: unknown }> {
     const user = isEndUserId(id) && (await this.users.findOneBy({ external_id: id }));
     if (!user) throw notFound('end user');
-    return { userId: user.id, endUser: toEndUser(user) };
+    return { userId: user.id, endUser: toEndUser(user), private: user.private };
+  }
+
+  /** Null for an account. */
+  async idOf(userId: string): Promise<string | null> {
+    const [user] = await this.database.query<User>('SELECT external_id FROM users WHERE id = $1', [userId]);
+    return user?.external_id ?? null;
   }
 
   /** With `text`, only those whose id or name holds it. */

@@ -9,6 +9,7 @@ export {
   isAttribute,
   isEndUserId,
   MAX_END_USER_ID_LENGTH,
+  MAX_PROFILE_BYTES,
   type StoredEndUser,
 } from './end-users.js';
 export { Profiles } from './profiles.js';

@@ -10,6 +10,8 @@ interface Scope {
   userId?: string;
   conversationId?: string;
   onlyAgents?: boolean;
+  /** The conversation's agent is one of these. */
+  agents?: string[];
   withoutHidden?: boolean;
   withoutInner?: boolean;
 }
@@ -21,8 +23,12 @@ interface Belonging {
   agent: string | null;
   /** Set for a child run or a background call: the session of the conversation that it works for. */
   root_session_id: string | null;
+  /** The agent of that conversation. */
+  root_agent?: string | null;
   /** Whether its customer has deleted the conversation. */
   is_hidden: boolean;
+  /** Whether the team's own code holds it about a customer, and not with them. */
+  is_internal: boolean;
 }
 
 /** The scopes of which any one will do, the widest first. */
@@ -35,6 +41,7 @@ export function ownScopeOf(caller: Caller, purpose: Purpose): Scope {
   return {
     userId: caller.userId,
     conversationId: caller.sessionId,
+    agents: caller.agents,
     withoutHidden: isCustomer(caller),
     // What is said in there is a tool's arguments and result, which are not a customer's to read.
     withoutInner: purpose === 'use' || (purpose === 'oversee' && isCustomer(caller)),
@@ -43,11 +50,12 @@ export function ownScopeOf(caller: Caller, purpose: Purpose): Scope {
 
 export function mayReach(caller: Caller, thing: Belonging, purpose: Purpose): boolean {
   return reachOf(caller, purpose).some(
-    ({ userId, conversationId, onlyAgents, withoutHidden, withoutInner }) =>
+    ({ userId, conversationId, onlyAgents, agents, withoutHidden, withoutInner }) =>
       (!userId || thing.user_id === userId) &&
       (!conversationId || (thing.root_session_id ?? thing.session_id) === conversationId) &&
       (!onlyAgents || thing.agent !== null) &&
-      (!withoutHidden || !thing.is_hidden) &&
+      (!agents || agents.includes(thing.root_agent ?? thing.agent ?? '')) &&
+      (!withoutHidden || !(thing.is_hidden || thing.is_internal)) &&
       (!withoutInner || thing.root_session_id === null),
   );
 }
@@ -66,11 +74,14 @@ const SESSIONS_OF = {
 export function scopeSql(scope: Scope, table: keyof typeof SESSIONS_OF, parameters: Parameters): string {
   const { session, root } = SESSIONS_OF[table];
   const conversation = `coalesce(${root}, ${session})`;
+  const ofConversation = (value: string): string =>
+    `(SELECT ${value} FROM sessions AS whole WHERE whole.id = ${conversation})`;
   const conditions = [
     scope.userId && `user_id = ${parameters.add(scope.userId)}`,
     scope.conversationId && `${conversation} = ${parameters.add(scope.conversationId)}`,
     scope.onlyAgents && 'agent IS NOT NULL',
-    scope.withoutHidden && `NOT (SELECT is_hidden FROM sessions AS whole WHERE whole.id = ${conversation})`,
+    scope.agents && `${ofConversation('whole.agent')} = ANY(${parameters.add(scope.agents)})`,
+    scope.withoutHidden && `NOT ${ofConversation('is_hidden OR is_internal')}`,
     scope.withoutInner && `${root} IS NULL`,
   ];
   return conditions.filter(Boolean).join(' AND ');

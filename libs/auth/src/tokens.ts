@@ -23,6 +23,8 @@ export interface TokenClaims {
   ver?: number;
   /** The id of an end user's profile. */
   pro?: string;
+  /** The only agents that it reaches. */
+  ags?: string[];
   exp?: number;
 }
 
@@ -80,7 +82,7 @@ export class Tokens {
   }
 
   /** Who verified claims speak for, in their present role. A token that outlives its user or password is refused. */
-  async callerOf({ sub, sid, agt, ver = 0, pro, exp }: TokenClaims): Promise<Caller> {
+  async callerOf({ sub, sid, agt, ver = 0, pro, ags, exp }: TokenClaims): Promise<Caller> {
     // A malformed id would fail the read for all who share it.
     const user = isUUID(sub, 'loose') ? await this.readUser(sub) : undefined;
     if (!user) throw new Refusal('unauthenticated', 'invalid_token', "The token's account does not exist.");
@@ -96,10 +98,12 @@ export class Tokens {
       tokenVersion: ver,
       expiresAt: exp,
       profile,
+      agents: ags,
     };
   }
 }
 
-function claimsOf({ userId, kind, sessionId, tokenVersion }: Caller): TokenClaims {
-  return { sub: userId, sid: sessionId, agt: kind === 'agent_session' || undefined, ver: tokenVersion || undefined };
+function claimsOf({ userId, kind, sessionId, tokenVersion, agents }: Caller): TokenClaims {
+  const agt = kind === 'agent_session' || undefined;
+  return { sub: userId, sid: sessionId, agt, ver: tokenVersion || undefined, ags: agents };
 }

@@ -12,6 +12,8 @@ export class User {
   @Column('text', { nullable: true }) password_hash!: string | null;
   @Column('text', { unique: true, nullable: true }) external_id!: string | null;
   @Column('jsonb') attributes!: Attributes;
+  /** For the team's own code. */
+  @Column('jsonb') private!: object;
   /** Raising it ends every token that this server has signed for the user. */
   @Column('integer', { default: 0 }) token_version!: number;
   /** Raised by every change to the user's memories. */

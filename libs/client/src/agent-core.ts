@@ -68,6 +68,12 @@ export class AgentCore {
   readonly agents = {
     list: (query?: Query): List<Server.AgentDto> => this.#http.list(['agents'], query),
     get: (name: string): Reply<Server.AgentDto> => this.#http.get(['agents', name]),
+    /** For accounts. Resolves once the run has ended or needs a person. */
+    run: (name: string, body: Server.AgentRunDto, options: { idempotencyKey?: string } = {}): Promise<Run> =>
+      this.#http.send('POST', ['agents', name, 'runs'], {
+        body,
+        headers: { 'Idempotency-Key': options.idempotencyKey },
+      }),
   };
 
   /** Conversations. */

@@ -1,5 +1,6 @@
 // The server's own types, so that the client can't drift from it. Nothing here is left at run time.
 export type { RunStatus, SentResult, SessionEvent, ShownFrame, StepPayloads, StepType } from '#runs';
+export type * from '../../../apps/api/src/agents/agent-run.dto.js';
 export type * from '../../../apps/api/src/agents/agents.controller.js';
 export type * from '../../../apps/api/src/auth/api-keys.controller.js';
 export type * from '../../../apps/api/src/auth/auth.dto.js';

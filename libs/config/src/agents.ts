@@ -1,24 +1,25 @@
 import { createHash } from 'node:crypto';
 import { resolve } from 'node:path';
 import { z } from 'zod';
-import { isObject, messageOf } from '#core';
+import { messageOf } from '#core';
+import { functionOf, hooksSchema } from './functions.js';
+import type { AgentFunctions, FunctionName, PromptFunction } from './functions.types.js';
 import type { Report } from './json-document.js';
 import { heldModelName, isSdkModel, type ModelConfig, modelSettingsSchema, nameOrSdkModel } from './models.js';
 import { readTextFile } from './text-file.js';
-import { modelsSchemaOf } from './zod-schema.js';
+import { isOutputSchema, modelsSchemaOf } from './zod-schema.js';
 
 export const agentName = z.string().regex(/^[\w-]{1,48}$/, 'a name is 1 to 48 letters, digits, "_" or "-"');
 
 const outputSchema = z.custom<z.ZodType | Record<string, unknown>>(
-  // Another library's schema, read as JSON Schema, would let every reply pass.
-  (value) => value instanceof z.ZodType || (isObject(value) && !('~standard' in value) && !('_def' in value)),
+  isOutputSchema,
   'must be a JSON Schema, or a schema of Zod 4',
 );
 
 export const agentSchema = z
   .strictObject({
     description: z.string().default(''),
-    prompt: z.string().optional(),
+    prompt: z.union([z.string(), functionOf<PromptFunction>()], 'must be a text, or a function').optional(),
     promptFile: z.string().min(1).optional(),
     model: nameOrSdkModel.nullable().default(null),
     utilityModel: nameOrSdkModel.optional(),
@@ -41,6 +42,7 @@ export const agentSchema = z
     dailyUsdPerUser: z.number().positive().optional(),
     dailyTokens: z.int().positive().optional(),
     dailyUsd: z.number().positive().optional(),
+    hooks: hooksSchema.optional(),
   })
   .refine(({ prompt, promptFile }) => prompt === undefined || promptFile === undefined, {
     error: 'an agent has "prompt" or "promptFile", and not both',
@@ -51,15 +53,17 @@ type WrittenAgent = z.output<typeof agentSchema>;
 
 export interface AgentDefinition extends Omit<
   WrittenAgent,
-  'prompt' | 'promptFile' | 'model' | 'utilityModel' | 'outputSchema'
+  'prompt' | 'promptFile' | 'model' | 'utilityModel' | 'outputSchema' | 'hooks'
 > {
   name: string;
   prompt: string | null;
   model: string | null;
   utilityModel?: string;
   outputSchema?: Record<string, unknown>;
-  /** What `outputSchema` was made from. It is code, and so is not stored with the version. */
-  zodOutput?: z.ZodType;
+  /** Those that it has. Unset if there are none. */
+  functions?: FunctionName[];
+  /** No part of its version, and never stored. `zodOutput` is what `outputSchema` was made from. */
+  code: AgentFunctions & { zodOutput?: z.ZodType };
   /** A hash of all the rest. */
   version: string;
 }
@@ -75,7 +79,7 @@ export function defineAgents(
   const definitions = new Map<string, AgentDefinition>();
   for (const [name, written] of Object.entries(agents)) {
     const reportHere: Report = (keys, message) => report(['agents', name, ...keys], message);
-    const { promptFile, ...keys } = written;
+    const { promptFile, hooks, ...keys } = written;
     const unknown = written.agents.find((helper) => !Object.hasOwn(agents, helper));
     if (unknown !== undefined) reportHere(['agents'], ` has the unknown agent ${JSON.stringify(unknown)}`);
 
@@ -88,22 +92,33 @@ export function defineAgents(
       return heldModelName(name, key);
     };
     const prompt = promptFile ? readPrompt(resolve(folder, promptFile), name, reportHere) : written.prompt;
+    const functions = { ...hooks, prompt: typeof prompt === 'function' ? prompt : undefined };
     const definition = {
       name,
       ...keys,
       // How an editor ends its lines, and the order of the tools, change nothing and so make no new version.
-      prompt: prompt?.replace(/\r\n?/g, '\n').trim() || null,
+      prompt: (typeof prompt === 'string' && prompt.replace(/\r\n?/g, '\n').trim()) || null,
       tools: asSortedSet(written.tools),
       agents: asSortedSet(written.agents),
       knowledge: asSortedSet(written.knowledge),
       model: nameOf('model') ?? null,
       utilityModel: nameOf('utilityModel'),
       outputSchema: asJsonSchema(written.outputSchema, reportHere),
+      functions: namesOf(functions),
     };
     const zodOutput = written.outputSchema instanceof z.ZodType ? written.outputSchema : undefined;
-    definitions.set(name, { ...definition, zodOutput, version: versionOf(definition, heldModelIds) });
+    definitions.set(name, {
+      ...definition,
+      code: { ...functions, zodOutput },
+      version: versionOf(definition, heldModelIds),
+    });
   }
   return definitions;
+}
+
+function namesOf(functions: AgentFunctions): FunctionName[] | undefined {
+  const names = (Object.keys(functions) as FunctionName[]).filter((name) => functions[name]);
+  return names.length ? names.sort() : undefined;
 }
 
 function readPrompt(path: string, agent: string, report: Report): string | undefined {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { functionOf } from './functions.js';
 import { MAX_COMMAND_TOOL_SECONDS } from './outside-tools.js';
 import { toolPolicySchema } from './tool-policy.js';
 
@@ -9,7 +10,7 @@ export const codeToolSchema = z.strictObject({
   name: toolName,
   description: z.string().min(1),
   parameters: z.instanceof(z.ZodObject, { error: 'must be a z.object({…}), of Zod 4' }),
-  run: z.custom<(args: unknown, context: unknown) => unknown>((run) => typeof run === 'function', 'must be a function'),
+  run: functionOf<(args: unknown, context: unknown) => unknown>(),
   idempotent: z.boolean().optional(),
   timeout: z.number().positive().max(MAX_COMMAND_TOOL_SECONDS).optional(),
   ...toolPolicySchema.shape,

@@ -31,7 +31,7 @@ describe('a placeholder', () => {
         models: { main: { apiKey: TOKEN } },
         mcpServers: { a: { headers: { 'X-Team': `Bearer ${TOKEN}` } }, b: { env: { A: TOKEN } } },
       });
-      expect(config.redact(TOKEN)).toBe('[redacted]');
+      expect(config.withoutSecrets(TOKEN)).toBe('[redacted]');
     },
   );
 
@@ -96,7 +96,7 @@ describe("another client's file", () => {
     writeFileSync(join(folder, 'crm.env'), 'API_KEY=north#wind\nREGION=south\n');
     const config = load({ servers: { crm: { command: 'crm', envFile: 'crm.env', env: { REGION: 'east' } } } });
     expect(config.file.mcpServers.crm.env).toEqual({ API_KEY: 'north#wind', REGION: 'east' });
-    expect(config.redact('north#wind')).toBe('[redacted]');
+    expect(config.withoutSecrets('north#wind')).toBe('[redacted]');
   });
 
   it.each([

@@ -32,7 +32,11 @@ export function readJsonConfig(givenPath: string | undefined): ConfigDocument {
 }
 
 /** Puts a config into our own spelling, fills in its placeholders and checks it against the schema. */
-export function loadConfigFile(document: ConfigDocument, { variables, problems }: EnvFile): LoadedConfigFile {
+export function loadConfigFile(
+  document: ConfigDocument,
+  { variables, problems }: EnvFile,
+  whenUnset?: string,
+): LoadedConfigFile {
   const { path } = document;
   const lineOf = (keys: KeyPath): string | undefined => {
     const line = document.lineOf(keys);
@@ -52,7 +56,7 @@ export function loadConfigFile(document: ConfigDocument, { variables, problems }
     return undefined;
   };
   const workspaceFolder = dirname(resolve(path)).replace(EDITOR_FOLDER, '');
-  const placeholders = new Placeholders({ read, workspaceFolder }, report);
+  const placeholders = new Placeholders({ read, workspaceFolder, whenUnset }, report);
   const expanded = placeholders.expand(respelling.respell());
   if (mistakes.length) throw refusal();
 

@@ -3,7 +3,8 @@ import { relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { isObject, messageOf, StartError } from '#core';
 import { CodeDocument } from './code-document.js';
-import { DEFAULT_JSON_PATH } from './config-file.js';
+import { DEFAULT_JSON_PATH, readJsonConfig } from './config-file.js';
+import type { ConfigDocument } from './json-document.js';
 import { readTextFile } from './text-file.js';
 
 const MODULE_PATHS = ['ts', 'mts', 'js', 'mjs'].map((extension) => `agentcore.config.${extension}`);
@@ -19,6 +20,12 @@ export function findConfigModule(givenPath: string | undefined): string | undefi
   if (found.length > 1)
     throw new StartError(`There are both ${found.join(' and ')}. Keep one, or name it in CONFIG_FILE.`);
   return found.find((path) => path !== DEFAULT_JSON_PATH);
+}
+
+/** The config file at a path, in code or in JSON. */
+export async function readConfig(path: string): Promise<ConfigDocument> {
+  if (!existsSync(path)) throw new StartError(`There is no config file ${path}.`);
+  return findConfigModule(path) ? importConfig(path) : readJsonConfig(path);
 }
 
 /** Runs the config, compiling it and the TypeScript that it imports. No hook is added to the process. */

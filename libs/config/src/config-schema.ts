@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { agentName, agentSchema } from './agents.js';
 import { codeToolSchema, toolName } from './code-tool.js';
-import { httpUrl } from './env.js';
+import { endUsersSchema } from './end-users.js';
 import { modelSchema } from './models.js';
 import { openApiSchema } from './openapi.js';
 import {
@@ -11,16 +11,9 @@ import {
   mcpServerSchema,
   type WrittenMcpServer,
 } from './outside-tools.js';
+import { redactSchema } from './redaction.js';
 import { toolPolicySchema } from './tool-policy.js';
 import { webhooksSchema } from './webhooks.js';
-
-const endUsersSchema = z.strictObject({
-  jwksUrl: httpUrl,
-  issuer: z.string().min(1),
-  audience: z.string().min(1),
-  idClaim: z.string().min(1).default('sub'),
-  attributeClaims: z.array(z.string().min(1)).default([]),
-});
 
 export const fileSchema = z.strictObject({
   models: z.record(z.string().min(1), modelSchema).default({}),
@@ -34,6 +27,7 @@ export const fileSchema = z.strictObject({
   agents: z.record(agentName, agentSchema).default({}),
   endUsers: endUsersSchema.optional(),
   webhooks: webhooksSchema,
+  redact: redactSchema,
 });
 
 /** The config as it is written. */

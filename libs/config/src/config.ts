@@ -5,6 +5,7 @@ import type { ConfigFile } from './config-schema.js';
 import type { Env, ReasoningEffort } from './env.js';
 import type { KeyPath } from './json-document.js';
 import type { ModelChoice, ModelConfig, ModelSettings } from './models.js';
+import { Redaction } from './redaction.js';
 
 // A shorter value, such as the "none" that local servers take for a key, would blank out ordinary words.
 const MIN_SECRET_LENGTH = 8;
@@ -13,6 +14,7 @@ export type FullSettings = ModelSettings & { reasoning: ReasoningEffort; context
 
 /** The settings and the config file, checked once at the start. */
 export class Config {
+  readonly redaction: Redaction;
   private readonly secrets: string[];
 
   constructor(
@@ -26,6 +28,7 @@ export class Config {
     /** Whether the server runs inside somebody else's, whose settings it shares. */
     readonly hasHost: boolean = false,
   ) {
+    this.redaction = new Redaction(file.redact, env.TOOL_TIMEOUT);
     const spellings = secrets
       .filter((secret): secret is string => secret !== undefined && secret.length >= MIN_SECRET_LENGTH)
       // Log lines and spans are JSON, in which a quote or a backslash is escaped.
@@ -77,7 +80,7 @@ export class Config {
   }
 
   /** Blanks every configured secret. For text from outside that is about to be logged or stored. */
-  redact(text: string): string {
+  withoutSecrets(text: string): string {
     return this.secrets.reduce((shown, secret) => shown.replaceAll(secret, '[redacted]'), text);
   }
 }

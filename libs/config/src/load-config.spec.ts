@@ -120,7 +120,7 @@ it.each(Object.entries({ SPAN_ONLY: true, span_and_event: true, EVENT_ONLY: fals
 
 it('a secret is blanked in JSON too', () => {
   const secret = 'a "quoted" \\ secret of enough characters';
-  expect(load(`JWT_SECRET='${secret}'`).redact(JSON.stringify({ secret }))).toBe('{"secret":"[redacted]"}');
+  expect(load(`JWT_SECRET='${secret}'`).withoutSecrets(JSON.stringify({ secret }))).toBe('{"secret":"[redacted]"}');
 });
 
 describe('.env.example', () => {

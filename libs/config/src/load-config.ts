@@ -8,10 +8,22 @@ import { type EnvFile, readEnvFile } from './env-file.js';
 import type { ConfigDocument } from './json-document.js';
 import { secretsOfVariable } from './secrets.js';
 
+interface LoadOptions {
+  hasHost?: boolean;
+  /** False reads no `.env`, unless `ENV_FILE` names one. */
+  findsEnvFile?: boolean;
+  /** Fills a placeholder whose variable is not set, where that is no mistake. */
+  whenUnset?: string;
+}
+
 /** Reads the environment, and then `ENV_FILE`. */
-export function loadSettings(environment: Variables = process.env): { env: Env; envFile: EnvFile } {
+export function loadSettings(
+  environment: Variables = process.env,
+  findsEnvFile = true,
+): { env: Env; envFile: EnvFile } {
   const given = withoutEmpty(environment);
-  const envFile = readEnvFile(given.ENV_FILE ?? '.env', given);
+  const path = given.ENV_FILE ?? (findsEnvFile ? '.env' : undefined);
+  const envFile: EnvFile = path ? readEnvFile(path, given) : { variables: {}, problems: new Map() };
   const variables = { ...withoutEmpty(envFile.variables), ...given };
   return { env: parseEnv(variables), envFile: { ...envFile, variables } };
 }
@@ -30,11 +42,15 @@ export async function loadProjectConfig(): Promise<Config> {
 export function loadConfig(
   environment: Variables = process.env,
   document?: ConfigDocument,
-  { hasHost = false }: { hasHost?: boolean } = {},
+  { hasHost = false, findsEnvFile, whenUnset }: LoadOptions = {},
 ): Config {
-  const { env, envFile } = loadSettings(environment);
+  const { env, envFile } = loadSettings(environment, findsEnvFile);
   const { variables } = envFile;
-  const { file, agents, secrets, placeOf } = loadConfigFile(document ?? readJsonConfig(env.CONFIG_FILE), envFile);
+  const { file, agents, secrets, placeOf } = loadConfigFile(
+    document ?? readJsonConfig(env.CONFIG_FILE),
+    envFile,
+    whenUnset,
+  );
   const proxies = proxiesIn(variables);
   const passwords = [env.DATABASE_URL, env.REDIS_URL, proxies.http, proxies.https].map((url) => url && passwordOf(url));
   const allSecrets = [

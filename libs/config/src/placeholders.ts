@@ -32,6 +32,7 @@ const BEFORE_SCRIPT =
 export interface Surroundings {
   read: (name: string) => string | undefined;
   workspaceFolder: string;
+  whenUnset?: string;
 }
 
 /** Fills in the placeholders of a config, and gathers its secrets. What a variable holds is never expanded again. */
@@ -96,9 +97,11 @@ export class Placeholders {
     }
     // "$ecret" is likelier a password than a variable that someone forgot.
     const isText = isBare && name !== name.toUpperCase();
-    if (found === undefined && !isText) this.report(keys, ` reads ${name}, which is not set`);
     if (found !== undefined) this.secrets.push(...(holdsSecret(keys) ? [found] : secretsOfVariable(name, found)));
-    return found;
+    if (found !== undefined || isText) return found;
+    const { whenUnset } = this.surroundings;
+    if (whenUnset === undefined) this.report(keys, ` reads ${name}, which is not set`);
+    return whenUnset;
   }
 }
 

@@ -1,17 +1,22 @@
 import { z } from 'zod';
+import { functionOf } from './functions.js';
+import type { ApprovalFunction } from './functions.types.js';
 
-const BINDING = /^end_user\.(id|attributes\..+)$/;
+const BINDING = /^end_user\.(id|(attributes|private)\..+)$/;
 const POINTER = /^\/(?:[^~]|~[01])+$/;
 
 /** What the operator rules about a tool, wherever it is defined. */
 export const toolPolicySchema = z
   .strictObject({
     approval: z.union(
-      [z.boolean(), z.strictObject({ when: z.looseObject({}) })],
-      'must be true, false or {"when": a JSON Schema}',
+      [z.boolean(), z.strictObject({ when: z.looseObject({}) }), functionOf<ApprovalFunction>()],
+      'must be true, false, {"when": a JSON Schema} or a function',
     ),
     approver: z.enum(['staff', 'user']),
-    bind: z.record(z.string().min(1), z.string().regex(BINDING, 'must be "end_user.id" or "end_user.attributes.NAME"')),
+    bind: z.record(
+      z.string().min(1),
+      z.string().regex(BINDING, 'must be "end_user.id", "end_user.attributes.NAME" or "end_user.private.NAME"'),
+    ),
     visible: z.boolean(),
     sources: z.record(
       z.string().regex(POINTER, 'a key is a JSON Pointer, such as "/to" or "/cc/*"'),

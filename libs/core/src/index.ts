@@ -22,3 +22,5 @@ export { type SlicedWork, Slices } from './fairness/slices.js';
 export { Semaphore } from './fairness/semaphore.js';
 export { Bm25, countsOf, matchesSql } from './keywords/bm25.js';
 export { distinctiveWordsOf, KEYWORDS_VERSION, keywordsOf, queryKeywordsOf, weightOf } from './keywords/keywords.js';
+export { askInTime, HookFailure } from './errors/hook-failure.js';
+export { valueAt } from './text/value-at.js';

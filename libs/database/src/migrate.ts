@@ -18,6 +18,7 @@ import { Outcomes1799107200000 } from './migrations/1799107200000-outcomes.js';
 import { SafeDefaults1799193600000 } from './migrations/1799193600000-safe-defaults.js';
 import { Readings1799280000000 } from './migrations/1799280000000-readings.js';
 import { NamedSteps1799366400000 } from './migrations/1799366400000-named-steps.js';
+import { Functions1799452800000 } from './migrations/1799452800000-functions.js';
 import {
   enterSchema,
   installPgvector,
@@ -44,6 +45,7 @@ export const MIGRATIONS = [
   SafeDefaults1799193600000,
   Readings1799280000000,
   NamedSteps1799366400000,
+  Functions1799452800000,
 ];
 
 const DUPLICATE_NAME = ['42P07', '42710'];

@@ -1,9 +1,20 @@
 import { Injectable } from '@nestjs/common';
 import { Config } from '#config';
-import { AttachedContents } from '#files';
+import { AttachedContents, ConversationFiles } from '#files';
 import { Memories } from '#memory';
 import { unlessAborted } from '#platform';
-import { Doubts, InnerRuns, Meters, type OwnedRun, ReplacedRuns, RunControl, Waits, withOptions } from '#runs';
+import {
+  admittedOptions,
+  type Claim,
+  Doubts,
+  InnerRuns,
+  Meters,
+  OutsideResults,
+  type OwnedRun,
+  ReplacedRuns,
+  RunControl,
+  specOfRun,
+} from '#runs';
 import { RecentTurns, Summaries, type TurnWindow } from '#sessions';
 import { asTurns } from './given-turns.js';
 import { ParentSources } from './parent-sources.js';
@@ -12,6 +23,10 @@ import type { RunFacts } from './run-facts.js';
 import { SourceTurns } from './source-turns.js';
 
 const SUMMARY_PATIENCE_MS = 20_000;
+
+export function userOf({ username, end_user, role }: Claim): RunFacts['user'] {
+  return { name: username, endUser: end_user ?? undefined, role };
+}
 
 /** Gathers what a run starts with from both memories. */
 @Injectable()
@@ -27,15 +42,18 @@ export class Briefing {
     private readonly memories: Memories,
     private readonly doubts: Doubts,
     private readonly meters: Meters,
-    private readonly waits: Waits,
+    private readonly results: OutsideResults,
     private readonly parents: ParentSources,
     private readonly attached: AttachedContents,
+    private readonly conversationFiles: ConversationFiles,
     private readonly config: Config,
   ) {}
 
   async prepare(run: OwnedRun, signal: AbortSignal): Promise<{ facts: RunFacts; window: TurnWindow }> {
-    const { claim, steps } = run;
-    if (claim.replacing_turn && !steps.length) await run.read(() => this.undoReplaced(run), signal);
+    const { steps } = run;
+    const options = admittedOptions(run.claim.options, steps);
+    const spec = specOfRun(run.claim.spec, options, steps, this.config.env.MAX_ITERATIONS);
+    const claim = { ...run.claim, options, spec };
     // The setting, and not what a server has shown of its window: that varies, and a document must be cut alike each time.
     const { contextTokens } = this.config.settingsOf(claim.spec);
     const [window, replacedCalls] = await Promise.all([
@@ -46,10 +64,10 @@ export class Briefing {
     const history = given ? asTurns(claim.id, given) : window.turns;
     const attachments = [...history, claim.options].map((message) => message.attachments ?? []);
     const files = await run.read(() => this.attached.load(claim.user_id, attachments, { contextTokens }), signal);
-    const user = { name: claim.username, endUser: claim.end_user ?? undefined, role: claim.role };
+    const user = userOf(claim);
     const facts: RunFacts = {
       run: claim,
-      spec: withOptions(claim.spec, claim.options, this.config.env.MAX_ITERATIONS),
+      spec,
       user,
       session: claim,
       beganAt: claim.began_at,
@@ -62,9 +80,10 @@ export class Briefing {
       readDoubtfulRuns: async () =>
         claim.has_doubts || claim.root_session_id ? run.read(() => this.doubts.around(claim)) : [],
       meter: this.meters.ofRun(claim),
-      hasEarlyResult: (callId) => run.read(() => this.waits.hasEarlyResult(claim.id, callId)),
+      hasEarlyResult: (callId) => run.read(() => this.results.isKept(claim.id, callId)),
       recall: () => unlessAborted(this.recall.of(run, history), signal),
       files,
+      toolFiles: this.conversationFiles.of(claim.user_id, claim.root_session_id ?? claim.session_id),
       brought: await run.read(() => this.sources.filesOf(claim), signal),
       readParent: this.parents.readerFor(run, claim, { user, beganAt: claim.began_at }),
     };
@@ -72,7 +91,7 @@ export class Briefing {
   }
 
   /** Its submission has withdrawn the calls too, unless it crashed. */
-  private async undoReplaced({ claim: { user_id, session_id } }: OwnedRun): Promise<void> {
+  async undoReplaced({ claim: { user_id, session_id } }: OwnedRun): Promise<void> {
     await this.control.withdrawCalls(user_id, session_id);
     await this.memories.forgetRuns(user_id, await this.replacedRuns.ids(session_id));
   }

@@ -10,6 +10,7 @@ import { SessionsModule } from '#sessions';
 import { Briefing } from './briefing.js';
 import { Chores } from './chores.js';
 import { FollowUps } from './follow-ups.js';
+import { KeptResults } from './functions/kept-results.js';
 import { Leases } from './leases.js';
 import { ParentSources } from './parent-sources.js';
 import { Peers } from './peers.js';
@@ -44,6 +45,7 @@ import { Topics } from './topics.js';
     ParentSources,
     Chores,
     FollowUps,
+    KeptResults,
     Leases,
     Peers,
     Recall,

@@ -1,6 +1,6 @@
 import type { Journal } from '#agent';
 import type { Piece } from '#llm';
-import { endingStatus, type NewStep, type OwnedRun, replyOf, type Step } from '#runs';
+import { endingStatus, type NewStep, type OwnedRun, replyOf, type Step, unprivateArguments } from '#runs';
 import { type Instruments, type Log, toolSpan } from '#telemetry';
 import { agentToolName } from '#tools';
 
@@ -47,6 +47,10 @@ export class ObservedJournal implements Journal {
 
   stream(iteration: number, piece: Piece): void {
     this.run.stream(iteration, piece);
+  }
+
+  progress(callId: string, text: string): void {
+    this.run.progress(callId, text);
   }
 
   confirmLease(): Promise<void> {
@@ -113,7 +117,7 @@ export class ObservedJournal implements Journal {
     const wasRefused = error !== null && duration_ms === 0;
     if (!wasRefused) metrics.toolSeconds.observe({ tool }, duration_ms / 1000);
     if (error && error !== 'pending') this.log.info('A tool call failed', { tool, call_id, code: error });
-    const input = call?.arguments ?? call?.raw_arguments;
+    const input = call && (unprivateArguments(call) ?? call.raw_arguments);
     tracing.addTo(
       this.run.claim,
       () => toolSpan(tool, call_id, { durationMs: duration_ms, error, input, output: result }),

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '#database';
 import { Memories } from '#memory';
-import { IS_REPLACED, type OwnedRun, promptOf, recalledIds, RunReader, type Spec } from '#runs';
+import { admittedOptions, IS_REPLACED, type OwnedRun, promptOf, recalledIds, RunReader, type Spec } from '#runs';
 import type { RunFacts, Sources } from './run-facts.js';
 import { SourceTurns } from './source-turns.js';
 
@@ -38,9 +38,9 @@ export class ParentSources {
         );
         return {
           ...shared,
-          run: parent,
+          run: { ...parent, options: admittedOptions(parent.options, steps) },
           isReplaced: parent.replaced,
-          spec: { prompt: promptOf(parent.spec, parent.options) },
+          spec: { prompt: promptOf(parent.spec, parent.options, steps) },
           session: parent,
           steps: steps.slice(0, call + 1),
           memories: await this.memories.byIds({ userId: parent.user_id, seesPrivate: true }, recalledIds(steps)),

@@ -1,33 +1,16 @@
 import { Injectable } from '@nestjs/common';
 import { Config } from '#config';
-import { ModelFailure } from '#llm';
-import {
-  BUDGET_SPENT,
-  Budgets,
-  closeOpenCalls,
-  endingStatus,
-  Meters,
-  type OwnedRun,
-  RunLost,
-  type StepPayloads,
-} from '#runs';
+import { BUDGET_SPENT, Budgets, endingStatus, isProgress, Meters, type OwnedRun, RunLost } from '#runs';
 import { Instruments, Log } from '#telemetry';
-import { Briefing } from './briefing.js';
+import { Briefing, userOf } from './briefing.js';
+import { endingAfter, isExpected, RunFailure, timedOut } from './failures.js';
+import { Opening } from './functions/opening.js';
 import { FollowUps } from './follow-ups.js';
 import { Leases } from './leases.js';
 import { ObservedJournal } from './observed-journal.js';
 import { Runner } from './runner.js';
 
 class HandOver extends Error {}
-
-class RunFailure extends Error {
-  constructor(
-    readonly code: 'run_timeout' | 'too_many_attempts' | 'budget_exceeded',
-    message: string,
-  ) {
-    super(message);
-  }
-}
 
 /** Takes a claimed run, new or resumed, to its ending, to a park, or to the next worker. */
 @Injectable()
@@ -38,6 +21,7 @@ export class RunDriver {
 
   constructor(
     private readonly leases: Leases,
+    private readonly opening: Opening,
     private readonly briefing: Briefing,
     private readonly runner: Runner,
     private readonly followUps: FollowUps,
@@ -52,8 +36,7 @@ export class RunDriver {
     const { claim } = run;
     const log = this.log.with({ request_id: claim.request_id, run_id: claim.id, session_id: claim.session_id });
     const { RUN_TIMEOUT } = this.config.env;
-    const timeOut = (): void =>
-      run.abort(new RunFailure('run_timeout', `The run did not end within RUN_TIMEOUT, ${RUN_TIMEOUT} s.`));
+    const timeOut = (): void => run.abort(timedOut(RUN_TIMEOUT));
     const timer = setTimeout(timeOut, Math.max(0, RUN_TIMEOUT * 1000 - run.activeMs));
     const modelController = new AbortController();
     run.signal.addEventListener('abort', () => modelController.abort(run.signal.reason));
@@ -91,7 +74,8 @@ export class RunDriver {
   }
 
   private async work(run: OwnedRun, journal: ObservedJournal, modelSignal: AbortSignal): Promise<void> {
-    const { is_takeover, attempt, stalls } = run.claim;
+    const { claim } = run;
+    const { is_takeover, attempt, stalls } = claim;
     if (stalls > this.config.env.MAX_RUN_ATTEMPTS) {
       throw new RunFailure(
         'too_many_attempts',
@@ -103,6 +87,10 @@ export class RunDriver {
       await run.commit();
     }
     if (await this.beginsOverBudget(run)) throw new RunFailure('budget_exceeded', BUDGET_SPENT);
+    if (claim.replacing_turn && !run.steps.some(isProgress))
+      await run.read(() => this.briefing.undoReplaced(run), modelSignal);
+    const unopened = { run: claim, spec: claim.spec, user: userOf(claim), admit: () => run.admit() };
+    if (!(await this.opening.open(unopened, journal))) return;
     const { tracing } = this.instruments;
     const { facts, window } = await tracing.within(run.claim, () => this.briefing.prepare(run, modelSignal));
     await tracing.within(run.claim, () => this.runner.run(facts, journal, modelSignal));
@@ -135,16 +123,9 @@ export class RunDriver {
   private async stopFor(error: unknown, run: OwnedRun, journal: ObservedJournal, log: Log): Promise<void> {
     if (error instanceof RunLost) throw error;
     if (error instanceof HandOver) return journal.commit().then(() => run.handOver());
-    const isExpected = error instanceof RunFailure || error instanceof ModelFailure;
-    const failure: StepPayloads['run_failed'] = isExpected
-      ? { code: error.code, message: error.message }
-      : { code: 'internal_error', message: "The server failed. Its log has the cause, under this run's id." };
-    if (isExpected) log.warn('Run failed', { code: failure.code, reason: failure.message });
-    else log.error('Run failed', { code: failure.code, error });
-    run.record(...closeOpenCalls(run.steps, failure.code === 'run_timeout' ? 'timeout' : 'outcome_unknown'), {
-      step_type: 'run_failed',
-      payload: failure,
-    });
+    if (isExpected(error)) log.warn('Run failed', { code: error.code, reason: error.message, error: error.cause });
+    else log.error('Run failed', { code: 'internal_error', error });
+    run.record(...endingAfter(error, run.steps));
     await journal.commit();
   }
 }

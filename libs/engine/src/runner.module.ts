@@ -3,7 +3,12 @@ import { Agent } from '#agent';
 import { LlmModule } from '#llm';
 import { Provenance } from '#provenance';
 import { ToolsModule } from '#tools';
+import { Opening } from './functions/opening.js';
 import { Runner } from './runner.js';
 
-@Module({ imports: [LlmModule, ToolsModule], providers: [Agent, Provenance, Runner], exports: [Runner] })
+@Module({
+  imports: [LlmModule, ToolsModule],
+  providers: [Agent, Opening, Provenance, Runner],
+  exports: [Opening, Runner],
+})
 export class RunnerModule {}

@@ -4,6 +4,7 @@ import { Config } from '#config';
 import { Provenance } from '#provenance';
 import { storedResult } from '#runs';
 import { SchemaChecker, ToolRegistry } from '#tools';
+import { contextOf } from './functions/team-functions.js';
 import { HOOKS } from './hooks/hook-list.js';
 import { HookedRun } from './hooks/hooked-run.js';
 import type { RunFacts } from './run-facts.js';
@@ -21,18 +22,13 @@ export class Runner {
   ) {}
 
   async run(facts: RunFacts, journal: Journal, modelSignal: AbortSignal): Promise<void> {
-    const { run, spec, user } = facts;
+    const { run, spec } = facts;
     const brief: Brief = {
       ...facts,
       input: inputOf(facts),
       tools: await toolsOf(facts, this.registry, modelSignal),
-      context: {
-        userId: run.user_id,
-        sessionId: run.root_session_id ?? run.session_id,
-        runId: run.id,
-        agent: run.agent ?? undefined,
-        endUser: user.endUser,
-      },
+      context: contextOf(facts),
+      clientContext: run.options.context,
       cacheKey: run.session_id,
       contextTokens: this.config.settingsOf(spec).contextTokens,
       policy: policyOf(facts, this.config),
@@ -68,7 +64,7 @@ function policyOf({ run, spec }: RunFacts, config: Config): CallPolicy {
     secondsFor: ({ timeout }) => timeout ?? config.env.TOOL_TIMEOUT,
     // The key is in the query, which no log of ours holds.
     callbackUrlOf: (key) => `${config.env.PUBLIC_URL}/callbacks/${run.id}?key=${key}`,
-    withoutSecrets: (text) => config.redact(text),
+    redact: (text) => config.redaction.text(config.withoutSecrets(text)),
     asStored: (result) => storedResult(result, config, spec),
   };
 }

@@ -9,3 +9,4 @@ export { type Case, loadCases, saveCases } from './replay/case.js';
 export { ReplayModule } from './replay/replay.module.js';
 export { Replayer, type ReplayResult } from './replay/replayer.js';
 export { StoredCases } from './replay/stored-cases.js';
+export { type TestCall, TestChat, type TestMessage, type TestOptions, type TestRun } from './testing/test-chat.js';

@@ -26,7 +26,7 @@ export class Judge {
   async score(evidence: Evidence, metric: Metric, model: string, signal: AbortSignal): Promise<Verdict> {
     const instructions = `# Metric: ${metric.name}\n\n${metric.prompt}\n\n# Your task\n\n${RULES}`;
     const input = recordOf(evidence, this.config.settingsOf({ model }).contextTokens - estimateTokens(instructions));
-    return parseVerdict(this.config.redact(await this.models.complete({ instructions, input, model, signal })));
+    return parseVerdict(this.config.withoutSecrets(await this.models.complete({ instructions, input, model, signal })));
   }
 }
 

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '#database';
-import { type Ending, type NewStep, recalledIds, replyOf } from '#runs';
+import { type Ending, type NewStep, recalledIds, replyOf, unprivateArguments } from '#runs';
 import type { JudgedTurn, Sample, Selection, ToolUse } from './sample.types.js';
 
 const EARLIER_TURNS = 5;
@@ -29,10 +29,13 @@ export class StoredRuns {
 
   async recent({ since, limit }: Selection): Promise<Sample[]> {
     const runs = await this.database.query<RunRow>(
-      `SELECT run.*, cleared_turn, users.username, body->>'prompt' AS system_prompt
+      `SELECT run.*, cleared_turn, users.username, coalesce(
+         (SELECT payload->>'prompt' FROM steps WHERE run_id = run.id AND step_type = 'hook' AND payload->>'hook' = 'prompt'),
+         body->>'prompt'
+       ) AS system_prompt
        FROM (
          SELECT id, user_id, session_id, turn, spec_id, created_at, completed_at FROM runs
-         WHERE status IN ('completed', 'needs_input') AND trigger <> 'background' AND completed_at >= $1
+         WHERE status IN ('completed', 'needs_input') AND trigger <> 'background' AND NOT is_held_back AND completed_at >= $1
          ORDER BY completed_at DESC LIMIT $2
        ) run JOIN sessions ON sessions.id = run.session_id JOIN users ON users.id = run.user_id
        JOIN specs ON specs.id = spec_id
@@ -52,7 +55,8 @@ export class StoredRuns {
          SELECT coalesce(json_agg(json_build_object('step_type', step_type, 'payload', payload) ORDER BY seq), '[]')
          FROM steps WHERE run_id = runs.id AND step_type IN ('tool_call', 'tool_result', 'memory_recall')
        ) AS steps
-       FROM runs WHERE user_id = $1 AND session_id = $2 AND turn BETWEEN $3 AND $4 AND fence > 0 ORDER BY turn`,
+       FROM runs WHERE user_id = $1 AND session_id = $2 AND turn BETWEEN $3 AND $4 AND fence > 0 AND NOT is_held_back
+       ORDER BY turn`,
       [run.user_id, run.session_id, firstTurn, run.turn],
     );
     const own = turns.pop();
@@ -79,9 +83,16 @@ function judgedTurnOf({ user_message, ending, steps }: TurnRow): JudgedTurn {
   );
   const tool_calls = steps.flatMap((step): ToolUse[] => {
     if (step.step_type !== 'tool_call') return [];
-    const { call_id, name, raw_arguments, arguments: parsed } = step.payload;
+    const { call_id, name, raw_arguments } = step.payload;
     const { result = '', error } = results.get(call_id) ?? {};
-    return [{ name, arguments: raw_arguments ?? JSON.stringify(parsed), result, failed: error !== null }];
+    return [
+      {
+        name,
+        arguments: raw_arguments ?? JSON.stringify(unprivateArguments(step.payload)),
+        result,
+        failed: error !== null,
+      },
+    ];
   });
   return { message: user_message, tool_calls, reply: replyOf(ending) ?? '' };
 }

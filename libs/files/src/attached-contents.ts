@@ -4,14 +4,16 @@ import { BYTES_PER_TOKEN, estimateTokens, Refusal, shorten } from '#core';
 import { Database } from '#database';
 import type { Attachment } from '#runs';
 import { FILE_COLUMNS, FileStore, type StoredFile } from './file-store.js';
+import { isTheRest } from './formats/left-out.js';
 import { MB } from './limits.js';
 import { isImage } from './media-types.js';
 
 /** What a model can be given of a file. */
 export type AttachedContent =
   | { kind: 'image'; url: string }
-  | { kind: 'document'; text: string; leftOut: string[] }
-  | { kind: 'deleted' | 'left_out' };
+  /** With `size`, in bytes, the text is only its start. */
+  | { kind: 'document'; text: string; leftOut: string[]; size?: number }
+  | { kind: 'deleted' | 'left_out' | 'unread' };
 
 type Measured = StoredFile & { text_bytes: number | null };
 
@@ -78,9 +80,12 @@ export class AttachedContents {
       return { kind: 'image', url: `data:${file.media_type};base64,${await this.store.base64(userId, file)}` };
     }
     if (room.tokens <= 0) return { kind: 'left_out' };
-    const text = shorten(await this.store.text(userId, file.id), cap);
+    const whole = await this.store.text(userId, file.id);
+    if (whole === null) return { kind: 'unread' };
+    const text = shorten(whole, cap);
     room.tokens -= estimateTokens(text);
-    return { kind: 'document', text, leftOut: file.left_out };
+    const isCut = text !== whole || file.left_out.some(isTheRest);
+    return { kind: 'document', text, leftOut: file.left_out, size: isCut ? file.size : undefined };
   }
 }
 

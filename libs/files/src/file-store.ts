@@ -1,3 +1,4 @@
+import { buffer } from 'node:stream/consumers';
 import { Injectable } from '@nestjs/common';
 import { withinStorage } from '#auth';
 import { Config } from '#config';
@@ -19,7 +20,7 @@ interface NewFile {
   mediaType: string;
   bytes: Buffer;
   hash: Buffer;
-  /** Unset for an image. */
+  /** Unset for an image, and for a file that a tool made. */
   reading?: Reading;
   isInline: boolean;
 }
@@ -81,15 +82,18 @@ export class FileStore {
     }
   }
 
-  async base64(readerId: string, file: StoredFile): Promise<string> {
-    const chunks: Buffer[] = [];
-    for await (const chunk of this.chunks(readerId, file)) chunks.push(chunk);
-    return Buffer.concat(chunks).toString('base64');
+  bytes(readerId: string, file: StoredFile): Promise<Buffer> {
+    return buffer(this.chunks(readerId, file));
   }
 
-  async text(readerId: string, id: string): Promise<string> {
+  async base64(readerId: string, file: StoredFile): Promise<string> {
+    return (await this.bytes(readerId, file)).toString('base64');
+  }
+
+  /** Null if it was never read as a document. */
+  async text(readerId: string, id: string): Promise<string | null> {
     const sql = 'SELECT text FROM files WHERE id = $1';
-    const read = (): Promise<{ text: string }[]> => this.database.query(sql, [id]);
+    const read = (): Promise<{ text: string | null }[]> => this.database.query(sql, [id]);
     const [file] = await this.reads.take(readerId, read);
     if (!file) throw notFound('file');
     return file.text;

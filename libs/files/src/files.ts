@@ -1,14 +1,16 @@
-import { subtle } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { isUUID } from 'class-validator';
 import { type Caller, isStaff, Tokens } from '#auth';
 import { Config } from '#config';
-import { cleanText, invalidField, notFound, parseContentType, Semaphore } from '#core';
+import { invalidField, notFound, parseContentType, Semaphore } from '#core';
 import { Database, isUniqueViolation, type Page, pageOf, type PageRequest } from '#database';
 import type { Attachment } from '#runs';
 import { decodeDataUrl } from './data-url.js';
 import { FILE_COLUMNS, FileStore, type StoredFile } from './file-store.js';
+import { cleanName, hashOf } from './file-facts.js';
 import { fileTooLarge, MAX_ATTACHMENTS, MB } from './limits.js';
+import { isTheRest } from './formats/left-out.js';
+import { Unreadable } from './unreadable.js';
 import { isImage, mediaTypeOf } from './media-types.js';
 import { DocumentReader } from './reading/document-reader.js';
 
@@ -19,7 +21,6 @@ export interface Upload {
   bytes: Buffer;
 }
 
-const MAX_NAME_LENGTH = 255;
 const OUR_ADDRESS = /\/files\/([\da-f-]{36})\?ticket=[\w.-]*$/i;
 
 // $1 is the caller's user, and $2 the session of their token, if it has one.
@@ -34,6 +35,9 @@ const IS_OVERSEEN = `(
   )
 )`;
 
+// A file that a tool made has no text.
+const IS_READABLE = `(text IS NOT NULL OR media_type LIKE 'image/%')`;
+
 const FIND = `SELECT ${FILE_COLUMNS} FROM files WHERE id = $3 AND is_whole AND (${MAY_USE} OR $4 AND ${IS_OVERSEEN})`;
 const LIST = `
   SELECT ${FILE_COLUMNS}, position FROM files WHERE is_whole AND user_id = $1 AND ${MAY_USE} AND position < $3
@@ -43,7 +47,7 @@ const DELETE = `DELETE FROM files WHERE id = $3 AND is_whole AND ${IS_CALLERS} R
 const USE = `UPDATE files SET used_at = now() WHERE id = $3 AND is_whole AND ${MAY_USE} RETURNING ${FILE_COLUMNS}`;
 const USE_BY_HASH = `
   UPDATE files SET used_at = now()
-  WHERE id = (SELECT id FROM files WHERE hash = $3 AND is_whole AND ${IS_CALLERS} ORDER BY position LIMIT 1)
+  WHERE id = (SELECT id FROM files WHERE hash = $3 AND is_whole AND ${IS_CALLERS} AND ${IS_READABLE} ORDER BY position LIMIT 1)
   RETURNING ${FILE_COLUMNS}`;
 
 /** Takes files in, and says who may do what with them. */
@@ -98,11 +102,21 @@ export class Files {
     return attachments;
   }
 
+  /** The whole text of a document of the caller's own. */
+  async wholeText(caller: Caller, id: string): Promise<string> {
+    const file = await this.one(USE, caller, id);
+    const text = await this.store.text(caller.userId, file.id);
+    if (text === null) throw invalidField('file_id', 'file_id must be a document that was uploaded, and not an image.');
+    const rest = file.left_out.find(isTheRest);
+    if (rest) throw Unreadable.tooLarge(`${rest} would be left out`).toRefusal(file.name);
+    return text;
+  }
+
   /** The file of a data URL, or of an address that `pathOf` gave. Nothing is ever fetched. */
   async fromUrl(caller: Caller, url: string, name?: string): Promise<Attachment> {
     if (/^data:/i.test(url)) {
       const file = await this.writes.take(caller.userId, () => this.saveOnce(caller, { name, ...decodeDataUrl(url) }));
-      return attachmentOf(name ? { ...file, name: cleanName(name) } : file);
+      return attachmentOf(name ? { ...file, name: await this.nameOf(name) } : file);
     }
     // The caller has been identified, so the ticket need not be valid.
     const id = OUR_ADDRESS.exec(url.slice(-2000))?.[1];
@@ -136,11 +150,18 @@ export class Files {
   ): Promise<StoredFile> {
     const { MAX_FILE_MB } = this.config.env;
     if (bytes.length > MAX_FILE_MB * MB) throw fileTooLarge(MAX_FILE_MB);
-    const name = cleanName(upload.name ?? '');
+    const name = await this.nameOf(upload.name ?? '');
     const { declaredType, charset } = parseContentType(contentType);
     const document = { name, bytes, charset, mediaType: mediaTypeOf(bytes, name, declaredType) };
-    const reading = isImage(document.mediaType) ? undefined : await this.reader.read(userId, document, signal);
+    const read = isImage(document.mediaType)
+      ? undefined
+      : await this.reader.read(userId, { ...document, mayCut: true }, signal);
+    const reading = await this.config.redaction.json(read);
     return this.store.write({ userId, sessionId, ...document, reading, ...origin });
+  }
+
+  private nameOf(given: string): Promise<string> {
+    return this.config.redaction.text(cleanName(given));
   }
 
   private async one(sql: string, caller: Caller, id: string, ...more: unknown[]): Promise<StoredFile> {
@@ -153,14 +174,4 @@ export class Files {
 
 function attachmentOf({ id, name, media_type }: StoredFile): Attachment {
   return { id, name, media_type };
-}
-
-async function hashOf(bytes: Buffer): Promise<Buffer> {
-  return Buffer.from(await subtle.digest('SHA-256', bytes));
-}
-
-/** One line, with no folder. A long one keeps its end, where the extension is. */
-function cleanName(name: string): string {
-  const base = name.slice(-MAX_NAME_LENGTH).split(/[/\\]/).at(-1) ?? '';
-  return cleanText(base.replace(/\p{Cc}/gu, ' ').trim()) || 'file';
 }

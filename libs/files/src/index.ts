@@ -6,3 +6,5 @@ export { FilesModule } from './files.module.js';
 export { fileTooLarge, MAX_ATTACHMENTS, MB } from './limits.js';
 export { HTML, isImage, mediaTypeOf } from './media-types.js';
 export { DocumentReader } from './reading/document-reader.js';
+export { ConversationFiles } from './conversation-files.js';
+export { madeFile, type ToolFile, type ToolFiles } from './tool-files.js';

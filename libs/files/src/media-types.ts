@@ -55,8 +55,9 @@ const BY_EXTENSION: Record<string, string> = {
 };
 const KNOWN_TYPES = new Set(Object.values(BY_EXTENSION));
 
+/** One that a model can be given. */
 export function isImage(mediaType: string): boolean {
-  return mediaType.startsWith('image/');
+  return mediaType.startsWith('image/') && mediaType in SIGNATURES;
 }
 
 /** What a file is: by its first bytes, or else by its name, and last by the type that its sender declared. */

@@ -23,3 +23,6 @@ export { isObject, itemsOf } from './loose-json.js';
 export { Prices } from './prices.js';
 export { portable } from './schema/portable.js';
 export { mapSchemas, resolveReference } from './schema/schema-walk.js';
+export { ModelDirectory } from './model.directory.js';
+export type { Model } from './model.port.js';
+export { ScriptedModel, type ScriptedReply } from './scripted.model.js';

@@ -16,3 +16,4 @@ export { OUTBOX_SQL, Outbox, type OutboxEntry, type OutboxRow, type OutboxStatus
 export { OutboxModule } from './outbox/outbox.module.js';
 export { NotYet, OutboxDrain, type Topic } from './outbox/outbox-drain.js';
 export { KillableWork } from './killable/killable-work.js';
+export { withOwnNest } from './own-nest.js';

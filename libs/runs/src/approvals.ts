@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { type Caller, reachOf, scopeSql } from '#auth';
 import { Database, type Page, pageOf, type PageRequest, Parameters } from '#database';
+import { unprivateArguments } from './calls.js';
 import type { Approver, Step, StepPayloads } from './step.types.js';
 import { type View, viewFor, WHOLE_VIEW } from './view/view.js';
 
@@ -125,10 +126,12 @@ export class Approvals {
     return { items: await this.withNames(items.map((row) => toApproval(row, viewFor(caller)))), next };
   }
 
-  /** One approval as staff saw it when it was asked for, or once it was decided. */
+  /** For a webhook: one approval as it was when it was asked for, or once it was decided. */
   async asOf(runId: string, callId: string, status: ApprovalStatus): Promise<Approval | undefined> {
     const [row] = await this.database.query<Row>(rowsOf(AS_OF_EVENT), [runId, callId, status === 'decided']);
-    return row && toApproval(row, WHOLE_VIEW);
+    if (!row) return undefined;
+    const approval = toApproval(row, WHOLE_VIEW);
+    return { ...approval, arguments: unprivateArguments({ arguments: {}, ...approval }) ?? {} };
   }
 
   private async withNames(approvals: Approval[]): Promise<Approval[]> {

@@ -6,6 +6,8 @@ export const MAY_HAVE_ACTED = 'The tool may have acted, so check before you repe
 
 /** The steps that one call has so far. */
 export interface CallSteps {
+  /** What the team's functions changed about it. */
+  ruled?: Step<'hook'>;
   asked?: Step<'needs_approval'>;
   decision?: Step<'approval'>;
   /** Once this is in the journal, the tool may have started. */
@@ -18,9 +20,10 @@ export type Calls = Map<string, CallSteps>;
 
 /** Adds a step to its call, if it is a call's. */
 export function foldCall(calls: Calls, step: Step): void {
-  if (!('call_id' in step.payload)) return;
+  if (!('call_id' in step.payload) || step.payload.call_id === undefined) return;
   const call = calls.get(step.payload.call_id) ?? {};
   calls.set(step.payload.call_id, call);
+  if (step.step_type === 'hook') call.ruled ??= step;
   if (step.step_type === 'needs_approval') call.asked = step;
   if (step.step_type === 'approval') call.decision = step;
   if (step.step_type === 'tool_call') call.recorded = step;
@@ -92,6 +95,24 @@ export function approvalReasonOf({ decision }: CallSteps): string | undefined {
 export function modelsArguments(call?: { arguments: Arguments | null; bound?: string[] }): Arguments | null {
   if (!call?.arguments) return null;
   return Object.fromEntries(Object.entries(call.arguments).filter(([name]) => !call.bound?.includes(name)));
+}
+
+/** A call's arguments, without those that came from what is private. */
+export function unprivateArguments(call: { arguments: Arguments | null; private?: string[] }): Arguments | null {
+  return modelsArguments({ arguments: call.arguments, bound: call.private });
+}
+
+/** What a result keeps when it stands for another call, or is told in another run. */
+export function copyOfResult({
+  error,
+  result,
+  outcome,
+  sent,
+  sourced,
+  citations,
+  attachments,
+}: ToolResult): ToolResult {
+  return { error, result, outcome, sent, sourced, citations, attachments };
 }
 
 /** For a step that leaves the server whole. A call's detail is the key of its callback, which may still be open. */

@@ -5,20 +5,24 @@ export {
   callsOf,
   type CallSteps,
   closeOpenCalls,
+  copyOfResult,
   foldCall,
   idempotencyKeyOf,
   isInDoubt,
   isWaiting,
   MAY_HAVE_ACTED,
   modelsArguments,
+  statusOfWaits,
   tokensSpent,
+  unprivateArguments,
   withoutSecrets,
 } from './calls.js';
+export { admittedOptions, changedResult, type Decision, decisionOf } from './decisions.js';
 export { type DoubtfulRun, Doubts } from './doubts.js';
 export { fingerprintOf } from './fingerprint.js';
 export { TOPICS, type WebhookPayload } from './journal/consequences.js';
 export { type Claim, Claims, RUNS_USER } from './journal/claims.js';
-export { numberSteps } from './journal/journal-writer.js';
+export { isProgress, numberSteps } from './journal/journal-writer.js';
 export { OwnedRun, RunLost } from './journal/owned-run.js';
 export { OwnedRuns } from './journal/owned-runs.js';
 export { type Frame, parseFrameId, START } from './live/frame.js';
@@ -35,7 +39,7 @@ export { RunsModule } from './runs.module.js';
 export { SessionReader, type SessionRun, type Turn } from './session-reader.js';
 export { PAYLOADS, RECEIPT } from './step.schemas.js';
 export * from './step.types.js';
-export { promptOf, type RunSpec, type Spec, withOptions } from './spec.js';
+export { promptOf, type RunSpec, type Spec, specOfRun } from './spec.js';
 export {
   type Period,
   Usage,
@@ -52,6 +56,8 @@ export type { ReplyEvent, ShownResult, WholeReply } from './view/reply-event.js'
 export { RunViews } from './view/run-views.js';
 export { type StatusBody, statusBodyOf } from './view/status-body.js';
 export type { ShownFrame, ShownStatus } from './view/view.js';
-export { storedResult } from './stored-result.js';
+export { storedResult, withText } from './stored-result.js';
 export { type BackgroundState, InnerRuns } from './waits/inner-runs.js';
-export { type EarlyResult, Waits } from './waits/waits.js';
+export { noticeOf, outcomeOfBackground, outcomeOfChild } from './waits/inner-outcomes.js';
+export { type KeptResult, OutsideResults } from './waits/outside-results.js';
+export { resultStepsOf, Waits } from './waits/waits.js';

@@ -1,7 +1,7 @@
 // Edit and regenerate: a run can take earlier ones out of the conversation. What those did stays done.
 import { Injectable } from '@nestjs/common';
 import { Database } from '#database';
-import { callsOf, modelsArguments } from './calls.js';
+import { callsOf, copyOfResult, modelsArguments } from './calls.js';
 import { fingerprintOf } from './fingerprint.js';
 import type { Run } from './run.entity.js';
 import type { PastCall, Step } from './step.types.js';
@@ -108,18 +108,7 @@ function withOutcome(calls: PastCall[], outcome: PastCall): PastCall[] {
 export function pastCallsIn(run_id: string, steps: Step[]): PastCall[] {
   return [...callsOf(steps).values()].flatMap(({ recorded, result: step }) => {
     if (!recorded || !step) return [];
-    const { name, error, result, outcome, sent, sourced, citations } = step.payload;
-    return {
-      name,
-      arguments: modelsArguments(recorded.payload),
-      error,
-      result,
-      outcome,
-      sent,
-      sourced,
-      citations,
-      run_id,
-      seq: step.seq,
-    };
+    const { payload, seq } = step;
+    return { name: payload.name, arguments: modelsArguments(recorded.payload), ...copyOfResult(payload), run_id, seq };
   });
 }

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { asOwner, type Caller, isCustomer, isStaff } from '#auth';
+import { Config } from '#config';
 import { ignoreRefusal, Refusal } from '#core';
 import { Database } from '#database';
 import { RunEndings } from '#telemetry';
@@ -29,6 +30,7 @@ export class RunControl {
     private readonly database: Database,
     private readonly queue: RunQueue,
     private readonly endings: RunEndings,
+    private readonly config: Config,
   ) {}
 
   /** With `unlessStarted`, a run that has recorded a call is refused. */
@@ -74,7 +76,7 @@ export class RunControl {
   /** A run has its user's latest rating, and staff's. */
   async rate(caller: Caller, runId: string, feedback: Feedback): Promise<void> {
     const { id, user_id, is_rated_by_customer } = await this.reader.find(caller, runId);
-    const values = [id, JSON.stringify(feedback)];
+    const values = [id, JSON.stringify({ ...feedback, comment: await this.config.redaction.json(feedback.comment) })];
     // A session token's customer has the id of the account that made the token.
     if (isStaff(caller) && (user_id !== caller.userId || is_rated_by_customer)) {
       await this.database.query('UPDATE runs SET staff_feedback = $2 WHERE id = $1', values);

@@ -10,6 +10,7 @@ export interface RunFilter extends Period {
   status?: RunStatus;
   agent?: string;
   end_user?: string;
+  variant?: string;
   feedback?: Feedback['rating'];
 }
 
@@ -40,7 +41,7 @@ export class RunLists {
     const ratings = ratingsOf(caller, filter, parameters);
     const scopes = reachOf(caller, 'oversee');
     // These filters find only agents' runs, which are all in the widest scope.
-    const needed = (filter.agent ?? filter.end_user) === undefined ? scopes : scopes.slice(0, 1);
+    const needed = (filter.agent ?? filter.end_user ?? filter.variant) === undefined ? scopes : scopes.slice(0, 1);
     const reaches = needed.map((scope) => scopeSql(scope, 'runs', parameters));
     const pages = reaches.flatMap((reach) =>
       ratings.map((rating) => `(SELECT id FROM runs WHERE ${reach} AND ${rating} AND ${conditions} ${firstFew})`),
@@ -63,11 +64,12 @@ function ratingsOf(caller: Caller, { feedback }: RunFilter, parameters: Paramete
 }
 
 function conditionsOf(filter: RunFilter, cursor: string | undefined, parameters: Parameters): string[] {
-  const { status, agent, end_user, since, until } = filter;
+  const { status, agent, end_user, variant, since, until } = filter;
   const conditions = [`trigger <> 'background'`];
   if (status) conditions.push(statusCondition(status, parameters));
   if (agent) conditions.push(`agent = ${parameters.add(agent)}`);
   if (end_user) conditions.push(`user_id = (SELECT id FROM users WHERE external_id = ${parameters.add(end_user)})`);
+  if (variant) conditions.push(`variant = ${parameters.add(variant)}`);
   if (since) conditions.push(`created_at >= ${parameters.add(since)}`);
   if (until) conditions.push(`created_at < ${parameters.add(until)}`);
   if (cursor) {

@@ -16,6 +16,8 @@ const STATE_FIELDS = [
   'trigger',
   'parent_run_id',
   'root_session_id',
+  'root_agent',
+  'variant',
   'spec_id',
   'status',
   'is_parked',
@@ -36,13 +38,17 @@ const STATE_FIELDS = [
 export type RunState = Pick<Run, (typeof STATE_FIELDS)[number]> & {
   end_user: string | null;
   is_hidden: boolean;
+  is_internal: boolean;
   replaced: boolean;
 };
+
+const ofConversation = (flag: string): string =>
+  `agent IS NOT NULL AND (SELECT ${flag} FROM sessions WHERE id = coalesce(runs.root_session_id, session_id)) AS ${flag}`;
 
 /** Selects a `RunState` from `runs`. Only an agent's run needs the other tables. */
 export const STATE_COLUMNS = `${STATE_FIELDS.join()}, ${IS_REPLACED} AS replaced,
   CASE WHEN agent IS NOT NULL THEN (SELECT external_id FROM users WHERE id = user_id) END AS end_user,
-  agent IS NOT NULL AND (SELECT is_hidden FROM sessions WHERE id = coalesce(runs.root_session_id, session_id)) AS is_hidden`;
+  ${ofConversation('is_hidden')}, ${ofConversation('is_internal')}`;
 
 /** Whether any call of the row `runs` acted, or may have. */
 export const HAS_ACTED = `EXISTS (

@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { isUUID } from 'class-validator';
-import { type Caller, ownScopeOf, type Profile } from '#auth';
+import { type Caller, ownScopeOf, type Profile, TEAM_USER_ID } from '#auth';
 import { type AgentDefinition, Config } from '#config';
 import { limitReached, notFound, Refusal, Semaphore } from '#core';
 import { Database, isUniqueViolation, type Queryable, type Transaction } from '#database';
+import { redactedSubmission } from './redacted-submission.js';
 import type { Run } from './run.entity.js';
 import { RunControl } from './run-control.js';
 import { RunQueue } from './run-queue.js';
@@ -54,6 +55,8 @@ interface Admission {
   conversationId?: string;
   /** Whether a session that its customer has deleted is closed to it. */
   withoutHidden?: boolean;
+  /** The only agents whose sessions are open to it. */
+  agents?: string[];
   profile?: Profile;
 }
 
@@ -90,15 +93,16 @@ export class RunSubmitter implements OnModuleInit {
     for (const agent of this.config.agents.values()) {
       await this.database.query(STORE_SPEC, [
         agent.version,
-        JSON.stringify({ ...(agent satisfies Spec), zodOutput: undefined }),
+        JSON.stringify({ ...(agent satisfies Spec), code: undefined }),
       ]);
     }
   }
 
-  async submit(from: Caller | Server, sessionId: string, submission: Submission): Promise<Accepted> {
+  async submit(from: Caller | Server, sessionId: string, sent: Submission): Promise<Accepted> {
     const { userId } = from;
     const admission = this.admissionOf(from);
     if (!isUUID(sessionId, 'loose') || (admission.conversationId ?? sessionId) !== sessionId) throw notFound('session');
+    const submission = from.kind === 'server' ? sent : await redactedSubmission(sent, this.config.redaction);
     const { replaceFrom, onBusy } = submission;
     const first = replaceFrom === undefined ? undefined : await this.turnOf(userId, sessionId, replaceFrom);
     const insert = (): Promise<Accepted | Refusal> => this.insert(userId, sessionId, submission, admission, first);
@@ -124,7 +128,8 @@ export class RunSubmitter implements OnModuleInit {
       ...ownScopeOf(from, 'use'),
       connection: this.database,
       trigger: 'message',
-      cap: RATE_LIMIT_ENABLED ? MAX_ACTIVE_RUNS_PER_USER : null,
+      // The team's own code starts runs for many people under one id.
+      cap: RATE_LIMIT_ENABLED && from.userId !== TEAM_USER_ID ? MAX_ACTIVE_RUNS_PER_USER : null,
       terms: from.kind === 'end_user' ? this.terms.ofPublicAgents : this.terms.ofAllAgents,
       profile: from.profile,
     };
@@ -145,13 +150,13 @@ export class RunSubmitter implements OnModuleInit {
     admission: Admission,
     replacedTurn?: number,
   ): Promise<Accepted | Refusal> {
-    const { connection, trigger, cap, terms, withoutHidden } = admission;
+    const { connection, trigger, cap, terms, withoutHidden, agents } = admission;
     const { message, onBusy, options, requestId, idempotencyKey: key, messageId } = submission;
     const profile = submission.profile ?? admission.profile;
     try {
       const [verdict] = await connection.query<Verdict>(INSERT_RUN, [
         ...[userId, sessionId, onBusy, message, JSON.stringify(options), requestId, key, key && hashOf(submission)],
-        ...[cap, terms, withoutHidden, trigger, replacedTurn, messageId, profile && JSON.stringify(profile)],
+        ...[cap, terms, withoutHidden, trigger, replacedTurn, messageId, profile && JSON.stringify(profile), agents],
       ]);
       if (!verdict) throw notFound('session');
       return verdict.obstacle ? this.explain(verdict.obstacle) : (verdict.run ?? busy());
@@ -187,8 +192,11 @@ export class RunSubmitter implements OnModuleInit {
 }
 
 /** What `INSERT_RUN` needs to know of each agent. */
-function termsOf(agents: (Pick<AgentDefinition, 'name' | 'version'> & Budget)[]): string {
-  const terms = agents.map((agent) => [agent.name, { version: agent.version, budget: budgetOf(agent) }]);
+function termsOf(agents: (Pick<AgentDefinition, 'name' | 'version' | 'functions'> & Budget)[]): string {
+  const terms = agents.map((agent) => [
+    agent.name,
+    { version: agent.version, budget: budgetOf(agent), screens: agent.functions?.includes('message') },
+  ]);
   return JSON.stringify(Object.fromEntries(terms));
 }
 
@@ -198,6 +206,6 @@ function busy(): Refusal {
 
 function hashOf({ message, onBusy, options, replaceFrom }: Submission): string {
   return createHash('sha256')
-    .update(JSON.stringify([message, onBusy, options, replaceFrom]))
+    .update(JSON.stringify([message, onBusy, { ...options, client_run_id: undefined }, replaceFrom]))
     .digest('base64');
 }

@@ -27,6 +27,10 @@ export interface Run {
   user_message: string;
   /** Whether the run before it had already ended with a question when this one was submitted. */
   is_answer: boolean;
+  /** Its message has yet to pass the team's `message` function, or never did. So no model may see it. */
+  is_held_back: boolean;
+  /** The label that the team's `prepare` function gave it. */
+  variant: string | null;
   /** The id that a chat's client gave to the message. */
   message_id: string | null;
   /** It takes the runs from this turn up to itself out of the conversation. */

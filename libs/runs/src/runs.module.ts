@@ -21,6 +21,7 @@ import { Budgets } from './usage/budgets.js';
 import { Usage } from './usage/usage.js';
 import { RunViews } from './view/run-views.js';
 import { InnerRuns } from './waits/inner-runs.js';
+import { OutsideResults } from './waits/outside-results.js';
 import { Waits } from './waits/waits.js';
 
 const services = [
@@ -29,6 +30,7 @@ const services = [
   Claims,
   Doubts,
   InnerRuns,
+  OutsideResults,
   OwnedRuns,
   ReplacedRuns,
   RunControl,

@@ -26,7 +26,7 @@ export interface TurnRange {
 }
 
 /** A message that was cancelled before any worker claimed it is withdrawn, but a background call's outcome never is. */
-const IS_KNOWN_TO_MODEL = `(fence > 0 OR trigger = 'result') AND NOT ${IS_REPLACED}`;
+const IS_KNOWN_TO_MODEL = `(fence > 0 OR trigger = 'result') AND NOT is_held_back AND NOT ${IS_REPLACED}`;
 
 /** A run that tells the model of a result has no message, and counts only once it has replied. */
 const HAS_MESSAGES = `NOT ${IS_REPLACED} AND (trigger <> 'result' OR status IN ('completed', 'needs_input'))`;

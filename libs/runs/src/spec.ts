@@ -1,6 +1,7 @@
-import type { ModelSettings } from '#config';
+import type { FunctionName, ModelSettings } from '#config';
 import type { JsonSchema } from '#llm';
-import type { AnswerMode, GroundingMode, RunOptions } from './step.types.js';
+import { decisionOf, preparedModel } from './decisions.js';
+import type { AnswerMode, GroundingMode, NewStep, RunOptions } from './step.types.js';
 
 /** How a run behaves. It is stored once under its hash, and never changes. Tools' addresses and policies are not in it. */
 export interface Spec {
@@ -24,6 +25,8 @@ export interface Spec {
   maxIterations?: number;
   maxTokens?: number;
   outputSchema?: JsonSchema;
+  /** The team's functions that it has. Their code is the worker's own. */
+  functions?: FunctionName[];
 }
 
 /** A spec with every limit and switch filled in. */
@@ -34,20 +37,30 @@ export const SESSION_SPEC = `json_build_object(
   'prompt', system_prompt, 'tools', tools_enabled, 'model', model, 'grounding', grounding, 'memory', memory
 )`;
 
-/** A run's own options can only lower a limit. */
-export function withOptions(spec: Spec, options: RunOptions, serverIterations: number): RunSpec {
+/** With what the team's functions have decided in `steps`. They and a run's own options can only narrow a list or lower a limit. */
+export function specOfRun(
+  spec: Spec,
+  options: RunOptions,
+  steps: readonly NewStep[],
+  serverIterations: number,
+): RunSpec {
+  const prepared = decisionOf(steps, 'prepare');
   return {
     basePrompt: true,
-    askUser: true,
     thought: true,
     ...spec,
-    prompt: promptOf(spec, options),
+    askUser: spec.askUser !== false && !options.no_questions,
+    prompt: promptOf(spec, options, steps),
+    tools: prepared?.tools ?? spec.tools,
+    knowledge: prepared?.knowledge ?? spec.knowledge,
+    agents: prepared?.agents ?? spec.agents,
+    ...preparedModel(spec, steps),
     maxIterations: Math.min(spec.maxIterations ?? serverIterations, options.max_iterations ?? Infinity),
     maxTokens: Math.min(spec.maxTokens ?? Infinity, options.max_tokens ?? Infinity),
     outputSchema: options.output_schema ?? spec.outputSchema,
   };
 }
 
-export function promptOf({ prompt }: Pick<Spec, 'prompt'>, { instructions }: RunOptions): string | null {
-  return [prompt, instructions].filter(Boolean).join('\n\n') || null;
+export function promptOf({ prompt }: Spec, { instructions }: RunOptions, steps: readonly NewStep[]): string | null {
+  return [decisionOf(steps, 'prompt')?.prompt ?? prompt, instructions].filter(Boolean).join('\n\n') || null;
 }

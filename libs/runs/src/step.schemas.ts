@@ -7,6 +7,7 @@ const TOOL_ERROR_CODES = [
   'assumed',
   'ungrounded',
   'untrusted_source',
+  'refused',
   'repeated',
   'timeout',
   'failed',
@@ -30,6 +31,8 @@ const policy = {
   visible: yes,
   /** The arguments that the server filled in. */
   bound: z.array(text).optional(),
+  /** Those of them that came from what is private, and so reach no end user and no webhook. */
+  private: z.array(text).optional(),
 };
 
 /** The source's own spelling of the value, if that differs. */
@@ -52,7 +55,37 @@ export const ANSWER_RECEIPT = z.object({ value: text, start: count, end: count, 
 /** A passage of a knowledge base that an answer cites as `[ref]`. */
 export const CITATION = z.object({ ref: text, document_id: text, title: text, url: text.nullable() });
 
+/** A file of a message. It is still listed once the file has been deleted. */
+export const ATTACHMENT = z.object({ id: text, name: text, media_type: text });
+
+/** The files that tools have made for the user. */
+const made = { attachments: z.array(ATTACHMENT).optional() };
+const names = z.array(text).optional();
+
 export const PAYLOADS = {
+  /** What one of the team's functions changed. It has the keys that the function gave. */
+  hook: z.object({
+    hook: z.enum(['message', 'prompt', 'prepare', 'call', 'approval', 'result', 'reply']),
+    reply: text.optional(),
+    /** The places of the turns that `message` took out of a stateless request's history. */
+    dropped: z.array(count).optional(),
+    /** It took out the user's own system message. */
+    dropped_preface: yes,
+    prompt: text.optional(),
+    tools: names,
+    knowledge: names,
+    agents: names,
+    model: text.optional(),
+    settings: values.optional(),
+    variant: text.optional(),
+    call_id: text.optional(),
+    name: text.optional(),
+    refuse: text.optional(),
+    approval: yes,
+    result: text.optional(),
+    text: text.optional(),
+    retry: text.optional(),
+  }),
   memory_recall: z.object({ memory_ids: z.array(text) }),
   llm_call: z.object({
     iteration: count,
@@ -70,7 +103,7 @@ export const PAYLOADS = {
     duration_ms: count,
     /** The model was cut off before it had finished. */
     truncated: yes,
-    /** The text of a verified agent that did not pass. `content` is then empty. */
+    /** The text that did not pass its agent's checks. `content` is then empty. */
     withheld: text.optional(),
     /** The values without a source, for which that happened. */
     unsourced: z.array(text).optional(),
@@ -126,6 +159,7 @@ export const PAYLOADS = {
     /** A client tool's result or error, as it was sent. */
     sent: z.union([z.object({ result: z.unknown() }), z.object({ error: text })]).optional(),
     visible: yes,
+    ...made,
   }),
   run_resumed: z.object({ attempt: count }),
   final_answer: z.object({
@@ -134,8 +168,9 @@ export const PAYLOADS = {
     truncated: yes,
     provenance: z.array(ANSWER_RECEIPT).optional(),
     citations: z.array(CITATION).optional(),
+    ...made,
   }),
-  needs_input: z.object({ question: text, provenance: z.array(ANSWER_RECEIPT).optional() }),
+  needs_input: z.object({ question: text, provenance: z.array(ANSWER_RECEIPT).optional(), ...made }),
   run_failed: z.object({ code: text, message: text }),
   run_cancelled: z.object({}),
 };

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import type { Opaque, ToolCall, ToolSpec } from '#llm';
-import type { ANSWER_RECEIPT, CITATION, PAYLOADS, RECEIPT } from './step.schemas.js';
+import type { ANSWER_RECEIPT, ATTACHMENT, CITATION, PAYLOADS, RECEIPT } from './step.schemas.js';
 
 export const RUN_STATUSES = [
   'queued',
@@ -32,6 +32,7 @@ export type StepPayloads = { [Type in StepType]: z.infer<(typeof PAYLOADS)[Type]
 export type Receipt = z.infer<typeof RECEIPT>;
 export type AnswerReceipt = z.infer<typeof ANSWER_RECEIPT>;
 export type Source = NonNullable<Receipt['source']>;
+export type Attachment = z.infer<typeof ATTACHMENT>;
 export type Citation = z.infer<typeof CITATION>;
 export type Approver = NonNullable<StepPayloads['needs_approval']['approver']>;
 export type Outcome = ToolResult['outcome'];
@@ -48,6 +49,8 @@ export interface ReplyDetail {
   objection?: string;
   /** Why a verified agent's answer or question was sent back. */
   ungrounded?: string;
+  /** Why the team's `reply` function sent one back. */
+  retry?: string;
 }
 
 /** What is stored with a step for the server's own use. */
@@ -66,6 +69,8 @@ export interface BackgroundCall extends ToolCall {
   provenance: Receipt[];
   /** The source rules that it has passed. */
   rules?: Record<string, string[]>;
+  /** Whether the team's functions asked for an approval. They have spoken, and are not asked again. */
+  asks?: boolean;
 }
 
 /** A call of another run, and how it ended. `run_id` and `seq` are those of its `tool_result`, if it has one. */
@@ -102,11 +107,15 @@ export interface GivenTurn {
   reply: string;
 }
 
+export const MAX_CONTEXT_BYTES = 8000;
+
 export interface RunOptions {
   max_iterations?: number;
   max_tokens?: number;
   output_schema?: Record<string, unknown>;
   attachments?: Attachment[];
+  /** The client's own, for the team's functions and tools. */
+  context?: Record<string, unknown>;
   /** An account's system message, which follows the prompt. */
   instructions?: string;
   /** More of the user's words, for this run alone. They are no part of the session's messages. */
@@ -117,19 +126,16 @@ export interface RunOptions {
   client_tools?: ToolSpec[];
   /** For the protocols that have no way to send a result. */
   no_client_tools?: true;
+  /** For a program that waits for its output, and can answer no question. */
+  no_questions?: true;
+  /** What an AG-UI client calls the request that made this run. */
+  client_run_id?: string;
   /** In a child run, the call of its parent's that waits for it. */
   parent_call_id?: string;
   /** The whole work of a run whose trigger is `background`. */
   call?: BackgroundCall;
   /** What the model is told in a run whose trigger is `result`. */
   outcome?: PastCall;
-}
-
-/** A file of a message. It is still listed once the file has been deleted. */
-export interface Attachment {
-  id: string;
-  name: string;
-  media_type: string;
 }
 
 export type NewStep<T extends StepType = StepType> = {
@@ -165,4 +171,9 @@ export function recalledIds(steps: readonly NewStep[]): string[] {
 export function replyOf(ending: NewStep | null | undefined): string | undefined {
   if (ending?.step_type === 'final_answer') return ending.payload.content;
   return ending?.step_type === 'needs_input' ? ending.payload.question : undefined;
+}
+
+/** The files that go with that reply. */
+export function filesOf(ending: NewStep | null | undefined): Attachment[] | undefined {
+  return ending && 'attachments' in ending.payload ? ending.payload.attachments : undefined;
 }

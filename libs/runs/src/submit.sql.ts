@@ -9,9 +9,9 @@ export type Obstacle = 'agent_removed' | 'budget_exceeded' | 'too_many_active_ru
 export const INSERT_RUN = `
   WITH given AS NOT MATERIALIZED (
     SELECT $1::uuid AS owner, $2::uuid AS session, $3::text AS on_busy, $9::int AS cap, $10::json AS agents, $11::bool AS without_hidden,
-      $12::text AS trigger, $13::int AS replaced_turn
+      $12::text AS trigger, $13::int AS replaced_turn, $16::text[] AS only_agents
   ), seen AS (
-    SELECT last_turn, submissions, agent, terms->>'version' AS version,
+    SELECT last_turn, submissions, agent, terms->>'version' AS version, coalesce((terms->>'screens')::bool, false) AS screens,
       EXISTS (SELECT FROM runs WHERE session_id = session AND completed_at IS NULL) AS is_busy,
       EXISTS (SELECT FROM runs WHERE session_id = session AND turn = last_turn AND status = 'needs_input') AS has_asked,
       CASE
@@ -21,6 +21,7 @@ export const INSERT_RUN = `
       END AS obstacle
     FROM given, sessions JOIN users ON users.id = user_id, LATERAL (SELECT agents->agent AS terms) AS of_agent
     WHERE sessions.id = session AND user_id = owner AND root_session_id IS NULL AND NOT (is_hidden AND without_hidden)
+      AND NOT (is_internal AND without_hidden AND trigger = 'message') AND (only_agents IS NULL OR agent = ANY(only_agents))
   ), counted AS (
     UPDATE users SET submissions = users.submissions + 1 FROM given, seen
     WHERE id = owner AND cap IS NOT NULL AND obstacle IS NULL AND users.submissions - seen.submissions + (
@@ -40,7 +41,7 @@ export const INSERT_RUN = `
     FROM given, seen, verdict
     WHERE id = session AND verdict.obstacle IS NULL AND NOT (is_hidden AND without_hidden)
       AND NOT (on_busy = 'reject' AND (is_busy OR sessions.last_turn <> seen.last_turn))
-    RETURNING sessions.last_turn AS turn, seen.agent, version,
+    RETURNING sessions.last_turn AS turn, seen.agent, version, screens,
       trigger = 'message' AND has_asked AND sessions.last_turn = seen.last_turn + 1 AS is_answer
   ), replaced AS (
     -- A run that is replaced hands on all that it had replaced itself.
@@ -49,9 +50,10 @@ export const INSERT_RUN = `
   ), inserted AS (
     INSERT INTO runs (
       user_id, session_id, turn, is_answer, trigger, agent, spec_id, cost_usd,
-      user_message, options, request_id, idempotency_key, request_hash, message_id, replaces_from, profile
+      user_message, options, request_id, idempotency_key, request_hash, message_id, replaces_from, profile, is_held_back
     )
-    SELECT owner, session, turn, coalesce(was_answer, is_answer), trigger, agent, version, 0, $4, $5, $6, $7, $8, $14, first_turn, $15
+    SELECT owner, session, turn, coalesce(was_answer, is_answer), trigger, agent, version, 0, $4, $5, $6, $7, $8, $14, first_turn, $15,
+      screens
     FROM given, taken, replaced
     RETURNING id, status, turn
   )

@@ -27,7 +27,8 @@ export class Agents implements OnModuleInit {
   }
 
   list(caller: Caller): AgentDefinition[] {
-    return [...this.config.agents.values()].filter((agent) => agent.public || !isCustomer(caller));
+    const offered = [...this.config.agents.values()].filter((agent) => agent.public || !isCustomer(caller));
+    return offered.filter(({ name }) => caller.agents?.includes(name) ?? true);
   }
 
   get(caller: Caller, name: string): AgentDefinition {

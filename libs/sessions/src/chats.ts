@@ -2,9 +2,11 @@ import { createHash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { isUUID } from 'class-validator';
 import type { Caller } from '#auth';
+import { Config } from '#config';
 import { cleanText, ignoreRefusal, invalidField } from '#core';
 import { Database } from '#database';
 import {
+  OutsideResults,
   type ReplyEvent,
   RunControl,
   type RunOptions,
@@ -89,8 +91,10 @@ export class Chats {
     private readonly control: RunControl,
     private readonly rightOfWay: RightOfWay,
     private readonly waits: Waits,
+    private readonly results: OutsideResults,
     private readonly tools: ToolRegistry,
     private readonly database: Database,
+    private readonly config: Config,
   ) {}
 
   /** A chat that has no session yet is empty and idle. One that has outlives its agent. */
@@ -117,7 +121,7 @@ export class Chats {
       message.id,
       isUUID(runId) ? runId! : null,
     );
-    if (known && isRepeat(message, known, session)) {
+    if (known && isRepeat({ ...message, text: await this.config.redaction.text(message.text) }, known, session)) {
       // Its first try may have stopped before this.
       if (known.status === 'queued') await this.rightOfWay.giveTo(known);
       return this.replyOf(caller, known);
@@ -148,7 +152,8 @@ export class Chats {
     if (!ask) return undefined;
 
     const { caller } = address;
-    for (const [callId, sent] of results) await this.waits.answer(caller, ask.id, callId, sent).catch(ignoreRefusal);
+    for (const [callId, sent] of results)
+      await this.results.fromClient(caller, ask.id, callId, sent).catch(ignoreRefusal);
     for (const [call_id, decision] of decisions)
       await this.waits.decide(caller, ask.id, { call_id, ...decision }, this.tools.usersTools()).catch(ignoreRefusal);
     return this.replyOf(caller, await this.reader.get(ask.id), ask.seq);
@@ -199,7 +204,12 @@ function keyOf(id: string): string {
 function isRepeat({ text, options, intent }: ChatMessage, known: SessionRun, session: Session): boolean {
   const filesOf = ({ attachments = [] }: RunOptions): string => attachments.map(({ id }) => id).join();
   if (text !== known.user_message || filesOf(options) !== filesOf(known.options)) return false;
-  if (intent === 'regenerate') return known.completed_at === null && !known.replaced;
+  // An AG-UI page that has dropped a reply sends the same message under a new id of its own for the run.
+  const isAskedAgain =
+    known.options.client_run_id !== undefined &&
+    options.client_run_id !== undefined &&
+    options.client_run_id !== known.options.client_run_id;
+  if (intent === 'regenerate' || isAskedAgain) return known.completed_at === null && !known.replaced;
   // Even with the same words, an edit drops the messages that followed.
   return intent === 'send' || known.turn === session.last_turn;
 }

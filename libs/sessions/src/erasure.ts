@@ -7,11 +7,7 @@ import { Health } from '#platform';
 import { Sessions } from './sessions.js';
 
 // A schedule with no end user is the team's. The session in which it spoke goes, so each time gets a new one.
-const KEEP_SCHEDULES = `
-  WITH team AS (
-    INSERT INTO users (id, role) SELECT '${TEAM_USER_ID}', 'team' FROM schedules WHERE user_id = $1 LIMIT 1 ON CONFLICT DO NOTHING
-  )
-  UPDATE schedules SET user_id = '${TEAM_USER_ID}', session_id = NULL WHERE user_id = $1`;
+const KEEP_SCHEDULES = `UPDATE schedules SET user_id = '${TEAM_USER_ID}', session_id = NULL WHERE user_id = $1`;
 
 /** Removes a person with all that is theirs. The user's row goes last, so an erasure that failed can be repeated. */
 @Injectable()

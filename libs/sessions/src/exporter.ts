@@ -32,9 +32,9 @@ export class Exporter {
   ) {}
 
   async exportEndUser(id: string): Promise<object> {
-    const { userId, endUser } = await this.endUsers.find(id);
+    const { userId, endUser, private: kept } = await this.endUsers.find(id);
     return {
-      end_user: endUser,
+      end_user: { ...endUser, private: kept },
       usage: await this.usage.ofUser(userId),
       memories: allOf((page) => this.memories.list({ userId, seesPrivate: true }, page)),
       sessions: this.sessionsOf(userId),

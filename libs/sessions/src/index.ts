@@ -13,3 +13,4 @@ export { type ChatAddress, type ChatAnswers, type ChatMessage, type ChatReply, C
 export { Retries } from './retries.js';
 export type { Message } from './message.js';
 export { RightOfWay } from './right-of-way.js';
+export { DirectRuns } from './direct-runs.js';

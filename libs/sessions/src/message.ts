@@ -1,6 +1,6 @@
 // The one place that says what was said in a turn, by whom, and who may read it.
 import { type Caller, isCustomer } from '#auth';
-import { type Attachment, replyOf, type SessionRun, type Trigger } from '#runs';
+import { type Attachment, filesOf, replyOf, type SessionRun, type Trigger } from '#runs';
 
 /** The `team` speaks to its agent through a schedule, and the `server` tells it of a call's outcome. */
 type Author = 'user' | 'agent' | 'team' | 'server';
@@ -47,7 +47,9 @@ export function messagesOf(caller: Caller, run: SessionRun): Message[] {
   const opening = openingOf(caller, run);
   const messages = opening ? [opening] : [];
   const reply = replyOf(run.ending);
-  if (reply !== undefined) messages.push({ id: run.id, author: 'agent', text: reply, position: 2 * run.turn + 1 });
+  const attachments = filesOf(run.ending);
+  if (reply !== undefined)
+    messages.push({ id: run.id, author: 'agent', text: reply, attachments, position: 2 * run.turn + 1 });
   return messages;
 }
 

@@ -17,6 +17,8 @@ export class Session {
   @Column('text', { nullable: true }) chat_key!: string | null;
   /** Its customer has deleted it. Staff still read it. */
   @Column('boolean', { default: false }) is_hidden!: boolean;
+  /** The team's own code holds it about its end user, with an agent that is not public. They never see it. */
+  @Column('boolean', { default: false }) is_internal!: boolean;
   @Column('text', { nullable: true }) name!: string | null;
   @Column('text', { nullable: true }) system_prompt!: string | null;
   @Column('text', { array: true }) tools_enabled!: string[];

@@ -9,6 +9,7 @@ import { ToolsModule } from '#tools';
 import { Agents } from './agents.js';
 import { Chats } from './chats.js';
 import { Conversation } from './conversation.js';
+import { DirectRuns } from './direct-runs.js';
 import { Erasure } from './erasure.js';
 import { Exporter } from './exporter.js';
 import { RecentTurns } from './recent-turns.js';
@@ -25,6 +26,7 @@ const services = [
   Agents,
   Chats,
   Conversation,
+  DirectRuns,
   Erasure,
   Exporter,
   RecentTurns,

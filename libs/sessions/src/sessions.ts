@@ -1,9 +1,9 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { isUUID } from 'class-validator';
 import { IsNull, Repository } from 'typeorm';
-import { Accounts, type Caller, isCustomer, mayReach, type Purpose, reachOf, roleOf, scopeSql } from '#auth';
+import { type Caller, EndUsers, isCustomer, mayReach, type Purpose, reachOf, roleOf, scopeSql } from '#auth';
 import { Config } from '#config';
-import { notFound, Refusal } from '#core';
+import { notFound, Refusal, shorten } from '#core';
 import { Database, isUniqueViolation, newestFirst, type Page, pageOf, type PageRequest, Parameters } from '#database';
 import { FileCleanup } from '#files';
 import { UnreadMessages } from '#memory';
@@ -13,6 +13,8 @@ import { RecentTurns } from './recent-turns.js';
 import { Session, type SessionSettings } from './session.entity.js';
 import { type ShownSession, showSession } from './session.view.js';
 import { SessionRules } from './session-rules.js';
+
+const NAME_TOKENS = 15;
 
 const DEFAULTS: SessionSettings = {
   name: null,
@@ -37,7 +39,7 @@ export interface SessionFilter {
 export class Sessions {
   constructor(
     @Inject(Session) private readonly sessions: Repository<Session>,
-    private readonly accounts: Accounts,
+    private readonly endUsers: EndUsers,
     private readonly agents: Agents,
     private readonly rules: SessionRules,
     private readonly control: RunControl,
@@ -53,26 +55,28 @@ export class Sessions {
     { agent = null, metadata = null, ...asked }: NewSession,
     chat_key: string | null = null,
   ): Promise<Session> {
-    if (agent !== null) this.agents.get(caller, agent);
-    else if (isCustomer(caller))
+    const definition = agent === null ? undefined : this.agents.get(caller, agent);
+    if (!definition && isCustomer(caller))
       throw new Refusal('forbidden', 'agent_required', "An end user's session needs an agent.");
     const settings = { ...DEFAULTS, ...this.rules.accept(roleOf(caller), { ...DEFAULTS, agent }, asked) };
-    const { end_user = null } = caller.kind === 'end_user' ? await this.accounts.get(caller.userId) : {};
+    const end_user = definition ? await this.endUsers.idOf(caller.userId) : null;
     const session = this.sessions.create({
       ...settings,
+      ...(await this.redacted({ name: settings.name, system_prompt: settings.system_prompt, metadata })),
       user_id: caller.userId,
       agent,
       end_user,
-      metadata,
       chat_key,
+      is_internal: end_user !== null && !definition?.public,
       root_session_id: null,
     });
     await this.sessions.insert(session);
     return session;
   }
 
-  findByKey({ userId }: Caller, agent: string, chatKey: string): Promise<Session | null> {
-    return this.sessions.findOneBy({ user_id: userId, agent, chat_key: chatKey });
+  async findByKey(caller: Caller, agent: string, chatKey: string): Promise<Session | null> {
+    const session = await this.sessions.findOneBy({ user_id: caller.userId, agent, chat_key: chatKey });
+    return session && mayReach(caller, { ...session, session_id: session.id }, 'use') ? session : null;
   }
 
   /** The caller's session with this agent and key. Requests that come together make only one. */
@@ -82,8 +86,9 @@ export class Sessions {
     try {
       return await this.create(caller, { agent, name }, chatKey);
     } catch (error) {
-      if (!isUniqueViolation(error)) throw error;
-      return this.open(caller, agent, chatKey, name);
+      const madeMeanwhile = isUniqueViolation(error) && (await this.findByKey(caller, agent, chatKey));
+      if (!madeMeanwhile) throw error;
+      return madeMeanwhile;
     }
   }
 
@@ -124,7 +129,7 @@ export class Sessions {
   /** A run that has begun keeps the settings that it began with. */
   async update(caller: Caller, id: string, asked: Partial<SessionSettings>): Promise<Session> {
     const session = await this.get(caller, id);
-    const changes = this.rules.accept(roleOf(caller), session, asked);
+    const changes = await this.redacted(this.rules.accept(roleOf(caller), session, asked));
     if (Object.keys(changes).length) await this.sessions.update({ user_id: caller.userId, id }, changes);
     return Object.assign(session, changes);
   }
@@ -152,6 +157,16 @@ export class Sessions {
       if (!sessions.length) return;
       for (const session of sessions) await this.remove(session);
     }
+  }
+
+  /** A name for a session that is one request, for which a title from a model would cost a call each time. */
+  async nameAfter(message: string): Promise<string> {
+    return shorten(await this.config.redaction.text(message), NAME_TOKENS).split('\n')[0] || 'Files';
+  }
+
+  private async redacted<Fields extends NewSession>(fields: Fields): Promise<Fields> {
+    const written = Object.entries(fields).filter(([key]) => ['name', 'system_prompt', 'metadata'].includes(key));
+    return { ...fields, ...(await this.config.redaction.json(Object.fromEntries(written))) };
   }
 
   /** Neither its customer nor the server can start a run in it afterwards. */

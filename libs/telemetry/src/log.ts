@@ -19,7 +19,7 @@ export class Log {
       serializers: {
         error: (error: unknown): Fields => ({ message: messageOf(error), stack: (error as Error | undefined)?.stack }),
       },
-      hooks: { streamWrite: (line: string): string => config.redact(line) },
+      hooks: { streamWrite: (line: string): string => config.withoutSecrets(line) },
     };
     return new Log(
       pino(options, isForPeople ? pretty({ ignore: 'pid,hostname', singleLine: true, sync: true }) : process.stdout),

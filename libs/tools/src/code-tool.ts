@@ -1,11 +1,12 @@
 import type { z } from 'zod';
-import { modelsSchemaOf } from '#config';
+import { type ApprovalFunction, modelsSchemaOf } from '#config';
 import { messageOf, StartError } from '#core';
 import type { JsonSchema } from '#llm';
+import { asJson } from './as-json.js';
 import { TOO_SLOW, withTimeLimit } from './time-limit.js';
 import { ToolFailure } from './tool-failure.js';
 import type { ToolContext, ToolDefinition } from './tool.types.js';
-import { asJson, describeIssues } from './zod-values.js';
+import { describeIssues, revived } from './zod-values.js';
 
 /** All that describes a tool in code, but for what it does. */
 export interface ToolOptions<Schema extends z.ZodObject = z.ZodObject> {
@@ -19,12 +20,14 @@ export interface ToolOptions<Schema extends z.ZodObject = z.ZodObject> {
   idempotent?: boolean;
   /** Seconds. By default `TOOL_TIMEOUT`. */
   timeout?: number;
-  /** Whether a call waits for a decision: always, or when its arguments fit a JSON Schema. */
-  approval?: boolean | { when: Record<string, unknown> };
+  /** Whether a call waits for a decision: always, when its arguments fit a JSON Schema, or when your function says so. */
+  approval?: boolean | { when: Record<string, unknown> } | ApprovalFunction<z.output<NoInfer<Schema>>>;
   /** Who decides in an agent's session. By default `staff`. */
   approver?: 'staff' | 'user';
   /** Parameters that the server fills in, and the model can't. */
-  bind?: { [Name in keyof NoInfer<Schema>['shape']]?: 'end_user.id' | `end_user.attributes.${string}` };
+  bind?: {
+    [Name in keyof NoInfer<Schema>['shape']]?: 'end_user.id' | `end_user.${'attributes' | 'private'}.${string}`;
+  };
   /** Whether the end user sees the arguments and the result. */
   visible?: boolean;
   /** Where the value at a JSON Pointer must come from: `user`, `system`, `memory`, `file`, `knowledge` or a tool's name. */
@@ -44,25 +47,35 @@ export interface CodeTool<Schema extends z.ZodObject = z.ZodObject> extends Tool
 
 /** `place` says where it is defined, for an error. */
 export function defineCodeTool(tool: CodeTool, place: string): ToolDefinition {
-  const { parameters: schema, idempotent = false, bind, ...options } = tool;
+  const { parameters: schema, idempotent = false, bind, approval, ...options } = tool;
   const parameters = toJsonSchema(tool, place);
   const findProblem = (args: unknown): string | undefined => {
     try {
-      const { error } = schema.safeParse(args);
+      const { error } = schema.safeParse(revived(schema, args));
       return error && describeIssues(error, 'arguments');
     } catch {
       // A check that is async, or that throws, is left to the call, which can wait and fail.
       return undefined;
     }
   };
+  const parse = (args: unknown): Promise<z.ZodSafeParseResult<Record<string, unknown>>> =>
+    schema.safeParseAsync(revived(schema, args));
+  const askWithParsed =
+    (ask: ApprovalFunction): ApprovalFunction =>
+    async (args, run) => {
+      const { data } = await parse(args);
+      // An async check has failed, and might pass when the call starts.
+      return data ? ask(data, run) : true;
+    };
   return {
     ...options,
+    approval: typeof approval === 'function' ? askWithParsed(approval) : approval,
     idempotent,
     bind: bind as ToolDefinition['bind'],
     parameters,
     findProblem: withTimeLimit(parameters, findProblem, TOO_SLOW),
     async run(args, context): Promise<string> {
-      const { data, error } = await schema.safeParseAsync(args);
+      const { data, error } = await parse(args);
       if (error) throw new ToolFailure('none', `its arguments are invalid. ${describeIssues(error, 'arguments')}`);
       const result = await tool.run(data, context);
       return typeof result === 'string' ? result : asJson(result);

@@ -9,6 +9,9 @@ import { TOO_SLOW, withTimeLimit } from './time-limit.js';
 // But 1e999 is no number: it is read as Infinity, and would be written as null.
 const OPTIONS: Options = { strict: false, strictNumbers: true, logger: false, ownProperties: true };
 
+/** They judge schemas. Each compiles its draft's own schema first, which takes far longer than any tool's. */
+const judges = new Map<unknown, Ajv | Ajv2020>();
+
 /** Gives a check that says what is wrong with a value, called `subject`. Throws if the schema itself is invalid. */
 export function compileSchema(schema: JsonSchema, subject: string): (value: unknown) => string | undefined {
   return withTimeLimit(schema, compileUnlimited(schema, subject), TOO_SLOW);
@@ -19,7 +22,12 @@ export function compileUnlimited(
   { $schema, ...schema }: JsonSchema,
   subject: string,
 ): (value: unknown) => string | undefined {
-  const ajv = typeof $schema === 'string' && $schema.includes('draft-0') ? new Ajv(OPTIONS) : new Ajv2020(OPTIONS);
+  const Draft = typeof $schema === 'string' && $schema.includes('draft-0') ? Ajv : Ajv2020;
+  const judge = judges.get(Draft) ?? new Draft(OPTIONS);
+  judges.set(Draft, judge);
+  void judge.validateSchema(schema, true);
+  // One of its own, so that no schema's "$id" meets another's.
+  const ajv = new Draft({ ...OPTIONS, validateSchema: false });
   // Ajv's own "$async" would make every value pass.
   const validate = formats.default(ajv).compile({ ...schema, $async: false });
   return (value) =>

@@ -1,4 +1,5 @@
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { invalidField } from '#core';
 import type { JsonSchema } from '#llm';
 import { KillableWork } from '#platform';
 import type { Check } from './schema-work.js';
@@ -22,11 +23,11 @@ export class SchemaChecker implements OnApplicationShutdown {
     idleSeconds: 600,
   });
 
-  /** What is wrong with the schema itself. */
-  findFault(asker: Asker, schema: JsonSchema): Promise<string | undefined> {
-    if (Buffer.byteLength(JSON.stringify(schema)) > MAX_SCHEMA_BYTES)
-      return Promise.resolve(`it is over ${MAX_SCHEMA_BYTES} bytes`);
-    return this.run(asker, { schema });
+  /** Throws a Refusal unless a request's `output_schema` can be used. */
+  async accept(asker: Asker, schema: JsonSchema): Promise<void> {
+    const isTooLarge = Buffer.byteLength(JSON.stringify(schema)) > MAX_SCHEMA_BYTES;
+    const fault = isTooLarge ? `it is over ${MAX_SCHEMA_BYTES} bytes` : await this.run(asker, { schema });
+    if (fault) throw invalidField('output_schema', `output_schema can't be used: ${fault}.`);
   }
 
   /** What is wrong with a value, which the answer calls `name`. */

@@ -59,7 +59,7 @@ function show(base: string, { document_id, title, url, text }: FoundPassage): Sh
 
 /** A result that is too long would be cut in the middle of its JSON. So the last passages go, and then half of the first. */
 function fitted(passages: ShownPassage[], config: Config, choice?: ModelChoice): string {
-  const json = config.redact(JSON.stringify(passages));
+  const json = config.withoutSecrets(JSON.stringify(passages));
   const [best] = passages;
   if (!best?.text || storedResult(json, config, choice) === json) return json;
   if (passages.length > 1) return fitted(passages.slice(0, -1), config, choice);

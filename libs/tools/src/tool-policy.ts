@@ -1,6 +1,5 @@
-import type { EndUser } from '#auth';
-import type { ToolPolicy } from '#config';
-import { messageOf } from '#core';
+import type { RunsEndUser, ToolPolicy } from '#config';
+import { messageOf, valueAt } from '#core';
 import { isObject, type JsonSchema } from '#llm';
 import { keysOf, SOURCE_KINDS } from '#provenance';
 import type { Arguments } from '#runs';
@@ -10,6 +9,7 @@ import { withTimeLimit } from './time-limit.js';
 import type { ToolDefinition } from './tool.types.js';
 
 const ATTRIBUTE = 'end_user.attributes.';
+const PRIVATE = 'end_user.private.';
 
 const conditions = new WeakMap<JsonSchema, (args: Arguments) => string | undefined>();
 
@@ -24,16 +24,24 @@ export function withPolicy(tool: ToolDefinition, policy: ToolPolicy): ToolDefini
   return { ...tool, ...(policy.bind && tool.whenBinding?.(Object.keys(policy.bind))), ...policy };
 }
 
+/** By its declared policy. A function is a hook's to ask. */
 export function needsApproval({ approval = false }: ToolDefinition, args: Arguments): boolean {
-  return typeof approval === 'boolean' ? approval : conditionOf(approval.when)(args) === undefined;
+  return typeof approval === 'object' ? conditionOf(approval.when)(args) === undefined : approval === true;
 }
 
 /** The server's value for each bound parameter. It is undefined where this user has none. */
-export function boundValues({ bind = {} }: ToolDefinition, endUser: EndUser | undefined): Arguments {
-  const attributes = new Map(Object.entries(endUser?.attributes ?? {}));
-  const valueOf = (path: string): unknown =>
-    path.startsWith(ATTRIBUTE) ? attributes.get(path.slice(ATTRIBUTE.length)) : endUser?.id;
+export function boundValues({ bind = {} }: ToolDefinition, endUser: RunsEndUser | undefined): Arguments {
+  const valueOf = (path: string): unknown => {
+    if (path.startsWith(PRIVATE)) return valueAt(endUser?.private, path.slice(PRIVATE.length)) ?? undefined;
+    return path.startsWith(ATTRIBUTE) ? valueAt(endUser?.attributes, path.slice(ATTRIBUTE.length)) : endUser?.id;
+  };
   return Object.fromEntries(Object.entries(bind).map(([parameter, path]) => [parameter, valueOf(path)]));
+}
+
+/** The parameters that are bound to what is private. Unset if there are none. */
+export function privateParameters({ bind = {} }: ToolDefinition): string[] | undefined {
+  const names = Object.keys(bind).filter((name) => bind[name]?.startsWith(PRIVATE));
+  return names.length ? names : undefined;
 }
 
 /** The tools whose results this one's source rules trust. */

@@ -110,6 +110,14 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
     return [...this.sorted.filter(({ name }) => names.includes(name)), ...standIns];
   }
 
+  /** For a team's test: the tool keeps its schema and its policies, and `run` gives its result at once. */
+  replace(name: string, run: ToolDefinition['run']): void {
+    const tool = this.declared().find((declared) => declared.name === name);
+    if (!tool) throw new StartError(`There is no tool ${name} to stand in for.`);
+    this.fixed.set(name, { ...tool, run, wait: undefined });
+    this.index();
+  }
+
   private addHttpTools(): void {
     for (const [name, declared] of Object.entries(this.config.file.httpTools)) {
       const place = (...keys: string[]): string => this.placeOf('httpTools', name, ...keys);

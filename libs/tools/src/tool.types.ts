@@ -1,24 +1,17 @@
-import type { EndUser } from '#auth';
-import type { ToolPolicy } from '#config';
+import type { RunContext, ToolPolicy } from '#config';
+import type { ToolFiles } from '#files';
 import type { JsonSchema } from '#llm';
 import type { Arguments } from '#runs';
 
 /** What a tool is told of its call. */
-export interface ToolContext {
-  /** AgentCore's own id of the account or end user. */
-  userId: string;
-  sessionId: string;
-  runId: string;
-  /** Unset in a plain session. */
-  agent?: string;
-  /** Unset in an account's run. */
-  endUser?: EndUser;
-  /** Aborts on a timeout or a cancel. */
-  signal: AbortSignal;
+export interface ToolContext extends RunContext {
   /** The same for every start of one call, and for a later call that repeats one which may have acted. */
   idempotencyKey: string;
   /** Only for an HTTP tool with a callback. */
   callbackUrl?: string;
+  /** Tells the user how the call is getting on. It is live, and not stored. */
+  progress: (text: string) => void;
+  files: ToolFiles;
 }
 
 /** What a tool gives when its service has taken the call, and will send the result later. */

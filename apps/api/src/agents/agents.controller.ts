@@ -18,6 +18,8 @@ export class AgentDto {
   @ApiProperty({ example: 'Helps customers with their orders.' }) description!: string;
   @ApiProperty({ example: '9c1f0d5f2a41b7e3', description: 'A hash of the definition.' }) version!: string;
   @OrNull(String) prompt?: string | null;
+  @ApiPropertyOptional({ type: [String], example: [], description: 'Its hooks, and `prompt` if that is a function.' })
+  functions?: string[];
   @OrNull(String) model?: string | null;
   @OrNull(String) utility_model?: string | null;
   @ApiPropertyOptional() base_prompt?: boolean;
@@ -48,6 +50,7 @@ function showAgent(caller: Caller, agent: AgentDefinition): AgentDto {
     description,
     version,
     prompt,
+    functions: agent.functions ?? [],
     model,
     utility_model: agent.utilityModel ?? null,
     base_prompt: agent.basePrompt,

@@ -1,6 +1,6 @@
 import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException } from '@nestjs/common';
 import type { Response } from 'express';
-import { Refusal, type RefusalKind } from '#core';
+import { HookFailure, Refusal, type RefusalKind } from '#core';
 import { isOutage, isPoolExhausted } from '#database';
 import { Log } from '#telemetry';
 import type { ErrorBody, ErrorDto } from './error.dto.js';
@@ -47,6 +47,8 @@ export function errorBody(error: unknown, response: Response): ErrorBody {
 function describe(error: unknown): Omit<ErrorBody, 'request_id'> {
   if (error instanceof Refusal)
     return { status: STATUSES[error.kind], code: error.code, message: error.message, details: error.details };
+  if (error instanceof HookFailure)
+    return { status: 500, code: error.code, message: `${error.message} Nothing was stored.` };
   // The router's own: no route, or a path that can't be decoded. Its message repeats the URL, ticket and all.
   if (error instanceof HttpException && error.getStatus() < 500)
     return { status: 404, code: 'not_found', message: 'No such route.' };

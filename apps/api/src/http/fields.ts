@@ -103,6 +103,15 @@ export function FreeObject({ maxBytes, ...options }: FieldOptions & { maxBytes: 
   );
 }
 
+/** Whatever is sent, for a field that is read later. */
+export function Anything(description: string): PropertyDecorator {
+  return Field(
+    { optional: true, nullable: true, example: null, description },
+    { type: Object },
+    Satisfies('any', () => true, ''),
+  );
+}
+
 export function Flag(options: FieldOptions): PropertyDecorator {
   return Field(options, { type: Boolean }, IsBoolean());
 }

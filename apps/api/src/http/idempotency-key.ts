@@ -6,7 +6,10 @@ export const ApiIdempotencyKey = (): MethodDecorator =>
   ApiHeader({ name: 'idempotency-key', required: false, description: 'The same key and body gives the same run.' });
 
 export function idempotencyKeyOf(request: Request): string | undefined {
-  const key = request.get('Idempotency-Key');
+  return checkedKey(request.get('Idempotency-Key'));
+}
+
+export function checkedKey(key: string | undefined): string | undefined {
   if (key === undefined || /^.{1,255}$/.test(key)) return key;
   throw invalidField('Idempotency-Key', 'Idempotency-Key must be 1 to 255 characters.');
 }

@@ -32,6 +32,11 @@ export class InputPipe implements PipeTransform {
   }
 }
 
+/** For a body that came by no request. */
+export function readBody<Dto extends object>(dto: Type<Dto>, body: object): Dto {
+  return new InputPipe().transform(body, { type: 'body', metatype: dto }) as Dto;
+}
+
 type Fields = Record<string, unknown>;
 
 function problemsOf(input: object): FieldProblem[] {

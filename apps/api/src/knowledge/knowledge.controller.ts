@@ -3,7 +3,7 @@ import { ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
 import type { Caller } from '#auth';
 import { invalidField } from '#core';
-import { DocumentReader, Files, FileStore, isImage } from '#files';
+import { DocumentReader, Files } from '#files';
 import { Documents, KnowledgeSearch, MAX_ID_LENGTH } from '#knowledge';
 import { Admits, ApiToken, CurrentCaller, STAFF } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';
@@ -27,7 +27,6 @@ export class KnowledgeController {
     private readonly documents: Documents,
     private readonly knowledge: KnowledgeSearch,
     private readonly files: Files,
-    private readonly store: FileStore,
     private readonly reader: DocumentReader,
   ) {}
 
@@ -81,8 +80,6 @@ export class KnowledgeController {
     if (text && !file_id) return text;
     if (text || !file_id) throw invalidField('text', 'A document needs text or file_id, and not both.');
     // Only their own, since an end user's file would then outlive their erasure.
-    const [file] = await this.files.attach(caller, [file_id]);
-    if (!file || isImage(file.media_type)) throw invalidField('file_id', 'file_id must be a document, not an image.');
-    return this.store.text(caller.userId, file.id);
+    return this.files.wholeText(caller, file_id);
   }
 }

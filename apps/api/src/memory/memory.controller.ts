@@ -2,6 +2,7 @@ import { Body, Controller, Delete, Get, Param, Post, Query, Res } from '@nestjs/
 import { ApiCreatedResponse, ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
 import { type Caller, isCustomer } from '#auth';
+import { Config } from '#config';
 import { Memories, type MemoryReader, MemorySearch, UnreadMessages } from '#memory';
 import { ACCOUNTS, Admits, ApiToken, CurrentCaller } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';
@@ -20,14 +21,15 @@ export class MemoryController {
     private readonly memories: Memories,
     private readonly memorySearch: MemorySearch,
     private readonly unread: UnreadMessages,
+    private readonly config: Config,
   ) {}
 
   @Post()
   @ApiOperation({ summary: 'Store a memory', description: 'The same text again gives the same id.' })
   @ApiCreatedResponse({ type: MemoryDto })
   @ApiErrors(413, 422)
-  add(@CurrentCaller() { userId }: Caller, @Body() { content }: NewMemoryDto): Promise<MemoryDto> {
-    return this.memories.add(userId, content);
+  async add(@CurrentCaller() { userId }: Caller, @Body() { content }: NewMemoryDto): Promise<MemoryDto> {
+    return this.memories.add(userId, await this.config.redaction.text(content));
   }
 
   @Get()
@@ -48,7 +50,7 @@ export class MemoryController {
   @ApiErrors(422)
   async search(@CurrentCaller() caller: Caller, @Query() { q, limit }: SearchQuery): Promise<FoundMemoryDto[]> {
     await this.unread.catchUp(caller.userId);
-    return this.memorySearch.search(readerOf(caller), q, limit);
+    return this.memorySearch.search(readerOf(caller), await this.config.redaction.text(q), limit);
   }
 
   @Delete(':id')

@@ -1,6 +1,7 @@
 import { ApiProperty, ApiPropertyOptional } from '@nestjs/swagger';
 import { IsUUID, Matches } from 'class-validator';
 import { MAX_END_USER_ID_LENGTH } from '#auth';
+import { MAX_VARIANT_LENGTH } from '#config';
 import {
   type Approval,
   APPROVAL_STATUSES,
@@ -29,6 +30,7 @@ export class RunsQuery extends LimitQuery {
   @Choice(RUN_STATUSES, { optional: true }) status?: RunStatus;
   @Text({ max: 200, optional: true }) agent?: string;
   @Text({ max: MAX_END_USER_ID_LENGTH, optional: true }) end_user?: string;
+  @Text({ max: MAX_VARIANT_LENGTH, optional: true, description: 'A label from `hooks.prepare`.' }) variant?: string;
   @Choice(RATINGS, { optional: true }) feedback?: Feedback['rating'];
   @QueryTime('Runs submitted from this time on.') since?: string;
   @QueryTime('Runs submitted before this time.') until?: string;
@@ -95,4 +97,7 @@ export class UsageDto implements UsageRow {
   @ApiProperty({ example: 190_000, description: 'Part of `input_tokens`.' }) cached_tokens!: number;
   @ApiProperty({ type: Number, nullable: true, example: 0.06, description: 'Of the replies whose price is known.' })
   cost_usd!: number | null;
+  @ApiPropertyOptional({ example: 31, description: 'Only by variant: the runs that their users rated so.' })
+  rated_up?: number;
+  @ApiPropertyOptional({ example: 4 }) rated_down?: number;
 }

@@ -1,9 +1,8 @@
 import { Body, Controller, Delete, Get, Param, Post, Query, Res } from '@nestjs/common';
 import { ApiCreatedResponse, ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
-import { EndUsers, isEndUserId, MAX_END_USER_ID_LENGTH, Tokens } from '#auth';
+import { EndUsers } from '#auth';
 import { Schedules } from '#automation';
-import { invalidField } from '#core';
 import { Erasure, Exporter } from '#sessions';
 import { Admits, ApiToken, STAFF } from '../auth/access.js';
 import { TokenDto } from '../auth/auth.dto.js';
@@ -11,6 +10,7 @@ import { ApiErrors } from '../http/error.dto.js';
 import { NoContent } from '../http/no-content.js';
 import { sendPage } from '../http/paging.js';
 import { sendJson } from '../http/send-json.js';
+import { EndUserTokens } from './end-user-tokens.js';
 import { EndUserDto, EndUsersQuery, EndUserTokenRequestDto } from './end-user.dto.js';
 
 @ApiTags('People')
@@ -20,7 +20,7 @@ import { EndUserDto, EndUsersQuery, EndUserTokenRequestDto } from './end-user.dt
 export class EndUsersController {
   constructor(
     private readonly endUsers: EndUsers,
-    private readonly tokens: Tokens,
+    private readonly tokens: EndUserTokens,
     private readonly exporter: Exporter,
     private readonly erasure: Erasure,
     private readonly schedules: Schedules,
@@ -32,14 +32,8 @@ export class EndUsersController {
     description: 'It makes or updates the end user. The id is your own.',
   })
   @ApiCreatedResponse({ type: TokenDto })
-  async issueToken(
-    @Param('id') id: string,
-    @Body() { expires_in, ...details }: EndUserTokenRequestDto,
-  ): Promise<TokenDto> {
-    if (!isEndUserId(id))
-      throw invalidField('id', `id must be 1 to ${MAX_END_USER_ID_LENGTH} characters, without U+0000.`);
-    const caller = await this.endUsers.save(id, details);
-    return this.tokens.issueForEndUser(caller, Math.ceil(Date.now() / 1000) + expires_in);
+  issueToken(@Param('id') id: string, @Body() body: EndUserTokenRequestDto): Promise<TokenDto> {
+    return this.tokens.issue(id, body);
   }
 
   @Get()

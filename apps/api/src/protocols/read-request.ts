@@ -1,7 +1,8 @@
 // The protocols' requests are others' formats, with much in them that we don't use. So each reads only its own part.
 import { z } from 'zod';
-import { invalidField } from '#core';
+import { invalidField, isObject } from '#core';
 import { asMereText, type ToolSpec } from '#llm';
+import { MAX_CONTEXT_BYTES, type RunOptions } from '#runs';
 import { holdsUnsafeWhole } from '../waits/wait.dto.js';
 
 const MOST_TOOLS = 64;
@@ -29,6 +30,13 @@ export function read<Schema extends z.ZodType>(schema: Schema, value: unknown, f
   const [{ path, message }] = error.issues as [z.core.$ZodIssue];
   const place = [field, ...path.map(String)].join('.');
   throw invalidField(place, `${place}: ${message}.`);
+}
+
+/** A front end puts what it likes there, and would send it again with every message. So nothing is refused. */
+export function readContext(given: unknown): RunOptions['context'] {
+  const isUsable =
+    isObject(given) && Object.keys(given).length > 0 && Buffer.byteLength(JSON.stringify(given)) <= MAX_CONTEXT_BYTES;
+  return isUsable ? given : undefined;
 }
 
 const toolSchema = z.object({

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import type { Response } from 'express';
 import type { Caller } from '#auth';
-import { Refusal, shorten } from '#core';
+import { Refusal } from '#core';
 import {
   type ReplyEvent,
   type RunOptions,
@@ -17,7 +17,6 @@ import { letGoOfBody } from '../http/body-slots.js';
 import { idempotencyKeyOf } from '../http/idempotency-key.js';
 import { requestIdOf } from '../http/request-id.js';
 
-const NAME_TOKENS = 15;
 const LONG_TEXT_LENGTH = 1000;
 
 export interface SentText {
@@ -83,8 +82,7 @@ export class TextReplies {
       if (isRetryKey) await this.retries.expire(id, key);
       return id;
     }
-    // It is named here, since a title from a model would cost a call for each request.
-    const name = shorten(message, NAME_TOKENS).split('\n')[0] || 'Files';
+    const name = await this.sessions.nameAfter(message);
     const { id } = await this.sessions.open(caller, to.agent, isRetryKey ? key : `key ${key}`, name);
     return isRetryKey && (await this.retries.expire(id, key)) ? this.sessionFor(caller, sent, key, true) : id;
   }

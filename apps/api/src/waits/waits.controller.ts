@@ -1,7 +1,7 @@
 import { Body, Controller, Param, Post, Query } from '@nestjs/common';
 import { ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { Caller } from '#auth';
-import { Waits } from '#runs';
+import { OutsideResults, Waits } from '#runs';
 import { ToolRegistry } from '#tools';
 import { ACCOUNTS, Admits, ApiToken, CurrentCaller, CUSTOMERS, EVERY_CALLER, Public } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';
@@ -17,6 +17,7 @@ import { CallbackQuery, ResultDto, sentIn } from './wait.dto.js';
 export class WaitsController {
   constructor(
     private readonly waits: Waits,
+    private readonly results: OutsideResults,
     private readonly tools: ToolRegistry,
   ) {}
 
@@ -50,7 +51,7 @@ export class WaitsController {
     @Param('call_id') callId: string,
     @Body() body: ResultDto,
   ): Promise<void> {
-    return this.waits.answer(caller, id, callId, sentIn(body));
+    return this.results.fromClient(caller, id, callId, sentIn(body));
   }
 
   @Post('callbacks/:id')
@@ -60,6 +61,6 @@ export class WaitsController {
   @NoContent()
   @ApiOperation({ summary: "Send a callback's result", description: 'To the address in `X-AgentCore-Callback-Url`.' })
   callBack(@Param('id') runId: string, @Query() { key }: CallbackQuery, @Body() body: ResultDto): Promise<void> {
-    return this.waits.callBack(runId, key, sentIn(body));
+    return this.results.fromService(runId, key, sentIn(body));
   }
 }

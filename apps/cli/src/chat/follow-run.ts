@@ -66,7 +66,7 @@ async function watch(
     for await (const frame of frames) {
       view.show(frame);
       if (frame.event === 'done') return frame.data.status as Outcome;
-      if (frame.event === 'content_delta' || frame.event === 'tool_call_delta') continue;
+      if (!('step_type' in frame.data)) continue;
       const { step_type, payload } = frame.data;
       if (step_type === 'approval' || step_type === 'tool_result') questions.withdraw(payload.call_id);
       if (step_type === 'needs_approval') {

@@ -19,6 +19,7 @@ export class RunView {
 
   show(frame: RunEvent): void {
     if (frame.event === 'content_delta') return this.stream(frame.data.delta);
+    if (frame.event === 'tool_progress') return this.line(`… ${frame.data.text}`, 'dim');
     if (frame.event === 'done' || frame.event === 'tool_call_delta') return;
 
     // With an end user's token, a payload has no model, and as a rule no arguments and no result.

@@ -24,7 +24,7 @@ async function runChecks(app: INestApplicationContext): Promise<number> {
   for (const check of [...storeChecks(app), ...modelChecks(app), ...toolChecks(app)]) {
     const { isOk, finding } = await outcomeOf(check, config);
     if (!isOk) faults += 1;
-    console.log(printable(config.redact(`${isOk ? 'ok   ' : 'FAULT'}  ${check.subject}: ${finding}`)));
+    console.log(printable(config.withoutSecrets(`${isOk ? 'ok   ' : 'FAULT'}  ${check.subject}: ${finding}`)));
   }
   return faults;
 }

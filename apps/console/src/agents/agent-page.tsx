@@ -45,6 +45,7 @@ export function AgentPage({ agent }: { agent: Agent }): ReactNode {
         <Facts facts={facts} />
       </div>
       <TextPart level={2} title="Prompt" text={agent.prompt} />
+      <TextPart level={2} title="Functions in your code" text={agent.functions?.join('\n')} />
       {agent.tools?.[0] && (
         <Part level={2} title="Tools">
           <ul className="items card">

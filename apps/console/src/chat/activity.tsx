@@ -23,7 +23,7 @@ function isTold(span: Span): boolean {
 }
 
 /** A run's latest calls, remarks and decisions, and all that waits for the viewer. The trace has the rest. */
-export function Activity({ runId, view: { spans, ending } }: { runId: string; view: RunView }): ReactNode {
+export function Activity({ runId, view: { spans, ending, progress } }: { runId: string; view: RunView }): ReactNode {
   const { traceOf } = useSession();
   const told = spans.filter(isTold);
   const leftOut = told.slice(0, -MOST_SHOWN);
@@ -35,16 +35,19 @@ export function Activity({ runId, view: { spans, ending } }: { runId: string; vi
         </Link>
       )}
       {told.slice(-MOST_SHOWN).map((span) => (
-        <Told key={span.seq} runId={runId} span={span} />
+        <Told key={span.seq} runId={runId} span={span} progress={progress} />
       ))}
       {!ending && spans.map((span) => <Request key={span.seq} runId={runId} span={span} />)}
     </>
   );
 }
 
-function Told({ runId, span }: { runId: string; span: Span }): ReactNode {
+function Told({ runId, span, progress }: { runId: string; span: Span } & Pick<RunView, 'progress'>): ReactNode {
   const { traceOf } = useSession();
-  if (span.kind === 'call') return <CallCard runId={runId} call={span} />;
+  if (span.kind === 'call')
+    return (
+      <CallCard runId={runId} call={span} progress={span.result ? undefined : progress?.[span.step.payload.call_id]} />
+    );
   if (span.kind === 'approval') return span.decision && <Decided approval={span} decision={span.decision} />;
   const { content, withheld } = (span.step as Step<'llm_call'>).payload;
   if (!withheld) return <Markdown text={content.trim()} />;

@@ -8,9 +8,16 @@ import { useSession } from '../sessions/open-session.js';
 import { Icon } from '../ui/icon.js';
 import { readableJson } from '../ui/readable-json.js';
 
-export function CallCard({ runId, call }: { runId: string; call: CallSpan }): ReactNode {
+interface Props {
+  runId: string;
+  call: CallSpan;
+  /** What its tool last said, while it runs. */
+  progress?: string;
+}
+
+export function CallCard({ runId, call, progress }: Props): ReactNode {
   const { route, traceOf, isEndUser } = useSession();
-  if (isEndUser) return <EndUsersCall runId={runId} call={call} />;
+  if (isEndUser) return <EndUsersCall runId={runId} call={call} progress={progress} />;
   const { name, thought } = call.step.payload;
   const outcome = outcomeOf(call);
   const { tone, icon, label } = outcome;
@@ -19,7 +26,7 @@ export function CallCard({ runId, call }: { runId: string; call: CallSpan }): Re
     <Link className={`call ${tone}`} to={traceOf(runId, call.seq)} aria-current={isOpen}>
       {call.result || call.waiting ? <Icon name={icon} /> : <span className="spinner" />}
       <code>{name}</code>
-      <span className="clipped muted">{thought}</span>
+      <span className="clipped muted">{progress ?? thought}</span>
       {label && <span className="badge">{inFull(outcome)}</span>}
       <Icon name="chevron" />
     </Link>
@@ -27,7 +34,7 @@ export function CallCard({ runId, call }: { runId: string; call: CallSpan }): Re
 }
 
 /** An end user learns that a tool runs, and more only if it is visible. */
-function EndUsersCall({ runId, call }: { runId: string; call: CallSpan }): ReactNode {
+function EndUsersCall({ runId, call, progress }: Props): ReactNode {
   const { name, arguments: values, client } = call.step.payload;
   const result = call.result?.payload.result;
   const { tone, icon, label } = outcomeOf(call);
@@ -36,6 +43,7 @@ function EndUsersCall({ runId, call }: { runId: string; call: CallSpan }): React
       <div className={`call ${tone}`}>
         {call.result || call.waiting ? <Icon name={icon} /> : <span className="spinner" />}
         <code className="clipped">{name}</code>
+        {progress && <span className="clipped muted">{progress}</span>}
         {label && <span className="badge">{label}</span>}
       </div>
       {values && !client && <Arguments runId={runId} values={values} />}

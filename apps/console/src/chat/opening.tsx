@@ -2,10 +2,9 @@ import type { ReactNode } from 'react';
 import type { Run } from '../api/types.js';
 import { Highlighted } from '../receipts/highlighted.js';
 import { useSession } from '../sessions/open-session.js';
-import { ActionButton } from '../ui/action-button.js';
 import { formatTime } from '../ui/format.js';
 import { Icon } from '../ui/icon.js';
-import { saveFile } from '../ui/save-file.js';
+import { Attachments } from './attachments.js';
 
 const SENDERS: Partial<Record<Run['trigger'], string>> = {
   schedule: 'Sent by a schedule',
@@ -14,7 +13,7 @@ const SENDERS: Partial<Record<Run['trigger'], string>> = {
 
 /** What began a run: a message with its files, or the server's word of a background call. */
 export function Opening({ run, find }: { run: Run; find?: string }): ReactNode {
-  const { client, isEndUser } = useSession();
+  const { isEndUser } = useSession();
   const { trigger, user_message, attachments, created_at } = run;
   if (trigger === 'result' || trigger === 'background') {
     if (isEndUser) return null;
@@ -30,19 +29,7 @@ export function Opening({ run, find }: { run: Run; find?: string }): ReactNode {
       <p className="said plain" dir="auto" title={formatTime(created_at)}>
         <Highlighted text={user_message} find={find} />
       </p>
-      {attachments?.[0] && (
-        <div className="attachments">
-          {attachments.map(({ id, name }) => (
-            <ActionButton
-              key={id}
-              className="tag"
-              onPress={async () => saveFile(name, await client.files.download(id))}
-            >
-              <Icon name="clip" /> <span className="clipped">{name}</span>
-            </ActionButton>
-          ))}
-        </div>
-      )}
+      <Attachments files={attachments} />
     </div>
   );
 }

@@ -12,6 +12,7 @@ import { Markdown } from '../ui/markdown.js';
 import { Busy, Failure } from '../ui/states.js';
 import { useKeepInView } from '../ui/use-keep-in-view.js';
 import { Activity } from './activity.js';
+import { Attachments } from './attachments.js';
 import { DraftCall } from './call-card.js';
 import { Opening } from './opening.js';
 import { RunEnding } from './run-ending.js';
@@ -42,6 +43,7 @@ export function Turn({ run, isTraced }: { run: Run; isTraced: boolean }): ReactN
       )}
       {view.draft.calls.map((call, index) => call && <DraftCall key={index} {...call} />)}
       {ending && <RunEnding runId={run.id} ending={ending} />}
+      {ending && 'attachments' in ending.payload && <Attachments files={ending.payload.attachments} />}
       <Progress runId={run.id} view={view} />
       {isLoaded && view.status !== 'queued' && (
         <footer>

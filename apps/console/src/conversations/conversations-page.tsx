@@ -46,13 +46,14 @@ const COLUMNS: Column<RunSummary>[] = [
 ];
 
 export function ConversationsPage(): ReactNode {
-  const { agent, end_user, status, feedback, from, to } = useQuery();
+  const { agent, end_user, variant, status, feedback, from, to } = useQuery();
   const pages = usePages(
     useCallback(
       (cursor?: string) =>
         api.runs.list({
           agent,
           end_user,
+          variant,
           status: status as RunStatus,
           feedback: feedback as 'up' | 'down',
           since: from && startOfDay(from),
@@ -61,12 +62,12 @@ export function ConversationsPage(): ReactNode {
           limit: PAGE_SIZE,
           cursor,
         }),
-      [agent, end_user, status, feedback, from, to],
+      [agent, end_user, variant, status, feedback, from, to],
     ),
   );
   usePolling(pages.reload, pages.data?.some((run) => !hasEnded(run.status)) ?? false);
 
-  const isFiltered = [agent, end_user, status, feedback, from, to].some(Boolean);
+  const isFiltered = [agent, end_user, variant, status, feedback, from, to].some(Boolean);
   const empty = isFiltered ? (
     <Empty icon="search" title="No run matches">
       An end user's id must be whole. <Link to={{ page: 'conversations' }}>Clear the filters</Link>

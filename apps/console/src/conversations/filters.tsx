@@ -38,6 +38,11 @@ export function Filters(): ReactNode {
           <SearchBox label="End user's id" value={query.end_user} onSearch={setEndUser} />
         </Field>
       )}
+      {query.variant && (
+        <Field label="Variant">
+          <Select options={[ANY, [query.variant, query.variant]]} {...bind('variant')} />
+        </Field>
+      )}
       <Field label="Status">
         <Select options={[ANY, ...STATUS_OPTIONS]} {...bind('status')} />
       </Field>

@@ -17,6 +17,7 @@ const refused = (reason: string): Outcome => ({ tone: 'danger', icon: 'refused',
 const ERRORS: Record<string, Outcome> = {
   ungrounded: refused('no source'),
   untrusted_source: refused('untrusted source'),
+  refused: refused('by a hook'),
   repeated: refused('repeated'),
   assumed: refused('assumed'),
   unknown_tool: refused('unknown tool'),

@@ -16,6 +16,8 @@ export interface FeedState {
   /** Unset until they are loaded. */
   steps?: Step[];
   draft: Draft;
+  /** What each running tool last said of its work, by its call's id. */
+  progress?: Record<string, string>;
   isReconnecting?: boolean;
   error?: Error;
 }
@@ -85,6 +87,8 @@ export class RunFeed {
       this.isDone = true;
     } else if (event === 'content_delta') {
       this.update({ draft: { ...draft, text: draft.text + data.delta } });
+    } else if (event === 'tool_progress') {
+      this.update({ progress: { ...this.state.progress, [data.call_id]: data.text } });
     } else if (event === 'tool_call_delta') {
       const { index, name, delta } = data;
       const calls = [...draft.calls];

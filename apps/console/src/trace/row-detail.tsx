@@ -10,6 +10,7 @@ import { useSession } from '../sessions/open-session.js';
 import { formatCost, formatDuration } from '../ui/format.js';
 import { Icon } from '../ui/icon.js';
 import { CallDetail } from './call-detail.js';
+import { partsOf } from './decisions.js';
 import { Facts, Part, ReceiptsPart, TextPart } from './parts.js';
 import { covers, MESSAGE_ROW, type Row } from './rows.js';
 
@@ -108,6 +109,10 @@ function StepDetail({ runId, step: { step_type, payload } }: { runId: string; st
           <TextPart title="Calls" text={payload.tool_calls.join('\n')} />
         </>
       );
+    case 'hook':
+      return Object.entries(partsOf(payload)).map(([title, text]) => (
+        <TextPart key={title} title={title} text={text} />
+      ));
     case 'llm_retry':
       return <TextPart title={`What went wrong with ${payload.model}`} text={payload.message} />;
     case 'memory_recall':

@@ -5,6 +5,7 @@ import type { ApprovalSpan, CallSpan, Span, StepSpan } from '../runs/spans.js';
 import { STATUSES, statusAfter, type Tone } from '../runs/status.js';
 import { formatCount, formatDuration } from '../ui/format.js';
 import type { IconName } from '../ui/icon.js';
+import { summaryOf } from './decisions.js';
 
 interface Look {
   icon: IconName;
@@ -124,6 +125,12 @@ function lookOfStep({ step, retries, start, end = start }: StepSpan): Look {
       };
     case 'run_resumed':
       return { icon: 'retry', tone: 'warning', title: 'Taken over', note: `attempt ${step.payload.attempt}`, duration };
+    case 'hook': {
+      // An end user sees nothing of it.
+      const { hook, refuse, retry, reply } = step.payload as Partial<typeof step.payload>;
+      const tone = (refuse ?? retry ?? reply) ? 'warning' : 'neutral';
+      return { icon: 'settings', tone, title: hook ? `Hook: ${hook}` : 'Hook', note: hook && summaryOf(step.payload) };
+    }
     case 'memory_recall':
       return { icon: 'memory', tone: 'neutral', title: 'Memories', note: `${step.payload.memory_ids.length} recalled` };
     default: {

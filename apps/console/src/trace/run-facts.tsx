@@ -19,6 +19,11 @@ export function RunFacts({ runId, hasEnded }: { runId: string; hasEnded: boolean
           Version <code>{run.agent_version.slice(0, 8)}</code>
         </span>
       )}
+      {run?.variant && (
+        <span>
+          Variant <bdi>{run.variant}</bdi>
+        </span>
+      )}
       {run?.cost_usd ? <span>{formatCost(run.cost_usd)}</span> : null}
       {run?.parent_run_id && <Link to={traceOfAnyRun(run.parent_run_id)}>Parent run</Link>}
       {run?.feedback && (

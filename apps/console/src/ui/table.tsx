@@ -18,7 +18,7 @@ interface Props<Row> {
   empty: ReactNode;
 }
 
-/** A page of a list. Where it has little room, each row becomes a card. */
+/** A page of a list. */
 export function Table<Row>({ label, pages, columns, keyOf, empty }: Props<Row>): ReactNode {
   const { data: rows, error, reload } = pages;
   return (
@@ -26,34 +26,44 @@ export function Table<Row>({ label, pages, columns, keyOf, empty }: Props<Row>):
       <Failure error={error} retry={reload} />
       {!rows && !error && <Busy />}
       {rows?.length === 0 && empty}
-      {rows?.[0] && (
-        <div className="table card">
-          <table aria-label={label}>
-            <thead>
-              <tr>
-                {columns.map(({ title, kind }) => (
-                  <th key={title} className={kind}>
-                    <span className={kind === 'actions' ? 'spoken-only' : undefined}>{title}</span>
-                  </th>
-                ))}
-              </tr>
-            </thead>
-            <tbody>
-              {rows.map((row) => (
-                <tr key={keyOf(row)}>
-                  {columns.map(({ title, kind, cell }) => (
-                    <td key={title} className={kind} data-title={title}>
-                      {cell(row)}
-                    </td>
-                  ))}
-                </tr>
-              ))}
-            </tbody>
-          </table>
-        </div>
-      )}
+      {rows?.[0] && <Rows label={label} rows={rows} columns={columns} keyOf={keyOf} />}
       <Pager pages={pages} />
     </>
+  );
+}
+
+/** Where it has little room, each row becomes a card. */
+export function Rows<Row>({
+  label,
+  rows,
+  columns,
+  keyOf,
+}: Omit<Props<Row>, 'pages' | 'empty'> & { rows: Row[] }): ReactNode {
+  return (
+    <div className="table card">
+      <table aria-label={label}>
+        <thead>
+          <tr>
+            {columns.map(({ title, kind }) => (
+              <th key={title} className={kind}>
+                <span className={kind === 'actions' ? 'spoken-only' : undefined}>{title}</span>
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map((row) => (
+            <tr key={keyOf(row)}>
+              {columns.map(({ title, kind, cell }) => (
+                <td key={title} className={kind} data-title={title}>
+                  {cell(row)}
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
   );
 }
 

@@ -11,6 +11,7 @@ import { choiceOf, Tabs } from '../ui/tabs.js';
 import { DayChart } from './day-chart.js';
 import { MEASURES, totalOf } from './measures.js';
 import { Ranking } from './ranking.js';
+import { Variants } from './variants.js';
 
 const PERIODS = { '7': '7 days', '30': '30 days', '90': '90 days' };
 const DAY_MS = 86_400_000;
@@ -26,6 +27,7 @@ interface Report {
   byAgent: Usage[];
   byModel: Usage[];
   byEndUser: Usage[];
+  byVariant: Usage[];
 }
 
 async function loadReport(length: number, measureName: MeasureName): Promise<Report> {
@@ -33,15 +35,16 @@ async function loadReport(length: number, measureName: MeasureName): Promise<Rep
   const days = Array.from({ length }, (_, index) =>
     new Date(now - index * DAY_MS).toISOString().slice(0, 10),
   ).reverse();
-  const rank = async (group_by: 'agent' | 'model' | 'end_user'): Promise<Usage[]> =>
+  const rank = async (group_by: 'agent' | 'model' | 'end_user' | 'variant'): Promise<Usage[]> =>
     (await api.usage.list({ group_by, since: days[0], top: measureName, limit: RANKED })).items;
-  const [{ items: byDay }, byAgent, byModel, byEndUser] = await Promise.all([
+  const [{ items: byDay }, byAgent, byModel, byEndUser, byVariant] = await Promise.all([
     api.usage.list({ group_by: 'day', since: days[0] }),
     rank('agent'),
     rank('model'),
     rank('end_user'),
+    rank('variant'),
   ]);
-  return { measureName, days, byDay, byAgent, byModel, byEndUser };
+  return { measureName, days, byDay, byAgent, byModel, byEndUser, byVariant };
 }
 
 export function UsagePage(): ReactNode {
@@ -65,7 +68,8 @@ export function UsagePage(): ReactNode {
   );
 }
 
-function Charts({ report: { measureName, days, byDay, byAgent, byModel, byEndUser } }: { report: Report }): ReactNode {
+function Charts({ report }: { report: Report }): ReactNode {
+  const { measureName, days, byDay, byAgent, byModel, byEndUser, byVariant } = report;
   const query = useQuery();
   const measure = MEASURES[measureName];
   const status = measureName === 'failures' ? 'failed' : undefined;
@@ -92,6 +96,7 @@ function Charts({ report: { measureName, days, byDay, byAgent, byModel, byEndUse
         {measureName !== 'failures' && <Ranking noun="model" rows={byModel} measure={measure} />}
         <Ranking noun="end user" rows={byEndUser} measure={measure} routeOf={runsOf('end_user')} />
       </div>
+      <Variants rows={byVariant} routeOf={runsOf('variant')} />
       <p className="faint">
         Agents' runs by UTC day, and the top {RANKED} of each kind. Cost leaves out models whose price is unknown.
       </p>

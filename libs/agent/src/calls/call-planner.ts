@@ -9,10 +9,11 @@ import {
   modelsArguments,
   type NewStep,
 } from '#runs';
-import { boundValues, needsApproval, readCall, type ToolDefinition } from '#tools';
+import { boundValues, needsApproval, privateParameters, readCall, type ToolDefinition } from '#tools';
 import { resultStep, waitingStep } from './call-steps.js';
 import { Delegation } from './delegation.js';
 import { OUTCOME_UNKNOWN } from './execute-tool.js';
+import { ASK } from '../hook.js';
 import type { Brief } from '../ports.js';
 import { ASK_USER } from '../programs/questions.js';
 import { CallsInDoubt } from './repeats.js';
@@ -66,7 +67,11 @@ export class CallPlanner {
     const args = shown.arguments;
     if (call.recorded) return this.resume(call, tool, refusal ? null : args);
 
-    const policy = { visible: tool?.visible || undefined, bound: tool?.bind && Object.keys(bound) };
+    const policy = {
+      visible: tool?.visible || undefined,
+      bound: tool?.bind && Object.keys(bound),
+      private: tool && privateParameters(tool),
+    };
     const ownArguments = modelsArguments({ arguments: args, bound: policy.bound }) ?? {};
     const provenance = call.provenance ?? (await hooks.trace(ownArguments, tool));
     const client = tool?.wait?.for === 'client' || undefined;
@@ -84,13 +89,13 @@ export class CallPlanner {
       const idempotencyKey = this.inDoubt.keyFor(name, args);
       return this.done(call, idempotencyKey ? { ...recorded, detail: { idempotencyKey } } : recorded, replayed);
     }
-    const resultWithoutRunning =
+    const ruling =
       this.inDoubt.refuseRepeat(tool, ownArguments) ??
-      (await hooks.call({ call, tool, args: ownArguments, receipts: provenance })) ??
-      brief.standIn?.(name, ownArguments);
+      (await hooks.call({ call, tool, args: ownArguments, wholeArgs: args, receipts: provenance }));
+    const resultWithoutRunning = ruling && ruling !== ASK ? ruling : brief.standIn?.(name, ownArguments);
     if (resultWithoutRunning) return this.done(call, recorded, resultWithoutRunning);
 
-    const asks = !decision && needsApproval(tool, args);
+    const asks = !decision && (ruling === ASK || needsApproval(tool, args));
     if (brief.policy.mayDefer(tool) && !decision && (asks || tool.wait))
       return this.done(
         call,
@@ -98,7 +103,7 @@ export class CallPlanner {
         await this.delegation.toBackground(
           call,
           args,
-          { provenance, rules: tool.sources, isAgent: tool.wait?.for === 'agent' },
+          { provenance, rules: tool.sources, asks, isAgent: tool.wait?.for === 'agent' },
           this.childrenAmong(openCalls),
         ),
       );

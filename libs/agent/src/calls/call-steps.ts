@@ -7,7 +7,7 @@ import type { CallState } from '../program.js';
 export function resultStep(
   { id, name }: CallState,
   tool: ToolDefinition | undefined,
-  { error, result, outcome, run_id, sent, sourced, citations, starts }: ToolResult & { starts?: InnerRun },
+  { error, result, outcome, run_id, sent, sourced, citations, attachments, starts }: ToolResult & { starts?: InnerRun },
   durationMs = 0,
 ): NewStep<'tool_result'> {
   return {
@@ -23,6 +23,7 @@ export function resultStep(
       sent,
       sourced,
       citations,
+      attachments,
       knowledge: tool?.knowledge,
       visible: tool?.visible || undefined,
     },

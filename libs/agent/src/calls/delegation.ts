@@ -61,7 +61,7 @@ export class Delegation {
       agent,
       spec_id,
       message: args.message as string,
-      options: { max_tokens, attachments, parent_call_id: call.id },
+      options: { max_tokens, attachments, context: this.brief.clientContext, parent_call_id: call.id },
     };
   }
 
@@ -69,7 +69,7 @@ export class Delegation {
   async toBackground(
     call: CallState,
     args: Arguments,
-    { isAgent, ...checks }: Pick<BackgroundCall, 'provenance' | 'rules'> & { isAgent: boolean },
+    { isAgent, ...checks }: Pick<BackgroundCall, 'provenance' | 'rules' | 'asks'> & { isAgent: boolean },
     childrenAtOnce: number,
   ): Promise<ToolResult & { starts?: InnerRun }> {
     this.background ??= await this.brief.readBackgroundState();
@@ -92,6 +92,7 @@ export class Delegation {
     const options = {
       max_tokens: this.tokensLeft(Math.max(childrenAtOnce, 1)),
       attachments,
+      context: this.brief.clientContext,
       call: { id: callId, name, arguments: call.arguments, ...checks },
     };
     const starts: InnerRun = {

@@ -1,5 +1,6 @@
-import { isInDoubt } from '#runs';
+import { changedResult, isInDoubt } from '#runs';
 import { ACCEPTED, type ToolContext } from '#tools';
+import { CallOutput } from './call-output.js';
 import { CallPlanner, type Plan, type ReadyCall } from './call-planner.js';
 import { resultStep, waitingStep } from './call-steps.js';
 import { executeTool } from './execute-tool.js';
@@ -12,7 +13,7 @@ export class Dispatcher {
   private readonly journal: Journal;
   private readonly planner: CallPlanner;
 
-  constructor(run: Run) {
+  constructor(private readonly run: Run) {
     this.brief = run.brief;
     this.journal = run.journal;
     this.planner = new CallPlanner(run);
@@ -22,18 +23,18 @@ export class Dispatcher {
   async settle(calls: CallState[]): Promise<void> {
     await this.planner.prepare();
     const plans: Plan[] = [];
-    for (const call of calls) {
-      const plan = await this.planner.plan(call, calls);
-      plans.push(plan);
-      if (plan.kind !== 'wait') this.journal.record(...plan.steps);
-    }
+    for (const call of calls) plans.push(await this.planner.plan(call, calls));
+    // Only now: if a hook had failed, a recorded call would pass for one that may have started.
+    for (const plan of plans) if (plan.kind !== 'wait') this.journal.record(...plan.steps);
     const starts = plans.filter((plan) => plan.kind === 'start');
     if (starts.length) {
       await this.journal.commit();
       await this.journal.confirmLease();
       this.journal.signal.throwIfAborted();
-      await Promise.all(starts.map((start) => this.execute(start)));
+      // A hook's failure ends the run, but not before the other tools' results are known.
+      const executed = await Promise.allSettled(starts.map((start) => this.execute(start)));
       this.journal.signal.throwIfAborted();
+      for (const execution of executed) if (execution.status === 'rejected') throw execution.reason;
     }
     // Last, so that they are stored with the park: only a parked run can take an answer.
     for (const plan of plans) if (plan.kind === 'wait') this.journal.record(...plan.steps);
@@ -41,14 +42,18 @@ export class Dispatcher {
 
   private async execute({ call, tool, args, callbackKey, idempotencyKey }: ReadyCall): Promise<void> {
     const { policy } = this.brief;
+    const output = new CallOutput(this.run, call.id);
     const context: ToolContext = {
       ...this.brief.context,
+      ...output.context,
       idempotencyKey,
       ...(callbackKey && { callbackUrl: policy.callbackUrlOf(callbackKey) }),
       signal: this.journal.signal,
     };
     const startedAt = performance.now();
     const ending = await executeTool(tool, args, context, policy);
+    const durationMs = performance.now() - startedAt;
+    const attachments = await output.close();
     // Whoever ends the run closes the calls that it cut off.
     if (!ending) return;
     // A callback shows that the service has the call, though its 202 was lost.
@@ -57,8 +62,10 @@ export class Dispatcher {
     // Stored at once, so that a crash before the park leaves no doubt that the service has the call.
     if (isAccepted) this.journal.record(waitingStep(call, tool));
     else {
-      const result = policy.asStored(ending.result);
-      this.journal.record(resultStep(call, tool, { ...ending, result }, performance.now() - startedAt));
+      const changed = await this.run.hooks.result(tool.name, args, ending);
+      const result = policy.asStored(changed ?? ending.result);
+      const step = resultStep(call, tool, { ...ending, result, attachments }, durationMs);
+      this.journal.record(...(changed === undefined ? [] : [changedResult(step.payload)]), step);
     }
     void this.journal.commit();
   }

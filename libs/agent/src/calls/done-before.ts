@@ -1,5 +1,5 @@
 import { shorten } from '#core';
-import { type ToolResult, fingerprintOf, type PastCall } from '#runs';
+import { copyOfResult, type ToolResult, fingerprintOf, type PastCall } from '#runs';
 import type { ToolDefinition } from '#tools';
 
 /** The share of the context budget that the whole note may take. */
@@ -32,9 +32,7 @@ export class DoneBefore {
   /** The recorded result of an identical call. */
   resultOf(name: string, modelsArguments: unknown): ToolResult | undefined {
     const call = this.calls.size ? this.calls.get(fingerprintOf(name, modelsArguments)) : undefined;
-    if (!call) return undefined;
-    const { error, result, outcome, sent, sourced, citations } = call;
-    return { error, result, outcome, sent, sourced: sourced && [], citations };
+    return call && { ...copyOfResult(call), sourced: call.sourced && [] };
   }
 
   /** What the model is told. */

@@ -5,7 +5,8 @@ import type { CallPolicy } from '../ports.js';
 
 const ERROR_BODY_TOKENS = 700;
 
-type Ending = ToolResult | typeof ACCEPTED | undefined;
+/** `body` is what a service said with its error. */
+type Ending = (ToolResult & { body?: string }) | typeof ACCEPTED | undefined;
 
 export const OUTCOME_UNKNOWN: ToolResult = {
   error: 'outcome_unknown',
@@ -13,14 +14,28 @@ export const OUTCOME_UNKNOWN: ToolResult = {
   result: `The outcome is unknown: the server was interrupted during this call. ${MAY_HAVE_ACTED}`,
 };
 
-/** Starts a tool once. It gives up on time even if the tool ignores its signal, and gives nothing if the run stops. */
+/** Starts a tool once, and gives its redacted result. It gives nothing if the run stops. */
 export async function executeTool(
   tool: ToolDefinition,
   args: Arguments,
   context: ToolContext,
   policy: CallPolicy,
 ): Promise<Ending> {
-  const seconds = policy.secondsFor(tool);
+  const ending = await runInTime(tool, args, context, policy.secondsFor(tool));
+  if (typeof ending !== 'object') return ending;
+  const { body, ...given } = ending;
+  const text = await policy.redact(given.result);
+  // It is cut last, since half a secret can't be found.
+  return { ...given, result: body ? `${text} ${shorten(await policy.redact(body), ERROR_BODY_TOKENS)}` : text };
+}
+
+/** It gives up on time even if the tool ignores its signal. */
+async function runInTime(
+  tool: ToolDefinition,
+  args: Arguments,
+  context: ToolContext,
+  seconds: number,
+): Promise<Ending> {
   const controller = new AbortController();
   let settle!: (ending: Ending) => void;
   const settled = new Promise<Ending>((resolve) => (settle = resolve));
@@ -40,7 +55,7 @@ export async function executeTool(
 
   tool.run!(args, { ...context, signal: controller.signal }).then(
     (result) => settle(result === ACCEPTED ? result : { result, error: null, outcome: 'done' }),
-    (error: unknown) => settle(failureOf(error, tool, policy)),
+    (error: unknown) => settle(failureOf(error, tool)),
   );
   try {
     return await settled;
@@ -51,13 +66,10 @@ export async function executeTool(
 }
 
 /** Unless a tool says otherwise, nothing tells its refusal from a connection that broke after the work was done. */
-function failureOf(error: unknown, { idempotent }: ToolDefinition, policy: CallPolicy): ToolResult {
+function failureOf(error: unknown, { idempotent }: ToolDefinition): Ending {
   const outcome = error instanceof ToolFailure ? error.outcome : 'unknown';
-  const body =
-    error instanceof ToolFailure && error.body
-      ? ` ${shorten(policy.withoutSecrets(error.body), ERROR_BODY_TOKENS)}`
-      : '';
+  const body = error instanceof ToolFailure ? error.body : undefined;
   // A long message is cut, so it goes last.
   const opening = outcome === 'unknown' && !idempotent ? `${MAY_HAVE_ACTED} It failed` : 'The tool failed';
-  return { result: `${opening}: ${messageOf(error)}${body}`, error: 'failed', outcome };
+  return { result: `${opening}: ${messageOf(error)}`, error: 'failed', outcome, body };
 }

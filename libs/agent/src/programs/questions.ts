@@ -15,3 +15,7 @@ export function questionIn(call: ToolCall): string | undefined {
   const { shown, refusal } = readCall(call.arguments, ASK_USER, { thought: false, grounding: 'off' });
   return refusal ? undefined : (shown.arguments?.question as string);
 }
+
+export function withQuestion(call: ToolCall, question: string): ToolCall {
+  return { ...call, arguments: JSON.stringify({ ...(JSON.parse(call.arguments) as Arguments), question }) };
+}

@@ -9,6 +9,7 @@ import { type Iteration, Trace } from './trace.js';
 const LOOP_ITERATIONS = 5;
 const OUTPUT_CORRECTIONS = 2;
 const SOURCE_CORRECTIONS = 2;
+const RETRIES = 2;
 
 const failure = (code: string, message: string): Ending => ({ step_type: 'run_failed', payload: { code, message } });
 
@@ -48,7 +49,7 @@ function findEnding(trace: Trace, spec: RunSpec): Ending | undefined {
   const { iterations, tokensUsed } = trace;
   const latest = iterations.at(-1);
   if (!latest) return undefined;
-  if (!latest.ungrounded) {
+  if (!latest.ungrounded && !latest.retry) {
     const questions = latest.calls.flatMap(({ question }) => question ?? []);
     if (questions.length) return { step_type: 'needs_input', payload: { question: questions.join('\n') } };
     if (!latest.calls.length && !latest.objection) return conclude(latest, spec);
@@ -59,6 +60,9 @@ function findEnding(trace: Trace, spec: RunSpec): Ending | undefined {
   }
   if (iterations.filter(({ objection }) => objection).length > OUTPUT_CORRECTIONS) {
     return failure('invalid_output', `The reply still does not fit output_schema: ${latest.objection}`);
+  }
+  if (iterations.filter(({ retry }) => retry).length > RETRIES) {
+    return failure('reply_refused', `The function hooks.reply refused ${RETRIES + 1} replies.`);
   }
   if (isLooping(iterations))
     return failure(

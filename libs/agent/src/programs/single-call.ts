@@ -11,7 +11,7 @@ export class SingleCall implements Program {
   next(): Next {
     const steps = callsOf(this.run.journal.steps).get(this.call.id);
     if (!steps?.result) return callOrWait([{ ...this.call, ...steps }]);
-    const { result: content, citations } = steps.result.payload;
-    return { to: 'end', ending: { step_type: 'final_answer', payload: { content, citations } } };
+    const { result: content, citations, attachments } = steps.result.payload;
+    return { to: 'end', ending: { step_type: 'final_answer', payload: { content, citations, attachments } } };
   }
 }

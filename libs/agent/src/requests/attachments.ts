@@ -6,6 +6,7 @@ export type AttachedFiles = ReadonlyMap<Attachment, AttachedContent>;
 
 const NOTES = {
   image: 'is the next image of this message',
+  unread: 'can be read only by a tool',
   deleted: 'has been deleted',
   left_out: 'is left out here, to save space',
 };
@@ -20,11 +21,15 @@ export function presentFiles(attachments: Attachment[], files: AttachedFiles): {
     if (content.kind === 'image') images.push(content.url);
     const text =
       content.kind === 'document'
-        ? `[The attached file ${name} begins.${leftOutOf(content.leftOut)}]\n${content.text}\n[The attached file ${name} ends.]`
+        ? `[The attached file ${name} begins.${sizeOf(content.size)}${leftOutOf(content.leftOut)}]\n${content.text}\n[The attached file ${name} ends.]`
         : `[The attached file ${name} ${NOTES[content.kind]}.]`;
     texts.push(asMereText(text));
   }
   return { texts, images };
+}
+
+function sizeOf(bytes: number | undefined): string {
+  return bytes === undefined ? '' : ` It has ${bytes} bytes, and this is only its start.`;
 }
 
 function leftOutOf(parts: string[]): string {

@@ -28,3 +28,7 @@ export function askForSources(ungrounded: string): string {
     'Look each value up, calculate it with a tool, or leave it out. Then write to the user again, without mentioning this.'
   );
 }
+
+export function askAgain(reason: string): string {
+  return `The user was not shown that. The reason: ${reason}\nWrite to the user again, without mentioning this.`;
+}

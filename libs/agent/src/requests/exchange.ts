@@ -2,7 +2,7 @@ import { estimateTokens } from '#core';
 import { asMereText, IMAGE_TOKENS, type Message, withContext } from '#llm';
 import { approvalReasonOf, type PastCall, type Turn } from '#runs';
 import { type AttachedFiles, presentFiles } from './attachments.js';
-import { askForSources, correctionFor } from './corrections.js';
+import { askAgain, askForSources, correctionFor } from './corrections.js';
 import { type ModelsCall, type Iteration, Trace } from '../programs/trace.js';
 import { type Occasion, occasionOf, type TurnContexts } from './turn-context.js';
 
@@ -56,15 +56,15 @@ export function roundOf(messages: Message[]): Round {
 
 /** Results follow the order of the calls, not of their finishing, so a request is the same whoever builds it. */
 export function replayIteration(
-  { content, calls, opaque, objection, ungrounded }: Iteration,
+  { content, calls, opaque, objection, ungrounded, retry }: Iteration,
   answer: Answer = { text: NOT_ANSWERED, context: [] },
 ): Round {
-  const sourcesWanted = ungrounded && askForSources(ungrounded);
+  const sentBack = ungrounded ? askForSources(ungrounded) : retry && askAgain(retry);
   // A question that was sent back has the reason as its result.
-  const correction = objection ? correctionFor(objection) : !calls.length && sourcesWanted;
+  const correction = objection ? correctionFor(objection) : !calls.length && sentBack;
   const resultOf = (call: ModelsCall): string => {
     const { result, question } = call;
-    const given = result?.payload.result ?? (question === undefined ? NOT_RUN : sourcesWanted);
+    const given = result?.payload.result ?? (question === undefined ? NOT_RUN : sentBack);
     return given === undefined
       ? withContext(answer.context, asMereText(answer.text))
       : asMereText(withReason(given, approvalReasonOf(call)));
@@ -132,7 +132,7 @@ export function exchangesOf(
     const next = history[index + 1] ?? current;
     const ending = turn.steps.at(-1);
     const last = iterations.at(-1);
-    const endsOnReply = last?.calls.length === 0 && !last.objection && !last.ungrounded;
+    const endsOnReply = last?.calls.length === 0 && !last.objection && !last.ungrounded && !last.retry;
     isAnswering = next.is_answer && ending?.step_type === 'needs_input' && !endsOnReply;
     const answer = isAnswering ? { text: next.user_message, context: contextOf(next) } : undefined;
     for (const iteration of iterations) rounds.push(replayIteration(iteration, answer));

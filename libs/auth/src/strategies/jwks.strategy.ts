@@ -2,11 +2,11 @@ import { Injectable } from '@nestjs/common';
 import type { Request } from 'express';
 import { createRemoteJWKSet, customFetch, errors, type JWTPayload, jwtVerify, type JWTVerifyGetKey } from 'jose';
 import { Config, type ConfigFile } from '#config';
-import { cleanJson, Refusal } from '#core';
+import { cleanJson, Refusal, valueAt } from '#core';
 import { Outbound } from '#outbound';
 import { Log } from '#telemetry';
 import type { Attributes, Caller } from '../caller.js';
-import { EndUsers, isAttribute, isEndUserId, MAX_END_USER_ID_LENGTH } from '../end-users.js';
+import { EndUsers, isAttribute, isEndUserId, MAX_END_USER_ID_LENGTH, MAX_PROFILE_BYTES } from '../end-users.js';
 import { bearerOf, CredentialStrategy } from './credential.strategy.js';
 
 const ASYMMETRIC = [
@@ -48,10 +48,10 @@ export class JwksStrategy extends CredentialStrategy {
     return token && this.signIn ? this.verify(token, this.signIn) : undefined;
   }
 
-  private async verify(token: string, { keys, issuer, audience, idClaim, attributeClaims }: SignIn): Promise<Caller> {
+  private async verify(token: string, signIn: SignIn): Promise<Caller> {
+    const { keys, issuer, idClaim, attributeClaims, privateClaims } = signIn;
     const rules = {
       issuer,
-      audience,
       algorithms: ASYMMETRIC,
       requiredClaims: ['exp'],
       clockTolerance: CLOCK_SKEW_SECONDS,
@@ -63,12 +63,17 @@ export class JwksStrategy extends CredentialStrategy {
         isClaim ? `its "${error.claim}" is missing, wrong or past` : 'it has expired, or its signature is unknown',
       );
     });
-    const claimed = payload[idClaim];
+    requireClaims(payload, signIn);
+    const claimed = valueAt(payload, idClaim);
     const id = Number.isSafeInteger(claimed) ? String(claimed) : claimed;
     if (typeof id !== 'string' || !isEndUserId(id)) {
       throw badToken(`its "${idClaim}" is not an id of 1 to ${MAX_END_USER_ID_LENGTH} characters`);
     }
-    const caller = await this.endUsers.meet(id, attributeClaims, attributesIn(payload, attributeClaims));
+    const attributes = claimsIn(payload, attributeClaims, isAttribute) as Attributes;
+    const kept = privateClaims.length ? claimsIn(payload, privateClaims, (value) => value !== undefined) : undefined;
+    if (Buffer.byteLength(JSON.stringify(kept ?? {})) > MAX_PROFILE_BYTES)
+      throw badToken(`its private claims take over ${MAX_PROFILE_BYTES} bytes`);
+    const caller = await this.endUsers.meet(id, attributeClaims, attributes, kept);
     return { ...caller, expiresAt: payload.exp };
   }
 }
@@ -88,9 +93,16 @@ function publishedKeys(url: string, outbound: Outbound, log: Log): JWTVerifyGetK
     });
 }
 
-function attributesIn(payload: JWTPayload, names: string[]): Attributes {
-  const claims = names.map((name) => [name, payload[name]] as const).filter(([, value]) => isAttribute(value));
-  return cleanJson(Object.fromEntries(claims) as Attributes);
+/** A claim that is a list must hold the value. */
+function requireClaims(payload: JWTPayload, { audience, audienceClaim, requiredClaims }: SignIn): void {
+  for (const [name, wanted] of [[audienceClaim, audience] as const, ...Object.entries(requiredClaims)]) {
+    if (![valueAt(payload, name)].flat().includes(wanted)) throw badToken(`its "${name}" is missing or wrong`);
+  }
+}
+
+function claimsIn(payload: JWTPayload, names: string[], isWanted: (value: unknown) => boolean): object {
+  const claims = names.map((name) => [name, valueAt(payload, name)] as const).filter(([, value]) => isWanted(value));
+  return cleanJson(Object.fromEntries(claims));
 }
 
 function badToken(reason: string): Refusal {

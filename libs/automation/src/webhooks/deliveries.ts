@@ -66,7 +66,7 @@ export class Deliveries {
     private readonly config: Config,
   ) {
     this.urls = new Map(
-      config.file.webhooks.map(({ topic, url }) => [topic, config.redact(url.replace(/[?#].*/, ''))]),
+      config.file.webhooks.map(({ topic, url }) => [topic, config.withoutSecrets(url.replace(/[?#].*/, ''))]),
     );
   }
 

@@ -24,7 +24,7 @@ function withCitations(ending: Ending, { run, history, replacedCalls }: RunFacts
   return { ...ending, payload: { ...ending.payload, citations } };
 }
 
-function resultsOf({ steps, outcome }: { steps: readonly Step[]; outcome?: ToolResult | null }): ToolResult[] {
+export function resultsOf({ steps, outcome }: { steps: readonly Step[]; outcome?: ToolResult | null }): ToolResult[] {
   const own = steps.flatMap(({ step_type, payload }) => (step_type === 'tool_result' ? payload : []));
   return outcome ? [outcome, ...own] : own;
 }

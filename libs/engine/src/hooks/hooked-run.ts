@@ -2,6 +2,7 @@ import { DoneBefore, type Journal, type RecalledMemory } from '#agent';
 import type { Config } from '#config';
 import type { Provenance, RunProvenance } from '#provenance';
 import type { SchemaChecker, ToolDefinition } from '#tools';
+import { TeamFunctions } from '../functions/team-functions.js';
 import type { RunFacts } from '../run-facts.js';
 import { tracedRunOf } from './traced-run.js';
 
@@ -9,6 +10,7 @@ import { tracedRunOf } from './traced-run.js';
 export class HookedRun {
   /** Those that the model is told of. */
   memories: RecalledMemory[] = [];
+  readonly functions: TeamFunctions;
   private followed?: RunProvenance;
 
   constructor(
@@ -16,7 +18,9 @@ export class HookedRun {
     private readonly tools: ToolDefinition[],
     readonly journal: Journal,
     readonly services: { provenance: Provenance; schemas: SchemaChecker; config: Config },
-  ) {}
+  ) {
+    this.functions = new TeamFunctions(facts, services.config, journal.signal);
+  }
 
   get provenance(): RunProvenance {
     if (this.followed) return this.followed;

@@ -3,7 +3,7 @@ import type { Hook, Verdict } from '#agent';
 import { cleanJson, findRoundedNumber, messageOf, shorten, withoutFence } from '#core';
 import type { JsonSchema, Reply } from '#llm';
 import { unlessAborted } from '#platform';
-import { asJson, type Asker, describeIssues, type SchemaChecker } from '#tools';
+import { asJson, type Asker, describeIssues, revived, type SchemaChecker } from '#tools';
 import type { HookedRun } from './hooked-run.js';
 
 const OBJECTION_TOKENS = 300;
@@ -13,7 +13,7 @@ export function outputCheck({ facts: { run, spec }, journal, services }: HookedR
   if (!schema) return {};
   const agent = services.config.agents.get(run.agent ?? '');
   // Zod's checks are code, and so are the present ones. They apply unless the run has another schema than its agent now does.
-  const zod = JSON.stringify(schema) === JSON.stringify(agent?.outputSchema) ? agent?.zodOutput : undefined;
+  const zod = JSON.stringify(schema) === JSON.stringify(agent?.outputSchema) ? agent?.code.zodOutput : undefined;
   const asker = { userId: run.user_id, signal: journal.signal };
   return {
     holdsText: run.agent !== null,
@@ -46,7 +46,7 @@ async function judgeOutput(
 
 /** Refinements are checked here, and the output is what Zod makes of the reply, as JSON. */
 async function judgeByZod(reply: unknown, schema: z.ZodType): Promise<Verdict> {
-  const { data, error } = await schema.safeParseAsync(reply);
+  const { data, error } = await schema.safeParseAsync(revived(schema, reply));
   return error
     ? { objection: shorten(describeIssues(error, 'the reply'), OBJECTION_TOKENS) }
     : { output: JSON.parse(asJson(data)) };

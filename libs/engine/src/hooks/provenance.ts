@@ -53,7 +53,7 @@ export function verifiedAnswers(hooked: HookedRun): Hook {
       const inQuestions = await unsourcedIn(askUser ? calls.flatMap((call) => questionIn(call) ?? []).join('\n') : '');
       const unsourced = [...new Set([...inContent, ...inQuestions])];
       const goesBack = !objection && (calls.length ? inQuestions : unsourced).length > 0;
-      return { unsourced, ungrounded: goesBack ? nameValues(unsourced) : undefined };
+      return { unsourced, isWithheld: unsourced.length > 0, ungrounded: goesBack ? nameValues(unsourced) : undefined };
     },
   };
 }

@@ -1,15 +1,25 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { journalInMemory } from '#agent';
+import { type Journal, journalInMemory } from '#agent';
 import { type AgentDefinition, Config } from '#config';
 import { messageOf } from '#core';
-import { asTurns, type RunFacts, Runner } from '#engine';
-import { type Arguments, type ToolResult, fingerprintOf, type PastCall, withOptions } from '#runs';
+import { asTurns, Opening, type RunFacts, Runner, type Unopened } from '#engine';
+import {
+  admittedOptions,
+  type Arguments,
+  copyOfResult,
+  type ToolResult,
+  fingerprintOf,
+  type PastCall,
+  specOfRun,
+} from '#runs';
+import { factsInMemory } from '../facts-in-memory.js';
+import { FilesInMemory } from '../files-in-memory.js';
 import type { Case } from './case.js';
 import { conductOf, describeCall, differencesOf } from './conduct.js';
 
 /** A call with one of these was stopped by a check, so there is no result of its tool. */
-const REFUSALS = ['unknown_tool', 'invalid_arguments', 'assumed', 'ungrounded', 'untrusted_source'];
+const REFUSALS = ['unknown_tool', 'invalid_arguments', 'assumed', 'ungrounded', 'untrusted_source', 'refused'];
 
 export interface ReplayResult {
   run_id: string;
@@ -28,6 +38,7 @@ class UnrecordedCall extends Error {}
 @Injectable()
 export class Replayer {
   constructor(
+    private readonly opening: Opening,
     private readonly runner: Runner,
     private readonly config: Config,
   ) {}
@@ -37,7 +48,7 @@ export class Replayer {
     const result = { run_id, message, before: recorded.reply, after: null };
     const journal = journalInMemory(AbortSignal.timeout(this.config.env.RUN_TIMEOUT * 1000));
     try {
-      await this.runner.run(this.factsOf(definition, past), journal, journal.signal);
+      await this.run(definition, past, journal);
     } catch (error) {
       if (error instanceof UnrecordedCall) return { ...result, changed: true, differences: [error.message] };
       return { ...result, changed: false, differences: [], error: messageOf(error) };
@@ -47,45 +58,55 @@ export class Replayer {
     return { ...result, changed: differences.length > 0, differences, after: now.reply };
   }
 
-  private factsOf(definition: AgentDefinition, past: Case): RunFacts {
-    const { run_id: id, options, user, memories, brought } = past;
-    const history = options.history ? asTurns(id, options.history) : past.history;
+  private async run(agent: AgentDefinition, past: Case, journal: Journal): Promise<void> {
+    const run = runOf(agent, past);
+    // A case that was saved before there was anything private has none.
+    const user = {
+      ...past.user,
+      endUser: past.user.endUser && { ...past.user.endUser, private: past.user.endUser.private ?? {} },
+    };
+    if (!(await this.opening.open({ run, spec: agent, user, admit: () => Promise.resolve() }, journal))) return;
+    const options = admittedOptions(past.options, journal.steps);
+    const history = options.history ? asTurns(run.id, options.history) : past.history;
     const attachments = [...history, options].flatMap((message) => message.attachments ?? []);
-    const turnBefore = (past.history[0]?.turn ?? 1) - 1;
-    return {
-      run: {
-        id,
-        user_id: 'replay',
-        // Of its own, so that no case uses another's index of sources.
-        session_id: randomUUID(),
-        turn: (past.history.at(-1)?.turn ?? 0) + 1,
-        user_message: past.message,
-        is_answer: past.is_answer,
-        agent: definition.name,
-        trigger: options.outcome ? 'result' : 'message',
-        options,
-        depth: 0,
-        parent_run_id: null,
-        root_session_id: null,
-      },
-      spec: withOptions(definition, options, this.config.env.MAX_ITERATIONS),
-      session: { summary: null, cut_turn: turnBefore, cleared_turn: turnBefore, replacing_turn: 0 },
+    const facts: RunFacts = {
+      // It knows of no call in doubt: one that was refused for another run's has that refusal as its recorded result.
+      ...factsInMemory(past.history),
+      run: { ...run, options },
+      spec: specOfRun(agent, options, journal.steps, this.config.env.MAX_ITERATIONS),
       beganAt: new Date(past.began_at),
       user,
-      recall: () => Promise.resolve({ memories, earlierMemories: past.earlier_memories ?? [] }),
+      recall: () => Promise.resolve({ memories: past.memories, earlierMemories: past.earlier_memories ?? [] }),
       history,
-      cut: () => Promise.resolve(null),
-      brought,
+      brought: past.brought,
       replacedCalls: past.replaced_calls,
       files: new Map(attachments.map((file) => [file, past.files[file.id] ?? { kind: 'deleted' }])),
-      readTurns: (first, last) => Promise.resolve(past.history.filter(({ turn }) => turn >= first && turn <= last)),
-      readBackgroundState: () => Promise.resolve({ pending: new Map<string, string>(), resultsInARow: 0 }),
-      // A call that was refused for another run's has that refusal as its recorded result.
-      readDoubtfulRuns: () => Promise.resolve([]),
-      hasEarlyResult: () => Promise.resolve(false),
+      toolFiles: new FilesInMemory(this.config.env.MAX_FILE_MB),
       standIn: recordedResults(past.recorded.calls),
     };
+    await this.runner.run(facts, journal, journal.signal);
   }
+}
+
+function runOf({ name, functions }: AgentDefinition, past: Case): RunFacts['run'] & Unopened['run'] {
+  const { run_id: id, options } = past;
+  return {
+    id,
+    user_id: 'replay',
+    // Of its own, so that no case uses another's index of sources.
+    session_id: randomUUID(),
+    turn: (past.history.at(-1)?.turn ?? 0) + 1,
+    user_message: past.message,
+    is_answer: past.is_answer,
+    is_held_back: !options.outcome && Boolean(functions?.includes('message')),
+    agent: name,
+    trigger: options.outcome ? 'result' : 'message',
+    options,
+    depth: 0,
+    parent_run_id: null,
+    root_session_id: null,
+    root_agent: null,
+  };
 }
 
 /** Each recorded result serves one identical call, in order. */
@@ -96,7 +117,6 @@ function recordedResults(calls: PastCall[]): (name: string, args: Arguments) => 
     const index = unused.findIndex((call) => fingerprintOf(call.name, call.arguments) === fingerprint);
     if (index < 0)
       throw new UnrecordedCall(`Now calls ${describeCall({ name, arguments: args })}, which has no recorded result`);
-    const [{ error, result, outcome, sent, sourced, citations }] = unused.splice(index, 1) as [PastCall];
-    return { error, result, outcome, sent, sourced, citations };
+    return copyOfResult(unused.splice(index, 1)[0] as PastCall);
   };
 }

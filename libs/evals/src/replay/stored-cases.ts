@@ -1,6 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import type { EndUser } from '#auth';
-import { Config, type ModelChoice } from '#config';
+import { Config, type ModelChoice, type RunsEndUser } from '#config';
 import { Database } from '#database';
 import { asTurns, SourceTurns } from '#engine';
 import { AttachedContents } from '#files';
@@ -27,12 +26,20 @@ const RECENT = `
     cleared_turn, ${RUNS_USER}
   FROM runs JOIN sessions ON sessions.id = session_id JOIN users ON users.id = runs.user_id
   WHERE runs.agent = $1 AND runs.created_at >= $2 AND parent_run_id IS NULL AND turn > cleared_turn AND NOT ${IS_REPLACED}
+    AND NOT is_held_back
     AND (status IN ('completed', 'needs_input') OR ending->'payload'->>'code' = ANY($4))
   ORDER BY runs.created_at DESC, runs.id DESC LIMIT $3`;
 
-const AGENTS_OWN_FAILURES = ['max_iterations', 'max_tokens', 'loop_detected', 'invalid_output', 'ungrounded_answer'];
+const AGENTS_OWN_FAILURES = [
+  'max_iterations',
+  'max_tokens',
+  'loop_detected',
+  'invalid_output',
+  'ungrounded_answer',
+  'reply_refused',
+];
 
-type Row = Run & { cleared_turn: number; username: string | null; end_user: EndUser | null; spec: ModelChoice };
+type Row = Run & { cleared_turn: number; username: string | null; end_user: RunsEndUser | null; spec: ModelChoice };
 
 /** Reads an agent's past runs as cases. */
 @Injectable()

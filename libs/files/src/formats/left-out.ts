@@ -1,4 +1,5 @@
 import type { Document } from '../reading/messages.js';
+import { Unreadable } from '../unreadable.js';
 
 /** What a reader could not give, or what the document itself does not show. Each completes "Left out: ". */
 export type LeftOut = Set<string>;
@@ -9,7 +10,23 @@ export type Reader = (document: Document, leftOut: LeftOut) => Promise<string>;
 export const PICTURES = 'pictures';
 export const LINKS = 'the addresses of links';
 
+const THE_REST = 'all after its first';
 const MOST_NAMED = 10;
+
+/** For a document that is over a limit. It is refused, unless its start will do. */
+export function leaveOutRest(
+  { mayCut }: Pick<Document, 'mayCut'>,
+  leftOut: LeftOut,
+  limit: number,
+  unit: string,
+): void {
+  if (!mayCut) throw Unreadable.tooLarge(`it has over ${limit} ${unit}`);
+  leftOut.add(`${THE_REST} ${limit} ${unit}`);
+}
+
+export function isTheRest(part: string): boolean {
+  return part.startsWith(THE_REST);
+}
 
 /** Such as "page 2" or "pages 2, 5 and 9". */
 export function named(noun: string, names: (string | number)[]): string {

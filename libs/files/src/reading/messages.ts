@@ -7,6 +7,8 @@ export interface Document {
   /** As its sender declared. */
   charset?: string;
   bytes: Uint8Array;
+  /** Whether its start will do, if it is too long. */
+  mayCut?: boolean;
 }
 
 export interface Reading {

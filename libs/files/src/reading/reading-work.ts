@@ -1,7 +1,7 @@
 // What a DocumentReader's processes run.
 import { cleanText } from '#core';
-import type { LeftOut } from '../formats/left-out.js';
-import { read } from '../formats/read.js';
+import { isTheRest, leaveOutRest, type LeftOut } from '../formats/left-out.js';
+import { read, startOf } from '../formats/read.js';
 import { MAX_CHARACTERS } from '../limits.js';
 import { Unreadable } from '../unreadable.js';
 import type { Document, Job, Outcome, Reading } from './messages.js';
@@ -12,10 +12,13 @@ const LONGEST_LEFT_OUT = 200;
 
 async function readWithinLimits(document: Document): Promise<Reading> {
   const parts: LeftOut = new Set();
-  const markdown = await read(document, parts);
-  if (markdown.replace(/ ?\| ?/g, '|').length > MAX_CHARACTERS)
-    throw Unreadable.tooLarge(`it has over ${MAX_CHARACTERS} characters`);
-  const leftOut = [...parts].slice(0, MOST_LEFT_OUT).map((part) => cleanText(part.slice(0, LONGEST_LEFT_OUT)));
+  let markdown = await read(document, parts);
+  if (markdown.replace(/ ?\| ?/g, '|').length > MAX_CHARACTERS) {
+    leaveOutRest(document, parts, MAX_CHARACTERS, 'characters');
+    markdown = startOf(markdown);
+  }
+  const weightiestFirst = [...parts].sort((a, b) => Number(isTheRest(b)) - Number(isTheRest(a)));
+  const leftOut = weightiestFirst.slice(0, MOST_LEFT_OUT).map((part) => cleanText(part.slice(0, LONGEST_LEFT_OUT)));
   if (parts.size > MOST_LEFT_OUT) leftOut.push(`${parts.size - MOST_LEFT_OUT} more parts`);
   return { markdown, leftOut };
 }

@@ -27,7 +27,7 @@ export function providerError(body: unknown, status?: number, headers?: Headers)
 
 /** Fit to store and show. Secrets go first, since half of one would no longer be recognised. */
 export function shownMessage(config: Config, error: AttemptError): string {
-  return shorten(cleanText(config.redact(error.message)).replace(/\s+/g, ' '), SHOWN_TOKENS);
+  return shorten(cleanText(config.withoutSecrets(error.message)).replace(/\s+/g, ' '), SHOWN_TOKENS);
 }
 
 function classify(status: number | undefined, labels: string, said: string): AttemptCode {

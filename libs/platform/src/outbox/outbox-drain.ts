@@ -101,7 +101,7 @@ export class OutboxDrain implements OnApplicationBootstrap, OnModuleDestroy {
 
   private async fail(topic: Topic, row: OutboxRow, error: unknown): Promise<void> {
     const seconds = topic.retryAfter(row.tries);
-    const cause = this.config.redact(messageOf(error));
+    const cause = this.config.withoutSecrets(messageOf(error));
     this.log.warn(`${topic.task} failed`, { run_id: row.run_id, tries: row.tries, retry_in: seconds ?? null, error });
     if (seconds !== undefined) await this.outbox.retryIn(row, seconds, cause);
     else await (topic.keepsRecord ? this.outbox.close(row, 'failed', cause) : this.outbox.remove(row));

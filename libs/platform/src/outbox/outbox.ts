@@ -71,9 +71,9 @@ export class Outbox {
     return added.length > 0;
   }
 
-  async has(runId: string, topic: string, key: string): Promise<boolean> {
-    const sql = 'SELECT FROM outbox WHERE run_id = $1 AND topic = $2 AND key = $3';
-    return (await this.database.query(sql, [runId, topic, key])).length > 0;
+  async hasAny(runId: string, topic: string, keys: string[]): Promise<boolean> {
+    const sql = 'SELECT FROM outbox WHERE run_id = $1 AND topic = $2 AND key = ANY($3)';
+    return (await this.database.query(sql, [runId, topic, keys])).length > 0;
   }
 
   /** Tells workers of new rows. If it is lost, they find them a moment later. */

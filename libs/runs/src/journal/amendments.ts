@@ -6,6 +6,11 @@ import { RunReader, type RunState } from '../run-reader.js';
 import { endingStatus, type NewStep, type Step } from '../step.types.js';
 import { JournalWriter, numberSteps } from './journal-writer.js';
 
+export function requireUnfinished<State extends RunState>(run: State): State {
+  if (run.completed_at) throw new Refusal('conflict', 'run_ended', `The run has already ended as ${run.status}.`);
+  return run;
+}
+
 /** Writes to a run by others than its worker. They are appends like a worker's, so they need no worker alive. */
 @Injectable()
 export class Amendments {
@@ -25,8 +30,7 @@ export class Amendments {
   ): Promise<{ run: State; steps: Step[] }> {
     const known: Step[] = [];
     for (;;) {
-      const run = await find();
-      if (run.completed_at) throw new Refusal('conflict', 'run_ended', `The run has already ended as ${run.status}.`);
+      const run = requireUnfinished(await find());
       if (known.length < run.step_count) known.push(...(await this.reader.listSteps(run.id, known.length)));
       const steps = numberSteps(cleanJson(plan(known, run), Infinity), known.length);
       const status = endingStatus(steps.at(-1)?.step_type ?? '') ?? statusOfWaits(callsOf([...known, ...steps]));

@@ -20,16 +20,18 @@ const RUNS_AND_STEPS = `
       stalls = CASE WHEN change.is_progress THEN 0 ELSE stalls END,
       lease_until = CASE WHEN change.status = 'running' AND change.active_ms IS NOT NULL THEN now() + make_interval(secs => $3) END,
       has_doubts = runs.has_doubts OR change.has_doubts,
+      variant = coalesce(change.variant, runs.variant),
       ending = change.ending,
       completed_at = CASE WHEN change.ending IS NOT NULL THEN now() END
     FROM json_to_recordset($2) AS change(
       id uuid, fence int, step_count int, added int, status text, tokens int, reasoning int, cached int, cost float8,
-      active_ms int, is_parked bool, is_progress bool, has_doubts bool, ending json, steps json, outbox json, used json
+      active_ms int, is_parked bool, is_progress bool, has_doubts bool, variant text,
+      ending json, steps json, outbox json, used json
     )
     WHERE runs.id = ANY(${RUN_IDS}) AND runs.id = change.id
       AND runs.fence = change.fence AND runs.step_count = change.step_count AND completed_at IS NULL
     RETURNING runs.id, session_id, user_id, agent, turn, runs.status, lease_until, completed_at, change.steps, change.outbox,
-      change.used, spec_id, request_id, depth, root_session_id, root_agent, profile
+      change.used, spec_id, request_id, depth, root_session_id, root_agent, profile, runs.variant
   ), added AS (
     SELECT id AS run_id, user_id, agent, completed_at, step.*
     FROM changed, json_to_recordset(steps) AS step(

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import type { EndUser, Role } from '#auth';
-import { Config } from '#config';
+import type { Role } from '#auth';
+import { Config, type RunsEndUser } from '#config';
 import { Database } from '#database';
 import type { Run } from '../run.entity.js';
 import { SESSION_SPEC, type Spec } from '../spec.js';
@@ -21,6 +21,7 @@ export interface Claim extends Pick<
   | 'turn'
   | 'user_message'
   | 'is_answer'
+  | 'is_held_back'
   | 'options'
   | 'request_id'
   | 'fence'
@@ -35,7 +36,7 @@ export interface Claim extends Pick<
   began_at: Date;
   username: string | null;
   role: Role;
-  end_user: EndUser | null;
+  end_user: RunsEndUser | null;
   spec: Spec;
   needs_title: boolean;
   summary: string | null;
@@ -57,7 +58,8 @@ export type Lease = Pick<Run, 'id' | 'fence'>;
 /** Selects a run's `end_user` and `username`, from its rows in `runs` and `users`. */
 export const RUNS_USER = `
   CASE WHEN external_id IS NOT NULL THEN
-    jsonb_build_object('id', external_id, 'name', users.username, 'attributes', attributes) || coalesce(profile, '{}')
+    jsonb_build_object('id', external_id, 'name', users.username, 'attributes', attributes, 'private', private)
+      || coalesce(profile, '{}')
   END AS end_user,
   CASE WHEN profile->'name' IS NULL THEN users.username ELSE profile->>'name' END AS username`;
 
@@ -98,7 +100,7 @@ const CLAIM = `
     began_at = coalesce(began_at, now()), attempt = attempt + takeovers, stalls = stalls + takeovers, spec_id = coalesce(spec_id, (SELECT id FROM present))
   FROM due, sessions, users
   WHERE runs.id = $1 AND sessions.id = runs.session_id AND users.id = runs.user_id
-  RETURNING runs.id, runs.user_id, session_id, runs.agent, turn, user_message, is_answer, options, request_id, fence, attempt, stalls,
+  RETURNING runs.id, runs.user_id, session_id, runs.agent, turn, user_message, is_answer, is_held_back, options, request_id, fence, attempt, stalls,
     trigger, depth, replaces_from, runs.root_session_id, root_agent, parent_run_id, active_ms, step_count, runs.created_at, takeovers > 0 AS is_takeover, now() AS claimed_at,
     coalesce((SELECT body FROM present), (SELECT body FROM specs WHERE id = pinned_id)) AS spec,
     ${RUNS_USER}, role,
@@ -146,6 +148,11 @@ export class Claims {
     const sql = `SELECT id FROM runs JOIN unnest($1::uuid[], $2::int[]) AS lease(id, fence) USING (id, fence)
                  WHERE runs.id = ANY($1) AND status <> 'cancelled'`;
     return new Set(await this.database.ids(sql, columnsOf(leases)));
+  }
+
+  /** Notes that a run's message has passed the team's `message` function. */
+  async admit({ id, fence }: Lease): Promise<void> {
+    await this.database.query('UPDATE runs SET is_held_back = false WHERE id = $1 AND fence = $2', [id, fence]);
   }
 
   /** Ends a lease early. A deploy is no fault of the run, so the takeover that follows is not held against it. */

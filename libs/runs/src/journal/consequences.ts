@@ -1,6 +1,8 @@
 // What is owed because of a step. It is stored by the same statement, so no crash can lose it.
+import { TEAM_USER_ID } from '#auth';
 import type { Config, WebhookEvent } from '#config';
 import type { OutboxEntry } from '#platform';
+import { decisionOf } from '../decisions.js';
 import type { Run } from '../run.entity.js';
 import { endingStatus, type Step } from '../step.types.js';
 
@@ -13,7 +15,7 @@ export const TOPICS = {
   backgroundEnded: 'background_ended',
   /** Cancels the child of a run that has ended. */
   orphan: 'orphan',
-  /** A result that came while a worker still had the run. */
+  /** A result that came while a worker still had the run, or that the team's `result` function is yet to see. */
   earlyResult: 'early_result',
 } as const;
 
@@ -52,7 +54,9 @@ function ofEnding({ user_id, trigger, turn, spec }: AppendedRun, steps: Step[], 
   if (trigger === 'agent') entries.push({ topic: TOPICS.childEnded });
   if (trigger === 'background') entries.push({ topic: TOPICS.backgroundEnded });
   const hasReplied = status === 'completed' || status === 'needs_input';
-  if (trigger === 'message' && hasReplied && spec?.memory && config.extractsMemories) {
+  // What the team's code sends for nobody is about no one person.
+  const isUsersOwn = trigger === 'message' && user_id !== TEAM_USER_ID && !decisionOf(steps, 'message')?.reply;
+  if (isUsersOwn && hasReplied && spec?.memory && config.extractsMemories) {
     // Many a session has no second message.
     const delay = turn === 1 ? 0 : EXTRACTION_DELAY_SECONDS;
     // In order for each user, so that a newer fact is never overwritten by an older one.

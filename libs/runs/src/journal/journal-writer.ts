@@ -3,6 +3,7 @@ import { Config } from '#config';
 import { Database, isOutage } from '#database';
 import { Outbox, type OutboxEntry } from '#platform';
 import { isInDoubt, isParked } from '../calls.js';
+import { decisionOf } from '../decisions.js';
 import { RunQueue } from '../run-queue.js';
 import { endingStatus, type NewStep, type RunStatus, type Step } from '../step.types.js';
 import { usageOf } from '../usage/usage.sql.js';
@@ -174,6 +175,7 @@ function toChange({
     active_ms: activeMs,
     is_progress: steps.some(isProgress),
     has_doubts: steps.some(bearsOnDoubts),
+    variant: decisionOf(steps, 'prepare')?.variant,
     ending: last && endingStatus(last.step_type) && withoutReceipts(last),
     steps: steps.map((step, index) => ({ ...step, deltas: (!index && deltas) || undefined })),
     outbox,

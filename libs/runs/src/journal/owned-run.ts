@@ -113,7 +113,18 @@ export class OwnedRun {
   /** Streams a piece of the reply that follows the committed steps. */
   stream(iteration: number, piece: Piece): void {
     this.announcer.add(iteration, piece);
-    this.deltaTimer ??= setTimeout(() => this.sendDeltas(), MERGE_DELTAS_MS);
+    this.sendDeltasSoon();
+  }
+
+  /** Streams what a running tool says of its work. */
+  progress(callId: string, text: string): void {
+    this.announcer.addProgress(callId, text);
+    this.sendDeltasSoon();
+  }
+
+  /** Lets models see the run's message from now on. */
+  async admit(): Promise<void> {
+    await this.outlastOutage(() => this.services.claims.admit(this.claim));
   }
 
   /** Throws RunLost unless the run is ours for some time yet. It asks the database only if the lease ran low. */
@@ -154,6 +165,10 @@ export class OwnedRun {
       }
     }
     throw new RunLost();
+  }
+
+  private sendDeltasSoon(): void {
+    this.deltaTimer ??= setTimeout(() => this.sendDeltas(), MERGE_DELTAS_MS);
   }
 
   private sendDeltas(): void {

@@ -36,6 +36,10 @@ export class Announcer {
     }
   }
 
+  addProgress(call_id: string, text: string): void {
+    this.merged.push({ event: 'tool_progress', data: { call_id, text } });
+  }
+
   take(): Delta[] {
     return this.merged.splice(0);
   }

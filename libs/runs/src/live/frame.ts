@@ -8,7 +8,8 @@ export interface Position {
 
 export type Delta =
   | { event: 'content_delta'; data: { iteration: number; delta: string } }
-  | { event: 'tool_call_delta'; data: { iteration: number; index: number; name: string; delta: string } };
+  | { event: 'tool_call_delta'; data: { iteration: number; index: number; name: string; delta: string } }
+  | { event: 'tool_progress'; data: { call_id: string; text: string } };
 
 export type Frame = Position & (Delta | { event: Step['step_type']; data: Step });
 

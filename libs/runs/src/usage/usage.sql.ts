@@ -20,6 +20,7 @@ const ADD_TO_KEPT = [
 const NOTHING = {
   model: '',
   first_replies: 0,
+  labelled: 0,
   runs: 0,
   failures: 0,
   input_tokens: 0,
@@ -31,8 +32,9 @@ const NOTHING = {
 export function usageOf({ agent, trigger }: AppendedRun, steps: Step[]): object[] {
   if (agent === null || trigger === 'background') return [];
   return steps.flatMap(({ seq, step_type, payload }) => {
-    const counts = { ...NOTHING, runs: Number(seq === 1), failures: Number(step_type === 'run_failed') };
-    if (step_type !== 'llm_call') return counts.runs || counts.failures ? counts : [];
+    const labelled = Number(step_type === 'hook' && payload.variant !== undefined);
+    const counts = { ...NOTHING, runs: Number(seq === 1), failures: Number(step_type === 'run_failed'), labelled };
+    if (step_type !== 'llm_call') return counts.runs || counts.failures || labelled ? counts : [];
     const { model, iteration, tokens_used, input_tokens, cached_tokens = 0, cost_usd } = payload;
     const output_tokens = tokens_used - input_tokens;
     return {
@@ -56,18 +58,18 @@ export function usageOfSpend({ model, usage, costUsd }: Spend): object {
 /** The part of an append that adds up the lists from `usageOf`. Rows are locked in order, so that two appends can't deadlock. */
 export const USAGE_SQL = `
   used AS (
-    SELECT user_id, agent, coalesce(root_agent, agent) AS paying_agent, counts.*
+    SELECT user_id, agent, coalesce(root_agent, agent) AS paying_agent, coalesce(variant, '') AS variant, counts.*
     FROM changed, json_to_recordset(changed.used) AS counts(
-      model text, first_replies int, ${COUNTS.map((name) => `${name} bigint`).join()}, cost_usd float8
+      model text, first_replies int, labelled int, ${COUNTS.map((name) => `${name} bigint`).join()}, cost_usd float8
     )
   ), counted_by_user AS (
     INSERT INTO usage_by_user AS kept (user_id, agent, day, ${COLUMNS})
     SELECT user_id, paying_agent, ${TODAY}, ${SUMS} FROM used GROUP BY user_id, paying_agent ORDER BY user_id, paying_agent
     ON CONFLICT (user_id, agent, day) DO UPDATE SET ${ADD_TO_KEPT}
   ), counted_in_all AS (
-    INSERT INTO usage_totals AS kept (day, paying_agent, agent, model, shard, first_replies, ${COLUMNS})
-    SELECT ${TODAY}, paying_agent, agent, model, pg_backend_pid() % ${SHARDS}, sum(first_replies), ${SUMS}
-    FROM used GROUP BY paying_agent, agent, model ORDER BY paying_agent, agent, model
-    ON CONFLICT (day, paying_agent, agent, model, shard) DO UPDATE SET
-      first_replies = kept.first_replies + excluded.first_replies, ${ADD_TO_KEPT}
+    INSERT INTO usage_totals AS kept (day, paying_agent, agent, model, variant, shard, first_replies, labelled, ${COLUMNS})
+    SELECT ${TODAY}, paying_agent, agent, model, variant, pg_backend_pid() % ${SHARDS}, sum(first_replies), sum(labelled), ${SUMS}
+    FROM used GROUP BY paying_agent, agent, model, variant ORDER BY paying_agent, agent, model, variant
+    ON CONFLICT (day, paying_agent, agent, model, variant, shard) DO UPDATE SET
+      first_replies = kept.first_replies + excluded.first_replies, labelled = kept.labelled + excluded.labelled, ${ADD_TO_KEPT}
   )`;

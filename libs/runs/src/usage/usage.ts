@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Database, type Page, pageOf, type PageRequest } from '#database';
 import { SUMS } from './usage.sql.js';
 
-export const USAGE_GROUPS = ['agent', 'end_user', 'model', 'day'] as const;
+export const USAGE_GROUPS = ['agent', 'end_user', 'model', 'day', 'variant'] as const;
 export type UsageGroup = (typeof USAGE_GROUPS)[number];
 
 const MEASURES = { runs: 'runs', failures: 'failures', tokens: 'input_tokens + output_tokens', cost: 'cost_usd' };
@@ -17,6 +17,9 @@ export interface UsageRow {
   output_tokens: number;
   cached_tokens: number;
   cost_usd: number | null;
+  /** These two only by variant: users' own ratings of the period's runs. */
+  rated_up?: number;
+  rated_down?: number;
 }
 
 export interface Period {
@@ -28,6 +31,13 @@ export interface Period {
 // Every day that the period touches.
 const IN_PERIOD = `day >= ($1::timestamptz AT TIME ZONE 'UTC')::date AND day < $2::timestamptz AT TIME ZONE 'UTC'`;
 
+const ratedAs = (rating: string): string => `(
+  SELECT count(*)::int FROM runs
+  WHERE variant = key AND feedback IS NOT NULL AND feedback->>'rating' = '${rating}'
+    AND created_at >= date_trunc('day', $1::timestamptz, 'UTC')
+    AND created_at < date_trunc('day', $2::timestamptz - interval '1 microsecond', 'UTC') + interval '24 hours'
+) AS rated_${rating}`;
+
 const QUERIES: Record<UsageGroup, string> = {
   agent: `
     SELECT agent AS key, ${SUMS} FROM usage_totals WHERE ${IN_PERIOD} AND agent > $3
@@ -38,6 +48,13 @@ const QUERIES: Record<UsageGroup, string> = {
       SELECT model, first_replies AS runs, failures, input_tokens, output_tokens, cached_tokens, cost_usd
       FROM usage_totals WHERE ${IN_PERIOD} AND model > $3
     ) AS replies GROUP BY model ORDER BY model LIMIT $4`,
+  variant: `
+    SELECT sums.*, ${ratedAs('up')}, ${ratedAs('down')} FROM (
+      SELECT variant AS key, ${SUMS} FROM (
+        SELECT variant, labelled AS runs, failures, input_tokens, output_tokens, cached_tokens, cost_usd
+        FROM usage_totals WHERE ${IN_PERIOD} AND variant > $3
+      ) AS labelled GROUP BY variant ORDER BY variant LIMIT $4
+    ) AS sums ORDER BY key`,
   day: `
     SELECT to_char(day, 'YYYY-MM-DD') AS key, ${SUMS} FROM usage_totals
     WHERE ${IN_PERIOD} AND ($3 = '' OR to_char(day, 'YYYY-MM-DD') < $3) GROUP BY day ORDER BY day DESC LIMIT $4`,

@@ -1,10 +1,12 @@
 // What a customer may see. Everything is named here, so a field that is added elsewhere stays hidden.
+import { unprivateArguments } from '../calls.js';
 import type { Delta } from '../live/frame.js';
 import type { RunState } from '../run-reader.js';
 import type { Step, StepPayloads, StepType } from '../step.types.js';
 import { type StatusBody, statusBodyOf } from './status-body.js';
 
 export const SHOWN_TO_END_USERS = {
+  hook: [],
   memory_recall: [],
   llm_call: ['iteration', 'content', 'tool_calls', 'truncated'],
   llm_retry: ['iteration'],
@@ -14,8 +16,8 @@ export const SHOWN_TO_END_USERS = {
   waiting: ['call_id', 'name', 'for'],
   tool_result: ['call_id', 'name', 'error', 'sent'],
   run_resumed: [],
-  final_answer: ['content', 'output', 'truncated', 'citations'],
-  needs_input: ['question'],
+  final_answer: ['content', 'output', 'truncated', 'citations', 'attachments'],
+  needs_input: ['question', 'attachments'],
   run_failed: ['code'],
   run_cancelled: [],
 } as const satisfies { [Type in StepType]: readonly (keyof StepPayloads[Type])[] };
@@ -28,6 +30,7 @@ const STATUS_FIELDS = [
   'final_answer',
   'truncated',
   'citations',
+  'attachments',
   'question',
   'output',
   'created_at',
@@ -70,7 +73,7 @@ function extrasOf({ step_type, payload }: Step): Extras[keyof Extras] {
   if (step_type === 'run_failed') return { message: NEUTRAL_MESSAGE };
   if (step_type === 'needs_approval' || step_type === 'tool_call') {
     const isTheirs = payload.approver === 'user' || (step_type === 'tool_call' && payload.client);
-    return payload.visible || isTheirs ? { arguments: payload.arguments } : {};
+    return payload.visible || isTheirs ? { arguments: unprivateArguments(payload) } : {};
   }
   // An error's text is for the model, and may hold a denial's reason or a backend's stack trace.
   const isToolsOwn = step_type === 'tool_result' && payload.error === null;
@@ -94,6 +97,7 @@ export const END_USER_VIEW = {
   },
 
   delta({ event, data }: Delta): Delta {
+    if (event === 'tool_progress') return { event, data: { call_id: data.call_id, text: data.text } };
     const { iteration } = data;
     if (event === 'content_delta') return { event, data: { iteration, delta: data.delta } };
     // A call's text holds the model's thought, even if the tool is visible.

@@ -23,7 +23,7 @@ export class OpenCalls {
   }
 
   add({ step_type, payload }: ShownStep): ReplyEvent[] {
-    if (!('call_id' in payload)) return [];
+    if (step_type === 'hook' || !('call_id' in payload)) return [];
     const id = payload.call_id;
     if (step_type === 'tool_result') return this.finish(id, resultIn(payload));
     const call = this.open.get(id) ?? { id, name: 'name' in payload ? payload.name : '', input: {}, isShown: false };

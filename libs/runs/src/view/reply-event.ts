@@ -1,6 +1,6 @@
 // A run for the protocols that know nothing of steps. Their encoders only spell these events.
 import type { Refusal } from '#core';
-import type { Arguments, Citation } from '../step.types.js';
+import type { Arguments, Attachment, Citation } from '../step.types.js';
 
 export interface ShownCall {
   id: string;
@@ -33,6 +33,8 @@ export type ReplyEvent =
   | { kind: 'voided'; error: Refusal }
   | { kind: 'call'; call: ShownCall }
   | { kind: 'result'; callId: string; result: ShownResult }
+  | { kind: 'progress'; callId: string; text: string }
+  | { kind: 'file'; file: Attachment }
   | { kind: 'source'; citation: Citation }
   /** A call waits for somebody. */
   | { kind: 'waiting' }

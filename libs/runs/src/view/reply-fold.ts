@@ -1,7 +1,8 @@
 // The one fold from a run's frames to the events of its reply.
 import { Refusal } from '#core';
+import type { Attachment } from '../step.types.js';
 import { OpenCalls } from './open-calls.js';
-import { isLast, type ReplyEvent, type WholeReply } from './reply-event.js';
+import { isLast, type ReplyEvent, type ShownCall, type WholeReply } from './reply-event.js';
 import type { ShownFrame, ShownStep } from './view.js';
 
 export interface Reading {
@@ -11,7 +12,7 @@ export interface Reading {
   /** The step that asked for what the client has just answered. It has all of that park, and all before it. */
   askedAt?: number;
   /** Whether no step follows this one yet. Unset for a client that can't be asked anything, whose reply never pauses. */
-  isLatest?: (seq: number) => Promise<boolean>;
+  isLatest?: (seq: number, asks: ShownCall[]) => Promise<boolean>;
 }
 
 /** The steps of one park, which are stored together. */
@@ -36,7 +37,7 @@ export async function* replyEvents(
     }
     const events = fold.add(frame);
     // A call is put to the user only if it is still open, so a replay never makes the page run one again.
-    if (step && fold.calls.asks.length && !events.some(isLast) && (await isLatest?.(step.seq))) {
+    if (step && fold.calls.asks.length && !events.some(isLast) && (await isLatest?.(step.seq, fold.calls.asks))) {
       events.push(...fold.askUser());
     }
     yield* isKnownToClient ? events.filter((event) => event.kind === 'quiet' || isLast(event)) : events;
@@ -63,6 +64,10 @@ class ReplyFold {
         return [];
       case 'content_delta':
         return this.lastSeq < this.reading.storedCount ? [] : this.say(frame.data.delta);
+      case 'tool_progress': {
+        const { call_id: callId, text } = frame.data;
+        return this.lastSeq < this.reading.storedCount ? [] : [{ kind: 'progress', callId, text }];
+      }
       // With no ending before it, the run was deleted.
       case 'done':
         return this.cutOff({ kind: 'cancelled' });
@@ -93,10 +98,13 @@ class ReplyFold {
       case 'llm_call':
         return this.addModelsReply(payload);
       case 'needs_input':
-        return this.end({ reply: payload.question, isTruncated: false });
+        return this.end({ reply: payload.question, isTruncated: false }, payload.attachments);
       case 'final_answer': {
         const citations = payload.citations?.length ? payload.citations : undefined;
-        return this.end({ reply: payload.content, isTruncated: payload.truncated === true, citations });
+        return this.end(
+          { reply: payload.content, isTruncated: payload.truncated === true, citations },
+          payload.attachments,
+        );
       }
       case 'run_cancelled':
         return this.cutOff({ kind: 'cancelled' });
@@ -125,10 +133,11 @@ class ReplyFold {
     return hasOnlyCalls ? [this.section()] : [...rest, ...this.endText()];
   }
 
-  private end(whole: WholeReply): ReplyEvent[] {
+  private end(whole: WholeReply, files: Attachment[] = []): ReplyEvent[] {
     return [
       ...this.say(whole.reply === this.lastReply ? '' : whole.reply),
       ...this.endText(),
+      ...files.map((file) => ({ kind: 'file', file }) as const),
       ...(whole.citations ?? []).map((citation) => ({ kind: 'source', citation }) as const),
       { kind: 'ended', ...whole, usage: this.usage },
     ];

@@ -3,7 +3,8 @@ import type { Caller } from '#auth';
 import { type Position, START } from '../live/frame.js';
 import { RunStreams } from '../live/run-streams.js';
 import { RunReader, type RunState } from '../run-reader.js';
-import type { ReplyEvent } from './reply-event.js';
+import { OutsideResults } from '../waits/outside-results.js';
+import type { ReplyEvent, ShownCall } from './reply-event.js';
 import { replyEvents } from './reply-fold.js';
 import { type ShownFrame, type ShownStatus, type ShownStep, viewFor } from './view.js';
 
@@ -13,6 +14,7 @@ export class RunViews {
   constructor(
     private readonly reader: RunReader,
     private readonly streams: RunStreams,
+    private readonly results: OutsideResults,
   ) {}
 
   status(caller: Caller, run: RunState): ShownStatus {
@@ -37,7 +39,7 @@ export class RunViews {
     const view = viewFor(caller);
     for await (const frame of this.streams.follow(run, from, signal)) {
       if (frame.event === 'heartbeat' || frame.event === 'done') yield frame;
-      else if (frame.event === 'content_delta' || frame.event === 'tool_call_delta')
+      else if (frame.event === 'content_delta' || frame.event === 'tool_call_delta' || frame.event === 'tool_progress')
         yield { ...view.delta(frame), id: frame.id };
       else yield { event: frame.event, data: view.step(frame.data), id: frame.id };
     }
@@ -51,8 +53,11 @@ export class RunViews {
   /** Live, for a chat page, which can be asked. With `askedAt` it goes on after the park that this step belongs to. */
   chat(caller: Caller, run: RunState, signal: AbortSignal, askedAt?: number): AsyncGenerator<ReplyEvent, void, void> {
     const { id: runId, step_count: storedCount } = run;
-    const isLatest = async (seq: number): Promise<boolean> =>
-      seq >= storedCount && (await this.reader.stepCounts([runId])).get(runId) === seq;
+    // A result that is kept for a worker is a step to come.
+    const isLatest = async (seq: number, asks: ShownCall[]): Promise<boolean> =>
+      seq >= storedCount &&
+      !(await this.results.isKept(runId, ...asks.map(({ id }) => id))) &&
+      (await this.reader.stepCounts([runId])).get(runId) === seq;
     return replyEvents(this.frames(caller, run, START, signal), { runId, storedCount, askedAt, isLatest });
   }
 

@@ -1,6 +1,13 @@
 import type { Feedback } from '../run.entity.js';
 import type { RunState } from '../run-reader.js';
-import type { Citation, RunStatus, StepPayloads, Trigger } from '../step.types.js';
+import {
+  type Attachment,
+  type Citation,
+  filesOf,
+  type RunStatus,
+  type StepPayloads,
+  type Trigger,
+} from '../step.types.js';
 
 /** A run as staff and its own account see it. */
 export interface StatusBody {
@@ -13,6 +20,8 @@ export interface StatusBody {
   final_answer: string | null;
   truncated: boolean;
   citations: Citation[];
+  /** The files that its tools made for the user. */
+  attachments: Attachment[];
   question: string | null;
   output: unknown;
   error: StepPayloads['run_failed'] | null;
@@ -21,6 +30,7 @@ export interface StatusBody {
   agent: string | null;
   agent_version: string | null;
   end_user: string | null;
+  variant: string | null;
   trigger: Trigger;
   parent_run_id: string | null;
   replaced: boolean;
@@ -44,6 +54,7 @@ export function statusBodyOf(run: RunState): StatusBody {
     final_answer: answer?.content ?? null,
     truncated: answer?.truncated ?? false,
     citations: answer?.citations ?? [],
+    attachments: filesOf(ending) ?? [],
     question: ending?.step_type === 'needs_input' ? ending.payload.question : null,
     output: answer?.output ?? null,
     error: ending?.step_type === 'run_failed' ? ending.payload : null,
@@ -52,6 +63,7 @@ export function statusBodyOf(run: RunState): StatusBody {
     agent: run.agent,
     agent_version: run.agent === null ? null : run.spec_id,
     end_user: run.end_user,
+    variant: run.variant,
     trigger: run.trigger,
     parent_run_id: run.parent_run_id,
     replaced: run.replaced,

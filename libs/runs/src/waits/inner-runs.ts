@@ -1,13 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { Config } from '#config';
-import { ignoreRefusal } from '#core';
+import { HookFailure, ignoreRefusal } from '#core';
 import { Database } from '#database';
 import { Outbox, type OutboxRow } from '#platform';
-import { approvalReasonOf, callsOf, MAY_HAVE_ACTED, modelsArguments, tokensSpent } from '../calls.js';
 import { IS_WITHDRAWN } from '../replacement.js';
 import { RunReader } from '../run-reader.js';
 import { RunSubmitter } from '../run-submitter.js';
-import { type PastCall, type ToolResult, type Ending, replyOf } from '../step.types.js';
+import { noticeOf, outcomeOfBackground, outcomeOfChild } from './inner-outcomes.js';
+import { OutsideResults } from './outside-results.js';
 import { Waits } from './waits.js';
 
 // A call counts until the model has been told of its outcome, which may be in a turn that is still queued.
@@ -38,6 +38,7 @@ export class InnerRuns {
   constructor(
     private readonly reader: RunReader,
     private readonly waits: Waits,
+    private readonly results: OutsideResults,
     private readonly submitter: RunSubmitter,
     private readonly outbox: Outbox,
     private readonly database: Database,
@@ -56,20 +57,22 @@ export class InnerRuns {
   /** A child's ending is the result of its parent's call. */
   async answerParent(childId: string): Promise<void> {
     const child = await this.reader.get(childId, 'options');
-    const steps = await this.reader.listSteps(childId);
-    const outcome = { ...outcomeOfChild(steps.at(-1) as Ending), run_id: childId, tokens_used: tokensSpent(steps) };
-    await this.waits.finish(child.parent_run_id as string, child.options.parent_call_id as string, outcome);
+    const parentId = child.parent_run_id as string;
+    const outcome = outcomeOfChild(childId, await this.reader.listSteps(childId));
+    await this.results.fromChild(parentId, child.options.parent_call_id as string, outcome).catch((error: unknown) => {
+      if (error instanceof HookFailure) return this.waits.fail(parentId, error);
+      throw error;
+    });
   }
 
   /** Submits the run that gives a background call's outcome to the model. The row goes in the same commit. */
   async report(row: OutboxRow): Promise<void> {
-    const run = await this.reader.get(row.run_id, 'request_id', 'profile');
-    const outcome = await this.outcomeOfBackground(run.id);
+    const run = await this.reader.get(row.run_id, 'request_id', 'profile', 'options');
+    const outcome = outcomeOfBackground(run.id, run.options.call!, await this.reader.listSteps(run.id));
     const submission = {
       onBusy: 'queue',
-      // It says nothing of the outcome itself, since customers can read a run's message.
-      message: `The background call of ${outcome.name} has ended (run ${run.id}).`,
-      options: { outcome },
+      message: noticeOf(outcome),
+      options: { outcome, context: run.options.context },
       requestId: run.request_id,
       profile: run.profile ?? undefined,
     } as const;
@@ -92,39 +95,4 @@ export class InnerRuns {
       await connection.query('UPDATE runs SET reported_turn = $2 WHERE id = $1', [run.id, accepted?.turn ?? 0]);
     });
   }
-
-  private async outcomeOfBackground(run_id: string): Promise<PastCall> {
-    const { options } = await this.reader.get(run_id, 'options');
-    const { id, name } = options.call!;
-    const steps = callsOf(await this.reader.listSteps(run_id)).get(id) ?? {};
-    const { asked, recorded, result } = steps;
-    const call = { name, run_id, arguments: modelsArguments((recorded ?? asked)?.payload) };
-    if (!result) return { ...call, error: 'cancelled', result: 'The call was stopped before it ran.', outcome: 'none' };
-    const { error, result: text, outcome, sourced, citations } = result.payload;
-    return {
-      ...call,
-      seq: result.seq,
-      error,
-      result: text,
-      outcome,
-      sourced,
-      citations,
-      reason: approvalReasonOf(steps),
-    };
-  }
-}
-
-function outcomeOfChild(ending: Ending): ToolResult {
-  const reply = replyOf(ending);
-  if (reply !== undefined) {
-    const citations = ending.step_type === 'final_answer' ? ending.payload.citations : undefined;
-    return { error: null, result: reply, outcome: 'done', sourced: sourcedValuesIn(ending), citations };
-  }
-  const cause = ending.step_type === 'run_failed' ? `failed (${ending.payload.code})` : 'was cancelled';
-  return { error: 'failed', result: `The agent's run ${cause}. ${MAY_HAVE_ACTED}`, outcome: 'unknown' };
-}
-
-function sourcedValuesIn({ payload }: Ending): string[] {
-  const receipts = ('provenance' in payload && payload.provenance) || [];
-  return [...new Set(receipts.flatMap(({ value, source }) => (source ? (source.text ?? value) : [])))];
 }

@@ -75,7 +75,7 @@ export class SpanSender {
 
   private show(content: unknown): string | undefined {
     if (content === undefined) return undefined;
-    const text = this.config.redact(typeof content === 'string' ? content : JSON.stringify(content));
+    const text = this.config.withoutSecrets(typeof content === 'string' ? content : JSON.stringify(content));
     if (text.length <= MAX_CONTENT_CHARACTERS) return text;
     return `${text.slice(0, MAX_CONTENT_CHARACTERS).toWellFormed()} [cut]`;
   }

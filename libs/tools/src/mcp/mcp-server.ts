@@ -88,7 +88,9 @@ export class McpServer {
       onDoubt: () => connection === this.connection && this.doubt(),
       onError: (error) => this.log.debug('An MCP connection reported an error', { error }),
       onStderr: (line) =>
-        this.log.info('An MCP server wrote to stderr', { line: shorten(this.config.redact(line), STDERR_LINE_TOKENS) }),
+        this.log.info('An MCP server wrote to stderr', {
+          line: shorten(this.config.withoutSecrets(line), STDERR_LINE_TOKENS),
+        }),
     }));
     try {
       const tools = await connection.listTools();

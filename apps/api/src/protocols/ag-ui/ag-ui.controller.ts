@@ -12,7 +12,7 @@ import { Foreign } from '../../http/query.guard.js';
 import { requestIdOf } from '../../http/request-id.js';
 import { LimitedBy } from '../../limits/rate-limit.guard.js';
 import { FileUrls, type UrlOf } from '../file-urls.js';
-import { readClientTools } from '../read-request.js';
+import { readClientTools, readContext } from '../read-request.js';
 import { UserContents } from '../user-content.js';
 import { AgUiRequestDto, answersIn, contextIn, messageIn } from './decoder.js';
 import { type AgUiEvent, AgUiEvents, type AgUiMessage } from './encoder.js';
@@ -76,7 +76,13 @@ export class AgUiController {
       answers.results.size || answers.decisions.size ? await this.chats.answer(address, answers) : undefined;
 
     if (message && content) {
-      const options = { attachments: content.attachments, client_tools, preface };
+      const options = {
+        attachments: content.attachments,
+        client_tools,
+        preface,
+        context: readContext(request.forwardedProps),
+        client_run_id: request.runId,
+      };
       const sent = {
         id: message.id,
         text: content.text,
@@ -96,7 +102,7 @@ export class AgUiController {
     if (served.isConnecting) yield await this.snapshot(served, 0, signal);
     if (!reply) return yield { type: 'RUN_FINISHED', ...ids, outcome: { type: 'success' } };
 
-    const spelling = new AgUiEvents(reply.run, ids, answered);
+    const spelling = new AgUiEvents(reply.run, ids, answered, served.urlOf);
     let stepsBeforeSection = 0;
     for await (const event of reply.follow(signal)) {
       if (event.kind === 'section') stepsBeforeSection = Number(event.id);

@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import { parseJson } from '#core';
 import type { ChatAnswers } from '#sessions';
 import { Messages, type SentMessage } from '../chat/decoder.js';
-import { Field, Satisfies, Text } from '../../http/fields.js';
+import { Anything, Field, Satisfies, Text } from '../../http/fields.js';
 import { clientId, MOST_ANSWERS, read, reason, sentValue } from '../read-request.js';
 import { type Piece, textIn, withinLength } from '../user-content.js';
 
@@ -16,12 +17,17 @@ export class AgUiRequestDto {
   static readonly ignoresUnknownFields = true;
 
   @Text({ max: 255, example: 'my-thread', description: "The client's own id for the chat." }) threadId!: string;
-  @Text({ max: 255, example: 'my-run', description: "Only given back. It is not the id of AgentCore's run." })
+  @Text({
+    max: 255,
+    example: 'my-run',
+    description: "The client's own. The same message under a new one is answered again.",
+  })
   runId!: string;
   @Messages('Only the new message and results are read.') messages!: SentMessage[];
   @List('Front-end tools, if the agent accepts them.') tools?: unknown[] | null;
   @List("It reaches the model as the user's words.") context?: unknown[] | null;
   @List('Answers to interrupts, each with the payload `{approved, reason?}`.') resume?: unknown[] | null;
+  @Anything("The `context` of the team's functions and tools.") forwardedProps?: unknown;
 }
 
 const source = z.discriminatedUnion('type', [
@@ -43,11 +49,17 @@ const content = z.preprocess(
   z.array(part).max(1000),
 );
 
+// A page's tool answers with JSON as a string.
+const decision = z.preprocess(
+  (given) => (typeof given === 'string' ? parseJson(given) : given),
+  z.object({ approved: z.boolean(), reason: reason.default(null) }),
+);
+
 const resumeEntry = z.discriminatedUnion('status', [
   z.object({
     interruptId: clientId,
     status: z.literal('resolved'),
-    payload: z.object({ approved: z.boolean(), reason }),
+    payload: decision,
   }),
   z.object({ interruptId: clientId, status: z.literal('cancelled') }),
 ]);
@@ -74,8 +86,7 @@ export function messageIn({ messages }: AgUiRequestDto): { id: string; pieces: P
 export function answersIn({ messages, resume }: AgUiRequestDto, hasNewMessage: boolean): ChatAnswers {
   const answers: ChatAnswers = { results: new Map(), decisions: new Map() };
   for (const entry of read(z.array(resumeEntry).max(MOST_ANSWERS), resume ?? [], 'resume')) {
-    if (entry.status === 'resolved')
-      answers.decisions.set(entry.interruptId, { ...entry.payload, reason: entry.payload.reason ?? null });
+    if (entry.status === 'resolved') answers.decisions.set(entry.interruptId, entry.payload);
     else if (!hasNewMessage) answers.decisions.set(entry.interruptId, { approved: false, reason: null });
   }
   const toolMessage = z.object({
@@ -83,8 +94,9 @@ export function answersIn({ messages, resume }: AgUiRequestDto, hasNewMessage: b
     content: sentValue.pipe(content),
     error: z.string().max(10_000).nullish(),
   });
+  // A page may keep a result until the user's next message, and put it before that.
   const first = Math.max(
-    messages.findLastIndex(({ role }) => role === 'user' || role === 'assistant') + 1,
+    messages.findLastIndex(({ role }) => role === 'assistant') + 1,
     messages.length - MOST_ANSWERS,
   );
   for (let index = first; index < messages.length; index += 1) {

@@ -1,6 +1,7 @@
 // A reply's events as AG-UI 1.0 spells them. No field is ever null.
 import type { ReplyEvent, ShownResult, RunState } from '#runs';
 import { metadataOf } from '../ai-sdk/encoder.js';
+import type { UrlOf } from '../file-urls.js';
 
 export type AgUiEvent = { type: string } & Record<string, unknown>;
 
@@ -29,6 +30,7 @@ export class AgUiEvents {
     private readonly run: RunState,
     private readonly ids: { threadId: string; runId: string },
     private readonly answered: ReadonlySet<string>,
+    private readonly urlOf: UrlOf,
   ) {
     this.messageId = run.id;
   }
@@ -61,6 +63,10 @@ export class AgUiEvents {
         const { id, ...message } = resultMessage(event.callId, event.result);
         return this.answered.has(event.callId) ? [] : [{ type: 'TOOL_CALL_RESULT', messageId: id, ...message }];
       }
+      case 'progress':
+        return [{ type: 'CUSTOM', name: 'progress', value: { call_id: event.callId, text: event.text } }];
+      case 'file':
+        return [{ type: 'CUSTOM', name: 'file', value: { ...event.file, url: this.urlOf(event.file) } }];
       case 'source':
         return [
           { type: 'CUSTOM', name: 'citation', value: { ...event.citation, url: event.citation.url ?? undefined } },

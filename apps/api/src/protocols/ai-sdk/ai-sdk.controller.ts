@@ -25,8 +25,8 @@ import { Foreign } from '../../http/query.guard.js';
 import { requestIdOf } from '../../http/request-id.js';
 import { sendJson } from '../../http/send-json.js';
 import { LimitedBy } from '../../limits/rate-limit.guard.js';
-import { FileUrls } from '../file-urls.js';
-import { readClientTools } from '../read-request.js';
+import { FileUrls, type UrlOf } from '../file-urls.js';
+import { readClientTools, readContext } from '../read-request.js';
 import { UserContents } from '../user-content.js';
 import { AiSdkRequestDto, answersIn, hasAnswers, messageIn, toolsIn } from './decoder.js';
 import { UiChunks } from './encoder.js';
@@ -66,7 +66,7 @@ export class AiSdkController {
       : await this.send(address, request, response);
     if (!reply)
       throw invalidField('messages', 'The last message has no result or decision that this chat has asked for.');
-    return streamOf(reply, response);
+    return streamOf(reply, this.fileUrls.for(caller, response), response);
   }
 
   @Sse(':id/stream', PACED)
@@ -81,7 +81,7 @@ export class AiSdkController {
     @Res({ passthrough: true }) response: Response,
   ): Promise<Observable<MessageEvent>> {
     const reply = await this.chats.resume({ caller, agent, id });
-    if (reply) return streamOf(reply, response);
+    if (reply) return streamOf(reply, this.fileUrls.for(caller, response), response);
     response.status(204);
     return EMPTY;
   }
@@ -117,16 +117,16 @@ export class AiSdkController {
     return this.chats.send(address, {
       ...message,
       text,
-      options: { attachments, client_tools },
+      options: { attachments, client_tools, context: readContext(request.context) },
       requestId: requestIdOf(response),
     });
   }
 }
 
-function streamOf(reply: ChatReply, response: Response): Observable<MessageEvent> {
+function streamOf(reply: ChatReply, urlOf: UrlOf, response: Response): Observable<MessageEvent> {
   response.setHeader('x-vercel-ai-ui-message-stream', 'v1');
   return paced(response, async function* (signal): AsyncGenerator<MessageEvent> {
-    const chunks = new UiChunks(reply.run);
+    const chunks = new UiChunks(reply.run, urlOf);
     yield { data: JSON.stringify(chunks.start()) };
     for await (const event of reply.follow(signal)) {
       if (event.kind === 'quiet') yield HEARTBEAT;

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { isObject } from '#core';
 import type { ChatAnswers, ChatMessage } from '#sessions';
 import { Messages, type SentMessage } from '../chat/decoder.js';
-import { Choice, Field, Satisfies, Text } from '../../http/fields.js';
+import { Anything, Choice, Text } from '../../http/fields.js';
 import { clientId, MOST_ANSWERS, read, reason, sentValue } from '../read-request.js';
 import type { Piece } from '../user-content.js';
 
@@ -13,13 +13,8 @@ export class AiSdkRequestDto {
   @Messages('`UIMessage`s. Only the new message, results and decisions are read.') messages!: SentMessage[];
   @Choice(['submit-message', 'regenerate-message'], { optional: true }) trigger?: string;
   @Text({ max: 255, optional: true, nullable: true, example: null }) messageId?: string | null;
-
-  @Field(
-    { optional: true, nullable: true, example: null, description: 'Client tools by name, if the agent accepts them.' },
-    { type: Object },
-    Satisfies('any', () => true, ''),
-  )
-  tools?: unknown;
+  @Anything('Client tools by name, if the agent accepts them.') tools?: unknown;
+  @Anything("For the team's functions and tools.") context?: unknown;
 }
 
 const partsSchema = z.array(z.looseObject({ type: z.string() })).max(10_000);

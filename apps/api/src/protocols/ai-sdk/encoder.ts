@@ -1,5 +1,6 @@
 // A reply's events as the AI SDK's UI message stream. It has only what version 6 knows, since an unknown chunk throws.
 import type { ReplyEvent, ShownResult, Citation, RunState } from '#runs';
+import type { UrlOf } from '../file-urls.js';
 
 export type Chunk = { type: string } & Record<string, unknown>;
 
@@ -12,7 +13,10 @@ export class UiChunks {
   private sectionId?: string;
   private isTextOpen = false;
 
-  constructor(private readonly run: RunState) {}
+  constructor(
+    private readonly run: RunState,
+    private readonly urlOf: UrlOf,
+  ) {}
 
   start(): Chunk {
     return { type: 'start', messageId: this.run.id, messageMetadata: metadataOf(this.run) };
@@ -45,6 +49,10 @@ export class UiChunks {
       }
       case 'result':
         return [resultChunk(event.callId, event.result)];
+      case 'progress':
+        return [{ type: 'data-progress', data: { call_id: event.callId, text: event.text }, transient: true }];
+      case 'file':
+        return [{ type: 'file', mediaType: event.file.media_type, url: this.urlOf(event.file) }];
       case 'source':
         return [sourceOf(event.citation)];
       case 'paused':

@@ -1,5 +1,5 @@
 // A stored run as the AI SDK's `UIMessage`s: what its stream would have left on the page.
-import type { ReplyEvent, ShownResult } from '#runs';
+import type { Attachment, ReplyEvent, ShownResult } from '#runs';
 import type { ChatTurn, Message } from '#sessions';
 import type { UrlOf } from '../file-urls.js';
 import { metadataOf, sourceOf } from './encoder.js';
@@ -16,29 +16,29 @@ export interface UiMessage {
 export async function uiMessagesOf({ run, opening, events }: ChatTurn, urlOf: UrlOf): Promise<UiMessage[]> {
   const messages: UiMessage[] = [];
   if (opening) messages.push({ id: opening.id, role: 'user', parts: userParts(opening, urlOf) });
-  const parts = await replyParts(events);
+  const parts = await replyParts(events, urlOf);
   if (parts.length)
     messages.push({ id: run.id, role: 'assistant', parts, metadata: { ...metadataOf(run), status: run.status } });
   return messages;
 }
 
 function userParts({ text, attachments = [] }: Message, urlOf: UrlOf): Part[] {
-  const files = attachments.map((file) => ({
-    type: 'file',
-    mediaType: file.media_type,
-    filename: file.name,
-    url: urlOf(file),
-  }));
+  const files = attachments.map((file) => filePart(file, urlOf));
   return text ? [...files, { type: 'text', text }] : files;
 }
 
-async function replyParts(events: AsyncIterable<ReplyEvent>): Promise<Part[]> {
+function filePart(file: Attachment, urlOf: UrlOf): Part {
+  return { type: 'file', mediaType: file.media_type, filename: file.name, url: urlOf(file) };
+}
+
+async function replyParts(events: AsyncIterable<ReplyEvent>, urlOf: UrlOf): Promise<Part[]> {
   const parts: Part[] = [];
   const calls = new Map<string, Part>();
   for await (const event of events) {
     if (event.kind === 'section') parts.push({ type: 'step-start' });
     // A stored reply comes in one piece.
     if (event.kind === 'text') parts.push({ type: 'text', text: event.text, state: 'done' });
+    if (event.kind === 'file') parts.push(filePart(event.file, urlOf));
     if (event.kind === 'source') parts.push(sourceOf(event.citation));
     if (event.kind === 'result') Object.assign(calls.get(event.callId)!, resultFields(event.callId, event.result));
     if (event.kind !== 'call') continue;

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Response } from 'express';
 import { type Caller, isCustomer } from '#auth';
-import { invalidField, Refusal } from '#core';
+import { Refusal } from '#core';
 import { Files } from '#files';
 import type { Submission } from '#runs';
 import { SchemaChecker } from '#tools';
@@ -29,11 +29,7 @@ export class NativeDecoder {
       );
     }
     if (output_schema) {
-      const { userId } = caller;
-      const fault = await whileConnected(response, (signal) =>
-        this.schemas.findFault({ userId, signal }, output_schema),
-      );
-      if (fault) throw invalidField('output_schema', `output_schema can't be used: ${fault}.`);
+      await whileConnected(response, (signal) => this.schemas.accept({ userId: caller.userId, signal }, output_schema));
       if (response.closed) return undefined;
     }
     const attachments = body.attachments?.length ? await this.files.attach(caller, body.attachments) : undefined;
@@ -42,7 +38,13 @@ export class NativeDecoder {
       onBusy: on_busy,
       idempotencyKey,
       replaceFrom: replace_from ?? undefined,
-      options: { max_iterations, max_tokens, output_schema: output_schema ?? undefined, attachments },
+      options: {
+        max_iterations,
+        max_tokens,
+        output_schema: output_schema ?? undefined,
+        attachments,
+        context: body.context ?? undefined,
+      },
       requestId: requestIdOf(response),
     };
   }

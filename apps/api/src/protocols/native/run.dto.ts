@@ -3,6 +3,7 @@ import { IsObject } from 'class-validator';
 import { MAX_ATTACHMENTS } from '#files';
 import {
   type Feedback,
+  MAX_CONTEXT_BYTES,
   ON_BUSY,
   type OnBusy,
   RATINGS,
@@ -13,7 +14,8 @@ import {
   TRIGGERS,
 } from '#runs';
 import { MAX_SCHEMA_BYTES } from '#tools';
-import { Choice, Field, Flag, Id, NullableText, Satisfies, Text, Time, Whole } from '../../http/fields.js';
+import { AttachmentDto } from '../../files/file.dto.js';
+import { Choice, Field, Flag, FreeObject, Id, NullableText, Satisfies, Text, Time, Whole } from '../../http/fields.js';
 import { CitationDto } from '../../knowledge/knowledge.dto.js';
 
 export const MAX_MESSAGE_LENGTH = 100_000;
@@ -22,6 +24,27 @@ export const MAX_MESSAGE_LENGTH = 100_000;
 const REMARK = { min: 0, max: 2000, optional: true, nullable: true, example: null };
 
 const isListOfTexts = (value: unknown): boolean => Array.isArray(value) && value.every((id) => typeof id === 'string');
+
+export const OutputSchema = (): PropertyDecorator =>
+  Field(
+    {
+      optional: true,
+      nullable: true,
+      example: null,
+      description: `A JSON Schema for the final reply, of at most ${MAX_SCHEMA_BYTES} bytes.`,
+    },
+    { type: Object },
+    IsObject({ message: 'output_schema must be a JSON Schema object' }),
+  );
+
+export const Context = (): PropertyDecorator =>
+  FreeObject({
+    maxBytes: MAX_CONTEXT_BYTES,
+    optional: true,
+    nullable: true,
+    example: null,
+    description: "For the team's functions and tools. No model sees it.",
+  });
 
 export class SubmitRunDto {
   @Text({ max: MAX_MESSAGE_LENGTH, example: 'What is 17 * 23?' }) message!: string;
@@ -34,17 +57,8 @@ export class SubmitRunDto {
   })
   max_tokens?: number;
 
-  @Field(
-    {
-      optional: true,
-      nullable: true,
-      example: null,
-      description: `A JSON Schema for the final reply, of at most ${MAX_SCHEMA_BYTES} bytes.`,
-    },
-    { type: Object },
-    IsObject({ message: 'output_schema must be a JSON Schema object' }),
-  )
-  output_schema?: Record<string, unknown> | null;
+  @OutputSchema() output_schema?: Record<string, unknown> | null;
+  @Context() context?: Record<string, unknown> | null;
 
   @Field(
     { optional: true, example: [], description: "Ids of the caller's own files, from `POST /files`." },
@@ -112,6 +126,8 @@ export class RunStatusDto implements StatusBody {
   @ApiProperty({ example: false, description: 'Whether the model was cut off before the end of `final_answer`.' })
   truncated!: boolean;
   @ApiProperty({ type: [CitationDto], example: [] }) citations!: CitationDto[];
+  @ApiProperty({ type: [AttachmentDto], example: [], description: 'The files that its tools made.' })
+  attachments!: AttachmentDto[];
   @ApiProperty({ type: String, nullable: true, example: null, description: 'Set when the status is `needs_input`.' })
   question!: string | null;
   @ApiProperty({ allOf: [{}], nullable: true, example: null, description: 'Any JSON.' }) output!: unknown;
@@ -121,6 +137,7 @@ export class RunStatusDto implements StatusBody {
   @NullableText(null) agent!: string | null;
   @NullableText(null, 'The version that the run was submitted under.') agent_version!: string | null;
   @NullableText(null) end_user!: string | null;
+  @NullableText(null, 'The label from `hooks.prepare`. Not for end users.') variant!: string | null;
   @ApiProperty({ enum: TRIGGERS }) trigger!: Trigger;
   @NullableText(null) parent_run_id!: string | null;
   @ApiProperty({ example: false }) replaced!: boolean;

@@ -1,8 +1,8 @@
 import type { Element } from 'domhandler';
 import { MAX_PAGES } from '../../limits.js';
 import { aside, heading, joinBlocks, paragraph } from '../../markdown/syntax.js';
-import { Unreadable } from '../../unreadable.js';
-import { type LeftOut, LINKS, named } from '../left-out.js';
+import type { Document } from '../../reading/messages.js';
+import { leaveOutRest, type LeftOut, LINKS, named } from '../left-out.js';
 import { drawnTable, textOfBody } from './drawing.js';
 import { OfficePackage, type Part } from './package.js';
 import { attribute, child, children, descendants, isTrue, nameOf, textOf } from './xml.js';
@@ -10,14 +10,14 @@ import { attribute, child, children, descendants, isTrue, nameOf, textOf } from 
 /** A quarter of an inch, in Office's unit. */
 const LINE_HEIGHT = 228_600;
 
-export async function readPptx(bytes: Uint8Array, leftOut: LeftOut): Promise<string> {
-  const presentation = await (await OfficePackage.open(bytes, leftOut)).main('ppt/presentation.xml');
+export async function readPptx(document: Document, leftOut: LeftOut): Promise<string> {
+  const presentation = await (await OfficePackage.open(document.bytes, leftOut)).main('ppt/presentation.xml');
   const entries = children(child(presentation.root, 'sldIdLst'));
-  if (entries.length > MAX_PAGES) throw Unreadable.tooLarge(`it has over ${MAX_PAGES} slides`);
+  if (entries.length > MAX_PAGES) leaveOutRest(document, leftOut, MAX_PAGES, 'slides');
   const blocks: string[] = [];
   const hidden: number[] = [];
   const textless: number[] = [];
-  for (const [index, entry] of entries.entries()) {
+  for (const [index, entry] of entries.slice(0, MAX_PAGES).entries()) {
     const [slide, number] = [await presentation.namedBy(entry), index + 1];
     if (!isTrue(attribute(slide.root, 'show') ?? 'true')) {
       hidden.push(number);

@@ -3,7 +3,8 @@ import type { PDFDocumentProxy, PDFPageProxy } from 'unpdf/pdfjs';
 import { MAX_PAGES } from '../../limits.js';
 import { joinBlocks } from '../../markdown/syntax.js';
 import { Unreadable } from '../../unreadable.js';
-import { type LeftOut, named, PICTURES } from '../left-out.js';
+import type { Document } from '../../reading/messages.js';
+import { leaveOutRest, type LeftOut, named, PICTURES } from '../left-out.js';
 import { type Annotation, commentsOf, strikesOf, withValues } from './annotations.js';
 import { graphicsOf } from './graphics.js';
 import { itemsOf, uprightFor, wordsOf } from './items.js';
@@ -19,14 +20,16 @@ interface PdfPage {
 /** The share of a page above which its picture may well be a scan, with only a stamp as text. */
 const MOSTLY = 0.5;
 
-export async function readPdf(bytes: Uint8Array, leftOut: LeftOut): Promise<string> {
+export async function readPdf(document: Document, leftOut: LeftOut): Promise<string> {
+  const { bytes } = document;
   const pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0, maxImageSize: 0 }).catch((error: Error) => {
     throw error.name === 'PasswordException' ? Unreadable.encrypted() : error;
   });
   try {
-    if (pdf.numPages > MAX_PAGES) throw Unreadable.tooLarge(`it has over ${MAX_PAGES} pages`);
+    if (pdf.numPages > MAX_PAGES) leaveOutRest(document, leftOut, MAX_PAGES, 'pages');
     const pages: PdfPage[] = [];
-    for (let number = 1; number <= pdf.numPages; number += 1) pages.push(await readPage(await pdf.getPage(number)));
+    for (let number = 1; number <= Math.min(pdf.numPages, MAX_PAGES); number += 1)
+      pages.push(await readPage(await pdf.getPage(number)));
     if (!pages.some(({ pieces }) => pieces.length))
       throw Buffer.from(bytes).includes('/Image') || pages.some(({ pictured }) => pictured)
         ? Unreadable.scanned()

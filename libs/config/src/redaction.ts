@@ -1,0 +1,56 @@
+import { z } from 'zod';
+import { askInTime, cleanText, HookFailure, isObject } from '#core';
+import { withoutCardNumbers } from './card-numbers.js';
+import { functionOf } from './functions.js';
+
+type Redactor = (text: string) => string | Promise<string>;
+
+export const redactSchema = z
+  .array(z.union([z.literal('card_numbers'), functionOf<Redactor>()], 'must be "card_numbers", or a function'))
+  .default([]);
+
+/** The config's `redact`, for text from users and tools. Each method rejects with a HookFailure if one of them fails. */
+export class Redaction {
+  constructor(
+    private readonly redactors: z.output<typeof redactSchema>,
+    private readonly seconds: number,
+  ) {}
+
+  async text(given: string): Promise<string> {
+    let text = given;
+    for (const [index, redactor] of this.redactors.entries()) {
+      if (!text) break;
+      text =
+        redactor === 'card_numbers' ? withoutCardNumbers(text) : await this.ask(`redact[${index}]`, redactor, text);
+    }
+    return text;
+  }
+
+  /** Each string in it, but no key. A number that changes becomes a string. */
+  async json<Value>(value: Value): Promise<Value> {
+    return (this.redactors.length ? await this.walk(value) : value) as Value;
+  }
+
+  private async walk(value: unknown): Promise<unknown> {
+    if (typeof value === 'string' || typeof value === 'number') {
+      const text = await this.text(String(value));
+      return text === String(value) ? value : text;
+    }
+    if (!Array.isArray(value) && !isObject(value)) return value;
+    const entries: [string, unknown][] = [];
+    for (const [key, inner] of Object.entries(value)) entries.push([key, await this.walk(inner)]);
+    return Array.isArray(value) ? entries.map(([, item]) => item) : Object.fromEntries(entries);
+  }
+
+  private async ask(name: string, redactor: Redactor, text: string): Promise<string> {
+    const redacted = await askInTime(name, this.seconds, undefined, () => redactor(text)).catch(
+      (error: HookFailure) => {
+        // Its message may quote the text, which not even a log may hold.
+        error.cause = error.cause instanceof Error ? error.cause.name : undefined;
+        throw error;
+      },
+    );
+    if (typeof redacted !== 'string') throw new HookFailure(name, 'gave no text');
+    return cleanText(redacted);
+  }
+}

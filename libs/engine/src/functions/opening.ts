@@ -1,0 +1,104 @@
+import { Injectable } from '@nestjs/common';
+import type { Journal } from '#agent';
+import { Config } from '#config';
+import { HookFailure } from '#core';
+import { ModelCatalog, Prices } from '#llm';
+import { type Decision, decisionOf, type Run, type Spec, type Step } from '#runs';
+import { labelOf, type Subject, TeamFunctions } from './team-functions.js';
+
+/** How many messages of a stateless request's history are judged at a time. */
+const HISTORY_AT_ONCE = 10;
+
+export interface Unopened extends Subject {
+  run: Subject['run'] & Pick<Run, 'user_message' | 'is_held_back' | 'root_agent'>;
+  spec: Spec;
+  /** Stores that its message has passed. */
+  admit: () => Promise<void>;
+}
+
+/** Asks `message`, `prompt` and `prepare`. They come before a run's brief, since they decide what goes into it. */
+@Injectable()
+export class Opening {
+  constructor(
+    private readonly models: ModelCatalog,
+    private readonly prices: Prices,
+    private readonly config: Config,
+  ) {}
+
+  /** Records what they decide. False if that has ended the run. */
+  async open(unopened: Unopened, journal: Journal): Promise<boolean> {
+    const { run, spec } = unopened;
+    // A background call has no message, and asks no model.
+    if (!spec.functions || run.options.call) return true;
+    const functions = new TeamFunctions(unopened, this.config, journal.signal);
+    const record = (payload: Decision | undefined): void => payload && journal.record({ step_type: 'hook', payload });
+
+    if (run.is_held_back) {
+      if (!decisionOf(journal.steps, 'message')) record(await screen(run, functions));
+      const content = decisionOf(journal.steps, 'message')?.reply;
+      if (content) journal.record({ step_type: 'final_answer', payload: { content } });
+      await journal.commit();
+      if (content) return false;
+      await unopened.admit();
+    }
+    if (journal.steps.some(followsPrepare)) return true;
+    const prompt = await functions.ask('prompt');
+    const prepared = await this.prepare(unopened, functions);
+    // Together, so that any later step shows that both have spoken.
+    record(prompt?.trim() ? { hook: 'prompt', prompt: prompt.trim() } : undefined);
+    record(prepared);
+    return true;
+  }
+
+  private async prepare(unopened: Unopened, functions: TeamFunctions): Promise<Decision | undefined> {
+    const decided = await functions.ask('prepare');
+    if (!decided || !Object.keys(decided).length) return undefined;
+    const problem = decided.model && (await this.findModelProblem(decided.model, unopened));
+    if (problem)
+      throw new HookFailure(labelOf('prepare'), `gave the model ${JSON.stringify(decided.model)}, ${problem}`);
+    const narrowed = (list: 'tools' | 'knowledge' | 'agents'): string[] | undefined =>
+      decided[list] && (unopened.spec[list] ?? []).filter((name) => decided[list]?.includes(name));
+    return {
+      hook: 'prepare',
+      ...decided,
+      tools: narrowed('tools'),
+      knowledge: narrowed('knowledge'),
+      agents: narrowed('agents'),
+    };
+  }
+
+  private async findModelProblem(model: string, { run }: Unopened): Promise<string | undefined> {
+    // The offline model stands in for any.
+    if (this.config.isOffline) return undefined;
+    if (!this.models.names().includes(model)) return 'which is not configured';
+    const payer = this.config.agents.get(run.root_agent ?? run.agent ?? '');
+    const needsPrice = Boolean(payer?.dailyUsd ?? payer?.dailyUsdPerUser);
+    return needsPrice && !(await this.prices.isKnown(model)) ? 'which has no price for the budget' : undefined;
+  }
+}
+
+function followsPrepare({ step_type, payload }: Step): boolean {
+  return step_type === 'hook' ? payload.hook !== 'message' : step_type !== 'run_resumed';
+}
+
+async function screen(
+  { user_message, options }: Unopened['run'],
+  functions: TeamFunctions,
+): Promise<Decision | undefined> {
+  const replyTo = async (text: string): Promise<string | undefined> =>
+    (await functions.ask('message', { text }))?.reply;
+  const reply = await replyTo(user_message);
+  if (reply) return { hook: 'message', reply };
+
+  // A client that sends its own history sends again what was turned away.
+  const { history = [], preface, no_client_tools: isTextProtocol } = options;
+  const dropped: number[] = [];
+  for (let first = 0; first < history.length; first += HISTORY_AT_ONCE) {
+    const turns = history.slice(first, first + HISTORY_AT_ONCE);
+    const replies = await Promise.all(turns.map(async ({ message }) => message && replyTo(message)));
+    dropped.push(...replies.flatMap((refusal, offset) => (refusal ? first + offset : [])));
+  }
+  // A front end's preface is its page's, and not something that the user typed.
+  const dropped_preface = preface && isTextProtocol && (await replyTo(preface)) ? true : undefined;
+  return dropped.length || dropped_preface ? { hook: 'message', dropped, dropped_preface } : undefined;
+}
