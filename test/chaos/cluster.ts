@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { join } from 'node:path';
 import { DatabaseProxy } from '../recovery/database-proxy.js';
 import { AppProcess } from '../support/app-process.js';
 import type { Sandbox } from '../support/sandbox.js';
@@ -7,6 +8,8 @@ export const LEASE_SECONDS = 2;
 /** Nothing dials it: a callback's path is sent to any API process. */
 export const PUBLIC_URL = 'https://agents.example';
 const WAITING = { PUBLIC_URL, WEBHOOK_RETRY_BASE: '0.2' };
+
+export const configPathIn = ({ folder }: Sandbox): string => join(folder, 'agentcore.config.mjs');
 
 /** A place that one process after another fills. */
 export interface Slot {
@@ -73,6 +76,12 @@ export class Cluster {
   private spawn(app: Slot['app'], name: string): Promise<AppProcess> {
     const settings = { JWT_SECRET: this.secret, RUN_LEASE: String(LEASE_SECONDS), LOG_LEVEL: 'warn' };
     const stores = { DATABASE_URL: this.proxies.postgres.url, REDIS_URL: this.proxies.redis.url };
-    return AppProcess.spawn(app, this.sandbox, { ...settings, ...stores, ...WAITING, WORKER_NAME: name });
+    return AppProcess.spawn(app, this.sandbox, {
+      ...settings,
+      ...stores,
+      ...WAITING,
+      CONFIG_FILE: configPathIn(this.sandbox),
+      WORKER_NAME: name,
+    });
   }
 }

@@ -5,7 +5,7 @@ import type { Errands } from './errands.js';
 const RUNS = `
   SELECT id, trigger, status, session_id, parent_run_id, user_message, created_at, options->'outcome' AS outcome, (
     SELECT json_agg(steps) FROM steps WHERE run_id = runs.id AND step_type = 'tool_result'
-  ) AS results FROM runs WHERE agent IS NOT NULL`;
+  ) AS results FROM runs WHERE agent IN ('desk', 'clerk')`;
 
 const UNSETTLED = `
   SELECT FROM runs WHERE completed_at IS NULL UNION ALL SELECT FROM outbox WHERE status = 'pending'

@@ -9,6 +9,7 @@ import { Dice } from './dice.js';
 import { auditErrands, isSettled } from './errand-audit.js';
 import { Errands } from './errands.js';
 import { Faults, nameOf, ROUND } from './faults.js';
+import { Guards } from './guards.js';
 import { readOptions } from './options.js';
 import { Shop } from './shop.js';
 
@@ -30,13 +31,14 @@ const cluster = new Cluster(sandbox);
 const seconds = (): number => Math.round(performance.now() / 1000);
 
 /** Gives the names of the faults that landed. */
-async function wreak(faults: Faults, customers: Customers, errands: Errands): Promise<string[]> {
+async function wreak(faults: Faults, customers: Customers, errands: Errands, guards: Guards): Promise<string[]> {
   const landed: string[] = [];
   for (const [index, fault] of schedule.entries()) {
     const wave = Math.round((runs * (index + 1)) / schedule.length) - customers.orders.length;
     for (let each = 0; each < wave; each++) {
       void customers.place((WAVE_MS * each) / wave);
       if (each % ORDERS_PER_ERRAND === 0) errands.place((WAVE_MS * each) / wave);
+      if (each % ORDERS_PER_ERRAND === 1) guards.place((WAVE_MS * each) / wave);
     }
     await sleep(dice.between(`strike ${index}`, 500, 2000));
     const hasLanded = await faults.strike(fault, dice.between(`outage ${index}`, 500, 5000));
@@ -45,7 +47,8 @@ async function wreak(faults: Faults, customers: Customers, errands: Errands): Pr
   }
   // The audit counts whatever is still open as lost.
   await errands.stopTickers();
-  const isOver = async (): Promise<boolean> => !customers.waiting && !errands.busy && isSettled(sandbox.databaseUrl!);
+  const isOver = async (): Promise<boolean> =>
+    !customers.waiting && !errands.busy && !guards.busy && isSettled(sandbox.databaseUrl!);
   await until('the runs to end', isOver, SETTLE_SECONDS).catch(() => undefined);
   errands.end();
   await cluster.healthy();
@@ -57,11 +60,12 @@ async function passes(): Promise<boolean> {
   await sandbox.start();
   const customers = new Customers(cluster);
   const errands = new Errands(sandbox, customers, dice);
-  const shop = new Shop(sandbox, dice, errands);
+  const guards = new Guards(sandbox, customers, dice);
+  const shop = new Shop(sandbox, dice, errands, guards);
   await cluster.start();
   await customers.register();
   await errands.begin(ALARMS_PER_ROUND * rounds, (schedule.length * WAVE_MS) / 1000);
-  const landed = await wreak(new Faults(sandbox, cluster, shop, customers, errands), customers, errands);
+  const landed = await wreak(new Faults(sandbox, cluster, shop, customers, errands), customers, errands, guards);
   const ofErrands = await auditErrands(errands, ALARMS_PER_ROUND * rounds, sandbox.databaseUrl!);
   const stored = await query(sandbox.databaseUrl!, 'SELECT id FROM runs WHERE agent IS NULL');
   const audit = await new Audit(customers, shop.effects).run(stored.map(({ id }) => id));
@@ -76,10 +80,12 @@ async function passes(): Promise<boolean> {
     ...audit.counts,
     'streams resumed': customers.resumedStreams,
     ...ofErrands.counts,
+    ...(await guards.audit()),
   };
   const violations = {
     ...audit.violations,
     ...ofErrands.violations,
+    ...guards.violations,
     'invalid requests to the model': sandbox.model.problems,
     'bad exits': cluster.badExits,
   };
@@ -98,6 +104,7 @@ async function passes(): Promise<boolean> {
     'idempotent repeats',
     'streams resumed',
     'callbacks',
+    'guarded runs taken over',
     'refused by a new rule',
   ] as const;
   const tooFew = [

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Gate } from '../support/gate.js';
 import type { Json } from '../support/json.js';
@@ -6,8 +7,10 @@ import type { Received } from '../support/loopback.server.js';
 import { type ModelRequest, type Reply, toolCall } from '../support/model/index.js';
 import type { OutsideReply } from '../support/outside.server.js';
 import type { Sandbox } from '../support/sandbox.js';
+import { configPathIn } from './cluster.js';
 import type { Dice } from './dice.js';
 import type { Errands } from './errands.js';
+import type { Guards } from './guards.js';
 
 /** `charge` is not idempotent, and `reserve` is. */
 export const TOOLS = ['charge', 'reserve'];
@@ -33,11 +36,14 @@ export class Shop {
     private readonly sandbox: Sandbox,
     private readonly dice: Dice,
     private readonly errands: Errands,
+    private readonly guards: Guards,
   ) {
     this.writeConfig();
     for (const tool of TOOLS) sandbox.outside.on(`POST /${tool}`, (request) => this.receive(tool, request));
-    sandbox.model.otherwise = (request) =>
-      request.prompt.startsWith('Order') ? this.reply(request) : errands.reply(request);
+    sandbox.model.otherwise = (request) => {
+      if (/^guarded/i.test(request.prompt)) return guards.reply(request);
+      return request.prompt.startsWith('Order') ? this.reply(request) : errands.reply(request);
+    };
   }
 
   writeConfig(): void {
@@ -50,7 +56,8 @@ export class Shop {
       idempotent: name === 'reserve',
     });
     const httpTools = Object.fromEntries(TOOLS.map((name) => [name, declare(name)]));
-    sandbox.writeConfigFile({ ...errands.config, httpTools: { ...httpTools, ...errands.config.httpTools } });
+    const plain = { ...errands.config, httpTools: { ...httpTools, ...errands.config.httpTools } };
+    writeFileSync(configPathIn(sandbox), this.guards.configAround(plain));
   }
 
   openCallsOf(worker: string): Effect[] {

@@ -8,14 +8,16 @@ import { assertRefused } from '../support/refusal.js';
 import { signingKey } from '../support/signing-key.js';
 import { useServer } from '../support/use-server.js';
 
+let moreOfSignIn = {};
 const server = useServer({
-  config: ({ outside }) => ({
+  codeConfig: ({ outside }) => ({
     agents: { support: { public: true } },
     endUsers: {
       jwksUrl: `${outside.url}/jwks`,
       issuer: 'shop',
       audience: 'agents',
       attributeClaims: ['plan', 'teams'],
+      ...moreOfSignIn,
     },
   }),
 });
@@ -393,5 +395,34 @@ describe("an end user's token", () => {
     outside.on('GET /jwks', () => ({ body: { keys: [next.published] } }));
     const later = jest.spyOn(Date, 'now').mockReturnValue(Date.now() + 6000);
     await (await as(next.sign({ sub: 'ada' }))).get('/auth/me').finally(() => later.mockRestore());
+  });
+
+  it("from the team's sign-in may name its audience elsewhere, nest its claims, and need others", async () => {
+    moreOfSignIn = {
+      audienceClaim: 'client_id',
+      requiredClaims: { is_anonymous: false },
+      attributeClaims: ['app_metadata.plan'],
+      privateClaims: ['https://shop.example/limits'],
+    };
+    await server.restart();
+    const key = signingKey();
+    outside.on('GET /jwks', () => ({ body: { keys: [key.published] } }));
+    const kept = { 'https://shop.example/limits': { refund: 5 } };
+    const claims = {
+      sub: 'cognito',
+      aud: undefined,
+      client_id: 'agents',
+      is_anonymous: false,
+      app_metadata: { plan: 'gold' },
+      ...kept,
+    };
+    const as = async (changes) => new Client(server, await key.sign({ ...claims, ...changes }));
+    await (await as({})).get('/auth/me');
+    expect((await admin.get('/end-users/cognito/export')).end_user).toMatchObject({
+      attributes: { 'app_metadata.plan': 'gold' },
+      private: kept,
+    });
+    for (const fault of [{ client_id: 'other', aud: 'agents' }, { is_anonymous: true }, { is_anonymous: undefined }])
+      await (await as(fault)).expect(401, 'get', '/auth/me');
   });
 });

@@ -104,13 +104,18 @@ describe('a document', () => {
     ['cut.docx', 'damaged', async () => (await docx(table)).subarray(0, 200)],
     ['cut.pdf', 'damaged', () => pdf([drawn('Gone')]).subarray(0, 60)],
     ['words.png', 'damaged', () => 'Not a picture.'],
-    ['book.pdf', 'too_large', () => pdf(Array(1001).fill(''))],
-    ['long.txt', 'too_large', () => 'a'.repeat(2_000_001)],
     ['packed.docx', 'too_large', () => docx(' '.repeat(51 * 1024 * 1024))],
   ])('%s is refused as %s', async (name, cause, make) => {
     const { details, message } = await assertRefused(send(admin, name, await make()), 422);
     expect(details).toEqual({ cause });
     expect(message).toContain(cause.replace('_', ' '));
+  });
+
+  it.each([
+    ['book.pdf', '1000 pages', () => pdf([drawn('Once'), ...Array(1000).fill('')])],
+    ['long.txt', '2000000 characters', () => 'a'.repeat(2_000_001)],
+  ])('%s is read up to %s, and says so', async (name, limit, make) => {
+    expect((await send(admin, name, make()).expect(201)).body.left_out[0]).toBe(`all after its first ${limit}`);
   });
 });
 

@@ -246,6 +246,34 @@ describe('AG-UI', () => {
     expect(JSON.stringify(requests[0].body.tools).match(/The page's\./g)).toHaveLength(1);
   });
 
+  it('answers again when a page has dropped a reply, and not for a repeat of its request', async () => {
+    const thread = connect();
+    const script = model.on('Go.', httpError(400), say('First.'), say('Second.'));
+    await run(thread, 'Go.').catch(() => undefined);
+    for (const runId of ['one', 'one', 'two']) {
+      thread.setMessages(thread.messages.slice(0, 1));
+      await run(thread, undefined, { runId });
+    }
+    expect([contentsOf(thread), script.requests.length]).toEqual([['Go.', 'Second.'], 3]);
+  });
+
+  it('takes a decision that is JSON in a string, and a result that comes with the next message', async () => {
+    const thread = connect('copilot');
+    const tools = [{ name: 'glow', description: 'Glow.', parameters }];
+    model.on('Go.', callTool('glow'), say('It glows.'));
+    const { outcome } = await run(thread, 'Go.', { tools });
+    thread.addMessage({ id: 'result', role: 'tool', toolCallId: outcome.pendingToolCallIds[0], content: 'Lit.' });
+    const next = model.on('Next.', say('Next.'));
+    await run(thread, 'Next.', { tools });
+    expect(next.requests[0]!.toolResults).toEqual(['Lit.']);
+
+    const other = connect();
+    model.on('Sure.', callTool('confirm'), say('Right.'));
+    const [{ id }] = (await run(other, 'Sure.')).outcome.interrupts;
+    await run(other, undefined, { resume: [{ interruptId: id, status: 'resolved', payload: '{"approved":true}' }] });
+    expect(outside.requests).toHaveLength(1);
+  });
+
   it('asks for a confirmation by an interrupt, takes voided text back, and tells a new page the thread', async () => {
     const [thread, cut] = [connect(), new Gate()];
     model.on(

@@ -6,7 +6,7 @@ import { Client, PASSWORD } from '../support/client.js';
 import { agentcore } from '../support/command.js';
 import { Gate } from '../support/gate.js';
 import { callTool, say } from '../support/model/index.js';
-import { EMBEDDED, OFFLINE } from '../support/sandbox.js';
+import { CHAT_MODEL, EMBEDDED, OFFLINE } from '../support/sandbox.js';
 import { query, STORES_BIN } from '../support/stores/index.js';
 import { until } from '../support/until.js';
 import { useSandbox } from '../support/use-sandbox.js';
@@ -35,6 +35,7 @@ test.each([
     `import { createServer } from 'node:http';
     import { createAgentCore, defineConfig, defineTool, z } from 'agentcore';
     import { AgentCore } from 'agentcore/client';
+    import { say, testAgent } from 'agentcore/testing';
     import config from './agentcore.config.js';
     createServer((await createAgentCore({ config })).handler);
     const tool = { name: 'a', description: 'A.', parameters: z.object({ count: z.number() }) };
@@ -50,6 +51,35 @@ test.each([
     defineConfig({ openapi: { shop: { spec: 'shop.yaml', headers: { a: 'b' }, operations: ['getOrder'], timeout: 5 } } });
     // @ts-expect-error
     defineConfig({ openapi: { shop: { spec: 'shop.yaml', baseURL: '' } } });
+    const refund = defineTool({ ...tool, approval: async ({ count }, { endUser }) => count > endUser?.private.limit, run: (_, { files, progress }) => progress(String(files.list())) });
+    // @ts-expect-error
+    defineTool({ ...tool, approval: ({ cuont }) => cuont > 1, run: () => '' });
+    defineConfig({
+      redact: ['card_numbers', (text) => text.trim()],
+      codeTools: [refund],
+      agents: { a: { prompt: ({ context }) => context.page, hooks: {
+        message: async ({ text }) => (text.includes('a') ? { reply: 'No.' } : undefined),
+        prepare: ({ endUser }) => (endUser?.private.blocked ? { tools: ['a'], settings: { temperature: 0 } } : undefined),
+        call: ({ name }, { runId }) => { if (name === runId) return { refuse: 'No.' }; },
+        result: ({ result }) => ({ result: result.trim() }),
+        reply: () => {},
+      } } },
+    });
+    // @ts-expect-error
+    defineConfig({ agents: { a: { hooks: { mesage: () => undefined } } } });
+    // @ts-expect-error
+    defineConfig({ agents: { a: { hooks: { message: ({ txet }) => txet } } } });
+    // @ts-expect-error
+    defineConfig({ agents: { a: { hooks: { message: () => ({ rpely: 'No.' }) } } } });
+    // @ts-expect-error
+    defineConfig({ agents: { a: { hooks: { reply: async ({ text }) => (text ? { rerty: 'No.' } : undefined) } } } });
+    // @ts-expect-error
+    defineConfig({ agents: { a: { hooks: { prepare: () => ({ tools: [], vairant: 'b' }) } } } });
+    const { output } = await (await createAgentCore({ config })).run('a', { message: '', schema: z.object({ count: z.number() }) });
+    output?.count.toFixed();
+    // @ts-expect-error
+    output?.cuont;
+    (await (await testAgent(config, 'a', { model: [say('')], tools: { a: ({ count }) => count } })).send('')).calls[0]?.result?.trim();
     const client = new AgentCore({ url: '', token: '' });
     for await (const frame of client.runs.stream('')) if (frame.event === 'content_delta') frame.data.delta.trim();
     // @ts-expect-error
@@ -92,6 +122,38 @@ test('init and dev lead to a chat with a tool, with no key; edits follow, and a 
   expect(existsSync(join(project.folder, '.data/server.json'))).toBe(false);
 });
 
+test.each([
+  ['node:test', ['--test', '--test-reporter=tap']],
+  ['vitest', ['node_modules/vitest/vitest.mjs', 'run']],
+  ['@jest/globals', ['--experimental-vm-modules', 'node_modules/jest/bin/jest.js']],
+])('the test that init writes passes with %s, and leaves nothing open', async (runner, command) => {
+  const project = newProject('module');
+  await project.node(AGENTCORE, 'init');
+  project.edit('support.test.mjs', 'node:test', runner);
+  await project.node(...command);
+  project.edit('support.test.mjs', '/shipped/', '/lost/');
+  await expect(project.node(...command)).rejects.toThrow('lost');
+});
+
+test("a host's own code runs agents and makes tokens, with only the settings that it gave", async () => {
+  const project = newProject('module', 'test/package/hosts');
+  project.write('.env', 'CHAT_MODEL=from-the-file\nMAX_ITERATIONS=none');
+  const script = model.on('When?', say('{"at":"2026-03-01T00:00:00Z"}'));
+  const { OPENAI_BASE_URL, OPENAI_API_KEY } = sandbox.settings();
+  const printed = await project.node(
+    'calls.mjs',
+    JSON.stringify({ OPENAI_BASE_URL, OPENAI_API_KEY, LOG_LEVEL: 'error', CHAT_MODEL }),
+  );
+  expect(JSON.parse(printed)).toEqual({
+    status: 'completed',
+    year: 2026,
+    isSameRun: true,
+    token: 'bearer',
+    refusals: ['not_found', 'invalid_request'],
+  });
+  expect(script.requests.map(({ system }) => system)).toEqual([expect.stringContaining('For Hearth.')]);
+});
+
 test('an edit of a prompt loses no run, and tools read .env', async () => {
   const project = newProject('module', 'examples/config-project');
   project.write('.env', 'SHOP_STATE=lost');
@@ -132,7 +194,7 @@ test('a config in code makes tools of an OpenAPI file, and dev follows its edits
   await child.stop('SIGINT');
 });
 
-test.each(['express', 'express with parsers', 'express with raw bodies', 'node:http', 'fastify'])(
+test.each(['express', 'express with parsers', 'express with raw bodies', 'node:http', 'next', 'fastify'])(
   'two servers in %s keep apart, patch nothing, and leave nothing open',
   async (HOST_KIND) => {
     const project = newProject('module', 'test/package/hosts');

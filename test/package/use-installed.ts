@@ -10,7 +10,15 @@ import { freePort } from '../support/loopback.server.js';
 import { EMBEDDED, type Sandbox, type Settings } from '../support/sandbox.js';
 
 export const INSTALL_MS = 600_000;
-const TEAMS_PACKAGES = ['typescript@6', '@types/node@20', 'fastify@5', '@nestjs/typeorm@12', '@nestjs/passport@12'];
+const TEAMS_PACKAGES = [
+  'typescript@6',
+  '@types/node@20',
+  'fastify@5',
+  '@nestjs/typeorm@12',
+  '@nestjs/passport@12',
+  'vitest@3',
+  'jest@30',
+];
 
 export async function run(cwd: string, command: string, ...args: string[]): Promise<string> {
   const running = promisify(execFile)(command, args, { cwd, maxBuffer: 2 ** 26 });

@@ -78,6 +78,7 @@ export function assertSound(trace: Trace): void {
   const hasUnseenCalls =
     run.agent &&
     (run.status === 'cancelled' ||
+      run.error?.code === 'hook_failed' ||
       types.includes('llm_retry') ||
       trace.calls.some(({ name }) => name === 'summarise_text'));
   if (hasUnseenCalls) check(run.tokens_used >= total('tokens_used'), "tokens_used covers the calls'");

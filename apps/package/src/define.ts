@@ -1,12 +1,17 @@
 import type { z } from 'zod';
 import type { WrittenConfig } from '#config';
 import type { CodeTool } from '#tools';
+import type { WithKnownKeys } from './known-keys.js';
 
 /** The keys of `agentcore.json`, and tools in code. */
 export type AgentCoreConfig = Omit<WrittenConfig, 'codeTools'> & { codeTools?: CodeTool[] };
 
+type Agent = NonNullable<AgentCoreConfig['agents']>[string];
+
 /** Types a config, so that a misspelt key is a compile error. Make it the default export of `agentcore.config.ts`. */
-export function defineConfig(config: AgentCoreConfig): AgentCoreConfig {
+export function defineConfig<Agents extends Record<string, Agent>>(
+  config: Omit<AgentCoreConfig, 'agents'> & { agents?: Agents & NoInfer<WithKnownKeys<Agents, Agent>> },
+): AgentCoreConfig {
   return config;
 }
 

@@ -1,12 +1,11 @@
-import type { Reply } from '#llm';
-import type { Arguments, Ending, NewStep, Receipt, ReplyDetail, ToolResult } from '#runs';
+import type { Reply, ToolCall } from '#llm';
+import type { Arguments, BackgroundCall, CallSteps, Ending, NewStep, Receipt, ReplyDetail, ToolResult } from '#runs';
 import type { ToolDefinition } from '#tools';
 import type { Prepared } from './ports.js';
-import type { CallState } from './program.js';
 
 /** A well-formed call. `args` are the model's own, without those that the server fills in. */
 export interface CheckedCall {
-  call: CallState;
+  call: ToolCall & CallSteps & Partial<BackgroundCall>;
   tool: ToolDefinition;
   args: Arguments;
   /** With those that it fills in. */

@@ -5,7 +5,8 @@ import { messageOf } from '#core';
 import { functionOf, hooksSchema } from './functions.js';
 import type { AgentFunctions, FunctionName, PromptFunction } from './functions.types.js';
 import type { Report } from './json-document.js';
-import { heldModelName, isSdkModel, type ModelConfig, modelSettingsSchema, nameOrSdkModel } from './models.js';
+import { heldModelName, isSdkModel, type ModelConfig, nameOrSdkModel } from './models.js';
+import { modelSettingsSchema } from './model-settings.js';
 import { readTextFile } from './text-file.js';
 import { isOutputSchema, modelsSchemaOf } from './zod-schema.js';
 

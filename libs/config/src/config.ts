@@ -4,7 +4,8 @@ import type { AgentDefinition } from './agents.js';
 import type { ConfigFile } from './config-schema.js';
 import type { Env, ReasoningEffort } from './env.js';
 import type { KeyPath } from './json-document.js';
-import type { ModelChoice, ModelConfig, ModelSettings } from './models.js';
+import type { ModelChoice, ModelConfig } from './models.js';
+import type { ModelSettings } from './model-settings.js';
 import { Redaction } from './redaction.js';
 
 // A shorter value, such as the "none" that local servers take for a key, would blank out ordinary words.

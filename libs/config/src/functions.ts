@@ -1,7 +1,7 @@
 // The checks of the team's functions, and of what they give: JavaScript has no compiler to make them.
 import { z } from 'zod';
 import type { AgentHooks, FunctionName } from './functions.types.js';
-import { modelSettingsSchema } from './models.js';
+import { modelSettingsSchema } from './model-settings.js';
 
 export const MAX_VARIANT_LENGTH = 100;
 

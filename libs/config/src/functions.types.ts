@@ -1,5 +1,5 @@
 // The team's own functions: what each is given, and what it may give.
-import type { ModelSettings } from './models.js';
+import type { ModelSettings } from './model-settings.js';
 
 /** JSON of your own. Nothing has checked its shape. */
 // eslint-disable-next-line @typescript-eslint/no-explicit-any

@@ -9,14 +9,8 @@ export {
   type ReasoningEffort,
   type Variables,
 } from './env.js';
-export {
-  isHeldModelName,
-  isSdkModel,
-  type ModelChoice,
-  type ModelConfig,
-  type ModelSettings,
-  type SdkLanguageModel,
-} from './models.js';
+export { isHeldModelName, isSdkModel, type ModelChoice, type ModelConfig, type SdkLanguageModel } from './models.js';
+export type { ModelSettings } from './model-settings.js';
 export { JsonDocument } from './json-document.js';
 export { loadConfig, loadProjectConfig, loadSettings } from './load-config.js';
 export type { OpenApiConfig } from './openapi.js';

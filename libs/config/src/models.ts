@@ -1,6 +1,7 @@
 // The config file's entries for models.
 import { z } from 'zod';
-import { API_STYLES, headerValue, httpUrl, LEAST_CONTEXT_TOKENS, REASONING_EFFORTS } from './env.js';
+import { API_STYLES, headerValue, httpUrl } from './env.js';
+import { type ModelSettings, modelSettingsSchema } from './model-settings.js';
 import { headers } from './outside-tools.js';
 
 /** A language model of the AI SDK. Only what every version shares is named, so that any provider's package fits. */
@@ -26,18 +27,6 @@ export const nameOrSdkModel = z.custom<string | SdkLanguageModel>(
   (value) => (typeof value === 'string' && value !== '') || isSdkModel(value),
   "must be a model's name, or a language model of the AI SDK (specification v3 or v4)",
 );
-
-export const modelSettingsSchema = z
-  .strictObject({
-    temperature: z.number().min(0).max(2),
-    topP: z.number().min(0).max(1),
-    maxOutputTokens: z.int().positive(),
-    reasoning: z.enum(REASONING_EFFORTS),
-    contextTokens: z.int().min(LEAST_CONTEXT_TOKENS),
-    /** By provider, for a model of the AI SDK. */
-    providerOptions: z.record(z.string(), z.record(z.string(), z.unknown())),
-  })
-  .partial();
 
 const dollars = z.number().nonnegative();
 
@@ -72,7 +61,6 @@ export const modelSchema = z
     }
   });
 
-export type ModelSettings = z.output<typeof modelSettingsSchema>;
 export type ModelConfig = z.output<typeof modelSchema>;
 
 /** A run's model, and the settings that its agent puts over that model's own. */

@@ -1,6 +1,5 @@
 // What the team's functions have decided, as a journal holds it.
 import type { ModelChoice } from '#config';
-import type { Spec } from './spec.js';
 import type { NewStep, RunOptions, StepPayloads } from './step.types.js';
 
 export type Decision = StepPayloads['hook'];
@@ -26,7 +25,7 @@ export function admittedOptions(options: RunOptions, steps: readonly NewStep[]):
 export function preparedModel(
   { model = null, settings }: ModelChoice,
   steps: readonly NewStep[],
-): Pick<Spec, 'model' | 'settings'> {
+): ModelChoice & { model: string | null } {
   const prepared = decisionOf(steps, 'prepare');
   return {
     model: prepared?.model ?? model,

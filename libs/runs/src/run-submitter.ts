@@ -5,7 +5,7 @@ import { type Caller, ownScopeOf, type Profile, TEAM_USER_ID } from '#auth';
 import { type AgentDefinition, Config } from '#config';
 import { limitReached, notFound, Refusal, Semaphore } from '#core';
 import { Database, isUniqueViolation, type Queryable, type Transaction } from '#database';
-import { redactedSubmission } from './redacted-submission.js';
+import { redactedOptions } from './redacted-options.js';
 import type { Run } from './run.entity.js';
 import { RunControl } from './run-control.js';
 import { RunQueue } from './run-queue.js';
@@ -102,7 +102,7 @@ export class RunSubmitter implements OnModuleInit {
     const { userId } = from;
     const admission = this.admissionOf(from);
     if (!isUUID(sessionId, 'loose') || (admission.conversationId ?? sessionId) !== sessionId) throw notFound('session');
-    const submission = from.kind === 'server' ? sent : await redactedSubmission(sent, this.config.redaction);
+    const submission = from.kind === 'server' ? sent : await this.redacted(sent);
     const { replaceFrom, onBusy } = submission;
     const first = replaceFrom === undefined ? undefined : await this.turnOf(userId, sessionId, replaceFrom);
     const insert = (): Promise<Accepted | Refusal> => this.insert(userId, sessionId, submission, admission, first);
@@ -116,6 +116,15 @@ export class RunSubmitter implements OnModuleInit {
     if (from.kind === 'server') from.transaction.afterCommit(() => this.queue.wake(run.id));
     else this.queue.wake(run.id);
     return run;
+  }
+
+  private async redacted(sent: Submission): Promise<Submission> {
+    const { redaction } = this.config;
+    return {
+      ...sent,
+      message: await redaction.text(sent.message),
+      options: await redactedOptions(sent.options, redaction),
+    };
   }
 
   private admissionOf(from: Caller | Server): Admission {

@@ -1,4 +1,5 @@
 // Two AgentCores in one process, mounted in the kind of server that HOST_KIND names.
+import assert from 'node:assert';
 import { createServer } from 'node:http';
 import { createAgentCore, defineTool, z } from 'agentcore';
 import express from 'express';
@@ -48,6 +49,12 @@ const hosts = {
   'express with parsers': () => mounted(express().use(express.json(), express.urlencoded())),
   'express with raw bodies': () => mounted(express().use(express.raw({ type: () => true }))),
   'node:http': () => cutPath,
+  // What Next.js puts on an API route's request and response.
+  next: () => (request, response) => {
+    const refuse = () => assert.fail("The host's own helper was used.");
+    Object.defineProperty(request, 'query', { value: { path: ['files'], limit: 'all' }, configurable: true });
+    cutPath(request, Object.assign(response, { status: refuse, json: refuse, send: refuse }));
+  },
   async fastify() {
     const app = await Fastify()
       // Leaves an upload unread.

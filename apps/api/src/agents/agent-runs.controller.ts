@@ -40,9 +40,10 @@ export class AgentRunsController {
     if (body.end_user !== undefined && body.end_user !== null && caller.kind !== 'admin')
       throw new Refusal('forbidden', 'wrong_scope', 'Only an admin may name an end_user.');
     const terms = { idempotencyKey: idempotencyKeyOf(response.req), requestId: requestIdOf(response) };
+    const request = { ...body };
     letGoOfBody(response);
     return whileConnected(response, async (signal) =>
-      this.views.status(caller, await this.runs.run(caller, agent, body, { ...terms, signal })),
+      this.views.status(caller, await this.runs.run(caller, agent, request, { ...terms, signal })),
     );
   }
 }
