@@ -260,7 +260,7 @@ describe('AG-UI', () => {
   it('takes a decision that is JSON in a string, and a result that comes with the next message', async () => {
     const thread = connect('copilot');
     const tools = [{ name: 'glow', description: 'Glow.', parameters }];
-    model.on('Go.', callTool('glow'), say('It glows.'));
+    model.on('Go.', callTool('glow'), say('It glows.', { pause: { gate: new Gate() } }));
     const { outcome } = await run(thread, 'Go.', { tools });
     thread.addMessage({ id: 'result', role: 'tool', toolCallId: outcome.pendingToolCallIds[0], content: 'Lit.' });
     const next = model.on('Next.', say('Next.'));

@@ -627,14 +627,17 @@ describe('POST /agents/{name}/runs', () => {
     model.on('Go.', callTool('agent__clerk', { message: 'Refund.' }));
     const statusAfter = async (message) => (await post('support', { message }).expect(200)).body.status;
     expect([await statusAfter('Refund.'), await statusAfter('Go.')]).toEqual(['needs_approval', 'waiting']);
+    const [{ session_id }] = await admin.get('/runs?status=needs_approval&agent=support');
+    expect((await post('support', { message: 'Well?', session_id }).expect(200)).body.status).toBe('queued');
     await until('the webhooks', () => outside.requests.length === 2);
   });
 
   it('keeps what an agent that is not public says about an end user from them', async () => {
-    model.otherwise = () => say('Looks like fraud.');
+    does.find = (_, { files }) => files.create('verdict.md', 'Fraud.');
+    model.otherwise = ({ toolResults }) => (toolResults.length ? say('Looks like fraud.') : callTool('find'));
     const customer = await server.newEndUser();
     const { run_id, session_id } = (await post('clerk', { message: 'Judge.', end_user: customer.id }).expect(200)).body;
-    expect(await customer.get('/sessions')).toEqual([]);
+    expect([await customer.get('/sessions'), await customer.get('/files')]).toEqual([[], []]);
     await customer.expect(404, 'get', `/runs/${run_id}/status`);
     await customer.expect(404, 'post', `/sessions/${session_id}/run`, { message: 'Hi.' });
     await post('clerk', { message: 'More.', end_user: customer.id, session_id }).expect(200);

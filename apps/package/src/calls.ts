@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { asOwner, TEAM_USER_ID } from '#auth';
 import { isOutputSchema, modelsSchemaOf } from '#config';
-import { invalidField, Refusal } from '#core';
+import { invalidField, Refusal, withoutFence } from '#core';
 import type { Service } from '#platform';
 import { replyOf, statusBodyOf } from '#runs';
 import { describeIssues, revived } from '#tools';
@@ -35,11 +35,12 @@ async function run<Output>(runs: AgentRuns, agent: string, request: RunRequest<O
   };
   const state = await runs.run(asOwner(TEAM_USER_ID), agent, readBody(AgentRunDto, asSent(body)), terms);
   const { status, output, error, attachments } = statusBodyOf(state);
+  const text = replyOf(state.ending) ?? null;
   const hasOutput = state.ending !== null && 'output' in state.ending.payload;
   return {
     status,
-    text: replyOf(state.ending) ?? null,
-    output: (hasOutput && schema instanceof z.ZodType ? await parsed(schema, output, state.id) : output) as Output,
+    text,
+    output: (hasOutput && schema instanceof z.ZodType ? await parsed(schema, text!, state.id) : output) as Output,
     error,
     attachments,
     runId: state.id,
@@ -54,9 +55,10 @@ function jsonSchemaOf(schema: RunRequest['schema']): object | undefined {
   return schema;
 }
 
-/** Here, since the worker that took the run may be another process's, and has only the JSON Schema. */
-async function parsed(schema: z.ZodType, output: unknown, runId: string): Promise<unknown> {
-  const { data, error } = await schema.safeParseAsync(revived(schema, output));
+/** Here, since the worker that took the run may be another process's, and has only the JSON Schema. From the
+ * text, since the stored output may have been through the same transforms already. */
+async function parsed(schema: z.ZodType, answer: string, runId: string): Promise<unknown> {
+  const { data, error } = await schema.safeParseAsync(revived(schema, JSON.parse(withoutFence(answer))));
   if (!error) return data;
   const message = `The answer does not pass the schema's own checks: ${describeIssues(error, 'the answer')}.`;
   throw new Refusal('model_failed', 'invalid_output', message, { run_id: runId });

@@ -11,6 +11,7 @@ const refund = {
 const config: any = {
   codeTools: [{ ...refund, approval: ({ amount }) => amount > 50 }],
   httpTools: { ship: { description: 'Ship.', url: '${SHIP_URL}', callback: true } },
+  models: { small: { model: 'a-small-one' } },
   clientTools: { pick: { description: 'Pick.' } },
   agents: {
     support: {

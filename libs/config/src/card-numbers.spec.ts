@@ -1,12 +1,14 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { withoutCardNumbers } from './card-numbers.js';
+import { Redaction } from './redaction.js';
 
 test.each([
   ['4242424242424242', '[card ending 4242]'],
   ['Amex 3782 822463 10005.', 'Amex [card ending 0005].'],
   ['5555-5555-5555-4444 12/28 123', '[card ending 4444] 12/28 123'],
   ['order 12 4111\u00a01111\u00a01111\u00a01111', 'order 12 [card ending 1111]'],
+  ['order 5105 4539 1488 0343 6467', 'order [card ending 6467]'],
   ['4111111111111111 5555555555554444', '[card ending 1111] [card ending 4444]'],
   ['"a\\n2223003122003222"', '"a\\n[card ending 3222]"'],
 ])('%s is hidden', (text, shown) => expect(withoutCardNumbers(text)).toBe(shown));
@@ -33,4 +35,12 @@ test('of the ten numbers that differ in their last digit, just one is a card, ho
     },
   );
   fc.assert(property, { seed: 1 });
+});
+
+test("JSON's escapes hide nothing", async () => {
+  const redaction = new Redaction(['card_numbers', (text) => text.replace(/\bPIN \d+/g, 'PIN')], 1);
+  const json = String.raw`{"id":12345678901234567890,"a":"Called.\nPIN 12","b":"4242\u00a04242\u00a04242\u00a04242","c":"\u00e9"}`;
+  expect(await redaction.text(json)).toBe(
+    String.raw`{"id":12345678901234567890,"a":"Called.\nPIN","b":"[card ending 4242]","c":"\u00e9"}`,
+  );
 });

@@ -8,6 +8,11 @@ const LENGTHS = [16, 15, 14, 19, 18, 17, 13];
 const [SHORTEST, LONGEST] = [13, 19];
 const SHORTEST_FIRST_GROUP = 4;
 
+interface Card {
+  digits: string;
+  end: number;
+}
+
 export function withoutCardNumbers(text: string): string {
   return text.replace(GROUPS, (run) => (run.length < SHORTEST ? run : hideIn(run)));
 }
@@ -17,20 +22,23 @@ function hideIn(run: string): string {
   const whole = run.replace(/\D/g, '');
   if (isCardNumber(whole)) return standInFor(whole);
   const groups = [...run.matchAll(GROUP)];
-  let shown = '';
-  let copiedTo = 0;
-  for (const [first, { 0: digits, index }] of groups.entries()) {
-    if (index < copiedTo || digits.length < SHORTEST_FIRST_GROUP) continue;
-    const card = cardAtStartOf(groups.slice(first, first + LONGEST));
+  const cards: (Card & { start: number })[] = [];
+  for (const [first, { 0: digits, index: start }] of groups.entries()) {
+    const card = digits.length >= SHORTEST_FIRST_GROUP && cardAtStartOf(groups.slice(first, first + LONGEST));
     if (!card) continue;
-    shown += run.slice(copiedTo, index) + standInFor(card.digits);
-    copiedTo = card.end;
+    const before = cards.at(-1);
+    // Of two that overlap, either may be the real one.
+    if (!before || before.end < start) cards.push({ ...card, start });
+    else if (card.end > before.end) Object.assign(before, card);
   }
-  return shown + run.slice(copiedTo);
+  const pieces = cards.map(
+    ({ digits, start }, place) => run.slice(cards[place - 1]?.end ?? 0, start) + standInFor(digits),
+  );
+  return pieces.join('') + run.slice(cards.at(-1)?.end ?? 0);
 }
 
-function cardAtStartOf(groups: RegExpExecArray[]): { digits: string; end: number } | undefined {
-  const byLength = new Map<number, { digits: string; end: number }>();
+function cardAtStartOf(groups: RegExpExecArray[]): Card | undefined {
+  const byLength = new Map<number, Card>();
   let digits = '';
   for (const { 0: group, index } of groups) {
     digits += group;

@@ -1,9 +1,13 @@
 import { z } from 'zod';
-import { askInTime, cleanText, HookFailure, isObject } from '#core';
+import { askInTime, cleanText, HookFailure, isObject, parseJson } from '#core';
 import { withoutCardNumbers } from './card-numbers.js';
 import { functionOf } from './functions.js';
 
 type Redactor = (text: string) => string | Promise<string>;
+
+const MAY_BE_JSON = /^\s*[[{"]/;
+/** The last may have been cut off. */
+const JSON_STRING = /"[^"\\]*(?:\\[^][^"\\]*)*(?:"|\\?$)/g;
 
 export const redactSchema = z
   .array(z.union([z.literal('card_numbers'), functionOf<Redactor>()], 'must be "card_numbers", or a function'))
@@ -17,6 +21,30 @@ export class Redaction {
   ) {}
 
   async text(given: string): Promise<string> {
+    if (!this.redactors.length) return given;
+    return this.applyTo(MAY_BE_JSON.test(given) && given.includes('\\') ? await this.behindEscapes(given) : given);
+  }
+
+  /** Each string in it, but no key. A number that changes becomes a string. */
+  async json<Value>(value: Value): Promise<Value> {
+    return (this.redactors.length ? await this.walk(value) : value) as Value;
+  }
+
+  /** In JSON a line break is "\n", whose letter would join the next word. So such a string is also redacted as it reads. */
+  private async behindEscapes(json: string): Promise<string> {
+    let shown = '';
+    let copiedTo = 0;
+    for (const { 0: literal, index } of json.matchAll(JSON_STRING)) {
+      const text = literal.includes('\\') ? parseJson(literal) : undefined;
+      const redacted = typeof text === 'string' ? await this.text(text) : text;
+      if (redacted === text) continue;
+      shown += json.slice(copiedTo, index) + JSON.stringify(redacted);
+      copiedTo = index + literal.length;
+    }
+    return shown + json.slice(copiedTo);
+  }
+
+  private async applyTo(given: string): Promise<string> {
     let text = given;
     for (const [index, redactor] of this.redactors.entries()) {
       if (!text) break;
@@ -24,11 +52,6 @@ export class Redaction {
         redactor === 'card_numbers' ? withoutCardNumbers(text) : await this.ask(`redact[${index}]`, redactor, text);
     }
     return text;
-  }
-
-  /** Each string in it, but no key. A number that changes becomes a string. */
-  async json<Value>(value: Value): Promise<Value> {
-    return (this.redactors.length ? await this.walk(value) : value) as Value;
   }
 
   private async walk(value: unknown): Promise<unknown> {

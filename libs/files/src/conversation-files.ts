@@ -5,9 +5,12 @@ import { hashOf } from './file-facts.js';
 import { FILE_COLUMNS, FileStore, type StoredFile } from './file-store.js';
 import { madeFile, type ToolFile, type ToolFiles } from './tool-files.js';
 
+// Not those that only a message brought which has not passed the team's `message` function.
 const LIST = `
   SELECT ${FILE_COLUMNS} FROM attachments JOIN files ON id = file_id
-  WHERE attachments.session_id = $1 AND is_whole ORDER BY position`;
+  WHERE attachments.session_id = $1 AND is_whole AND coalesce((
+    SELECT bool_or(NOT is_held_back) FROM runs WHERE session_id = $1 AND strpos(options::text, files.id::text) > 0
+  ), true) ORDER BY position`;
 
 /** Gives tools the files of their own conversation, and no others. */
 @Injectable()

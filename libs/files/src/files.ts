@@ -9,8 +9,9 @@ import { decodeDataUrl } from './data-url.js';
 import { FILE_COLUMNS, FileStore, type StoredFile } from './file-store.js';
 import { cleanName, hashOf } from './file-facts.js';
 import { fileTooLarge, MAX_ATTACHMENTS, MB } from './limits.js';
-import { isTheRest } from './formats/left-out.js';
-import { Unreadable } from './unreadable.js';
+import { isTheRest, restAfter } from './formats/left-out.js';
+import type { Document, Reading } from './reading/messages.js';
+import { isTooLarge, Unreadable } from './unreadable.js';
 import { isImage, mediaTypeOf } from './media-types.js';
 import { DocumentReader } from './reading/document-reader.js';
 
@@ -24,7 +25,8 @@ export interface Upload {
 const OUR_ADDRESS = /\/files\/([\da-f-]{36})\?ticket=[\w.-]*$/i;
 
 // $1 is the caller's user, and $2 the session of their token, if it has one.
-const IS_CALLERS = 'user_id = $1 AND ($2::uuid IS NULL OR files.session_id = $2)';
+const IS_CALLERS = `user_id = $1 AND ($2::uuid IS NULL OR files.session_id = $2)
+  AND NOT EXISTS (SELECT FROM sessions WHERE sessions.id = files.session_id AND is_internal)`;
 const MAY_USE = `(${IS_CALLERS} OR user_id = $1 AND EXISTS (
   SELECT FROM attachments WHERE file_id = files.id AND attachments.session_id = $2
 ))`;
@@ -153,11 +155,19 @@ export class Files {
     const name = await this.nameOf(upload.name ?? '');
     const { declaredType, charset } = parseContentType(contentType);
     const document = { name, bytes, charset, mediaType: mediaTypeOf(bytes, name, declaredType) };
-    const read = isImage(document.mediaType)
-      ? undefined
-      : await this.reader.read(userId, { ...document, mayCut: true }, signal);
+    const read = isImage(document.mediaType) ? undefined : await this.read(userId, document, signal);
     const reading = await this.config.redaction.json(read);
     return this.store.write({ userId, sessionId, ...document, reading, ...origin });
+  }
+
+  /** A small file that is too large to read is a trap. A large one is only long, and tools can still have it. */
+  private async read(userId: string, document: Document, signal?: AbortSignal): Promise<Reading> {
+    try {
+      return await this.reader.read(userId, { ...document, mayCut: true }, signal);
+    } catch (error) {
+      if (document.bytes.length < MB || !isTooLarge(error)) throw error;
+      return { markdown: '', leftOut: [restAfter(0, 'characters')] };
+    }
   }
 
   private nameOf(given: string): Promise<string> {

@@ -42,3 +42,7 @@ export class Unreadable extends Error {
     return new Refusal('invalid', 'unreadable_file', message, { cause: this.cause });
   }
 }
+
+export function isTooLarge(error: unknown): boolean {
+  return error instanceof Refusal && (error.details as { cause?: Cause } | undefined)?.cause === 'too_large';
+}

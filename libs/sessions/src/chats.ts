@@ -159,6 +159,11 @@ export class Chats {
     return this.replyOf(caller, await this.reader.get(ask.id), ask.seq);
   }
 
+  /** For a run whose answers came with the user's next message. Nobody would see its reply, and the next run has its results. */
+  async abandon({ run }: ChatReply): Promise<void> {
+    if (!run.is_parked) await this.control.cancelAll(run.user_id, [run.id]);
+  }
+
   /** The reply that the user waits for, from its start. */
   async resume(address: ChatAddress): Promise<ChatReply | undefined> {
     const session = await this.find(address);

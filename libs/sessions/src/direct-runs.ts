@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import type { Caller } from '#auth';
 import { invalidField, Refusal } from '#core';
 import { isOutage } from '#database';
-import { RunReader, type RunOptions, type RunState, RunSubmitter, RunViews } from '#runs';
+import { RunReader, type RunOptions, type RunState, RunSubmitter, RunViews, SessionReader } from '#runs';
 import { Sessions } from './sessions.js';
 
 /** A child's approval adds no step to its parent, so it has to be looked for. */
@@ -25,6 +25,7 @@ export class DirectRuns {
     private readonly sessions: Sessions,
     private readonly submitter: RunSubmitter,
     private readonly reader: RunReader,
+    private readonly sessionReader: SessionReader,
     private readonly views: RunViews,
   ) {}
 
@@ -70,7 +71,13 @@ export class DirectRuns {
   private async untilApproval(run: RunState, signal: AbortSignal): Promise<void> {
     if (run.status === 'needs_approval') return;
     do await sleep(LOOK_MS, undefined, { signal });
-    while (!(await this.reader.openApproval(run).catch(unlessOutage)));
+    while (!(await this.isHeldUp(run).catch(unlessOutage)));
+  }
+
+  /** By the session's run that is under way, which may be an earlier one. */
+  private async isHeldUp(run: RunState): Promise<boolean> {
+    const [id = run.id] = await this.sessionReader.unfinished(run.session_id);
+    return (await this.reader.openApproval({ ...run, id })) !== undefined;
   }
 }
 

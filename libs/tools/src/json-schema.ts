@@ -26,8 +26,12 @@ export function compileUnlimited(
   const judge = judges.get(Draft) ?? new Draft(OPTIONS);
   judges.set(Draft, judge);
   void judge.validateSchema(schema, true);
-  // One of its own, so that no schema's "$id" meets another's.
-  const ajv = new Draft({ ...OPTIONS, validateSchema: false });
+  // One of its own, so that no schema's "$id" meets another's. It knows the drafts only if the schema refers to one.
+  const ajv = new Draft({
+    ...OPTIONS,
+    validateSchema: false,
+    meta: JSON.stringify(schema).includes('json-schema.org'),
+  });
   // Ajv's own "$async" would make every value pass.
   const validate = formats.default(ajv).compile({ ...schema, $async: false });
   return (value) =>

@@ -29,7 +29,15 @@ export async function testConfigOf(
     Object.hasOwn(standIns, tool.name) ? { ...tool, run: standIns[tool.name] } : tool,
   );
   const document = new CodeDocument(path, { ...written, codeTools, webhooks: undefined, endUsers: undefined });
-  const variables = { LOG_LEVEL: 'silent', PUBLIC_URL: NOWHERE, ...(env ?? process.env), ...IN_EVERY_TEST };
+  // Beside named models, CHAT_MODEL needs a provider.
+  const provider = isScripted && written.models ? { OPENAI_BASE_URL: NOWHERE } : {};
+  const variables = {
+    LOG_LEVEL: 'silent',
+    PUBLIC_URL: NOWHERE,
+    ...provider,
+    ...(env ?? process.env),
+    ...IN_EVERY_TEST,
+  };
   return loadConfig(variables, document, {
     hasHost: true,
     findsEnvFile: !env,

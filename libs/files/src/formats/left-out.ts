@@ -21,7 +21,11 @@ export function leaveOutRest(
   unit: string,
 ): void {
   if (!mayCut) throw Unreadable.tooLarge(`it has over ${limit} ${unit}`);
-  leftOut.add(`${THE_REST} ${limit} ${unit}`);
+  leftOut.add(restAfter(limit, unit));
+}
+
+export function restAfter(count: number, unit: string): string {
+  return `${THE_REST} ${count} ${unit}`;
 }
 
 export function isTheRest(part: string): boolean {

@@ -76,6 +76,7 @@ export class AgUiController {
       answers.results.size || answers.decisions.size ? await this.chats.answer(address, answers) : undefined;
 
     if (message && content) {
+      if (continued) await this.chats.abandon(continued);
       const options = {
         attachments: content.attachments,
         client_tools,

@@ -52,7 +52,10 @@ const content = z.preprocess(
 // A page's tool answers with JSON as a string.
 const decision = z.preprocess(
   (given) => (typeof given === 'string' ? parseJson(given) : given),
-  z.object({ approved: z.boolean(), reason: reason.default(null) }),
+  z.object(
+    { approved: z.boolean(), reason: reason.default(null) },
+    'must be {approved, reason?}, or that as JSON in a string',
+  ),
 );
 
 const resumeEntry = z.discriminatedUnion('status', [
