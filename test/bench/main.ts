@@ -2,6 +2,7 @@ import { Argument, Command } from 'commander';
 import { needStores } from '../support/stores/index.js';
 import { FAIRNESS } from './fairness.js';
 import { history } from './history.js';
+import { hooks } from './hooks.js';
 import { knowledge } from './knowledge.js';
 import { lists } from './lists.js';
 import { soak, steps, waiting } from './load.js';
@@ -14,6 +15,7 @@ import { waits } from './waits.js';
 
 const BENCHMARKS: Record<string, () => Promise<void>> = {
   steps,
+  hooks,
   results,
   scale,
   waiting,

@@ -92,9 +92,9 @@ export class Rig {
     return reply;
   }
 
-  async newSessions(count: number, tool = 'calculator'): Promise<string[]> {
+  async newSessions(count: number, tool = 'calculator', agent?: string): Promise<string[]> {
     const ids: string[] = [];
-    const body = { name: 'Benchmark', tools_enabled: [tool] };
+    const body = { name: 'Benchmark', ...(agent ? { agent } : { tools_enabled: [tool] }) };
     while (ids.length < count) ids.push(JSON.parse(await this.send('/sessions', body)).id);
     return ids;
   }
@@ -111,8 +111,8 @@ export class Rig {
   }
 
   /** Does `count` runs, each in a new session, `clients` at a time, and gives the seconds that they took. */
-  async load(count: number, clients: number, task: Task): Promise<number> {
-    const sessions = (await this.newSessions(count)).values();
+  async load(count: number, clients: number, task: Task, agent?: string): Promise<number> {
+    const sessions = (await this.newSessions(count, undefined, agent)).values();
     this.model.gaps.length = 0;
     const submissions = new Semaphore({ inAll: SUBMISSIONS_AT_ONCE, forOneUser: Infinity });
     const start = performance.now();

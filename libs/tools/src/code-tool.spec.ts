@@ -7,7 +7,10 @@ import { defineCodeTool } from './code-tool.js';
 function toolWith(value: z.ZodType) {
   const got: unknown[] = [];
   const run = (args) => void got.push(args.value);
-  return { got, ...defineCodeTool({ name: 'a', description: 'A.', parameters: z.object({ value }), run }, 'here') };
+  return {
+    got,
+    ...defineCodeTool({ name: 'a', description: 'A.', parameters: z.object({ value }), run }, () => 'here'),
+  };
 }
 
 const MARCH = new Date('2026-03-01T00:00:00Z');

@@ -3,6 +3,7 @@ import { type ApprovalFunction, modelsSchemaOf } from '#config';
 import { messageOf, StartError } from '#core';
 import type { JsonSchema } from '#llm';
 import { asJson } from './as-json.js';
+import type { Place } from './json-schema.js';
 import { TOO_SLOW, withTimeLimit } from './time-limit.js';
 import { ToolFailure } from './tool-failure.js';
 import type { ToolContext, ToolDefinition } from './tool.types.js';
@@ -45,8 +46,7 @@ export interface CodeTool<Schema extends z.ZodObject = z.ZodObject> extends Tool
   run(args: z.output<Schema>, context: ToolContext): unknown;
 }
 
-/** `place` says where it is defined, for an error. */
-export function defineCodeTool(tool: CodeTool, place: string): ToolDefinition {
+export function defineCodeTool(tool: CodeTool, place: Place): ToolDefinition {
   const { parameters: schema, idempotent = false, bind, approval, ...options } = tool;
   const parameters = toJsonSchema(tool, place);
   const findProblem = (args: unknown): string | undefined => {
@@ -83,10 +83,10 @@ export function defineCodeTool(tool: CodeTool, place: string): ToolDefinition {
   };
 }
 
-function toJsonSchema({ name, parameters }: CodeTool, place: string): JsonSchema {
+function toJsonSchema({ name, parameters }: CodeTool, place: Place): JsonSchema {
   try {
     return modelsSchemaOf(parameters);
   } catch (error) {
-    throw new StartError(`${place}: the parameters of ${name} can't be shown to a model: ${messageOf(error)}.`);
+    throw new StartError(`${place()}: the parameters of ${name} can't be shown to a model: ${messageOf(error)}.`);
   }
 }

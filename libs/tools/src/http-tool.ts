@@ -1,7 +1,7 @@
 import type { HttpToolConfig } from '#config';
 import type { Outbound } from '#outbound';
 import { fetchText, isRefusal, MAX_RESPONSE_BYTES } from './fetch-text.js';
-import { compileParameters } from './json-schema.js';
+import { compileParameters, type Place } from './json-schema.js';
 import { ToolFailure } from './tool-failure.js';
 import { ACCEPTED, type ToolContext, type ToolDefinition } from './tool.types.js';
 
@@ -18,7 +18,7 @@ export interface ToolRequest {
 export function defineHttpTool(
   name: string,
   { url, headers, callback, timeout, ...declared }: HttpToolConfig,
-  place: string,
+  place: Place,
   outbound: Outbound,
 ): ToolDefinition {
   return {

@@ -43,11 +43,14 @@ function describe({ instancePath, message, params }: ErrorObject, subject: strin
   return `${instancePath.slice(1) || subject} ${message}${detail === undefined ? '' : `: ${JSON.stringify(detail)}`}`;
 }
 
-/** For a tool of the config file. `place` names its `parameters`, as the start of an error message. */
-export function compileParameters(parameters: JsonSchema, place: string): (value: unknown) => string | undefined {
+/** Where something stands in the config, as the start of an error message. Finding its line reads the whole file. */
+export type Place = () => string;
+
+/** For a tool of the config file. */
+export function compileParameters(parameters: JsonSchema, place: Place): (value: unknown) => string | undefined {
   try {
     return compileSchema(parameters, 'arguments');
   } catch (error) {
-    throw new StartError(`${place} is not a valid JSON Schema: ${messageOf(error)}.`);
+    throw new StartError(`${place()} is not a valid JSON Schema: ${messageOf(error)}.`);
   }
 }

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Config, ModelChoice } from '#config';
 import { type FoundPassage, type KnowledgeSearch, MAX_QUERY_LENGTH } from '#knowledge';
 import { type Citation, storedResult } from '#runs';
-import { compileParameters } from './json-schema.js';
+import { compileSchema } from './json-schema.js';
 import type { ToolDefinition } from './tool.types.js';
 
 /** An item of a search tool's result. */
@@ -34,7 +34,7 @@ export function defineSearchTool(base: string, search: KnowledgeSearch, config: 
     name: searchToolName(base),
     description: [`Search the knowledge base "${base}".`, about, HOW_TO_CITE].filter(Boolean).join(' '),
     parameters: PARAMETERS,
-    findProblem: compileParameters(PARAMETERS, base),
+    findProblem: compileSchema(PARAMETERS, 'arguments'),
     idempotent: true,
     knowledge: base,
     async run({ query }, { userId, agent, signal }): Promise<string> {

@@ -41,10 +41,10 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
 
   async onModuleInit(): Promise<void> {
     const { mcpServers } = this.config.file;
-    for (const tool of this.discover()) this.add(defineCodeTool(tool, '@Tool'));
+    for (const tool of this.discover()) this.add(defineCodeTool(tool, () => '@Tool'));
     for (const [index, tool] of this.config.file.codeTools.entries()) {
-      const place = this.config.placeOf(['codeTools', index]);
-      if (this.isTaken(tool.name)) throw new StartError(`${place}: two tools are named ${tool.name}. Rename one.`);
+      const place = (): string => this.config.placeOf(['codeTools', index]);
+      if (this.isTaken(tool.name)) throw new StartError(`${place()}: two tools are named ${tool.name}. Rename one.`);
       this.add(defineCodeTool(tool as CodeTool, place));
     }
     this.addHttpTools();
@@ -124,7 +124,7 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
       if (this.isTaken(name)) throw new StartError(`${place()} has the name of a built-in tool. Rename it.`);
       if (declared.callback && !this.config.env.PUBLIC_URL)
         throw new StartError(`${place('callback')} needs PUBLIC_URL, the address at which its service can call back.`);
-      this.add(defineHttpTool(name, declared, place('parameters'), this.outbound));
+      this.add(defineHttpTool(name, declared, () => place('parameters'), this.outbound));
     }
   }
 
@@ -132,7 +132,7 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
     for (const [name, declared] of Object.entries(this.config.file.clientTools)) {
       const place = (...keys: string[]): string => this.placeOf('clientTools', name, ...keys);
       if (this.isTaken(name)) throw new StartError(`${place()} has the name of another tool. Rename it.`);
-      this.add(defineClientTool(name, declared, place('parameters')));
+      this.add(defineClientTool(name, declared, () => place('parameters')));
     }
     // For every agent, since a run that is under way may list one that the config no longer does.
     for (const agent of this.config.agents.values()) this.add(defineAgentTool(agent));

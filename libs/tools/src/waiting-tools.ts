@@ -2,7 +2,7 @@
 import type { AgentDefinition, ClientToolConfig } from '#config';
 import { MAX_ATTACHMENTS } from '#files';
 import type { ToolSpec } from '#llm';
-import { compileParameters } from './json-schema.js';
+import { compileParameters, compileSchema, type Place } from './json-schema.js';
 import type { ToolDefinition } from './tool.types.js';
 
 const CLIENT_SECONDS = 300;
@@ -25,7 +25,7 @@ const AGENT_PARAMETERS = {
   required: ['message'],
 };
 
-export function defineClientTool(name: string, declared: ClientToolConfig, place: string): ToolDefinition {
+export function defineClientTool(name: string, declared: ClientToolConfig, place: Place): ToolDefinition {
   const { description, parameters, timeout = CLIENT_SECONDS } = declared;
   const findProblem = compileParameters(parameters, place);
   const wait = { for: 'client', seconds: timeout } as const;
@@ -48,7 +48,7 @@ export function defineAgentTool({ name, description, knowledge, version }: Agent
     name: agentToolName(name),
     description: `Hand a task to the agent "${name}", and get its answer.${aboutRefs} ${description}`.trim(),
     parameters: AGENT_PARAMETERS,
-    findProblem: compileParameters(AGENT_PARAMETERS, name),
+    findProblem: compileSchema(AGENT_PARAMETERS, 'arguments'),
     idempotent: false,
     wait: { for: 'agent', agent: name, version },
   };
