@@ -1,4 +1,3 @@
-import type { RunContext, RunsEndUser } from '#config';
 import type { AttachedContent, ToolFiles } from '#files';
 import type { Meter, Piece } from '#llm';
 import type {
@@ -17,7 +16,7 @@ import type {
   ToolResult,
   Turn,
 } from '#runs';
-import type { ToolDefinition } from '#tools';
+import type { RunContext, RunsEndUser, ToolDefinition } from '#tools';
 
 /** The run's state. The loop keeps none of its own, so any worker can pick it up from here. */
 export interface Journal {

@@ -1,3 +1,4 @@
+export type { RunContext, RunsEndUser } from '#config';
 export { BasicTools } from './builtin/basic.tools.js';
 export { MemoryTools } from './builtin/memory.tools.js';
 export { SummaryTools } from './builtin/summary.tools.js';
