@@ -32,7 +32,7 @@ export function asJson(whole: unknown): string {
     const size = bytesIn(value, kind);
     if (size !== undefined) return `[${kind} of ${size} bytes]`;
     if ('toJSON' in value && typeof value.toJSON === 'function') {
-      const own: unknown = value.toJSON();
+      const own = (value as { toJSON(): unknown }).toJSON();
       if (own !== value) return plain(() => own);
     }
     if (types.isBoxedPrimitive(value)) return plain(() => value.valueOf());
