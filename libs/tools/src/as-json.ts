@@ -4,6 +4,11 @@ import { types } from 'node:util';
 const MOST_VALUES = 1_000_000;
 const DEEPEST = 200;
 
+/** What a team's tool returned, as the model is given it. */
+export function asResultText(returned: unknown): string {
+  return typeof returned === 'string' ? returned : asJson(returned);
+}
+
 /** Any value as JSON. It never throws, since a call has had its effect by now. What has no text is named. */
 export function asJson(whole: unknown): string {
   const ancestors = new Set<unknown>();

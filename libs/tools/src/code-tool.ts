@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import { type ApprovalFunction, modelsSchemaOf } from '#config';
 import { messageOf, StartError } from '#core';
 import type { JsonSchema } from '#llm';
-import { asJson } from './as-json.js';
+import { asResultText } from './as-json.js';
 import type { Place } from './json-schema.js';
 import { TOO_SLOW, withTimeLimit } from './time-limit.js';
 import { ToolFailure } from './tool-failure.js';
@@ -78,7 +78,7 @@ export function defineCodeTool(tool: CodeTool, place: Place): ToolDefinition {
       const { data, error } = await parse(args);
       if (error) throw new ToolFailure('none', `its arguments are invalid. ${describeIssues(error, 'arguments')}`);
       const result = await tool.run(data, context);
-      return typeof result === 'string' ? result : asJson(result);
+      return asResultText(result);
     },
   };
 }

@@ -18,5 +18,5 @@ export { compileSchema } from './json-schema.js';
 export { agentToolName, defineBroughtTool } from './waiting-tools.js';
 export { fetchText } from './fetch-text.js';
 export { searchToolName, type ShownPassage } from './search-tool.js';
-export { asJson } from './as-json.js';
+export { asJson, asResultText } from './as-json.js';
 export { describeIssues, revived } from './zod-values.js';

@@ -3,7 +3,7 @@ import { type Journal, journalInMemory } from '#agent';
 import { Config } from '#config';
 import { endingAfter, isExpected, Opening, Runner, TeamFunctions, timedOut } from '#engine';
 import { callsOf, noticeOf, outcomeOfBackground, outcomeOfChild, resultStepsOf, storedResult, withText } from '#runs';
-import { asJson, type ToolDefinition, ToolRegistry } from '#tools';
+import { asResultText, ToolRegistry } from '#tools';
 import { hasEnded, type RunInMemory, type RunsInMemory } from './runs-in-memory.js';
 import type { StandIn } from './test-config.js';
 
@@ -21,7 +21,8 @@ export class TestDriver {
     this.config = app.get(Config);
     const inCode = new Set(this.config.file.codeTools.map(({ name }) => name));
     for (const [name, standIn] of Object.entries(standIns)) {
-      if (!inCode.has(name)) app.get(ToolRegistry).replace(name, workOf(standIn));
+      if (inCode.has(name)) continue;
+      app.get(ToolRegistry).replace(name, async (args, context) => asResultText(await standIn(args, context)));
     }
   }
 
@@ -82,11 +83,4 @@ export class TestDriver {
       clearTimeout(timer);
     }
   }
-}
-
-function workOf(standIn: StandIn): NonNullable<ToolDefinition['run']> {
-  return async (args, context) => {
-    const result = await standIn(args, context);
-    return typeof result === 'string' ? result : asJson(result);
-  };
 }
