@@ -6,11 +6,12 @@ import { until } from '../support/until.js';
 import { type Cluster, LEASE_SECONDS, type Slot } from './cluster.js';
 import type { Customers } from './customers.js';
 import type { Errands } from './errands.js';
+import type { Guards } from './guards.js';
 import type { Shop } from './shop.js';
 
 export interface Fault {
   target: 'worker' | 'api' | 'redis' | 'postgres';
-  kind: 'kill' | 'freeze' | 'stop' | 'slow' | 'partition' | 'deploy';
+  kind: 'kill' | 'freeze' | 'stop' | 'slow' | 'partition' | 'deploy' | 'kill asking';
 }
 
 const kindsFor = (target: Fault['target']): Fault[] =>
@@ -23,6 +24,7 @@ export const ROUND: Fault[] = [
   { target: 'postgres', kind: 'slow' },
   { target: 'redis', kind: 'partition' },
   { target: 'worker', kind: 'deploy' },
+  { target: 'worker', kind: 'kill asking' },
   { target: 'worker', kind: 'kill' },
   { target: 'worker', kind: 'freeze' },
 ];
@@ -47,6 +49,7 @@ export class Faults {
     private readonly shop: Shop,
     private readonly customers: Customers,
     private readonly errands: Errands,
+    private readonly guards: Guards,
   ) {}
 
   /** Gives false, having done nothing, if no victim had a tool call or a stream open. */
@@ -66,9 +69,15 @@ export class Faults {
     } else if (kind === 'freeze') {
       await freeze(slot.process.pid, () => (target === 'worker' ? this.takeoverFrom(slot) : sleep(outageMs)));
     } else if (kind === 'deploy') await this.errands.whileCallsWait(() => this.deploy());
+    else if (kind === 'kill asking') await this.guards.whileAsked((worker) => this.kill(worker));
     else await this.cluster.restart(slot, kind === 'kill' ? 'SIGKILL' : 'SIGTERM');
     await this.cluster.healthy();
     return true;
+  }
+
+  private kill(worker: string): Promise<void> {
+    const slot = this.cluster.workers.find(({ name }) => name === worker)!;
+    return this.cluster.restart(slot, 'SIGKILL');
   }
 
   private async deploy(): Promise<void> {

@@ -33,6 +33,7 @@ export class Guards {
   busy = 0;
   private sessions = 0;
   private readonly effects: string[] = [];
+  private interrupt?: (worker: string) => Promise<void>;
 
   constructor(
     private readonly sandbox: Sandbox,
@@ -52,7 +53,7 @@ export class Guards {
       const plain = ${JSON.stringify(plain)};
       const tool = ${JSON.stringify(tool)};
       const ask = (hook) => async (given, run = given) => {
-        const body = JSON.stringify({ hook, runId: run.runId, name: given.name ?? (hook === 'approval' ? 'risky' : undefined), text: given.text });
+        const body = JSON.stringify({ hook, runId: run.runId, name: given.name ?? (hook === 'approval' ? 'risky' : undefined), text: given.text, worker: process.env.WORKER_NAME });
         const headers = { 'content-type': 'application/json' };
         return (await (await fetch('${url}/decide', { method: 'POST', headers, body, signal: run.signal })).json()).decision;
       };
@@ -72,6 +73,17 @@ export class Guards {
       const session = await this.customers.insist('post', '/sessions', { name, agent: GUARDED_AGENT }, name);
       for (const message of [`${GUARDED} ${name}`, name])
         await this.customers.insist('post', `/sessions/${session.id}/run`, { message }, message);
+    });
+  }
+
+  /** Leaves a reply's hook unanswered until `strike` is through with the worker that asked. */
+  whileAsked(strike: (worker: string) => Promise<void>): Promise<void> {
+    this.place(0);
+    return new Promise((resolve, reject) => {
+      this.interrupt = (worker) => {
+        this.interrupt = undefined;
+        return strike(worker).then(resolve, reject);
+      };
     });
   }
 
@@ -103,7 +115,8 @@ export class Guards {
   }
 
   private async decide(request: Received): Promise<Json> {
-    const { hook, runId, name, text } = request.body;
+    const { hook, runId, name, text, worker } = request.body;
+    if (hook === 'reply') await this.interrupt?.(worker);
     const sql = `${DECISIONS} AND run_id = '${runId}'`;
     const stored: Json[] = await query(this.sandbox.databaseUrl!, sql).catch(() => []);
     if (stored.some(({ payload }) => payload.hook === hook && payload.name === name)) {

@@ -65,7 +65,8 @@ async function passes(): Promise<boolean> {
   await cluster.start();
   await customers.register();
   await errands.begin(ALARMS_PER_ROUND * rounds, (schedule.length * WAVE_MS) / 1000);
-  const landed = await wreak(new Faults(sandbox, cluster, shop, customers, errands), customers, errands, guards);
+  const faults = new Faults(sandbox, cluster, shop, customers, errands, guards);
+  const landed = await wreak(faults, customers, errands, guards);
   const ofErrands = await auditErrands(errands, ALARMS_PER_ROUND * rounds, sandbox.databaseUrl!);
   const stored = await query(sandbox.databaseUrl!, 'SELECT id FROM runs WHERE agent IS NULL');
   const audit = await new Audit(customers, shop.effects).run(stored.map(({ id }) => id));
