@@ -12,6 +12,7 @@ import { ToolsModule } from '#tools';
 import { AgentRuns } from './agents/agent-runs.js';
 import { AgentRunsController } from './agents/agent-runs.controller.js';
 import { AgentsController } from './agents/agents.controller.js';
+import { VisitorsController } from './agents/visitors.controller.js';
 import { AccessGuard } from './auth/access.guard.js';
 import { ApiKeysController } from './auth/api-keys.controller.js';
 import { AuthController } from './auth/auth.controller.js';
@@ -45,6 +46,7 @@ import { OpenAiController } from './protocols/openai/openai.controller.js';
 import { TextReplies } from './protocols/text-replies.js';
 import { UserContents } from './protocols/user-content.js';
 import { SchedulesController } from './schedules/schedules.controller.js';
+import { HandoffsController } from './sessions/handoffs.controller.js';
 import { MessageLists } from './sessions/message-lists.js';
 import { SessionEventsController } from './sessions/session-events.controller.js';
 import { SessionsController } from './sessions/sessions.controller.js';
@@ -75,6 +77,8 @@ import { DeliveriesController } from './webhooks/deliveries.controller.js';
     AgentRunsController,
     SessionsController,
     SessionEventsController,
+    HandoffsController,
+    VisitorsController,
     RunsController,
     StreamController,
     FilesController,

@@ -54,6 +54,8 @@ export interface TokenRequest extends EndUserDetails {
   expires_in?: number;
   /** The only agents that the token can see or talk to. */
   agents?: string[];
+  /** A visitor's token. Their sessions, files and memories become this end user's. */
+  visitor_token?: string;
 }
 
 export interface Token {

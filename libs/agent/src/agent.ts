@@ -52,8 +52,7 @@ export class Agent {
         case 'wait':
           return journal.park();
         case 'end':
-          journal.record(next.ending);
-          return journal.commit();
+          if (await journal.end(next.ending)) return;
       }
     }
   }

@@ -34,6 +34,8 @@ export interface Verdict extends Pick<ReplyDetail, 'output' | 'objection' | 'ung
 export interface Hook {
   /** Before the run's first step, and again whenever a worker takes it up. */
   prepare?(): Promise<Partial<Prepared>> | Partial<Prepared>;
+  /** For a message that joins the run. Gives the steps that stand for it, if they are not just the message. */
+  message?(content: string): Promise<NewStep<'hook' | 'user_message'>[] | undefined>;
   /** The receipts of any call, even one that is malformed. */
   trace?(args: Arguments, tool: ToolDefinition | undefined): Promise<Receipt[]>;
   /** Before any approval, and again once that is given. */
@@ -60,6 +62,14 @@ export class Hooks {
     const prepared: Prepared = { memories: [], earlierMemories: [], grounding: 'off' };
     for (const hook of this.list) if (hook.prepare) Object.assign(prepared, await hook.prepare());
     return prepared;
+  }
+
+  async message(content: string): Promise<NewStep<'hook' | 'user_message'>[]> {
+    for (const hook of this.list) {
+      const steps = hook.message && (await hook.message(content));
+      if (steps) return steps;
+    }
+    return [{ step_type: 'user_message', payload: { content } }];
   }
 
   async trace(args: Arguments, tool: ToolDefinition | undefined): Promise<Receipt[]> {

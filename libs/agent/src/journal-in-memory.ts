@@ -11,6 +11,8 @@ export function journalInMemory(signal: AbortSignal, steps: Step[] = []): Journa
     stream: () => undefined,
     progress: () => undefined,
     commit: done,
+    end: (ending) => Promise.resolve(steps.push(...numberSteps([ending], steps.length)) > 0),
+    unread: () => Promise.resolve([]),
     park: done,
     confirmLease: done,
   };

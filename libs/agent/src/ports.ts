@@ -7,6 +7,7 @@ import type {
   BackgroundCall,
   BackgroundState,
   DoubtfulRun,
+  Ending,
   GroundingMode,
   NewStep,
   PastCall,
@@ -26,6 +27,10 @@ export interface Journal {
   record(...steps: NewStep[]): void;
   /** Stores what was recorded. A commit that is not awaited still lands before the next. */
   commit(): Promise<void>;
+  /** Stores it with all before it. False, with the ending taken back, if a message has come that it does not answer. */
+  end(ending: Ending): Promise<boolean>;
+  /** The messages that have joined the run, and are no step yet. */
+  unread(): Promise<string[]>;
   /** Stores what was recorded, and leaves the run until its waits have ended. */
   park(): Promise<void>;
   stream(iteration: number, piece: Piece): void;

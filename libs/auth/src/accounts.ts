@@ -32,7 +32,7 @@ const INSERT = `
   VALUES ($1, $2, $3, coalesce($4, CASE WHEN EXISTS (SELECT FROM users WHERE ${IS_PERSON}) THEN 'member' ELSE $5 END)) RETURNING ${COLUMNS}`;
 
 const UPDATE = `
-  UPDATE users SET email = coalesce($2, email), role = coalesce($3, role),
+  UPDATE users SET email = coalesce($2, email), role = coalesce($3, role), username = CASE WHEN $5 THEN $6 ELSE username END,
     password_hash = coalesce($4, password_hash), token_version = token_version + ($4 IS NOT NULL)::int
   WHERE id = $1 AND role <> 'end_user' AND ${IS_PERSON} RETURNING ${COLUMNS}`;
 
@@ -95,9 +95,16 @@ export class Accounts {
   }
 
   /** A new password ends the account's tokens. */
-  async update(id: string, { email, password, role }: Partial<NewAccount>): Promise<Account> {
+  async update(id: string, { email, password, role, username }: Partial<NewAccount>): Promise<Account> {
     if (!isUUID(id, 'loose')) throw notFound('account');
-    const values = [id, email && normalizeEmail(email), role, password && (await bcrypt.hash(password, BCRYPT_COST))];
+    const values = [
+      id,
+      email && normalizeEmail(email),
+      role,
+      password && (await bcrypt.hash(password, BCRYPT_COST)),
+      username !== undefined,
+      username,
+    ];
     const [user] = await this.oneAtATime(async (connection) => {
       if (role && role !== 'admin') await this.refuseIfLastAdmin(id, connection);
       return connection.query<User>(UPDATE, values);

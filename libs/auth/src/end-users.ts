@@ -33,6 +33,10 @@ const SAVE = `
     private = coalesce($6, users.private)
   RETURNING id, token_version, username, attributes, private`;
 
+const ADD_VISITOR = `
+  INSERT INTO users (role, external_id, is_visitor) VALUES ('end_user', 'visitor-' || gen_random_uuid(), true)
+  RETURNING id, token_version`;
+
 const HOLDS_TEXT = `(
   strpos(lower(external_id COLLATE "default"), lower(:text)) > 0 OR strpos(lower(username), lower(:text)) > 0
 )`;
@@ -74,6 +78,11 @@ export class EndUsers {
     const values = [id, name, JSON.stringify(attributes ?? {}), attributes ? null : [], name !== undefined];
     const [user] = (await this.database.query<Identity>(SAVE, [...values, JSON.stringify(kept)])) as [Identity];
     return toCaller(user, { ...(attributes ? profileOf(user) : { name }), private: kept });
+  }
+
+  async addVisitor(): Promise<Caller> {
+    const [user] = await this.database.query<Identity>(ADD_VISITOR);
+    return toCaller(user!, {});
   }
 
   /** For a token from the team's sign-in, which rules the attributes of these `names`. It writes only on a change. */

@@ -5,7 +5,9 @@ const MB = 1024 * 1024;
 /** Or else a user could store any number of tiny things. */
 const LEAST_BYTES_EACH = 1024;
 
-const LOCK = 'SELECT role FROM users WHERE id = $1 FOR NO KEY UPDATE';
+const VISITORS_MB = 5;
+
+const LOCK = 'SELECT role, is_visitor FROM users WHERE id = $1 FOR NO KEY UPDATE';
 
 // A packed document may hold more text than it has bytes.
 const IF_OVER = `
@@ -19,13 +21,14 @@ const IF_OVER = `
 export async function withinStorage<T>(
   connection: Queryable,
   userId: string,
-  limitMb: number,
+  usualMb: number,
   add: () => Promise<T>,
 ): Promise<T> {
-  const [user] = await connection.query<{ role: string }>(LOCK, [userId]);
+  const [user] = await connection.query<{ role: string; is_visitor: boolean }>(LOCK, [userId]);
+  const limitMb = user?.is_visitor ? Math.min(usualMb, VISITORS_MB) : usualMb;
   const added = await add();
   if (user?.role !== 'end_user' || !(await connection.query(IF_OVER, [userId, limitMb * MB])).length) return added;
-  const message = `Your files and memories may take ${limitMb} MB together (STORAGE_MB_PER_USER). Delete some first.`;
+  const message = `Your files and memories may take ${limitMb} MB together (${limitMb < usualMb ? 'until you sign in' : 'STORAGE_MB_PER_USER'}). Delete some first.`;
   throw new Refusal('too_large', 'storage_full', message);
 }
 

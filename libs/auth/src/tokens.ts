@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { JwtService } from '@nestjs/jwt';
 import { isUUID } from 'class-validator';
 import { Config } from '#config';
-import { Refusal } from '#core';
+import { ignoreRefusal, Refusal } from '#core';
 import { Database, readerById } from '#database';
 import type { Caller } from './caller.js';
 import { Profiles } from './profiles.js';
@@ -79,6 +79,12 @@ export class Tokens {
       throw new Refusal('unauthenticated', 'invalid_ticket', 'The ticket has expired, or is not for this address.');
     });
     return this.callerOf(claims);
+  }
+
+  /** Undefined unless it is a bearer token of ours that is still good. */
+  async read(token: string): Promise<Caller | undefined> {
+    const claims = await this.jwt.verifyAsync<TokenClaims>(token, { audience: API_AUDIENCE }).catch(() => undefined);
+    return claims && this.callerOf(claims).catch(ignoreRefusal);
   }
 
   /** Who verified claims speak for, in their present role. A token that outlives its user or password is refused. */

@@ -14,6 +14,8 @@ export class User {
   @Column('jsonb') attributes!: Attributes;
   /** For the team's own code. */
   @Column('jsonb') private!: object;
+  /** An end user who came with no token. */
+  @Column('boolean', { default: false }) is_visitor!: boolean;
   /** Raising it ends every token that this server has signed for the user. */
   @Column('integer', { default: 0 }) token_version!: number;
   /** Raised by every change to the user's memories. */

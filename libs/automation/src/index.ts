@@ -5,3 +5,4 @@ export { SchedulesModule } from './schedules/schedules.module.js';
 export { Deliveries, type Delivery } from './webhooks/deliveries.js';
 export { WebhookSender } from './webhooks/webhook-sender.js';
 export { WebhooksModule } from './webhooks/webhooks.module.js';
+export { SKIPS } from './schedules/schedule.entity.js';

@@ -4,6 +4,19 @@ import type * as Server from './server.types.js';
 import { type ClientOptions, type Page, Transport } from './transport.js';
 import type { List, Query, Reply, Run, RunEvent, Session, SessionEvent, Step } from './types.js';
 
+/** With the same key, a request that is sent again does nothing twice. */
+interface Once {
+  idempotencyKey?: string;
+}
+
+const once = (
+  body: object,
+  { idempotencyKey }: Once = {},
+): { body: object; headers: Record<string, string | undefined> } => ({
+  body,
+  headers: { 'Idempotency-Key': idempotencyKey },
+});
+
 /** A client of an AgentCore server, for Node and browsers, with a method for each route of the native API. */
 export class AgentCore {
   readonly #options: ClientOptions;
@@ -34,6 +47,8 @@ export class AgentCore {
     changePassword: (body: Server.PasswordChangeDto): Promise<void> =>
       this.#http.send('POST', ['auth', 'password'], { body }),
     me: (): Reply<Server.AccountDto> => this.#http.get(['auth', 'me']),
+    updateMe: (body: Server.OwnChangesDto): Reply<Server.AccountDto> =>
+      this.#http.send('PATCH', ['auth', 'me'], { body }),
     deleteMe: (): Promise<void> => this.#http.send('DELETE', ['auth', 'me']),
   };
 
@@ -68,50 +83,51 @@ export class AgentCore {
   readonly agents = {
     list: (query?: Query): List<Server.AgentDto> => this.#http.list(['agents'], query),
     get: (name: string): Reply<Server.AgentDto> => this.#http.get(['agents', name]),
+    /** Needs no token. Gives that of a new end user, who can reach only this agent. */
+    createVisitor: (name: string): Reply<Server.TokenDto> => this.#http.send('POST', ['agents', name, 'visitors']),
     /** For accounts. Resolves once the run has ended or needs a person. */
-    run: (name: string, body: Server.AgentRunDto, options: { idempotencyKey?: string } = {}): Promise<Run> =>
-      this.#http.send('POST', ['agents', name, 'runs'], {
-        body,
-        headers: { 'Idempotency-Key': options.idempotencyKey },
-      }),
+    run: (name: string, body: Server.AgentRunDto, options?: Once): Promise<Run> =>
+      this.#http.send('POST', ['agents', name, 'runs'], once(body, options)),
   };
 
   /** Conversations. */
   readonly sessions = {
-    create: (body: Server.NewSessionDto = {}): Promise<Session> => this.#http.send('POST', ['sessions'], { body }),
+    create: (body: Server.NewSessionDto = {}, options?: Once): Promise<Session> =>
+      this.#http.send('POST', ['sessions'], once(body, options)),
     list: (query?: Query<Server.SessionsQuery>): Promise<Page<Session>> => this.#http.list(['sessions'], query),
     get: (id: string): Reply<Server.SessionDetailDto> => this.#http.get(['sessions', id]),
     update: (id: string, body: Server.SessionSettingsDto): Promise<Session> =>
       this.#http.send('PATCH', ['sessions', id], { body }),
     delete: (id: string): Promise<void> => this.#http.send('DELETE', ['sessions', id]),
     createToken: (id: string): Reply<Server.TokenDto> => this.#http.send('POST', ['sessions', id, 'token']),
-    runs: (id: string, query?: Query): List<Server.RecentRunDto> => this.#http.list(['sessions', id, 'runs'], query),
+    runs: (id: string, query?: Query<Server.SessionRunsQuery>): List<Server.RecentRunDto> =>
+      this.#http.list(['sessions', id, 'runs'], query),
     messages: (id: string, query?: Query): List<Server.MessageDto> =>
       this.#http.list(['sessions', id, 'messages'], query),
-    /** Tells of each run that begins, parks or ends, whatever started it. It resumes by itself, and has no end. */
+    /** Tells of each message, each change of mode, and each run that begins, parks or ends. It resumes by itself, and has no end. */
     events: (id: string, options?: StreamOptions): AsyncIterable<SessionEvent> =>
       followEvents<SessionEvent>(this.#http, ['sessions', id, 'events'], options),
+    /** For staff: takes the conversation from its agent. */
+    handOff: (id: string): Promise<void> => this.#http.send('POST', ['sessions', id, 'handoff']),
+    reply: (id: string, body: Server.ReplyDto, options?: Once): Reply<Server.MessageDto> =>
+      this.#http.send('POST', ['sessions', id, 'replies'], once(body, options)),
+    release: (id: string): Promise<void> => this.#http.send('POST', ['sessions', id, 'release']),
     clearMessages: (id: string): Promise<void> => this.#http.send('DELETE', ['sessions', id, 'messages']),
   };
 
   /** A run answers one message. */
   readonly runs = {
     /** Resolves once the run is stored. Sent again with the same `idempotencyKey`, it gives the same run. */
-    create: (
-      sessionId: string,
-      body: Server.SubmitRunDto,
-      options: { idempotencyKey?: string } = {},
-    ): Reply<Server.AcceptedRunDto> =>
-      this.#http.send('POST', ['sessions', sessionId, 'run'], {
-        body,
-        headers: { 'Idempotency-Key': options.idempotencyKey },
-      }),
+    create: (sessionId: string, body: Server.SubmitRunDto, options?: Once): Reply<Server.AcceptedRunDto> =>
+      this.#http.send('POST', ['sessions', sessionId, 'run'], once(body, options)),
     /** Every frame from the start, then live, ending with `done`. It resumes through cuts, 5xx and restarts. */
     stream: (id: string, options?: StreamOptions): AsyncIterable<RunEvent> =>
       followEvents<RunEvent>(this.#http, ['runs', id, 'stream'], options),
     list: (query?: Query<Server.RunsQuery>): List<Server.ListedRunDto> => this.#http.list(['runs'], query),
     get: (id: string): Promise<Run> => this.#http.get(['runs', id, 'status']),
     steps: (id: string, query?: Query): Promise<Page<Step>> => this.#http.list(['runs', id, 'steps'], query),
+    citation: (id: string, ref: string): Reply<Server.CitedPassageDto> =>
+      this.#http.get(['runs', id, 'citations', ref]),
     cancel: (id: string): Promise<void> => this.#http.send('DELETE', ['runs', id]),
     /** Gives a client tool's call its result. */
     sendResult: (id: string, callId: string, body: Server.SentResult): Promise<void> =>
@@ -157,8 +173,8 @@ export class AgentCore {
 
   /** Runs that start by the clock, for an admin. */
   readonly schedules = {
-    create: (body: Server.NewScheduleDto): Reply<Server.ScheduleDto> =>
-      this.#http.send('POST', ['schedules'], { body }),
+    create: (body: Server.NewScheduleDto, options?: Once): Reply<Server.ScheduleDto> =>
+      this.#http.send('POST', ['schedules'], once(body, options)),
     list: (query?: Query): List<Server.ScheduleDto> => this.#http.list(['schedules'], query),
     get: (id: string): Reply<Server.ScheduleDto> => this.#http.get(['schedules', id]),
     update: (id: string, body: Server.ScheduleChangesDto): Reply<Server.ScheduleDto> =>

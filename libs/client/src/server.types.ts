@@ -1,5 +1,6 @@
 // The server's own types, so that the client can't drift from it. Nothing here is left at run time.
-export type { RunStatus, SentResult, SessionEvent, ShownFrame, StepPayloads, StepType } from '#runs';
+export type { RunStatus, SentResult, ShownFrame, StepPayloads, StepType } from '#runs';
+export type { SessionEvent } from '#sessions';
 export type * from '../../../apps/api/src/agents/agent-run.dto.js';
 export type * from '../../../apps/api/src/agents/agents.controller.js';
 export type * from '../../../apps/api/src/auth/api-keys.controller.js';
@@ -15,6 +16,7 @@ export type * from '../../../apps/api/src/models.controller.js';
 export type * from '../../../apps/api/src/oversight/oversight.dto.js';
 export type * from '../../../apps/api/src/people/end-user.dto.js';
 export type * from '../../../apps/api/src/people/users.controller.js';
+export type * from '../../../apps/api/src/protocols/ai-sdk/ui-message.js';
 export type * from '../../../apps/api/src/protocols/native/run.dto.js';
 export type * from '../../../apps/api/src/schedules/schedule.dto.js';
 export type * from '../../../apps/api/src/sessions/session.dto.js';

@@ -44,6 +44,13 @@ export const agentSchema = z
     dailyTokens: z.int().positive().optional(),
     dailyUsd: z.number().positive().optional(),
     hooks: hooksSchema.optional(),
+    handoff: z.boolean().optional(),
+    onBusy: z.enum(['queue', 'reject', 'interrupt', 'steer']).optional(),
+    visitors: z.boolean().optional(),
+  })
+  .refine((agent) => !agent.visitors || (agent.public && (agent.dailyTokens ?? agent.dailyUsd)), {
+    error: 'anybody can become a visitor, so the agent must be "public" and have "dailyTokens" or "dailyUsd"',
+    path: ['visitors'],
   })
   .refine(({ prompt, promptFile }) => prompt === undefined || promptFile === undefined, {
     error: 'an agent has "prompt" or "promptFile", and not both',

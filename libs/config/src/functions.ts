@@ -23,7 +23,7 @@ const words = z.string().regex(/\S/, 'must not be blank');
 const names = z.array(z.string());
 
 export const DECISIONS = {
-  message: z.strictObject({ reply: words }).partial(),
+  message: z.strictObject({ reply: words, handoff: words }).partial(),
   prompt: z.string(),
   prepare: z
     .strictObject({

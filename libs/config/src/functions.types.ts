@@ -13,6 +13,8 @@ export interface RunsEndUser {
   attributes: Record<string, string | number | boolean>;
   /** From their token. No model, end user or webhook sees it. */
   private: OwnJson;
+  /** Set for somebody who has not signed in. Their `id` is none of yours. */
+  visitor?: true;
 }
 
 /** What each function and tool is told of its run. */
@@ -55,6 +57,8 @@ export interface HookedResult extends HookedCall {
 export interface MessageDecision {
   /** Answers in the model's place. No model ever sees the exchange. */
   reply?: string;
+  /** Hands the conversation to staff, for this reason. The model then hears of the exchange after a release. */
+  handoff?: string;
 }
 
 export interface PrepareDecision {

@@ -9,6 +9,8 @@ export const WEBHOOK_EVENTS = [
   'run.cancelled',
   'approval.requested',
   'approval.decided',
+  'handoff.requested',
+  'message.created',
 ] as const;
 export type WebhookEvent = (typeof WEBHOOK_EVENTS)[number];
 

@@ -19,6 +19,7 @@ import { SafeDefaults1799193600000 } from './migrations/1799193600000-safe-defau
 import { Readings1799280000000 } from './migrations/1799280000000-readings.js';
 import { NamedSteps1799366400000 } from './migrations/1799366400000-named-steps.js';
 import { Functions1799452800000 } from './migrations/1799452800000-functions.js';
+import { People1799539200000 } from './migrations/1799539200000-people.js';
 import {
   enterSchema,
   installPgvector,
@@ -46,6 +47,7 @@ export const MIGRATIONS = [
   Readings1799280000000,
   NamedSteps1799366400000,
   Functions1799452800000,
+  People1799539200000,
 ];
 
 const DUPLICATE_NAME = ['42P07', '42710'];

@@ -7,7 +7,7 @@ import { OlderDocuments, PassageBackfill } from '#knowledge';
 import { EmbeddingBackfill, Extractor } from '#memory';
 import { Repeater } from '#platform';
 import { Waits } from '#runs';
-import { Retention, RightOfWay } from '#sessions';
+import { Retention, RightOfWay, Visitors } from '#sessions';
 import { Log } from '#telemetry';
 
 const DAY_SECONDS = 24 * 60 * 60;
@@ -29,6 +29,7 @@ export class Chores implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly extractor: Extractor,
     private readonly deliveries: Deliveries,
     private readonly retention: Retention,
+    private readonly visitors: Visitors,
     private readonly files: FileCleanup,
     private readonly profiles: Profiles,
     private readonly config: Config,
@@ -47,6 +48,7 @@ export class Chores implements OnApplicationBootstrap, OnModuleDestroy {
     this.every(60, 'Dropping old webhook deliveries', () => this.deliveries.dropOld(signal));
     this.every(60, 'Readdressing webhook deliveries', () => this.deliveries.readdress()).hurry();
     this.every(600, "Dropping expired tokens' profiles", () => this.profiles.dropExpired());
+    this.every(600, 'Erasing idle visitors', () => this.visitors.eraseIdle(signal));
     this.every(600, 'Dropping unfinished uploads', () => this.files.deleteUnfinished(signal));
 
     const { RETENTION_DAYS } = this.config.env;

@@ -1,8 +1,8 @@
 import type { Journal } from '#agent';
 import type { Piece } from '#llm';
-import { endingStatus, type NewStep, type OwnedRun, replyOf, type Step, unprivateArguments } from '#runs';
+import { type Ending, endingStatus, type NewStep, type OwnedRun, replyOf, type Step, unprivateArguments } from '#runs';
 import { type Instruments, type Log, toolSpan } from '#telemetry';
-import { agentToolName } from '#tools';
+import { agentToolName, HAND_OFF } from '#tools';
 
 interface CallOutcome {
   error: string | null;
@@ -39,6 +39,16 @@ export class ObservedJournal implements Journal {
 
   commit(): Promise<void> {
     return this.reportOnce(this.run.commit());
+  }
+
+  async end(ending: Ending): Promise<boolean> {
+    const hasEnded = await this.run.end(ending);
+    await this.commit();
+    return hasEnded;
+  }
+
+  unread(): Promise<string[]> {
+    return this.run.unread();
   }
 
   park(): Promise<void> {
@@ -101,7 +111,7 @@ export class ObservedJournal implements Journal {
   /** A model can make up any name, and so can a page that brings its own tools. */
   private labelOf(name: string): string {
     const { tools, agents = [] } = this.run.claim.spec;
-    return ['ask_user', ...tools, ...agents.map(agentToolName)].includes(name) ? name : 'unknown';
+    return ['ask_user', HAND_OFF, ...tools, ...agents.map(agentToolName)].includes(name) ? name : 'unknown';
   }
 
   private reportCall(

@@ -99,8 +99,9 @@ export class RunDriver {
 
   /** A message may have waited while others spent the budget. */
   private async beginsOverBudget(run: OwnedRun): Promise<boolean> {
-    const { trigger, user_id, agent } = run.claim;
-    if (trigger !== 'message' || run.steps.some(({ step_type }) => step_type === 'llm_call')) return false;
+    const { trigger, user_id, agent, is_for_staff } = run.claim;
+    if (trigger !== 'message' || is_for_staff || run.steps.some(({ step_type }) => step_type === 'llm_call'))
+      return false;
     return run.read(() => this.budgets.isSpent(user_id, agent));
   }
 

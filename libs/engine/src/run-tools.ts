@@ -1,4 +1,11 @@
-import { agentToolName, defineBroughtTool, searchToolName, type ToolDefinition, type ToolRegistry } from '#tools';
+import {
+  agentToolName,
+  defineBroughtTool,
+  HAND_OFF,
+  searchToolName,
+  type ToolDefinition,
+  type ToolRegistry,
+} from '#tools';
 import type { RunFacts } from './run-facts.js';
 
 /** A conversation's own run is the first. */
@@ -12,7 +19,10 @@ export async function toolsOf(
 ): Promise<ToolDefinition[]> {
   const agents = run.depth + 1 < MOST_NESTED_RUNS ? (spec.agents ?? []) : [];
   const searches = (spec.knowledge ?? []).map(searchToolName);
-  const listed = await registry.enabled([...spec.tools, ...agents.map(agentToolName), ...searches], signal);
+  const listed = await registry.enabled(
+    [...spec.tools, ...agents.map(agentToolName), ...searches, ...(spec.handoff ? [HAND_OFF] : [])],
+    signal,
+  );
   const enabled = run.agent === null ? listed.filter((tool) => registry.isOpenTo(user.role, tool)) : listed;
   // No client watches an inner run, so none could answer it.
   if (run.root_session_id !== null || run.options.no_client_tools)

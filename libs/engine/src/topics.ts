@@ -4,7 +4,7 @@ import { Config } from '#config';
 import { ignoreRefusal } from '#core';
 import { Extractor } from '#memory';
 import { OutboxDrain, type Topic } from '#platform';
-import { InnerRuns, type KeptResult, RunControl, RunReader, TOPICS } from '#runs';
+import { InnerRuns, type KeptResult, LeftInInbox, RunControl, RunReader, TOPICS } from '#runs';
 import { KeptResults } from './functions/kept-results.js';
 
 const EXTRACTION_TRIES = 4;
@@ -21,6 +21,7 @@ export class Topics implements OnModuleInit {
     private readonly drain: OutboxDrain,
     private readonly innerRuns: InnerRuns,
     private readonly keptResults: KeptResults,
+    private readonly leftInInbox: LeftInInbox,
     private readonly control: RunControl,
     private readonly reader: RunReader,
     private readonly extractor: Extractor,
@@ -31,6 +32,7 @@ export class Topics implements OnModuleInit {
   onModuleInit(): void {
     this.addRunWork(TOPICS.childEnded, ({ run_id }) => this.innerRuns.answerParent(run_id));
     this.addRunWork(TOPICS.backgroundEnded, (row) => this.innerRuns.report(row));
+    this.addRunWork(TOPICS.unread, (row) => this.leftInInbox.resubmit(row));
     this.addRunWork<KeptResult>(
       TOPICS.earlyResult,
       ({ run_id, payload }, signal) => this.keptResults.store(run_id, payload, signal),

@@ -35,7 +35,8 @@ export class StoredRuns {
        ) AS system_prompt
        FROM (
          SELECT id, user_id, session_id, turn, spec_id, created_at, completed_at FROM runs
-         WHERE status IN ('completed', 'needs_input') AND trigger <> 'background' AND NOT is_held_back AND completed_at >= $1
+         WHERE status IN ('completed', 'needs_input') AND trigger NOT IN ('background', 'staff') AND NOT is_held_back AND NOT is_for_staff
+           AND completed_at >= $1
          ORDER BY completed_at DESC LIMIT $2
        ) run JOIN sessions ON sessions.id = run.session_id JOIN users ON users.id = run.user_id
        JOIN specs ON specs.id = spec_id

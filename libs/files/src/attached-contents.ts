@@ -30,7 +30,7 @@ const MAX_IMAGES_MB = 32;
 const DOCUMENTS_SHARE = 0.6;
 
 const MEASURE = `
-  SELECT ${FILE_COLUMNS}, octet_length(text) AS text_bytes FROM files WHERE user_id = $1 AND id = ANY($2) AND is_whole`;
+  SELECT ${FILE_COLUMNS}, octet_length(text) AS text_bytes FROM files WHERE id = ANY($1) AND is_whole`;
 
 /** Reads the files of a conversation for its model, and no more of them than a request can hold. */
 @Injectable()
@@ -50,7 +50,7 @@ export class AttachedContents {
     const contents = new Map<Attachment, AttachedContent>();
     const ids = messages.flat().map(({ id }) => id);
     if (!ids.length) return contents;
-    const rows = await this.database.query<Measured>(MEASURE, [userId, ids]);
+    const rows = await this.database.query<Measured>(MEASURE, [ids]);
     const files = new Map(rows.map((file) => [file.id, file]));
 
     const room = {

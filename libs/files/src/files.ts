@@ -30,6 +30,11 @@ const IS_CALLERS = `user_id = $1 AND ($2::uuid IS NULL OR files.session_id = $2)
 const MAY_USE = `(${IS_CALLERS} OR user_id = $1 AND EXISTS (
   SELECT FROM attachments WHERE file_id = files.id AND attachments.session_id = $2
 ))`;
+// Such as one that came with a reply of staff's.
+const IS_SENT_TO_CALLER = `EXISTS (
+  SELECT FROM attachments JOIN sessions ON sessions.id = attachments.session_id
+  WHERE file_id = files.id AND sessions.user_id = $1 AND NOT is_internal AND ($2::uuid IS NULL OR sessions.id = $2)
+)`;
 const IS_OVERSEEN = `(
   EXISTS (SELECT FROM users WHERE users.id = files.user_id AND role = 'end_user') OR EXISTS (
     SELECT FROM attachments JOIN sessions ON sessions.id = attachments.session_id
@@ -40,7 +45,7 @@ const IS_OVERSEEN = `(
 // A file that a tool made has no text.
 const IS_READABLE = `(text IS NOT NULL OR media_type LIKE 'image/%')`;
 
-const FIND = `SELECT ${FILE_COLUMNS} FROM files WHERE id = $3 AND is_whole AND (${MAY_USE} OR $4 AND ${IS_OVERSEEN})`;
+const FIND = `SELECT ${FILE_COLUMNS} FROM files WHERE id = $3 AND is_whole AND (${MAY_USE} OR ${IS_SENT_TO_CALLER} OR $4 AND ${IS_OVERSEEN})`;
 const LIST = `
   SELECT ${FILE_COLUMNS}, position FROM files WHERE is_whole AND user_id = $1 AND ${MAY_USE} AND position < $3
   ORDER BY position DESC LIMIT $4`;

@@ -4,6 +4,7 @@ import type { KeptIndexes } from './kept-indexes.js';
 import type { SessionSources } from './session-sources.js';
 import { SourceIndex } from './source-index.js';
 import type { TracedRun } from './source-text.js';
+import { mayBeSource } from './turn-texts.js';
 
 /** The sources of one run. Nothing is read until they are asked for. */
 export class RunSources {
@@ -29,7 +30,7 @@ export class RunSources {
     const { run, slices } = this;
     const session = (this.session ??= this.kept.take(run, lastSeq));
     await session.readEarlierTurns(run, slices);
-    this.hasReadResults ||= run.own.steps.some(({ seq, step_type }) => seq <= lastSeq && step_type === 'tool_result');
+    this.hasReadResults ||= run.own.steps.some((step) => step.seq <= lastSeq && mayBeSource(step));
     await slices.run(session.read(run.own, lastSeq));
     this.standing ??= [...(await slices.run(this.readStanding())), ...(await this.readInherited())];
     return [session.messages, session.results, ...this.standing];

@@ -2,7 +2,7 @@ import type { SlicedWork, Slices } from '#core';
 import type { Step } from '#runs';
 import { SourceIndex } from './source-index.js';
 import type { SourceText, SourceTurn, TracedRun } from './source-text.js';
-import { openingTexts, resultLengthOf, resultText } from './turn-texts.js';
+import { mayBeSource, openingTexts, resultLengthOf, resultText } from './turn-texts.js';
 
 const MOST_MESSAGE_BYTES = 16_000_000;
 const MOST_RESULT_BYTES = 48_000_000;
@@ -67,12 +67,12 @@ export class SessionSources {
   noteEnd({ turn, steps }: SourceTurn): void {
     const readSeq = this.seq;
     if (turn !== this.turn || readSeq === undefined) return;
-    if (!steps.some(({ seq, step_type }) => seq > readSeq && step_type === 'tool_result')) this.moveTo(turn + 1);
+    if (!steps.some((step) => step.seq > readSeq && mayBeSource(step))) this.moveTo(turn + 1);
   }
 
   private add(text: SourceText, { began_at }: SourceTurn): SlicedWork {
     const saidAt = began_at ? new Date(began_at) : undefined;
-    return (text.source.kind === 'user' ? this.messages : this.results).add({ ...text, saidAt });
+    return (['user', 'staff'].includes(text.source.kind) ? this.messages : this.results).add({ ...text, saidAt });
   }
 
   private moveTo(turn: number): void {

@@ -6,7 +6,7 @@ import type { SourceText } from './source-text.js';
 import { foldCase, holdsNumber, holdsText, isNumber, mentionsText } from './whole-values.js';
 
 /** In a rule these name kinds of source, and every other name is a tool's. */
-export const SOURCE_KINDS = ['user', 'system', 'memory', 'file', 'knowledge'];
+export const SOURCE_KINDS = ['user', 'staff', 'system', 'memory', 'file', 'knowledge'];
 
 export const MOST_GUARDED_VALUES = 1000;
 const LONGEST_GUARDED_VALUE = 4000;

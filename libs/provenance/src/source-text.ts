@@ -13,7 +13,7 @@ export interface SourceText {
 }
 
 /** A turn, with the texts that came with its message, such as those of attached files. */
-export type SourceTurn = Pick<Turn, 'id' | 'turn' | 'user_message' | 'outcome' | 'began_at'> & {
+export type SourceTurn = Pick<Turn, 'id' | 'turn' | 'user_message' | 'outcome' | 'began_at' | 'author'> & {
   steps: readonly Step[];
   brought?: SourceText[];
 };

@@ -5,22 +5,29 @@ import type { SourceText, SourceTurn } from './source-text.js';
 /** The results that somebody other than this server wrote. A denial holds a person's reason. */
 const WRITTEN_OUTSIDE = [null, 'failed', 'denied'];
 
-export function openingTexts({ id, user_message, outcome, brought = [] }: SourceTurn): SourceText[] {
-  if (!outcome) return [{ text: user_message, source: { kind: 'user', run_id: id } }, ...brought];
+export function openingTexts({ id, user_message, outcome, author, brought = [] }: SourceTurn): SourceText[] {
+  if (!outcome) return [{ text: user_message, source: { kind: author ? 'staff' : 'user', run_id: id } }, ...brought];
   // The server wrote this run's message, to pass on the result of a background call.
   return pastCallTexts(outcome);
 }
 
 /** The result of another run's call, which this run's model is told of. */
 export function pastCallTexts(call: PastCall): SourceText[] {
-  const { run_id, seq, sent } = call;
+  const { run_id, seq, sent, edited_at } = call;
   const text = seq && outcomeText(call, call.arguments, { kind: sent ? 'user' : 'tool_result', run_id, seq });
-  return text ? [text] : [];
+  const edits: SourceText[] = edited_at
+    ? [{ text: JSON.stringify(call.arguments), source: { kind: 'staff', run_id, seq: edited_at } }]
+    : [];
+  return text ? [...edits, text] : edits;
 }
 
-/** The text of a step, if that is a result which can be a source. */
+/** The text of a step, if that can be a source. */
 export function resultText({ id, steps }: SourceTurn, position: number): SourceText | undefined {
   const { step_type, payload, seq } = steps[position] as Step;
+  if (step_type === 'user_message' && !payload.turned_away)
+    return { text: payload.content, source: { kind: 'user', run_id: id, seq } };
+  if (step_type === 'approval' && payload.arguments)
+    return { text: JSON.stringify(payload.arguments), source: { kind: 'staff', run_id: id, seq } };
   if (step_type !== 'tool_result') return undefined;
   // A search never repeats its query, so a passage also vouches for what was asked.
   if (payload.knowledge && !payload.error)
@@ -47,6 +54,10 @@ function argumentsBefore(steps: readonly Step[], position: number, callId: strin
     if (step_type === 'tool_call' && payload.call_id === callId) return modelsArguments(payload);
   }
   return null;
+}
+
+export function mayBeSource({ step_type }: Step): boolean {
+  return step_type === 'tool_result' || step_type === 'user_message' || step_type === 'approval';
 }
 
 export function resultLengthOf({ step_type, payload }: Step): number {

@@ -27,6 +27,7 @@ export interface ApprovalFilter {
   status: ApprovalStatus;
   /** A conversation, with its child runs and background calls. */
   session_id?: string;
+  order?: 'newest' | 'oldest';
 }
 
 interface Row extends Pick<
@@ -80,7 +81,7 @@ function rowsOf(waits: string): string {
         SELECT json_agg(json_build_object('step_type', step_type, 'payload', payload) ORDER BY seq) FROM steps
         WHERE run_id = wait.run_id AND seq IN (wait.seq, wait.outcome_seq)
       ) AS steps
-    FROM (${waits}) AS wait JOIN runs ON runs.id = run_id ORDER BY position DESC`;
+    FROM (${waits}) AS wait JOIN runs ON runs.id = run_id`;
 }
 
 // From the steps, since the row of a call that was never decided goes when its run ends.
@@ -103,22 +104,25 @@ function toApproval(
 export class Approvals {
   constructor(private readonly database: Database) {}
 
-  /** Newest first. */
   async list(
     caller: Caller,
-    { status, session_id }: ApprovalFilter,
-    { limit, cursor = Number.MAX_SAFE_INTEGER }: PageRequest,
+    { status, session_id, order }: ApprovalFilter,
+    { limit, cursor }: PageRequest,
     usersTools: UsersTools,
   ): Promise<Page<Approval>> {
     const parameters = new Parameters();
-    const wanted = `kind = 'approval' AND ${HAS_STATUS[status]} AND position < ${parameters.add(cursor)}`;
+    const [direction, beyond, start] = order === 'oldest' ? ['ASC', '>', 0] : ['DESC', '<', Number.MAX_SAFE_INTEGER];
+    const wanted = `kind = 'approval' AND ${HAS_STATUS[status]} AND position ${beyond} ${parameters.add(cursor ?? start)}`;
     const where = session_id ? `${wanted} AND ${inConversation(parameters.add(session_id))}` : wanted;
-    const firstFew = `ORDER BY position DESC LIMIT ${parameters.add(limit + 1)}`;
+    const firstFew = `ORDER BY position ${direction} LIMIT ${parameters.add(limit + 1)}`;
     const pages = decidableBy(caller, status, usersTools, parameters).map(
       (reach) => `(SELECT * FROM waits WHERE ${reach} AND ${where} ${firstFew})`,
     );
     const page = `SELECT * FROM (${pages.join(' UNION ')}) AS found ${firstFew}`;
-    const rows = await this.database.queryUnprepared<Row>(rowsOf(page), parameters.values);
+    const rows = await this.database.queryUnprepared<Row>(
+      `${rowsOf(page)} ORDER BY position ${direction}`,
+      parameters.values,
+    );
     for (const step of status === 'pending' ? rows.flatMap(({ steps }) => steps) : []) {
       if (step.step_type === 'needs_approval') step.payload.approver = approverOf(step.payload, usersTools);
     }

@@ -91,6 +91,12 @@ export function approvalReasonOf({ decision }: CallSteps): string | undefined {
   return (approved && decided_as && reason) || undefined;
 }
 
+/** The arguments that staff put in the place of the model's, without those that the server fills in. */
+export function editedArguments({ asked, decision }: CallSteps): Arguments | undefined {
+  const edited = decision?.payload.arguments;
+  return edited && modelsArguments({ arguments: edited, bound: asked?.payload.bound })!;
+}
+
 /** A call's arguments, without those that the server filled in. */
 export function modelsArguments(call?: { arguments: Arguments | null; bound?: string[] }): Arguments | null {
   if (!call?.arguments) return null;

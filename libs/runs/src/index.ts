@@ -6,6 +6,7 @@ export {
   type CallSteps,
   closeOpenCalls,
   copyOfResult,
+  editedArguments,
   foldCall,
   idempotencyKeyOf,
   isInDoubt,
@@ -20,14 +21,14 @@ export {
 export { admittedOptions, changedResult, type Decision, decisionOf } from './decisions.js';
 export { type DoubtfulRun, Doubts } from './doubts.js';
 export { fingerprintOf } from './fingerprint.js';
-export { TOPICS, type WebhookPayload } from './journal/consequences.js';
+export { TOPICS, type WebhookPayload, webhooksOf } from './journal/consequences.js';
 export { type Claim, Claims, RUNS_USER } from './journal/claims.js';
 export { isProgress, numberSteps } from './journal/journal-writer.js';
 export { OwnedRun, RunLost } from './journal/owned-run.js';
 export { OwnedRuns } from './journal/owned-runs.js';
 export { type Frame, parseFrameId, START } from './live/frame.js';
 export { DONE_ID, RunStreams } from './live/run-streams.js';
-export { type RunEvent, type SessionEvent, SessionEvents } from './live/session-events.js';
+export { LeftInInbox } from './left-in-inbox.js';
 export { IS_REPLACED, pastCallsIn, ReplacedRuns } from './replacement.js';
 export { type Feedback, RATINGS, type Run } from './run.entity.js';
 export { RunControl } from './run-control.js';
@@ -36,7 +37,7 @@ export { RUN_QUEUE, type RunJob, RunQueue } from './run-queue.js';
 export { HAS_ACTED, RunReader, type RunState } from './run-reader.js';
 export { ON_BUSY, type OnBusy, RunSubmitter, type Submission } from './run-submitter.js';
 export { RunsModule } from './runs.module.js';
-export { SessionReader, type SessionRun, type Turn } from './session-reader.js';
+export { type JoinedMessage, SessionReader, type SessionRun, type Turn } from './session-reader.js';
 export { PAYLOADS, RECEIPT } from './step.schemas.js';
 export * from './step.types.js';
 export { promptOf, type RunSpec, type Spec, specOfRun } from './spec.js';
@@ -61,3 +62,5 @@ export { type BackgroundState, InnerRuns } from './waits/inner-runs.js';
 export { noticeOf, outcomeOfBackground, outcomeOfChild } from './waits/inner-outcomes.js';
 export { type KeptResult, OutsideResults } from './waits/outside-results.js';
 export { resultStepsOf, Waits } from './waits/waits.js';
+export { MOVE_USAGE } from './usage/usage.sql.js';
+export { CitedPassages } from './cited-passages.js';

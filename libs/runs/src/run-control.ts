@@ -7,11 +7,12 @@ import { RunEndings } from '#telemetry';
 import { closeOpenCalls } from './calls.js';
 import { Amendments } from './journal/amendments.js';
 import { orphansIn } from './journal/consequences.js';
-import { DeltaLog, KEEP_UNFINISHED_SECONDS } from './live/delta-log.js';
+import { DeltaLog, DELTAS_PER_READ, KEEP_UNFINISHED_SECONDS } from './live/delta-log.js';
+import { follows } from './live/frame.js';
 import { ReplacedRuns } from './replacement.js';
-import type { Feedback } from './run.entity.js';
+import type { Feedback, Run } from './run.entity.js';
 import { RunQueue } from './run-queue.js';
-import { RunReader } from './run-reader.js';
+import { RunReader, type RunState } from './run-reader.js';
 import { SessionReader, type TurnRange } from './session-reader.js';
 
 interface CancelOptions {
@@ -35,14 +36,15 @@ export class RunControl {
 
   /** With `unlessStarted`, a run that has recorded a call is refused. */
   async cancel(caller: Caller, runId: string, { unlessStarted = false }: CancelOptions = {}): Promise<void> {
-    const { run, steps } = await this.amendments.amend(
-      () => this.reader.find(caller, runId, 'request_id', 'user_message'),
-      (known) => {
-        if (unlessStarted && known.some(({ step_type }) => step_type === 'tool_call'))
-          throw new Refusal('conflict', 'call_started', 'The call has started.');
-        return [...closeOpenCalls(known, 'cancelled'), { step_type: 'run_cancelled', payload: {} }];
-      },
-    );
+    const find = async (): Promise<RunState & Pick<Run, 'request_id' | 'user_message'> & { partial?: string }> => {
+      const run = await this.reader.find(caller, runId, 'request_id', 'user_message');
+      return { ...run, partial: run.status === 'running' ? await this.partialOf(run) : undefined };
+    };
+    const { run, steps } = await this.amendments.amend(find, (known, { partial }) => {
+      if (unlessStarted && known.some(({ step_type }) => step_type === 'tool_call'))
+        throw new Refusal('conflict', 'call_started', 'The call has started.');
+      return [...closeOpenCalls(known, 'cancelled'), { step_type: 'run_cancelled', payload: { partial } }];
+    });
     this.queue.signalCancel(run.id);
     this.endings.note(run, 'cancelled');
     // The outbox would too, but by then one of their calls might have been approved.
@@ -89,5 +91,20 @@ export class RunControl {
   /** Removes the streamed text of a session's runs, which would otherwise outlive their rows. */
   async discardDeltas(sessionId: string): Promise<void> {
     await this.deltas.discard(await this.sessionReader.recent(sessionId, KEEP_UNFINISHED_SECONDS));
+  }
+
+  /** What has been streamed of the reply that the model is writing. Its user has read that, and would miss it later. */
+  private async partialOf({ id, step_count: seq }: RunState): Promise<string | undefined> {
+    let text = '';
+    for (let position = { seq, n: 0 }, isMore = true; isMore;) {
+      const frames = (await this.deltas.read(id, position)) ?? [];
+      isMore = frames.length === DELTAS_PER_READ;
+      for (const frame of frames) {
+        if (!follows(frame, position)) return text || undefined;
+        position = frame;
+        if (frame.event === 'content_delta') text += frame.data.delta;
+      }
+    }
+    return text || undefined;
   }
 }

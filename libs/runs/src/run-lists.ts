@@ -11,6 +11,8 @@ export interface RunFilter extends Period {
   agent?: string;
   end_user?: string;
   variant?: string;
+  /** Its own call, or one that it left to the background. */
+  awaiting?: 'approval';
   feedback?: Feedback['rating'];
 }
 
@@ -21,6 +23,11 @@ export const PREVIEW_LENGTH = 200;
 
 /** A run with the start of its message. */
 export type PreviewedRun = RunState & { preview: string };
+
+const AWAITS_APPROVAL = `id = ANY(ARRAY(
+  SELECT CASE WHEN trigger = 'background' THEN parent_run_id ELSE id END FROM waits JOIN runs ON id = run_id
+  WHERE kind = 'approval' AND (outcome_seq IS NULL) IS TRUE
+))`;
 
 const NEWEST_FIRST = 'ORDER BY created_at DESC, id DESC';
 
@@ -65,11 +72,12 @@ function ratingsOf(caller: Caller, { feedback }: RunFilter, parameters: Paramete
 
 function conditionsOf(filter: RunFilter, cursor: string | undefined, parameters: Parameters): string[] {
   const { status, agent, end_user, variant, since, until } = filter;
-  const conditions = [`trigger <> 'background'`];
+  const conditions = [`trigger <> 'background' AND trigger <> 'staff'`];
   if (status) conditions.push(statusCondition(status, parameters));
   if (agent) conditions.push(`agent = ${parameters.add(agent)}`);
   if (end_user) conditions.push(`user_id = (SELECT id FROM users WHERE external_id = ${parameters.add(end_user)})`);
   if (variant) conditions.push(`variant = ${parameters.add(variant)}`);
+  if (filter.awaiting) conditions.push(AWAITS_APPROVAL);
   if (since) conditions.push(`created_at >= ${parameters.add(since)}`);
   if (until) conditions.push(`created_at < ${parameters.add(until)}`);
   if (cursor) {

@@ -18,6 +18,7 @@ const STATE_FIELDS = [
   'root_session_id',
   'root_agent',
   'variant',
+  'joined',
   'spec_id',
   'status',
   'is_parked',

@@ -11,15 +11,16 @@ import { RunControl } from './run-control.js';
 import { RunQueue } from './run-queue.js';
 import type { Spec } from './spec.js';
 import type { RunOptions, Trigger } from './step.types.js';
-import { INSERT_RUN, type Obstacle } from './submit.sql.js';
+import { INSERT_RUN, JOIN_RUN, type Obstacle } from './submit.sql.js';
 import { type Budget, BUDGET_SPENT, budgetOf } from './usage/budgets.js';
 
-export const ON_BUSY = ['queue', 'reject', 'interrupt'] as const;
+export const ON_BUSY = ['queue', 'reject', 'interrupt', 'steer'] as const;
 export type OnBusy = (typeof ON_BUSY)[number];
 
 export interface Submission {
   message: string;
-  onBusy: OnBusy;
+  /** By default its agent's, or else `queue`. */
+  onBusy?: OnBusy;
   options: RunOptions;
   requestId: string;
   idempotencyKey?: string;
@@ -35,12 +36,13 @@ interface Server {
   kind: 'server';
   userId: string;
   trigger: Trigger;
-  agent: Pick<AgentDefinition, 'name' | 'version'>;
+  agent: Pick<AgentDefinition, 'name' | 'version' | 'functions'>;
   /** The run is stored together with its cause. */
   transaction: Transaction;
 }
 
-type Accepted = Pick<Run, 'id' | 'status' | 'turn'>;
+/** `joinedAs` is the message's place in the inbox of a run that was under way. */
+type Accepted = Pick<Run, 'id' | 'status' | 'turn'> & { joinedAs?: number | null };
 
 type Verdict = { obstacle: Obstacle | null; run: Accepted | null };
 
@@ -60,7 +62,12 @@ interface Admission {
   profile?: Profile;
 }
 
-const FIND_BY_KEY = 'SELECT id, status, turn, request_hash FROM runs WHERE session_id = $1 AND idempotency_key = $2';
+const FIND_BY_KEY = `
+  SELECT id, status, turn, request_hash, NULL AS "joinedAs" FROM runs WHERE session_id = $1 AND idempotency_key = $2
+  UNION ALL
+  SELECT id, status, turn, inbox.request_hash, place FROM inbox JOIN runs ON id = run_id
+  WHERE inbox.session_id = $1 AND inbox.idempotency_key = $2`;
+const FIND_AGENT = 'SELECT agent FROM sessions WHERE id = $1';
 const FIND_TURN = `
   SELECT turn FROM runs JOIN sessions ON sessions.id = session_id
   WHERE runs.id = $1 AND session_id = $2 AND runs.user_id = $3 AND turn > cleared_turn`;
@@ -103,9 +110,14 @@ export class RunSubmitter implements OnModuleInit {
     const admission = this.admissionOf(from);
     if (!isUUID(sessionId, 'loose') || (admission.conversationId ?? sessionId) !== sessionId) throw notFound('session');
     const submission = from.kind === 'server' ? sent : await this.redacted(sent);
-    const { replaceFrom, onBusy } = submission;
+    const { replaceFrom } = submission;
+    const onBusy = submission.onBusy ?? (await this.usualOnBusy(sessionId));
+    const joined =
+      onBusy === 'steer' && mayJoin(submission) && (await this.join(userId, sessionId, submission, admission));
+    if (joined) return joined;
     const first = replaceFrom === undefined ? undefined : await this.turnOf(userId, sessionId, replaceFrom);
-    const insert = (): Promise<Accepted | Refusal> => this.insert(userId, sessionId, submission, admission, first);
+    const insert = (): Promise<Accepted | Refusal> =>
+      this.insert(userId, sessionId, submission, { ...admission, onBusy, replacedTurn: first });
     // Under a cap they would only wait for the user's row, each holding a connection that others need.
     const outcome = await (admission.cap === null ? insert() : this.slots.take(userId, insert));
     const run = outcome instanceof Refusal ? await this.findRepeated(sessionId, submission, outcome) : outcome;
@@ -129,7 +141,13 @@ export class RunSubmitter implements OnModuleInit {
 
   private admissionOf(from: Caller | Server): Admission {
     if (from.kind === 'server') {
-      const terms = termsOf([{ name: from.agent.name, version: from.agent.version }]);
+      const terms = termsOf([
+        {
+          name: from.agent.name,
+          version: from.agent.version,
+          functions: from.trigger === 'message' ? from.agent.functions : undefined,
+        },
+      ]);
       return { connection: from.transaction, trigger: from.trigger, cap: null, terms, withoutHidden: true };
     }
     const { RATE_LIMIT_ENABLED, MAX_ACTIVE_RUNS_PER_USER } = this.config.env;
@@ -144,6 +162,34 @@ export class RunSubmitter implements OnModuleInit {
     };
   }
 
+  /** Most servers have no agent with one, and are spared the read. */
+  private async usualOnBusy(sessionId: string): Promise<OnBusy> {
+    const { agents } = this.config;
+    if (![...agents.values()].some(({ onBusy }) => onBusy)) return 'queue';
+    const [session] = await this.database.query<Pick<Run, 'agent'>>(FIND_AGENT, [sessionId]);
+    return agents.get(session?.agent ?? '')?.onBusy ?? 'queue';
+  }
+
+  /** Gives nothing unless a run is under way that takes the message. A repeat is found as any other is. */
+  private async join(
+    userId: string,
+    sessionId: string,
+    submission: Submission,
+    admission: Admission,
+  ): Promise<Accepted | undefined> {
+    const { message, options, messageId, idempotencyKey: key } = submission;
+    const { withoutHidden = false, terms, agents } = admission;
+    const kept = [message, JSON.stringify(options), messageId, key, key && hashOf(submission)];
+    try {
+      return (
+        await this.database.query<Accepted>(JOIN_RUN, [userId, sessionId, withoutHidden, terms, agents, ...kept])
+      )[0];
+    } catch (error) {
+      if (!isUniqueViolation(error)) throw error;
+      return undefined;
+    }
+  }
+
   private async turnOf(userId: string, sessionId: string, runId: string): Promise<number> {
     const [run] = isUUID(runId, 'loose')
       ? await this.database.query<Accepted>(FIND_TURN, [runId, sessionId, userId])
@@ -156,11 +202,10 @@ export class RunSubmitter implements OnModuleInit {
     userId: string,
     sessionId: string,
     submission: Submission,
-    admission: Admission,
-    replacedTurn?: number,
+    admission: Admission & { onBusy: OnBusy; replacedTurn?: number },
   ): Promise<Accepted | Refusal> {
-    const { connection, trigger, cap, terms, withoutHidden, agents } = admission;
-    const { message, onBusy, options, requestId, idempotencyKey: key, messageId } = submission;
+    const { connection, trigger, cap, terms, withoutHidden, agents, onBusy, replacedTurn } = admission;
+    const { message, options, requestId, idempotencyKey: key, messageId } = submission;
     const profile = submission.profile ?? admission.profile;
     try {
       const [verdict] = await connection.query<Verdict>(INSERT_RUN, [
@@ -209,11 +254,19 @@ function termsOf(agents: (Pick<AgentDefinition, 'name' | 'version' | 'functions'
   return JSON.stringify(Object.fromEntries(terms));
 }
 
+/** Only words can join a run. */
+function mayJoin({
+  replaceFrom,
+  options: { attachments, output_schema, max_iterations, max_tokens },
+}: Submission): boolean {
+  return !attachments?.length && (replaceFrom ?? output_schema ?? max_iterations ?? max_tokens) === undefined;
+}
+
 function busy(): Refusal {
   return new Refusal('conflict', 'session_busy', 'The session has a run that has not ended.');
 }
 
-function hashOf({ message, onBusy, options, replaceFrom }: Submission): string {
+function hashOf({ message, onBusy = 'queue', options, replaceFrom }: Submission): string {
   return createHash('sha256')
     .update(JSON.stringify([message, onBusy, { ...options, client_run_id: undefined }, replaceFrom]))
     .digest('base64');

@@ -29,6 +29,10 @@ export interface Run {
   is_answer: boolean;
   /** Its message has yet to pass the team's `message` function, or never did. So no model may see it. */
   is_held_back: boolean;
+  /** Staff had its conversation before it began, so no model answers it. */
+  is_for_staff: boolean;
+  /** How many messages have joined it. They are its inbox. */
+  joined: number;
   /** The label that the team's `prepare` function gave it. */
   variant: string | null;
   /** The id that a chat's client gave to the message. */

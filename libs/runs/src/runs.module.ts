@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { OutboxModule, QueueModule, RedisConnection } from '#platform';
 import { Approvals } from './approvals.js';
+import { CitedPassages } from './cited-passages.js';
 import { Doubts } from './doubts.js';
 import { Amendments } from './journal/amendments.js';
 import { Claims } from './journal/claims.js';
@@ -9,7 +10,7 @@ import { OwnedRuns } from './journal/owned-runs.js';
 import { DeltaLog, LocalDeltaLog, RedisDeltaLog } from './live/delta-log.js';
 import { LiveFeed } from './live/live-feed.js';
 import { RunStreams } from './live/run-streams.js';
-import { SessionEvents } from './live/session-events.js';
+import { LeftInInbox } from './left-in-inbox.js';
 import { ReplacedRuns } from './replacement.js';
 import { RunControl } from './run-control.js';
 import { RunLists } from './run-lists.js';
@@ -27,9 +28,11 @@ import { Waits } from './waits/waits.js';
 const services = [
   Approvals,
   Budgets,
+  CitedPassages,
   Claims,
   Doubts,
   InnerRuns,
+  LeftInInbox,
   OutsideResults,
   OwnedRuns,
   ReplacedRuns,
@@ -39,7 +42,6 @@ const services = [
   RunReader,
   RunSubmitter,
   RunViews,
-  SessionEvents,
   SessionReader,
   Usage,
   Waits,

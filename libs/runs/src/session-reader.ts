@@ -6,7 +6,21 @@ import { BYTES_PER_READ, type RunState, STATE_COLUMNS } from './run-reader.js';
 import type { Attachment, PastCall, RunOptions, Step, StepType } from './step.types.js';
 
 /** A run with what its user said. */
-export type SessionRun = RunState & Pick<Run, 'turn' | 'user_message' | 'message_id' | 'options' | 'profile'>;
+export type SessionRun = RunState &
+  Pick<Run, 'turn' | 'user_message' | 'message_id' | 'options' | 'profile' | 'replaces_from'> & {
+    /** Null unless a message has joined it. */
+    inbox: JoinedMessage[] | null;
+  };
+
+export interface JoinedMessage {
+  message: string;
+  message_id: string | null;
+  /** The reply that it overtook. */
+  overtaken: string | null;
+  /** What the team's `message` function answered to it. */
+  reply: string | null;
+  is_read: boolean;
+}
 
 /** A run as its session's later runs see it. Once the run has ended this never changes. */
 export interface Turn extends Pick<Run, 'id' | 'turn' | 'user_message' | 'is_answer'> {
@@ -17,6 +31,8 @@ export interface Turn extends Pick<Run, 'id' | 'turn' | 'user_message' | 'is_ans
   began_at?: Date | string | null;
   /** Set if its request brought a schema of its own. */
   output_schema?: RunOptions['output_schema'] | null;
+  /** Set if staff wrote its message. */
+  author?: RunOptions['author'] | null;
   steps: Step[];
 }
 
@@ -26,13 +42,22 @@ export interface TurnRange {
 }
 
 /** A message that was cancelled before any worker claimed it is withdrawn, but a background call's outcome never is. */
-const IS_KNOWN_TO_MODEL = `(fence > 0 OR trigger = 'result') AND NOT is_held_back AND NOT ${IS_REPLACED}`;
+const IS_KNOWN_TO_MODEL = `(fence > 0 OR trigger IN ('result', 'staff')) AND NOT is_held_back AND NOT ${IS_REPLACED}`;
 
 /** A run that tells the model of a result has no message, and counts only once it has replied. */
 const HAS_MESSAGES = `NOT ${IS_REPLACED} AND (trigger <> 'result' OR status IN ('completed', 'needs_input'))`;
 
+const INBOX = `CASE WHEN joined > 0 THEN (
+  SELECT json_agg(json_build_object(
+    'message', message, 'message_id', inbox.message_id, 'overtaken', detail->>'overtaken', 'reply', payload->>'reply', 'is_read', payload IS NOT NULL
+  ) ORDER BY place) FROM inbox LEFT JOIN (
+    SELECT row_number() OVER (ORDER BY seq) AS place, payload, detail FROM steps WHERE run_id = runs.id AND step_type = 'user_message'
+  ) AS read USING (place) WHERE run_id = runs.id
+) END`;
+
 const OF_SESSION = `
-  SELECT ${STATE_COLUMNS}, turn, user_message, message_id, options, profile FROM runs WHERE session_id = $1 AND turn > $2`;
+  SELECT ${STATE_COLUMNS}, turn, user_message, message_id, options, profile, replaces_from, ${INBOX} AS inbox
+  FROM runs WHERE session_id = $1 AND turn > $2`;
 
 const TURNS_PER_READ = 200;
 
@@ -59,7 +84,7 @@ export class SessionReader {
     return this.database.query(
       `SELECT id, turn, user_message, is_answer, began_at, options->'output_schema' AS output_schema,
        CASE WHEN trigger = 'result' THEN options->'outcome' END AS outcome,
-       CASE WHEN trigger = 'message' THEN options->'attachments' END AS attachments, (
+       CASE WHEN trigger IN ('message', 'staff') THEN options->'attachments' END AS attachments, options->'author' AS author, (
          SELECT coalesce(json_agg(step ORDER BY seq), '[]') FROM (
            SELECT seq, step_type, payload, detail, occurred_at FROM steps WHERE run_id = runs.id AND step_type <> $4
          ) AS step
@@ -74,7 +99,7 @@ export class SessionReader {
     const [run] = await this.database.query<Pick<Run, 'user_message'>>(
       `SELECT CASE WHEN trigger = 'schedule' THEN ending->'payload'->>'content' ELSE user_message END AS user_message
        FROM runs WHERE session_id = $1 AND turn > $2 AND ${IS_KNOWN_TO_MODEL}
-         AND (trigger <> 'schedule' OR status = 'completed') ORDER BY turn LIMIT 1`,
+         AND trigger <> 'staff' AND (trigger <> 'schedule' OR status = 'completed') ORDER BY turn LIMIT 1`,
       [sessionId, afterTurn],
     );
     return run?.user_message;
@@ -123,7 +148,9 @@ export class SessionReader {
     messageId: string,
     runId: string | null,
   ): Promise<SessionRun | undefined> {
-    const sql = `${OF_SESSION} AND (message_id = $3 OR id = $4) ORDER BY turn DESC LIMIT 1`;
+    const sql = `${OF_SESSION} AND (
+      message_id = $3 OR id = $4 OR joined > 0 AND EXISTS (SELECT FROM inbox WHERE run_id = runs.id AND inbox.message_id = $3)
+    ) ORDER BY turn DESC LIMIT 1`;
     return (await this.database.query<SessionRun>(sql, [sessionId, after, messageId, runId]))[0];
   }
 }

@@ -22,6 +22,7 @@ export interface Spec {
   /** Unset means `traced`. */
   answers?: AnswerMode;
   memory: boolean;
+  handoff?: boolean;
   maxIterations?: number;
   maxTokens?: number;
   outputSchema?: JsonSchema;

@@ -42,6 +42,8 @@ const source = z
     // With no `run_id` the message is this run's. With a `seq` the user's words are the result of a client tool.
     z.object({ kind: z.literal('user'), run_id: text.optional(), seq: count.optional(), ...spelling }),
     z.object({ kind: z.enum(['tool_result', 'knowledge']), run_id: text, seq: count, ...spelling }),
+    // A reply of staff's or, with a `seq`, the arguments that they approved a call with.
+    z.object({ kind: z.literal('staff'), run_id: text, seq: count.optional(), ...spelling }),
     z.object({ kind: z.literal('file'), file_id: text, ...spelling }),
     z.object({ kind: z.literal('memory'), memory_id: text, ...spelling }),
     z.object({ kind: z.enum(['system', 'schema']), ...spelling }),
@@ -67,6 +69,7 @@ export const PAYLOADS = {
   hook: z.object({
     hook: z.enum(['message', 'prompt', 'prepare', 'call', 'approval', 'result', 'reply']),
     reply: text.optional(),
+    handoff: text.optional(),
     /** The places of the turns that `message` took out of a stateless request's history. */
     dropped: z.array(count).optional(),
     /** It took out the user's own system message. */
@@ -85,6 +88,14 @@ export const PAYLOADS = {
     result: text.optional(),
     text: text.optional(),
     retry: text.optional(),
+  }),
+  /** A message that joined the run. */
+  user_message: z.object({
+    content: text,
+    /** What the team's `message` function answered to it. */
+    reply: text.optional(),
+    /** No model sees it. */
+    turned_away: yes,
   }),
   memory_recall: z.object({ memory_ids: z.array(text) }),
   llm_call: z.object({
@@ -117,6 +128,8 @@ export const PAYLOADS = {
     reason: text.nullable(),
     /** For staff. */
     note: text.optional(),
+    /** What staff put in the place of the call's own. */
+    arguments: values.optional(),
     decided_by: text.optional(),
     /** Unset on the decisions of older releases. */
     decided_as: policy.approver,
@@ -165,6 +178,8 @@ export const PAYLOADS = {
   final_answer: z.object({
     content: text,
     output: z.unknown().optional(),
+    /** Staff have the conversation, so there is no answer. */
+    unanswered: yes,
     truncated: yes,
     provenance: z.array(ANSWER_RECEIPT).optional(),
     citations: z.array(CITATION).optional(),
@@ -172,5 +187,6 @@ export const PAYLOADS = {
   }),
   needs_input: z.object({ question: text, provenance: z.array(ANSWER_RECEIPT).optional(), ...made }),
   run_failed: z.object({ code: text, message: text }),
-  run_cancelled: z.object({}),
+  /** `partial` is what had been streamed of the reply that was cut off. */
+  run_cancelled: z.object({ partial: text.optional() }),
 };

@@ -14,8 +14,8 @@ export const RUN_STATUSES = [
 ] as const;
 export type RunStatus = (typeof RUN_STATUSES)[number];
 
-/** What started a run. One whose trigger is `background` is a single call, and lists leave it out. */
-export const TRIGGERS = ['message', 'result', 'schedule', 'agent', 'background'] as const;
+/** What started a run. One whose trigger is `background` is a single call, and `staff` is only their reply. Lists leave both out. */
+export const TRIGGERS = ['message', 'result', 'schedule', 'agent', 'background', 'staff'] as const;
 export type Trigger = (typeof TRIGGERS)[number];
 
 export const GROUNDING_MODES = ['off', 'declared', 'verified'] as const;
@@ -56,6 +56,8 @@ export interface ReplyDetail {
 /** What is stored with a step for the server's own use. */
 interface StepDetails {
   llm_call: ReplyDetail;
+  /** `overtaken` is the reply that would have ended the run, had this message not come. */
+  user_message: { overtaken?: string };
   tool_call: {
     /** The secret in the address at which this call's result is expected. */
     callbackKey?: string;
@@ -79,6 +81,10 @@ export interface PastCall extends ToolResult {
   arguments: Arguments | null;
   run_id: string;
   seq?: number;
+  /** Set on a background call's outcome. */
+  call_id?: string;
+  /** The `approval` step, if staff changed the arguments. */
+  edited_at?: number;
   /** What the person who approved it told the model. */
   reason?: string;
   /** Set on a replaced run's outcome if the run that made its call is still in the conversation. */
@@ -130,6 +136,8 @@ export interface RunOptions {
   no_questions?: true;
   /** What an AG-UI client calls the request that made this run. */
   client_run_id?: string;
+  /** Who wrote a message whose trigger is `staff`. */
+  author?: { id: string; name: string | null };
   /** In a child run, the call of its parent's that waits for it. */
   parent_call_id?: string;
   /** The whole work of a run whose trigger is `background`. */
@@ -144,6 +152,8 @@ export type NewStep<T extends StepType = StepType> = {
     payload: StepPayloads[Type];
     detail?: (Type extends keyof StepDetails ? StepDetails[Type] : never) | null;
     starts?: InnerRun;
+    /** The reason for which its conversation goes to staff, in the same commit. */
+    handsOff?: string;
   };
 }[T];
 
@@ -169,11 +179,17 @@ export function recalledIds(steps: readonly NewStep[]): string[] {
 
 /** What the agent said to the user: its answer or its question. */
 export function replyOf(ending: NewStep | null | undefined): string | undefined {
-  if (ending?.step_type === 'final_answer') return ending.payload.content;
+  if (ending?.step_type === 'final_answer') return ending.payload.unanswered ? undefined : ending.payload.content;
   return ending?.step_type === 'needs_input' ? ending.payload.question : undefined;
 }
 
 /** The files that go with that reply. */
 export function filesOf(ending: NewStep | null | undefined): Attachment[] | undefined {
   return ending && 'attachments' in ending.payload ? ending.payload.attachments : undefined;
+}
+
+export const UNANSWERED: Ending = { step_type: 'final_answer', payload: { content: '', unanswered: true } };
+
+export function isUnanswered(step: NewStep | null | undefined): boolean {
+  return step?.step_type === 'final_answer' && step.payload.unanswered === true;
 }

@@ -17,6 +17,7 @@ export const INSERT_RUN = `
       CASE
         WHEN agent IS NULL THEN NULL
         WHEN terms IS NULL THEN 'agent_removed'
+        WHEN mode = 'human' THEN NULL
         WHEN ${isSpentSql('owner', 'sessions.agent', `terms->'budget'`)} THEN 'budget_exceeded'
       END AS obstacle
     FROM given, sessions JOIN users ON users.id = user_id, LATERAL (SELECT agents->agent AS terms) AS of_agent
@@ -34,14 +35,16 @@ export const INSERT_RUN = `
     FROM given, seen
   ), taken AS (
     UPDATE sessions SET last_turn = sessions.last_turn + 1,
+      waiting_since = CASE WHEN mode = 'human' AND trigger = 'message' THEN coalesce(waiting_since, clock_timestamp()) ELSE waiting_since END,
       replacing_turn = CASE WHEN replaced_turn IS NULL THEN replacing_turn ELSE sessions.last_turn + 1 END,
       cut_turn = CASE WHEN cut_turn >= replaced_turn THEN 0 ELSE cut_turn END,
       summary = CASE WHEN summary_turn >= replaced_turn THEN NULL ELSE summary END,
       summary_turn = CASE WHEN summary_turn >= replaced_turn THEN cleared_turn ELSE summary_turn END
     FROM given, seen, verdict
-    WHERE id = session AND verdict.obstacle IS NULL AND NOT (is_hidden AND without_hidden)
+    WHERE id = session AND user_id = owner AND verdict.obstacle IS NULL AND NOT (is_hidden AND without_hidden)
+      AND NOT EXISTS (SELECT FROM inbox WHERE session_id = session AND idempotency_key = $7)
       AND NOT (on_busy = 'reject' AND (is_busy OR sessions.last_turn <> seen.last_turn))
-    RETURNING sessions.last_turn AS turn, seen.agent, version, screens,
+    RETURNING sessions.last_turn AS turn, seen.agent, version, screens, mode = 'human' AS is_for_staff,
       trigger = 'message' AND has_asked AND sessions.last_turn = seen.last_turn + 1 AS is_answer
   ), replaced AS (
     -- A run that is replaced hands on all that it had replaced itself.
@@ -50,11 +53,33 @@ export const INSERT_RUN = `
   ), inserted AS (
     INSERT INTO runs (
       user_id, session_id, turn, is_answer, trigger, agent, spec_id, cost_usd,
-      user_message, options, request_id, idempotency_key, request_hash, message_id, replaces_from, profile, is_held_back
+      user_message, options, request_id, idempotency_key, request_hash, message_id, replaces_from, profile, is_held_back, is_for_staff
     )
     SELECT owner, session, turn, coalesce(was_answer, is_answer), trigger, agent, version, 0, $4, $5, $6, $7, $8, $14, first_turn, $15,
-      screens
+      screens, is_for_staff
     FROM given, taken, replaced
     RETURNING id, status, turn
   )
   SELECT obstacle, to_json(inserted) AS run FROM verdict LEFT JOIN inserted ON true`;
+
+export const MOST_JOINED = 100;
+
+// Under the run's lock, which its ending needs too. So the ending sees this message, or this statement the ending.
+export const JOIN_RUN = `
+  WITH head AS (
+    SELECT runs.id FROM runs JOIN sessions ON sessions.id = session_id
+    WHERE session_id = $2 AND runs.user_id = $1 AND completed_at IS NULL AND sessions.root_session_id IS NULL AND mode = 'agent'
+      AND NOT ((is_hidden OR is_internal) AND $3) AND (sessions.agent IS NULL OR $4::json->sessions.agent IS NOT NULL)
+      AND ($5::text[] IS NULL OR sessions.agent = ANY($5))
+      AND NOT EXISTS (SELECT FROM runs WHERE session_id = $2 AND idempotency_key = $9)
+    ORDER BY turn LIMIT 1
+  ), taken AS (
+    UPDATE runs SET joined = joined + 1 FROM head
+    -- A run whose own message may yet be turned away takes no other.
+    WHERE runs.id = head.id AND completed_at IS NULL AND NOT is_parked AND NOT is_for_staff AND NOT is_held_back AND joined < ${MOST_JOINED}
+    RETURNING runs.id, status, turn, joined
+  ), kept AS (
+    INSERT INTO inbox (run_id, place, session_id, message, options, message_id, idempotency_key, request_hash)
+    SELECT id, joined, $2, $6, $7, $8, $9, $10 FROM taken
+  )
+  SELECT id, status, turn, joined AS "joinedAs" FROM taken`;

@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { isUUID } from 'class-validator';
 import type { Caller } from '#auth';
 import { Config } from '#config';
-import { cleanText, ignoreRefusal, invalidField } from '#core';
+import { ignoreRefusal } from '#core';
 import { Database } from '#database';
 import {
   OutsideResults,
@@ -21,7 +21,8 @@ import {
 } from '#runs';
 import { ToolRegistry } from '#tools';
 import { Agents } from './agents.js';
-import { type Message, openingOf, runIdIn } from './message.js';
+import { chatKeyOf } from './chat-key.js';
+import { joinedTo, type Message, openingOf, runIdIn } from './message.js';
 import { RightOfWay } from './right-of-way.js';
 import type { Session } from './session.entity.js';
 import { Sessions } from './sessions.js';
@@ -68,6 +69,8 @@ export interface ChatAnswers {
 /** A run, and how to read what the client lacks of it. */
 export interface ChatReply {
   run: RunState;
+  /** The place of the request's message, if that joined the run. */
+  joinedAs?: number;
   follow(signal: AbortSignal): AsyncIterable<ReplyEvent>;
 }
 
@@ -75,6 +78,7 @@ export interface ChatReply {
 export interface ChatTurn {
   run: SessionRun;
   opening?: Message;
+  joined: Message[];
   events: AsyncIterable<ReplyEvent>;
 }
 
@@ -99,7 +103,7 @@ export class Chats {
 
   /** A chat that has no session yet is empty and idle. One that has outlives its agent. */
   async find({ caller, agent, id }: ChatAddress): Promise<Session | null> {
-    const session = await this.sessions.findByKey(caller, agent, keyOf(id));
+    const session = await this.sessions.findByKey(caller, agent, chatKeyOf(id));
     if (!session) this.agents.get(caller, agent);
     return session;
   }
@@ -112,16 +116,22 @@ export class Chats {
   }
 
   /** Runs a new message, an edited one or one that is to be answered again. A repeat gets the run that it made. */
-  async send({ caller, agent, id }: ChatAddress, message: ChatMessage): Promise<ChatReply> {
-    const session = await this.sessions.open(caller, agent, keyOf(id));
-    const runId = runIdIn(message.id);
+  async send({ caller, agent, id }: ChatAddress, sent: ChatMessage): Promise<ChatReply> {
+    const session = await this.sessions.open(caller, chatKeyOf(id), { agent });
+    const runId = runIdIn(sent.id);
     const known = await this.sessionReader.ofMessage(
       session.id,
       session.cleared_turn,
-      message.id,
+      sent.id,
       isUUID(runId) ? runId! : null,
     );
-    if (known && isRepeat({ ...message, text: await this.config.redaction.text(message.text) }, known, session)) {
+    const text = known && (await this.config.redaction.text(sent.text));
+    const joinedAs = known
+      ? joinedTo(known).findIndex((joined) => joined.id === sent.id && joined.text === text) + 1
+      : 0;
+    if (known && joinedAs && sent.intent === 'send') return this.replyOf(caller, known, { joinedAs });
+    const message = (known && inPlaceOf(known, sent)) ?? sent;
+    if (known && message === sent && isRepeat({ ...sent, text: text! }, known, session)) {
       // Its first try may have stopped before this.
       if (known.status === 'queued') await this.rightOfWay.giveTo(known);
       return this.replyOf(caller, known);
@@ -132,14 +142,13 @@ export class Chats {
       messageId: message.id,
       options: message.options,
       replaceFrom: known && !known.replaced ? known.id : undefined,
-      onBusy: 'queue',
       requestId: message.requestId,
       // Copies that come together have all seen the same earlier run, or none.
       idempotencyKey: createHash('sha256').update(`${known?.id} ${session.cleared_turn} ${message.id}`).digest('hex'),
     });
     const run = await this.reader.get(accepted.id, 'turn');
     await this.rightOfWay.giveTo(run);
-    return this.replyOf(caller, run);
+    return this.replyOf(caller, run, { joinedAs: accepted.joinedAs ?? undefined });
   }
 
   /** Stores results and decisions. One that is a repeat, or too late, changes nothing, and the reply says what counts. */
@@ -155,8 +164,8 @@ export class Chats {
     for (const [callId, sent] of results)
       await this.results.fromClient(caller, ask.id, callId, sent).catch(ignoreRefusal);
     for (const [call_id, decision] of decisions)
-      await this.waits.decide(caller, ask.id, { call_id, ...decision }, this.tools.usersTools()).catch(ignoreRefusal);
-    return this.replyOf(caller, await this.reader.get(ask.id), ask.seq);
+      await this.waits.decide(caller, ask.id, { call_id, ...decision }, this.tools).catch(ignoreRefusal);
+    return this.replyOf(caller, await this.reader.get(ask.id), { askedAt: ask.seq });
   }
 
   /** For a run whose answers came with the user's next message. Nobody would see its reply, and the next run has its results. */
@@ -181,29 +190,45 @@ export class Chats {
     caller: Caller,
     session: Session | null,
     signal: AbortSignal,
-    cut?: { runId?: string; lastSeq: number },
+    { fromTurn = 0, cut }: { fromTurn?: number; cut?: { runId?: string; lastSeq: number } } = {},
   ): AsyncGenerator<ChatTurn> {
     if (!session) return;
-    for (let after = session.cleared_turn, isMore = true; isMore;) {
+    for (let after = Math.max(session.cleared_turn, fromTurn - 1), isMore = true; isMore;) {
       const read = (): Promise<SessionRun[]> => this.sessionReader.ofSession(session.id, after, RUNS_PER_READ);
       const runs = await this.reader.inTurn(session.user_id, read, signal);
       for (const run of runs.filter(({ replaced }) => !replaced)) {
         const lastSeq = run.id === cut?.runId ? cut.lastSeq : run.step_count;
-        yield { run, opening: openingOf(caller, run), events: this.views.storedChat(caller, run, signal, lastSeq) };
+        yield {
+          run,
+          opening: openingOf(caller, run),
+          joined: joinedTo(run),
+          events: this.views.storedChat(caller, run, signal, lastSeq),
+        };
       }
       after += RUNS_PER_READ;
       isMore = runs.length === RUNS_PER_READ;
     }
   }
 
-  private replyOf(caller: Caller, run: RunState, askedAt?: number): ChatReply {
-    return { run, follow: (signal) => this.views.chat(caller, run, signal, askedAt) };
+  private replyOf(caller: Caller, run: RunState, from: { askedAt?: number; joinedAs?: number } = {}): ChatReply {
+    return { run, joinedAs: from.joinedAs, follow: (signal) => this.views.chat(caller, run, signal, from) };
   }
 }
 
-function keyOf(id: string): string {
-  if (!/^.{1,255}$/su.test(id)) throw invalidField('id', "A chat's id is 1 to 255 characters.");
-  return `chat ${cleanText(id)}`;
+/** A message that joined a run has no turn of its own to replace. So that run's words before it are said again with it. */
+function inPlaceOf(known: SessionRun, message: ChatMessage): ChatMessage | undefined {
+  const joined = joinedTo(known);
+  const place = joined.findIndex(({ id }) => id === message.id);
+  if (place < 0) return undefined;
+  const text = [known.user_message, ...joined.slice(0, place).map((earlier) => earlier.text), message.text].join(
+    '\n\n',
+  );
+  const attachments = [...(known.options.attachments ?? []), ...(message.options.attachments ?? [])];
+  return {
+    ...message,
+    text,
+    options: { ...message.options, attachments: attachments.length ? attachments : undefined },
+  };
 }
 
 function isRepeat({ text, options, intent }: ChatMessage, known: SessionRun, session: Session): boolean {

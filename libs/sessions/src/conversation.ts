@@ -2,19 +2,13 @@ import { Injectable } from '@nestjs/common';
 import type { Caller } from '#auth';
 import { Database, type Page, pageOf, type PageRequest } from '#database';
 import { type Attachment, RunControl, SessionReader, type SessionRun } from '#runs';
-import { type Message, messagesOf, startingTextOf } from './message.js';
+import { lastPositionIn, type Message, messagesOf, startingTextOf, turnAt } from './message.js';
 import { RecentTurns } from './recent-turns.js';
 import type { Session } from './session.entity.js';
 
-export interface SaidMessage {
-  role: 'user' | 'assistant';
-  content: string;
-  run_id: string;
-  attachments?: Attachment[];
-}
-
 export type ListedRun = Pick<SessionRun, 'id' | 'status' | 'trigger' | 'replaced' | 'user_message' | 'created_at'> & {
   attachments?: Attachment[];
+  author_name?: string | null;
 };
 
 /** What user and agent said in a session, read from its runs. */
@@ -27,21 +21,22 @@ export class Conversation {
     private readonly recentTurns: RecentTurns,
   ) {}
 
-  /** Oldest first. The cursor is a message's position. */
+  /** Oldest first. The cursor is a message's position, and none is given after `through`. */
   async messages(
     caller: Caller,
     session: Session,
-    { limit = Infinity, cursor = 0 }: Partial<PageRequest> = {},
-    beforeTurn = Infinity,
-  ): Promise<Page<SaidMessage>> {
-    const after = Math.min(session.last_turn, Math.max(session.cleared_turn, Math.floor(cursor / 2) - 1));
-    const runs = await this.reader.withMessages(session.id, after, limit < Infinity ? limit + 2 : undefined);
+    { limit, cursor = 0 }: PageRequest,
+    through = Infinity,
+  ): Promise<Page<Message>> {
+    const after = Math.min(session.last_turn, Math.max(session.cleared_turn, turnAt(cursor) - 1));
+    const runs = await this.reader.withMessages(session.id, after, limit + 2);
     const messages = runs
-      .filter(({ turn }) => turn < beforeTurn)
-      .flatMap((run) => messagesOf(caller, run).map((message) => ({ ...message, run_id: run.id })))
-      .filter(({ position }) => position > cursor);
-    const { items, next } = pageOf(messages, limit, ({ position }) => position);
-    return { items: items.map(asSaid), next };
+      .flatMap((run) => messagesOf(caller, run))
+      .filter(({ position }) => position > cursor && position <= through);
+    const page = pageOf(messages, limit, ({ position }) => position);
+    // Turns that show this caller nothing may have used up the read.
+    const readTo = runs.length > limit + 1 ? lastPositionIn(runs.at(-1)!.turn) : through;
+    return page.next === undefined && readTo < through ? { ...page, next: readTo } : page;
   }
 
   /** The runs after a turn, newest first. Turns have no gaps, so a page is a range of them. */
@@ -49,18 +44,20 @@ export class Conversation {
     caller: Caller,
     session: Session,
     { limit, cursor = Infinity }: PageRequest,
-    afterTurn = session.cleared_turn,
+    { afterTurn = session.cleared_turn, withStaff = false } = {},
   ): Promise<Page<ListedRun>> {
     const last = Math.min(session.last_turn, cursor - 1);
     const after = Math.max(afterTurn, last - limit);
     const runs = last > after ? await this.reader.ofSession(session.id, after, last - after) : [];
-    const items = runs.reverse().map((run) => ({
+    const listed = runs.filter(({ trigger }) => withStaff || trigger !== 'staff');
+    const items = listed.reverse().map((run) => ({
       id: run.id,
       status: run.status,
       trigger: run.trigger,
       replaced: run.replaced,
       user_message: startingTextOf(caller, run),
       attachments: run.options.attachments,
+      author_name: run.options.author?.name,
       created_at: run.created_at,
     }));
     return { items, next: after > afterTurn ? after + 1 : undefined };
@@ -78,8 +75,4 @@ export class Conversation {
     await this.control.cancelAll(user_id, await this.reader.unfinishedInner(id));
     await this.recentTurns.forget(id);
   }
-}
-
-function asSaid({ author, text, run_id, attachments }: Message & { run_id: string }): SaidMessage {
-  return { role: author === 'agent' ? 'assistant' : 'user', content: text, run_id, attachments };
 }

@@ -57,7 +57,7 @@ export class DirectRuns {
     }
     const name = await this.sessions.nameAfter(message);
     if (idempotencyKey === undefined) return (await this.sessions.create(caller, { agent, name })).id;
-    return (await this.sessions.open(caller, agent, `run ${idempotencyKey}`, name)).id;
+    return (await this.sessions.open(caller, `run ${idempotencyKey}`, { agent, name })).id;
   }
 
   private async untilEnd(caller: Caller, run: RunState, signal: AbortSignal): Promise<void> {

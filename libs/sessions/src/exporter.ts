@@ -56,6 +56,8 @@ export class Exporter {
         agent,
         root_session_id,
         chat_key,
+        mode: session.mode,
+        handoff_reason: session.handoff_reason,
         metadata,
         summary,
         hidden,
@@ -68,7 +70,7 @@ export class Exporter {
   private async *runsOf({ id: sessionId, last_turn }: Session): AsyncGenerator<object> {
     for (let after = 0; after < last_turn; after += ROWS_PER_READ) {
       for (const run of await this.sessionReader.ofSession(sessionId, after, ROWS_PER_READ)) {
-        const { user_message, message_id, options, profile } = run;
+        const { user_message, message_id, options, profile, inbox } = run;
         const steps = (await this.reader.journal(run.id, run.step_count)).map(withoutSecrets);
         yield {
           ...statusBodyOf(run),
@@ -77,6 +79,7 @@ export class Exporter {
           attachments: options.attachments,
           options,
           profile,
+          inbox,
           steps,
         };
       }

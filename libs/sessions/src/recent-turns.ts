@@ -21,7 +21,7 @@ interface SessionVersion {
 }
 
 /** Raise it when `Turn` gains a field, so that what an older version cached is not used. */
-const CACHE_FORMAT = 2;
+const CACHE_FORMAT = 3;
 
 interface Cached {
   format: number;
@@ -112,6 +112,7 @@ export class RecentTurns {
 function tokensOf({ user_message, outcome, steps }: Turn): number {
   const texts = steps.flatMap((step) => {
     if (step.step_type === 'tool_result') return step.payload.result;
+    if (step.step_type === 'user_message') return step.payload.content;
     return step.step_type === 'llm_call'
       ? [step.payload.withheld ?? step.payload.content, ...(step.detail?.calls ?? []).map((call) => call.arguments)]
       : [];

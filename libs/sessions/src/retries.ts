@@ -8,6 +8,9 @@ const JOIN_SECONDS = 60;
 const release = (condition: string): string => `
   WITH released AS (
     UPDATE runs SET idempotency_key = NULL WHERE session_id = $1 AND idempotency_key = $2 AND ${condition} RETURNING id
+  ), released_in_inbox AS (
+    UPDATE inbox SET idempotency_key = NULL FROM runs
+    WHERE inbox.session_id = $1 AND inbox.idempotency_key = $2 AND id = run_id AND ${condition}
   ), unnamed AS (
     UPDATE sessions SET chat_key = NULL WHERE id = $1 AND chat_key = $2 AND EXISTS (SELECT FROM released)
   )

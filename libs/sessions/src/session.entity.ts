@@ -1,6 +1,9 @@
 import { Column, Entity, PrimaryGeneratedColumn } from 'typeorm';
 import type { GroundingMode } from '#runs';
 
+export const MODES = ['agent', 'human'] as const;
+export type Mode = (typeof MODES)[number];
+
 @Entity('sessions')
 export class Session {
   @PrimaryGeneratedColumn('uuid') id!: string;
@@ -19,6 +22,17 @@ export class Session {
   @Column('boolean', { default: false }) is_hidden!: boolean;
   /** The team's own code holds it about its end user, with an agent that is not public. They never see it. */
   @Column('boolean', { default: false }) is_internal!: boolean;
+  /** Who answers its messages. */
+  @Column('text', { default: 'agent' }) mode!: Mode;
+  /** The next three are null in the mode `agent`. */
+  @Column('text', { nullable: true }) handoff_reason!: string | null;
+  /** Since the oldest message that staff have not answered, or the handoff. */
+  @Column('timestamptz', { nullable: true }) waiting_since!: Date | null;
+  @Column('uuid', { nullable: true }) assignee!: string | null;
+  /** No column. `Sessions.withAssignees` sets it. */
+  assignee_name?: string | null;
+  /** The latest time, if staff have ever had it. */
+  @Column('timestamptz', { nullable: true }) handed_off_at!: Date | null;
   @Column('text', { nullable: true }) name!: string | null;
   @Column('text', { nullable: true }) system_prompt!: string | null;
   @Column('text', { array: true }) tools_enabled!: string[];

@@ -10,11 +10,15 @@ import { UnreadMessages } from '#memory';
 import { RunControl } from '#runs';
 import { Agents } from './agents.js';
 import { RecentTurns } from './recent-turns.js';
-import { Session, type SessionSettings } from './session.entity.js';
+import { type Mode, Session, type SessionSettings } from './session.entity.js';
 import { type ShownSession, showSession } from './session.view.js';
 import { SessionRules } from './session-rules.js';
 
 const NAME_TOKENS = 15;
+
+// In microseconds. Those that staff have answered come after any time.
+const PLACE_IN_QUEUE = `coalesce((extract(epoch FROM waiting_since) * 1000000)::bigint, 8000000000000000 + position)`;
+const NAMES = 'SELECT id, coalesce(username, email) AS name FROM users WHERE id = ANY($1)';
 
 const DEFAULTS: SessionSettings = {
   name: null,
@@ -33,6 +37,7 @@ export interface NewSession extends Partial<SessionSettings> {
 export interface SessionFilter {
   agent?: string;
   end_user?: string;
+  mode?: Mode;
 }
 
 @Injectable()
@@ -69,22 +74,31 @@ export class Sessions {
       chat_key,
       is_internal: end_user !== null && !definition?.public,
       root_session_id: null,
+      mode: 'agent',
+      handoff_reason: null,
+      waiting_since: null,
+      assignee: null,
     });
     await this.sessions.insert(session);
     return session;
   }
 
-  async findByKey(caller: Caller, agent: string, chatKey: string): Promise<Session | null> {
-    const session = await this.sessions.findOneBy({ user_id: caller.userId, agent, chat_key: chatKey });
+  async findByKey(caller: Caller, agent: string | null, chatKey: string): Promise<Session | null> {
+    const session = await this.sessions.findOneBy({
+      user_id: caller.userId,
+      agent: agent ?? IsNull(),
+      chat_key: chatKey,
+    });
     return session && mayReach(caller, { ...session, session_id: session.id }, 'use') ? session : null;
   }
 
   /** The caller's session with this agent and key. Requests that come together make only one. */
-  async open(caller: Caller, agent: string, chatKey: string, name: string | null = null): Promise<Session> {
+  async open(caller: Caller, chatKey: string, fields: NewSession): Promise<Session> {
+    const { agent = null } = fields;
     const found = await this.findByKey(caller, agent, chatKey);
     if (found) return found;
     try {
-      return await this.create(caller, { agent, name }, chatKey);
+      return await this.create(caller, fields, chatKey);
     } catch (error) {
       const madeMeanwhile = isUniqueViolation(error) && (await this.findByKey(caller, agent, chatKey));
       if (!madeMeanwhile) throw error;
@@ -92,23 +106,34 @@ export class Sessions {
     }
   }
 
-  /** The caller's own. Staff who give a filter get everybody's. */
+  /** The caller's own, newest first. Staff who give a filter get everybody's, and for `human` the longest wait first. */
   async list(
     caller: Caller,
-    { limit, cursor = Number.MAX_SAFE_INTEGER }: PageRequest,
-    { agent, end_user }: SessionFilter = {},
+    { limit, cursor }: PageRequest,
+    { agent, end_user, mode }: SessionFilter = {},
   ): Promise<Page<Session>> {
     const parameters = new Parameters();
-    const [scope] = reachOf(caller, (agent ?? end_user) === undefined ? 'use' : 'oversee');
+    const [scope] = reachOf(caller, (agent ?? end_user ?? mode) === undefined ? 'use' : 'oversee');
     const conditions = [scopeSql({ ...scope, withoutInner: true }, 'sessions', parameters)];
     if (agent !== undefined) conditions.push(`agent = ${parameters.add(agent)}`);
     if (end_user !== undefined) conditions.push(`end_user = ${parameters.add(end_user)}`);
-    const rows = await this.database.queryUnprepared<Session>(
-      `SELECT * FROM sessions WHERE ${conditions.join(' AND ')} AND position < ${parameters.add(cursor)}
-       ORDER BY position DESC LIMIT ${parameters.add(limit + 1)}`,
+    if (mode !== undefined) conditions.push(`mode = ${parameters.add(mode)}`);
+    // Nobody waits in one that its customer has deleted.
+    if (mode === 'human') conditions.push(`NOT is_hidden AND ${PLACE_IN_QUEUE} > ${parameters.add(cursor ?? 0)}`);
+    else conditions.push(`position < ${parameters.add(cursor ?? Number.MAX_SAFE_INTEGER)}`);
+    const rows = await this.database.queryUnprepared<Session & { place: string }>(
+      `SELECT *, ${mode === 'human' ? PLACE_IN_QUEUE : 'position'} AS place FROM sessions WHERE ${conditions.join(' AND ')}
+       ORDER BY place ${mode === 'human' ? '' : 'DESC'} LIMIT ${parameters.add(limit + 1)}`,
       parameters.values,
     );
-    return pageOf(rows, limit, ({ position }) => Number(position));
+    return pageOf(await this.withAssignees(rows), limit, ({ place }) => Number(place));
+  }
+
+  async withAssignees<Named extends Session>(sessions: Named[]): Promise<Named[]> {
+    const ids = sessions.flatMap(({ assignee }) => assignee ?? []);
+    const accounts = ids.length ? await this.database.query<{ id: string; name: string }>(NAMES, [ids]) : [];
+    const names = new Map<string | null, string>(accounts.map(({ id, name }) => [id, name]));
+    return sessions.map((session) => ({ ...session, assignee_name: names.get(session.assignee) }));
   }
 
   /** Every session of a user's, inner ones too. */

@@ -121,10 +121,12 @@ function takeWithin(turns: Turn[], room: number): string[] {
   return texts;
 }
 
-function describe({ user_message, outcome, attachments, steps }: Turn, room: number): string {
-  const results = steps.flatMap((step) =>
-    step.step_type === 'tool_result' ? `Tool ${step.payload.name}: ${shorten(step.payload.result, RESULT_TOKENS)}` : [],
-  );
+function describe({ user_message, outcome, attachments, author, steps }: Turn, room: number): string {
+  if (author) return shorten(`Staff: ${user_message}`, room);
+  const results = steps.flatMap(({ step_type, payload }) => {
+    if (step_type === 'user_message') return payload.turned_away ? [] : `User: ${payload.content}`;
+    return step_type === 'tool_result' ? `Tool ${payload.name}: ${shorten(payload.result, RESULT_TOKENS)}` : [];
+  });
   const files = (attachments ?? []).map(({ name }) => ` [attached: ${name}]`).join('');
   const parts = [
     outcome ? `Tool ${outcome.name}: ${shorten(outcome.result, RESULT_TOKENS)}` : `User: ${user_message}${files}`,

@@ -31,7 +31,7 @@ export interface ToolOptions<Schema extends z.ZodObject = z.ZodObject> {
   };
   /** Whether the end user sees the arguments and the result. */
   visible?: boolean;
-  /** Where the value at a JSON Pointer must come from: `user`, `system`, `memory`, `file`, `knowledge` or a tool's name. */
+  /** Where the value at a JSON Pointer must come from: `user`, `staff`, `system`, `memory`, `file`, `knowledge` or a tool's name. */
   sources?: Record<`/${string}`, string[]>;
   /** Whether the conversation goes on while a call waits for its approval. */
   background?: boolean;

@@ -20,3 +20,5 @@ export { fetchText } from './fetch-text.js';
 export { searchToolName, type ShownPassage } from './search-tool.js';
 export { asJson, asResultText } from './as-json.js';
 export { describeIssues, revived } from './zod-values.js';
+export { NO_ENVELOPE } from './edited-call.js';
+export { HAND_OFF } from './hand-off.js';

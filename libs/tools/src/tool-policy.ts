@@ -33,7 +33,8 @@ export function needsApproval({ approval = false }: ToolDefinition, args: Argume
 export function boundValues({ bind = {} }: ToolDefinition, endUser: RunsEndUser | undefined): Arguments {
   const valueOf = (path: string): unknown => {
     if (path.startsWith(PRIVATE)) return valueAt(endUser?.private, path.slice(PRIVATE.length)) ?? undefined;
-    return path.startsWith(ATTRIBUTE) ? valueAt(endUser?.attributes, path.slice(ATTRIBUTE.length)) : endUser?.id;
+    if (path.startsWith(ATTRIBUTE)) return valueAt(endUser?.attributes, path.slice(ATTRIBUTE.length));
+    return endUser?.visitor ? undefined : endUser?.id;
   };
   return Object.fromEntries(Object.entries(bind).map(([parameter, path]) => [parameter, valueOf(path)]));
 }

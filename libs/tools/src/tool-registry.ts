@@ -6,9 +6,12 @@ import { StartError } from '#core';
 import { KnowledgeSearch } from '#knowledge';
 import { Outbound } from '#outbound';
 import { StopBudget, unlessAborted } from '#platform';
+import type { Arguments, StepPayloads } from '#runs';
 import { Log } from '#telemetry';
 import { BUILT_IN_TOOLS } from './builtin/names.js';
 import { type CodeTool, defineCodeTool } from './code-tool.js';
+import { checkedEdit } from './edited-call.js';
+import { defineHandOff } from './hand-off.js';
 import { defineHttpTool } from './http-tool.js';
 import { McpTools } from './mcp/mcp-tools.js';
 import { defineSearchTool } from './search-tool.js';
@@ -17,7 +20,8 @@ import { findPolicyProblem, trustedTools, withPolicy } from './tool-policy.js';
 import type { ToolDefinition } from './tool.types.js';
 import { defineAgentTool, defineClientTool } from './waiting-tools.js';
 
-const isListed = ({ wait, knowledge }: ToolDefinition): boolean => wait?.for !== 'agent' && !knowledge;
+const isListed = ({ wait, knowledge, handsOff }: ToolDefinition): boolean =>
+  wait?.for !== 'agent' && !knowledge && !handsOff;
 
 /** Every tool that this server has: those in code and in the config file, which are fixed, and MCP servers'. */
 @Injectable()
@@ -50,6 +54,8 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
     this.addHttpTools();
     this.addWaitingTools();
     this.addSearchTools();
+    // Only then, since a team may have had a tool of that name.
+    if ([...this.config.agents.values()].some(({ handoff }) => handoff)) this.add(defineHandOff());
     await this.addOpenApiTools();
     const registry = { isTaken: (name: string) => this.isTaken(name), onChange: () => this.index() };
     this.mcp = Object.entries(mcpServers).map(
@@ -87,6 +93,10 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
   /** The tools whose calls a user may decide in an agent's session. */
   usersTools(): string[] {
     return this.sorted.filter(({ approver }) => approver === 'user').map(({ name }) => name);
+  }
+
+  acceptEdit(asked: StepPayloads['needs_approval'], edited: Arguments): Arguments {
+    return checkedEdit(this.byName.get(asked.name), asked, edited);
   }
 
   /** Whether any source rule trusts the results of a tool of this name. */

@@ -31,6 +31,8 @@ export interface ToolDefinition extends ToolPolicy {
   /** Seconds. Unset means `TOOL_TIMEOUT`. */
   timeout?: number;
   wait?: ToolWait;
+  /** Whether a call gives its conversation to staff, for the `reason` in its arguments. */
+  handsOff?: boolean;
   /** The knowledge base that it searches. */
   knowledge?: string;
   /** For a tool that sends one name in several places: what changes once these parameters are bound. */

@@ -32,6 +32,8 @@ export class AgentDto {
   @ApiPropertyOptional({ type: [String], example: [] }) agents?: string[];
   @ApiPropertyOptional({ type: [String], example: ['help'] }) knowledge?: string[];
   @ApiPropertyOptional() public?: boolean;
+  @ApiPropertyOptional() handoff?: boolean;
+  @ApiPropertyOptional() visitors?: boolean;
   @ApiPropertyOptional() accept_client_tools?: boolean;
   @OrNull(Number) max_iterations?: number | null;
   @OrNull(Number) max_tokens?: number | null;
@@ -63,6 +65,8 @@ function showAgent(caller: Caller, agent: AgentDefinition): AgentDto {
     agents: agent.agents,
     knowledge: agent.knowledge,
     public: agent.public,
+    handoff: agent.handoff ?? false,
+    visitors: agent.visitors ?? false,
     accept_client_tools: agent.acceptClientTools,
     max_iterations: agent.maxIterations ?? null,
     max_tokens: agent.maxTokens ?? null,

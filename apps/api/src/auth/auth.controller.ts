@@ -1,4 +1,4 @@
-import { Body, Controller, Delete, Get, HttpCode, Post, Req } from '@nestjs/common';
+import { Body, Controller, Delete, Get, HttpCode, Patch, Post, Req } from '@nestjs/common';
 import { ApiConsumes, ApiCreatedResponse, ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { Request } from 'express';
 import { Accounts, asOwner, type Caller, Tokens } from '#auth';
@@ -10,7 +10,15 @@ import { ApiErrors } from '../http/error.dto.js';
 import { NoContent } from '../http/no-content.js';
 import { LimitedBy } from '../limits/rate-limit.guard.js';
 import { ACCOUNTS, Admits, ApiToken, CurrentCaller, Public } from './access.js';
-import { AccountDto, PasswordChangeDto, RegisterDto, RegistrationDto, TokenDto, TokenForm } from './auth.dto.js';
+import {
+  AccountDto,
+  OwnChangesDto,
+  PasswordChangeDto,
+  RegisterDto,
+  RegistrationDto,
+  TokenDto,
+  TokenForm,
+} from './auth.dto.js';
 
 @ApiTags('Auth')
 @Controller('auth')
@@ -70,6 +78,15 @@ export class AuthController {
   @ApiOkResponse({ type: AccountDto })
   me(@CurrentCaller() { userId }: Caller): Promise<AccountDto> {
     return this.accounts.get(userId);
+  }
+
+  @Patch('me')
+  @ApiToken()
+  @ApiOperation({ summary: 'Change your email or name' })
+  @ApiOkResponse({ type: AccountDto })
+  @ApiErrors(409, 422)
+  update(@CurrentCaller() { userId }: Caller, @Body() changes: OwnChangesDto): Promise<AccountDto> {
+    return this.accounts.update(userId, changes);
   }
 
   @Delete('me')

@@ -67,3 +67,8 @@ export class AccountDto implements Account {
   end_user?: string;
   @Time() created_at!: Date;
 }
+
+export class OwnChangesDto {
+  @Email(true) email?: string;
+  @PersonsName('What agents call them, and what customers see beside their replies.') username?: string | null;
+}

@@ -7,6 +7,8 @@ import { unreadable } from '../http/bodies.js';
 const ONE_FILE = 'Send one file, as the field "file" of a multipart/form-data body.';
 /** Busboy gives a part's type without its charset. The form has one part, whose headers it holds to this size. */
 const HEADER_BYTES = 16 * 1024;
+/** All that a browser escapes in a file's name. */
+const ESCAPED_BY_FORMS = /%(?:22|0D|0A)/g;
 const PART_TYPE = /\r\ncontent-type:(.*)/i;
 
 export function readUpload(request: Request, maxMb: number): Promise<Upload> {
@@ -35,7 +37,10 @@ export function readUpload(request: Request, maxMb: number): Promise<Upload> {
     form.on('file', (field, stream, { filename, mimeType }) => {
       stream.on('error', refuseBroken);
       if (field !== 'file') return refuse(invalidField('file', ONE_FILE));
-      described = { name: filename, contentType: PART_TYPE.exec(start.split('\r\n\r\n', 1)[0] ?? '')?.[1] ?? mimeType };
+      described = {
+        name: filename?.replace(ESCAPED_BY_FORMS, decodeURIComponent),
+        contentType: PART_TYPE.exec(start.split('\r\n\r\n', 1)[0] ?? '')?.[1] ?? mimeType,
+      };
       stream.on('data', (chunk: Buffer) => chunks.push(chunk)).on('limit', () => refuse(fileTooLarge(maxMb)));
     });
     for (const excess of ['filesLimit', 'fieldsLimit']) form.on(excess, () => refuse(invalidField('file', ONE_FILE)));

@@ -3,7 +3,7 @@ import type { Request } from 'express';
 import { invalidField } from '#core';
 
 export const ApiIdempotencyKey = (): MethodDecorator =>
-  ApiHeader({ name: 'idempotency-key', required: false, description: 'The same key and body gives the same run.' });
+  ApiHeader({ name: 'idempotency-key', required: false, description: 'The same key and body does nothing twice.' });
 
 export function idempotencyKeyOf(request: Request): string | undefined {
   return checkedKey(request.get('Idempotency-Key'));

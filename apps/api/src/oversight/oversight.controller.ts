@@ -37,14 +37,14 @@ export class OversightController {
 
   @Get('approvals')
   @Admits(ACCOUNTS, CUSTOMERS)
-  @ApiOperation({ summary: 'List approvals', description: 'Newest first: the calls that you may decide.' })
+  @ApiOperation({ summary: 'List approvals', description: 'The calls that you may decide.' })
   @ApiOkResponse({ type: [ApprovalDto] })
   async listApprovals(
     @CurrentCaller() caller: Caller,
-    @Query() { status, session_id, ...page }: ApprovalsQuery,
+    @Query() { limit, cursor, ...filter }: ApprovalsQuery,
     @Res({ passthrough: true }) response: Response,
   ): Promise<ApprovalDto[]> {
-    return sendPage(response, await this.approvals.list(caller, { status, session_id }, page, this.tools.usersTools()));
+    return sendPage(response, await this.approvals.list(caller, filter, { limit, cursor }, this.tools.usersTools()));
   }
 
   @Get('usage')

@@ -31,6 +31,8 @@ export class RunsQuery extends LimitQuery {
   @Text({ max: 200, optional: true }) agent?: string;
   @Text({ max: MAX_END_USER_ID_LENGTH, optional: true }) end_user?: string;
   @Text({ max: MAX_VARIANT_LENGTH, optional: true, description: 'A label from `hooks.prepare`.' }) variant?: string;
+  @Choice(['approval'], { optional: true, description: 'Runs with a call that waits for one, in the background too.' })
+  awaiting?: 'approval';
   @Choice(RATINGS, { optional: true }) feedback?: Feedback['rating'];
   @QueryTime('Runs submitted from this time on.') since?: string;
   @QueryTime('Runs submitted before this time.') until?: string;
@@ -45,6 +47,7 @@ export class ListedRunDto extends RunStatusDto {
 
 export class ApprovalsQuery extends PageQuery {
   @Choice(APPROVAL_STATUSES, { optional: true, default: 'pending' }) status: ApprovalStatus = 'pending';
+  @Choice(['newest', 'oldest'], { optional: true, default: 'newest' }) order?: 'newest' | 'oldest';
 
   @IsUUID('loose', { message: "session_id must be a session's id" })
   @Text({

@@ -4,7 +4,7 @@ import { Field, FreeObject, NullableText, PersonsName, Satisfies, Text, Time, Wh
 import { PageQuery } from '../http/paging.js';
 
 const DEFAULT_TOKEN_SECONDS = 3600;
-const LONGEST_TOKEN_SECONDS = 366 * 24 * 3600;
+export const LONGEST_TOKEN_SECONDS = 366 * 24 * 3600;
 const MOST_AGENTS = 50;
 
 const isFlat = (value: unknown): boolean => Object.values(Object(value) as object).every(isAttribute);
@@ -51,6 +51,15 @@ export class EndUserTokenRequestDto extends ProfileDto {
     Satisfies('names', isNames, `agents must be a list of at most ${MOST_AGENTS} names`),
   )
   agents?: string[] | null;
+
+  @Text({
+    max: 4000,
+    optional: true,
+    nullable: true,
+    example: null,
+    description: "A visitor's token. Their sessions, files and memories become this end user's.",
+  })
+  visitor_token?: string | null;
 
   @Whole({ max: LONGEST_TOKEN_SECONDS, optional: true, default: DEFAULT_TOKEN_SECONDS, description: 'Seconds.' })
   expires_in: number = DEFAULT_TOKEN_SECONDS;

@@ -4,7 +4,7 @@ import type { Response } from 'express';
 import { ACCOUNT_ROLES, type AccountRole, Accounts } from '#auth';
 import { Erasure } from '#sessions';
 import { Admits, ApiToken } from '../auth/access.js';
-import { AccountDto, Email, NewPassword, RegisterDto } from '../auth/auth.dto.js';
+import { AccountDto, NewPassword, OwnChangesDto, RegisterDto } from '../auth/auth.dto.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { Choice } from '../http/fields.js';
 import { NoContent } from '../http/no-content.js';
@@ -14,8 +14,7 @@ export class NewAccountDto extends RegisterDto {
   @Choice(ACCOUNT_ROLES, { optional: true, default: 'member' }) role?: AccountRole;
 }
 
-export class AccountChangesDto {
-  @Email(true) email?: string;
+export class AccountChangesDto extends OwnChangesDto {
   @NewPassword(true) password?: string;
   @Choice(ACCOUNT_ROLES, { optional: true }) role?: AccountRole;
 }

@@ -51,15 +51,20 @@ export class TextReplies {
     // No header can hold a line break, so no client's key is ever taken for this one.
     const key = givenKey ?? `body\n${hashOf([caller.profile, sent.messages])}`;
     const retryKey = givenKey ? undefined : key;
-    const { id, turn } = await this.submitter.submit(caller, await this.sessionFor(caller, sent, key, !givenKey), {
-      message: sent.message,
-      onBusy: 'queue',
-      options: { ...sent.options, no_client_tools: true },
-      requestId: requestIdOf(response),
-      idempotencyKey: key,
-    });
+    const { id, turn, joinedAs } = await this.submitter.submit(
+      caller,
+      await this.sessionFor(caller, sent, key, !givenKey),
+      {
+        message: sent.message,
+        options: { ...sent.options, no_client_tools: true },
+        requestId: requestIdOf(response),
+        idempotencyKey: key,
+      },
+    );
     const run = await this.reader.find(caller, id);
-    return { ...run, turn, follow: (signal) => this.follow(caller, run, retryKey, signal) };
+    const reply = (signal: AbortSignal): AsyncIterable<ReplyEvent> =>
+      this.views.reply(caller, run, signal, joinedAs ?? undefined);
+    return { ...run, turn, follow: (signal) => this.follow(run, reply(signal), retryKey, signal) };
   }
 
   /** Waits for the agent's answer or question. Nothing has been sent, so voided text doesn't matter. */
@@ -83,18 +88,18 @@ export class TextReplies {
       return id;
     }
     const name = await this.sessions.nameAfter(message);
-    const { id } = await this.sessions.open(caller, to.agent, isRetryKey ? key : `key ${key}`, name);
+    const { id } = await this.sessions.open(caller, isRetryKey ? key : `key ${key}`, { agent: to.agent, name });
     return isRetryKey && (await this.retries.expire(id, key)) ? this.sessionFor(caller, sent, key, true) : id;
   }
 
   /** The outcome is noted before it is sent, since the client may send its next request at once. */
   private async *follow(
-    caller: Caller,
     run: RunState,
+    events: AsyncIterable<ReplyEvent>,
     retryKey: string | undefined,
     signal: AbortSignal,
   ): AsyncGenerator<TextEvent, void, void> {
-    for await (const event of this.textOf(caller, run, signal)) {
+    for await (const event of this.textOf(run, events)) {
       if (retryKey && !signal.aborted) {
         if (event.kind === 'ended') await this.retries.noteDelivery(run.session_id, retryKey, run.id);
         if (event.kind === 'failed' && run.completed_at) await this.retries.noteRefusal(run.id);
@@ -104,9 +109,9 @@ export class TextReplies {
   }
 
   /** All that the model says, with a blank line between its replies. It ends with `ended` or `failed`. */
-  private async *textOf(caller: Caller, run: RunState, signal: AbortSignal): AsyncGenerator<TextEvent, void, void> {
+  private async *textOf(run: RunState, events: AsyncIterable<ReplyEvent>): AsyncGenerator<TextEvent, void, void> {
     let gap = '';
-    for await (const event of this.views.reply(caller, run, signal)) {
+    for await (const event of events) {
       // A child's approval adds no step to this run, so it is looked for as long as this one waits.
       const approval = (event.kind === 'waiting' || event.kind === 'quiet') && (await this.reader.openApproval(run));
       if (approval) return yield needsApproval(approval);

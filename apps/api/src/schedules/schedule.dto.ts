@@ -2,13 +2,14 @@ import { applyDecorators } from '@nestjs/common';
 import { ApiProperty } from '@nestjs/swagger';
 import { z } from 'zod';
 import { MAX_END_USER_ID_LENGTH } from '#auth';
-import type { ShownSchedule } from '#automation';
+import { type ShownSchedule, SKIPS } from '#automation';
+import { RUN_STATUSES } from '#runs';
 import { Flag, Id, NullableText, Satisfies, Text, Time } from '../http/fields.js';
 import { MAX_MESSAGE_LENGTH } from '../protocols/native/run.dto.js';
 
 const UNSET = { optional: true, nullable: true, example: null };
 const AGENT = { max: 200, example: 'support' };
-const MESSAGE = { max: MAX_MESSAGE_LENGTH, example: 'Tell the customer where their open orders are.' };
+const MESSAGE = { max: MAX_MESSAGE_LENGTH, trim: true, example: 'Tell the customer where their open orders are.' };
 const ISO_TIME = z.iso.datetime({ offset: true, local: true });
 
 const At = (): PropertyDecorator =>
@@ -62,6 +63,10 @@ export class ScheduleDto implements ShownSchedule {
   @Time({ nullable: true, description: 'Null while it is paused, and once it has no time left.' })
   next_at!: Date | null;
   @ApiProperty({ type: String, isArray: true, format: 'date-time', description: 'Up to three.' }) next_times!: Date[];
+  @ApiProperty({ enum: SKIPS, nullable: true, example: null, description: 'Why its latest time started no run.' })
+  skipped!: ShownSchedule['skipped'];
   @NullableText(null) last_run_id!: string | null;
+  @ApiProperty({ enum: RUN_STATUSES, nullable: true, example: null })
+  last_run_status!: ShownSchedule['last_run_status'];
   @Time() created_at!: Date;
 }

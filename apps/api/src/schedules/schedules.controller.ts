@@ -1,10 +1,11 @@
-import { Body, Controller, Delete, Get, Param, Patch, Post, Query, Res } from '@nestjs/common';
+import { Body, Controller, Delete, Get, Param, Patch, Post, Query, Req, Res } from '@nestjs/common';
 import { ApiCreatedResponse, ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
-import type { Response } from 'express';
+import type { Request, Response } from 'express';
 import type { Caller } from '#auth';
 import { Schedules } from '#automation';
 import { Admits, ApiToken, CurrentCaller } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';
+import { ApiIdempotencyKey, idempotencyKeyOf } from '../http/idempotency-key.js';
 import { NoContent } from '../http/no-content.js';
 import { sendPage, PageQuery } from '../http/paging.js';
 import { NewScheduleDto, ScheduleChangesDto, ScheduleDto } from './schedule.dto.js';
@@ -18,9 +19,14 @@ export class SchedulesController {
 
   @Post()
   @ApiOperation({ summary: 'Make a schedule', description: 'It sends its message to its agent at each of its times.' })
+  @ApiIdempotencyKey()
   @ApiCreatedResponse({ type: ScheduleDto })
-  create(@CurrentCaller() caller: Caller, @Body() fields: NewScheduleDto): Promise<ScheduleDto> {
-    return this.schedules.create(caller, fields);
+  create(
+    @CurrentCaller() caller: Caller,
+    @Body() fields: NewScheduleDto,
+    @Req() request: Request,
+  ): Promise<ScheduleDto> {
+    return this.schedules.create(caller, fields, idempotencyKeyOf(request));
   }
 
   @Get()

@@ -3,13 +3,12 @@ import type { Response } from 'express';
 import type { Caller } from '#auth';
 import type { Page } from '#database';
 import { RunReader, SessionReader } from '#runs';
-import { Conversation, type Session } from '#sessions';
+import { Conversation, type Message, type Session, type ShownMessage, showMessage, turnAt } from '#sessions';
 import { linkToNext, type WholeListQuery } from '../http/paging.js';
-import type { MessageDto } from './session.dto.js';
 
-/** The messages after the position `cursor`. A turn's message is at `2 * turn`, and its reply at the next. */
+/** The messages after the position `cursor`, and up to `through`. */
 interface Range extends WholeListQuery {
-  beforeTurn?: number;
+  through?: number;
 }
 
 /** Reads a session's messages, of which only a few are in memory at a time. */
@@ -21,8 +20,8 @@ export class MessageLists {
     private readonly sessionReader: SessionReader,
   ) {}
 
-  async *all(caller: Caller, session: Session, range: Range, signal: AbortSignal): AsyncGenerator<MessageDto, void> {
-    for await (const { items } of this.read(caller, session, range, signal)) yield* items;
+  async *all(caller: Caller, session: Session, range: Range, signal: AbortSignal): AsyncGenerator<ShownMessage, void> {
+    for await (const { items } of this.read(caller, session, range, signal)) yield* items.map(showMessage);
   }
 
   /** It links to the next page before it gives its first message. */
@@ -32,19 +31,13 @@ export class MessageLists {
     session: Session,
     { cursor, limit }: WholeListQuery,
     signal: AbortSignal,
-  ): AsyncGenerator<MessageDto, void> {
+  ): AsyncGenerator<ShownMessage, void> {
     // The link is a header, so the page's end must be found before any of it is sent.
-    let end: number | undefined;
-    if (limit) for await (const { next } of this.read(caller, session, { cursor, limit }, signal)) end = next;
-    if (!limit || end === undefined) return yield* this.all(caller, session, { cursor }, signal);
-
-    linkToNext(response, limit, end);
+    let through: number | undefined;
+    if (limit) for await (const { next } of this.read(caller, session, { cursor, limit }, signal)) through = next;
+    if (limit && through !== undefined) linkToNext(response, limit, through);
     // By position and not by count, so that a reply which has arrived meanwhile pushes nothing out.
-    const range = { cursor, beforeTurn: Math.floor(end / 2) + 1 };
-    for await (const { items, next } of this.read(caller, session, range, signal)) {
-      const isPastEnd = next === undefined && end % 2 === 0 && items.at(-1)?.role === 'assistant';
-      yield* isPastEnd ? items.slice(0, -1) : items;
-    }
+    yield* this.all(caller, session, { cursor, through }, signal);
   }
 
   private async *read(
@@ -52,13 +45,13 @@ export class MessageLists {
     session: Session,
     range: Range,
     signal: AbortSignal,
-  ): AsyncGenerator<Page<MessageDto>> {
+  ): AsyncGenerator<Page<Message>> {
     let { cursor = 0, limit: wanted = Infinity } = range;
-    const readBatch = async (): Promise<Page<MessageDto>> => {
-      const firstTurn = Math.min(session.last_turn, Math.max(session.cleared_turn + 1, Math.floor(cursor / 2)));
+    const readBatch = async (): Promise<Page<Message>> => {
+      const firstTurn = Math.min(session.last_turn, Math.max(session.cleared_turn + 1, turnAt(cursor)));
       const turns = await this.sessionReader.turnsInOneRead(session.id, firstTurn);
       const limit = Math.min(wanted, 2 * Math.max(1, turns));
-      return this.conversation.messages(caller, session, { cursor, limit }, range.beforeTurn);
+      return this.conversation.messages(caller, session, { cursor, limit }, range.through);
     };
     while (wanted > 0) {
       const batch = await this.reader.inTurn(session.user_id, readBatch, signal);

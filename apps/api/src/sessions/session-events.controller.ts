@@ -2,10 +2,9 @@ import { Controller, Headers, type MessageEvent, Param, Res, Sse } from '@nestjs
 import { ApiHeader, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
 import type { Observable } from 'rxjs';
-import { type Caller, isCustomer } from '#auth';
+import type { Caller } from '#auth';
 import { Refusal } from '#core';
-import { type SessionEvent, SessionEvents } from '#runs';
-import { Sessions } from '#sessions';
+import { type SessionEvent, SessionEvents, Sessions } from '#sessions';
 import { Admits, ApiToken, CurrentCaller, EVERY_CALLER } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { ApiEventStream, HEARTBEAT, PACED, paced } from '../http/event-stream.js';
@@ -27,8 +26,9 @@ export class SessionEventsController {
   @Sse(':id/events', PACED)
   @Admits(EVERY_CALLER)
   @ApiOperation({
-    summary: "Follow a session's runs",
-    description: 'An event for each run that is under way, and then whenever one begins, parks or ends.',
+    summary: 'Follow a session',
+    description:
+      "`run` for each run that is under way, and then whenever one begins, parks or ends. `message` for each of their messages and for staff's. `mode` when that is or becomes another than `agent`, and when it goes back.",
   })
   @ApiHeader({
     name: 'last-event-id',
@@ -46,9 +46,10 @@ export class SessionEventsController {
     const session = await this.sessions.get(caller, id, 'oversee');
     if (lastEventId && !(/^\d+$/.test(lastEventId) && Number(lastEventId) <= session.last_turn))
       throw new Refusal('unreadable', 'bad_last_event_id', 'Last-Event-ID is not the id of an event of this session.');
-    const turn = lastEventId ? Number(lastEventId) : await this.events.settledTurn(session.id);
+    const settledTurn = lastEventId ? Number(lastEventId) : await this.events.settledTurn(session.id);
+    const knownMode = lastEventId && session.handed_off_at ? undefined : 'agent';
     return paced(response, (signal) =>
-      toMessages(this.events.follow(session.id, turn, isCustomer(caller), signal), caller),
+      toMessages(this.events.follow(caller, session, { settledTurn, knownMode }, signal), caller),
     );
   }
 }

@@ -1,11 +1,16 @@
-import { ApiProperty } from '@nestjs/swagger';
+import { ApiProperty, ApiPropertyOptional } from '@nestjs/swagger';
 import { MAX_END_USER_ID_LENGTH } from '#auth';
 import { GROUNDING_MODES, type GroundingMode, RUN_STATUSES, type RunStatus, type Trigger, TRIGGERS } from '#runs';
+import { type Mode, MODES, type ShownMessage } from '#sessions';
 import { AttachmentDto } from '../files/file.dto.js';
 import { Choice, Field, Flag, FreeObject, Id, NullableText, Satisfies, Text, Time } from '../http/fields.js';
 import { PageQuery } from '../http/paging.js';
+import { Attachments, MAX_MESSAGE_LENGTH } from '../protocols/native/run.dto.js';
 
 const MAX_METADATA_BYTES = 16_000;
+
+const AuthorsName = (): PropertyDecorator =>
+  ApiPropertyOptional({ type: String, nullable: true, description: "For staff's: the account's `username`." });
 
 const isNames = (value: unknown): boolean => Array.isArray(value) && value.every((name) => typeof name === 'string');
 
@@ -73,12 +78,26 @@ export class NewSessionDto extends SessionSettingsDto {
     description: 'Your own. The model never sees it.',
   })
   metadata?: object | null;
+
+  @Text({
+    max: 255,
+    optional: true,
+    nullable: true,
+    example: null,
+    description: 'Your own id for the chat. If the caller has a session with this agent and id, that one is given.',
+  })
+  chat_id?: string | null;
 }
 
 export class SessionsQuery extends PageQuery {
-  @Text({ max: 200, optional: true, description: "For staff, either filter lists everybody's sessions." })
+  @Text({ max: 200, optional: true, description: "For staff, any filter lists everybody's sessions." })
   agent?: string;
   @Text({ max: MAX_END_USER_ID_LENGTH, optional: true }) end_user?: string;
+  @Choice(MODES, { optional: true, description: '`human` is the queue, with the longest wait first.' }) mode?: Mode;
+}
+
+export class SessionRunsQuery extends PageQuery {
+  @Choice(['staff'], { optional: true, description: "Adds staff's replies, each in its turn." }) include?: 'staff';
 }
 
 /** End users get no settings but `name`. */
@@ -87,6 +106,19 @@ export class SessionDto extends SessionSettingsDto {
   @NullableText(null) agent!: string | null;
   @NullableText(null) end_user!: string | null;
   @ApiProperty({ type: Object, nullable: true, example: null }) metadata!: object | null;
+  @NullableText(null, "The client's own id for the chat.") chat_id!: string | null;
+  @ApiProperty({ enum: MODES }) mode!: Mode;
+  @ApiPropertyOptional({
+    type: String,
+    nullable: true,
+    example: null,
+    description: 'This and the next three are for staff.',
+  })
+  handoff_reason?: string | null;
+  @ApiPropertyOptional({ type: String, format: 'date-time', nullable: true, example: null })
+  waiting_since?: Date | null;
+  @ApiPropertyOptional({ type: String, nullable: true, example: null }) assignee?: string | null;
+  @ApiPropertyOptional({ type: String, nullable: true, example: null }) assignee_name?: string | null;
   @Time() created_at!: Date;
 }
 
@@ -97,6 +129,7 @@ export class RecentRunDto {
   @ApiProperty({ example: false }) replaced!: boolean;
   @ApiProperty({ example: 'What is 17 * 23?' }) user_message!: string;
   @ApiProperty({ type: [AttachmentDto], required: false }) attachments?: AttachmentDto[];
+  @AuthorsName() author_name?: string | null;
   @Time() created_at!: Date;
 }
 
@@ -106,7 +139,22 @@ export class SessionDetailDto extends SessionDto {
   read_only?: boolean;
 }
 
-export class MessageDto {
+export class ReplyDto {
+  @Text({
+    min: 0,
+    max: MAX_MESSAGE_LENGTH,
+    trim: true,
+    example: 'I will look into it.',
+    description: 'It may be empty beside a file.',
+  })
+  text!: string;
+  @Attachments() attachments?: string[];
+}
+
+export class MessageDto implements ShownMessage {
+  @ApiProperty({ example: 'my-message' }) id!: string;
+  @ApiProperty({ enum: ['user', 'agent', 'staff'] }) author!: ShownMessage['author'];
+  @AuthorsName() author_name?: string | null;
   @ApiProperty({ enum: ['user', 'assistant'] }) role!: 'user' | 'assistant';
   @ApiProperty({ example: 'What is 17 * 23?' }) content!: string;
   @Id() run_id!: string;

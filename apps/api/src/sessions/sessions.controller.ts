@@ -1,13 +1,14 @@
-import { Body, Controller, Delete, Get, Param, Patch, Post, Query, Res } from '@nestjs/common';
+import { Body, Controller, Delete, Get, Param, Patch, Post, Query, Req, Res } from '@nestjs/common';
 import { ApiCreatedResponse, ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
-import type { Response } from 'express';
+import type { Request, Response } from 'express';
 import { type Caller, mayReach, Tokens } from '#auth';
-import { Conversation, Sessions } from '#sessions';
+import { chatKeyOf, Conversation, Sessions } from '#sessions';
 import { ACCOUNTS, Admits, ApiToken, CurrentCaller, CUSTOMERS, EVERY_CALLER } from '../auth/access.js';
 import { TokenDto } from '../auth/auth.dto.js';
 import { ApiErrors } from '../http/error.dto.js';
+import { ApiIdempotencyKey, idempotencyKeyOf } from '../http/idempotency-key.js';
 import { NoContent } from '../http/no-content.js';
-import { PageQuery, sendPage, WholeListQuery } from '../http/paging.js';
+import { sendPage, WholeListQuery } from '../http/paging.js';
 import { sendJson } from '../http/send-json.js';
 import { MessageLists } from './message-lists.js';
 import {
@@ -16,6 +17,7 @@ import {
   RecentRunDto,
   SessionDetailDto,
   SessionDto,
+  SessionRunsQuery,
   SessionSettingsDto,
   SessionsQuery,
 } from './session.dto.js';
@@ -37,9 +39,19 @@ export class SessionsController {
   @Admits(ACCOUNTS, 'end_user')
   @ApiOperation({ summary: 'Make a session', description: "An end user's needs a public `agent`." })
   @ApiCreatedResponse({ type: SessionDto })
+  @ApiIdempotencyKey()
   @ApiErrors(403, 404, 422)
-  async create(@CurrentCaller() caller: Caller, @Body() fields: NewSessionDto): Promise<SessionDto> {
-    return this.sessions.show(caller, await this.sessions.create(caller, fields));
+  async create(
+    @CurrentCaller() caller: Caller,
+    @Body() { chat_id, ...fields }: NewSessionDto,
+    @Req() request: Request,
+  ): Promise<SessionDto> {
+    const given = idempotencyKeyOf(request);
+    const key = chat_id ? chatKeyOf(chat_id, 'chat_id') : given && `new ${given}`;
+    return this.sessions.show(
+      caller,
+      await (key ? this.sessions.open(caller, key, fields) : this.sessions.create(caller, fields)),
+    );
   }
 
   @Get()
@@ -48,10 +60,10 @@ export class SessionsController {
   @ApiOkResponse({ type: [SessionDto] })
   async list(
     @CurrentCaller() caller: Caller,
-    @Query() { agent, end_user, ...page }: SessionsQuery,
+    @Query() { limit, cursor, ...filter }: SessionsQuery,
     @Res({ passthrough: true }) response: Response,
   ): Promise<SessionDto[]> {
-    const sessions = sendPage(response, await this.sessions.list(caller, page, { agent, end_user }));
+    const sessions = sendPage(response, await this.sessions.list(caller, { limit, cursor }, filter));
     return sessions.map((session) => this.sessions.show(caller, session));
   }
 
@@ -62,9 +74,10 @@ export class SessionsController {
   @ApiErrors(404)
   async get(@CurrentCaller() caller: Caller, @Param('id') sessionId: string): Promise<SessionDetailDto> {
     const session = await this.sessions.get(caller, sessionId, 'oversee');
-    const { items } = await this.conversation.runs(caller, session, { limit: RECENT_RUNS }, 0);
+    const { items } = await this.conversation.runs(caller, session, { limit: RECENT_RUNS }, { afterTurn: 0 });
     const mayUse = mayReach(caller, { ...session, session_id: session.id }, 'use');
-    return { ...this.sessions.show(caller, session), runs: items, ...(!mayUse && { read_only: true }) };
+    const [named] = await this.sessions.withAssignees([session]);
+    return { ...this.sessions.show(caller, named!), runs: items, ...(!mayUse && { read_only: true }) };
   }
 
   @Patch(':id')
@@ -117,18 +130,20 @@ export class SessionsController {
   async runs(
     @CurrentCaller() caller: Caller,
     @Param('id') id: string,
-    @Query() page: PageQuery,
+    @Query() { include, ...page }: SessionRunsQuery,
     @Res({ passthrough: true }) response: Response,
   ): Promise<RecentRunDto[]> {
     return sendPage(
       response,
-      await this.conversation.runs(caller, await this.sessions.get(caller, id, 'oversee'), page),
+      await this.conversation.runs(caller, await this.sessions.get(caller, id, 'oversee'), page, {
+        withStaff: include === 'staff',
+      }),
     );
   }
 
   @Get(':id/messages')
   @Admits(EVERY_CALLER)
-  @ApiOperation({ summary: 'List messages', description: 'What user and agent said, oldest first.' })
+  @ApiOperation({ summary: 'List messages', description: 'What user, agent and staff said, oldest first.' })
   @ApiOkResponse({ type: [MessageDto] })
   @ApiErrors(404)
   async messages(

@@ -30,13 +30,13 @@ export class WaitsController {
     @CurrentCaller() caller: Caller,
     @Param('id') id: string,
     @Param('call_id') call_id: string,
-    @Body() { approved, reason = null, note }: DecisionDto,
+    @Body() { approved, reason = null, note, arguments: edited }: DecisionDto,
   ): Promise<void> {
     return this.waits.decide(
       caller,
       id,
-      { call_id, approved, reason, note: note ?? undefined },
-      this.tools.usersTools(),
+      { call_id, approved, reason, note: note ?? undefined, arguments: edited ?? undefined },
+      this.tools,
     );
   }
 

@@ -20,6 +20,7 @@ export class DeliveryDto implements Delivery {
   @ApiProperty({ enum: STATUSES }) status!: OutboxStatus;
   @ApiProperty({ example: 1 }) attempts!: number;
   @NullableText(null) last_error!: string | null;
+  @Time({ nullable: true }) last_attempt_at!: Date | null;
   @Time({ nullable: true }) next_attempt_at!: Date | null;
   @Time() created_at!: Date;
 }

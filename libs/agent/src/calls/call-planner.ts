@@ -2,14 +2,16 @@ import { randomBytes } from 'node:crypto';
 import {
   type Arguments,
   type ToolResult,
+  editedArguments,
   fingerprintOf,
   idempotencyKeyOf,
   type InnerRun,
   isWaiting,
   modelsArguments,
   type NewStep,
+  type Receipt,
 } from '#runs';
-import { boundValues, needsApproval, privateParameters, readCall, type ToolDefinition } from '#tools';
+import { boundValues, needsApproval, NO_ENVELOPE, privateParameters, readCall, type ToolDefinition } from '#tools';
 import { resultStep, waitingStep } from './call-steps.js';
 import { Delegation } from './delegation.js';
 import { OUTCOME_UNKNOWN } from './execute-tool.js';
@@ -63,7 +65,10 @@ export class CallPlanner {
     const tool = this.toolOf(call);
     const bound = tool ? boundValues(tool, this.brief.user.endUser) : {};
     const isQuestion = brief.spec.askUser && name === ASK_USER.name;
-    const { shown, refusal } = readCall(call.arguments, isQuestion ? ASK_USER : tool, envelope, bound);
+    const edited = editedArguments(call);
+    const { shown, refusal } = edited
+      ? readCall(JSON.stringify(edited), tool, NO_ENVELOPE, bound)
+      : readCall(call.arguments, isQuestion ? ASK_USER : tool, envelope, bound);
     const args = shown.arguments;
     if (call.recorded) return this.resume(call, tool, refusal ? null : args);
 
@@ -73,7 +78,9 @@ export class CallPlanner {
       private: tool && privateParameters(tool),
     };
     const ownArguments = modelsArguments({ arguments: args, bound: policy.bound }) ?? {};
-    const provenance = call.provenance ?? (await hooks.trace(ownArguments, tool));
+    const provenance = edited
+      ? receiptsAfterEdit(await hooks.trace(ownArguments, tool), call, brief.context.runId)
+      : (call.provenance ?? (await hooks.trace(ownArguments, tool)));
     const client = tool?.wait?.for === 'client' || undefined;
     const recorded: NewStep<'tool_call'> = {
       step_type: 'tool_call',
@@ -91,7 +98,10 @@ export class CallPlanner {
     }
     const ruling =
       this.inDoubt.refuseRepeat(tool, ownArguments) ??
-      (await hooks.call({ call, tool, args: ownArguments, wholeArgs: args, receipts: provenance }));
+      // What staff wrote is no model's invention.
+      (edited
+        ? undefined
+        : await hooks.call({ call, tool, args: ownArguments, wholeArgs: args, receipts: provenance }));
     const resultWithoutRunning = ruling && ruling !== ASK ? ruling : brief.standIn?.(name, ownArguments);
     if (resultWithoutRunning) return this.done(call, recorded, resultWithoutRunning);
 
@@ -170,7 +180,15 @@ function isStillApproved({ asked, decision }: CallState, tool: ToolDefinition, a
   const approver = asked?.payload.approver;
   const needsStaff = approver !== undefined && tool.approver !== 'user';
   if (needsStaff && (decision?.payload.decided_as ?? approver) !== 'staff') return false;
-  return areSame(args, asked?.payload.arguments);
+  return areSame(args, decision?.payload.arguments ?? asked?.payload.arguments);
+}
+
+/** A value that staff left as it was keeps its source. They are the source of any other. */
+function receiptsAfterEdit(receipts: Receipt[], { asked, decision }: CallState, run_id: string): Receipt[] {
+  return receipts.map(({ path, value }) => {
+    const before = asked?.payload.provenance.find((receipt) => receipt.path === path && receipt.value === value);
+    return { path, value, source: before?.source ?? { kind: 'staff', run_id, seq: decision?.seq } };
+  });
 }
 
 /** Only facts, since a model may repeat it word for word. */

@@ -65,6 +65,7 @@ export class Dispatcher {
       const changed = await this.run.hooks.result(tool.name, args, ending);
       const result = policy.asStored(changed ?? ending.result);
       const step = resultStep(call, tool, { ...ending, result, attachments }, durationMs);
+      if (tool.handsOff) step.handsOff = String(args.reason);
       this.journal.record(...(changed === undefined ? [] : [changedResult(step.payload)]), step);
     }
     void this.journal.commit();

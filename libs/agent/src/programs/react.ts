@@ -1,4 +1,4 @@
-import { type Ending, fingerprintOf, type RunSpec } from '#runs';
+import { type Ending, fingerprintOf, replyOf, type RunSpec } from '#runs';
 import { offerTool } from '#tools';
 import type { Input } from '../ports.js';
 import { callOrWait, type Next, type Program, type Run } from '../program.js';
@@ -17,6 +17,7 @@ const failure = (code: string, message: string): Ending => ({ step_type: 'run_fa
 export class ReAct implements Program {
   private readonly trace: Trace;
   private readonly transcript: Transcript;
+  private wasEndingTried = false;
 
   constructor(
     private readonly run: Run,
@@ -37,9 +38,28 @@ export class ReAct implements Program {
   async next(): Promise<Next> {
     const { trace, transcript, run } = this;
     if (trace.openCalls.length) return callOrWait(trace.openCalls);
-    const ending = findEnding(trace, run.brief.spec);
+    let ending = findEnding(trace, run.brief.spec);
+    // An answer is stored only if no message is unread, so it needs no look at the inbox until that has failed.
+    const looksAtInbox = ending ? this.wasEndingTried : true;
+    if (looksAtInbox && (await this.readInbox(replyOf(ending)))) ending = findEnding(trace, run.brief.spec);
+    this.wasEndingTried = ending !== undefined;
     if (ending) return { to: 'end', ending: await run.hooks.ending(ending) };
     return { to: 'ask', iteration: trace.iterations.length, question: transcript };
+  }
+
+  /** Says whether it held anything. `reply` is the one that would have ended the run. */
+  private async readInbox(reply: string | undefined): Promise<boolean> {
+    const { journal, hooks } = this.run;
+    const unread = await journal.unread();
+    let overtaken = reply;
+    for (const content of unread) {
+      for (const step of await hooks.message(content)) {
+        const overtakes = step.step_type === 'user_message' && !step.payload.turned_away && overtaken !== undefined;
+        journal.record(overtakes ? { ...step, detail: { overtaken } } : step);
+        if (overtakes) overtaken = undefined;
+      }
+    }
+    return unread.length > 0;
   }
 }
 
@@ -49,7 +69,7 @@ function findEnding(trace: Trace, spec: RunSpec): Ending | undefined {
   const { iterations, tokensUsed } = trace;
   const latest = iterations.at(-1);
   if (!latest) return undefined;
-  if (!latest.ungrounded && !latest.retry) {
+  if (!latest.ungrounded && !latest.retry && !latest.followedBy.length) {
     const questions = latest.calls.flatMap(({ question }) => question ?? []);
     if (questions.length) return { step_type: 'needs_input', payload: { question: questions.join('\n') } };
     if (!latest.calls.length && !latest.objection) return conclude(latest, spec);
@@ -71,7 +91,8 @@ function findEnding(trace: Trace, spec: RunSpec): Ending | undefined {
     );
   if (tokensUsed >= maxTokens)
     return failure('max_tokens', `The run used ${tokensUsed} tokens of its ${maxTokens} without an answer.`);
-  return iterations.length < maxIterations
+  // A reply that a message overtook was not the model's to lose.
+  return iterations.length - iterations.filter(({ followedBy }) => followedBy.length).length < maxIterations
     ? undefined
     : failure('max_iterations', `The model gave no answer in ${maxIterations} iterations.`);
 }
@@ -89,12 +110,15 @@ function isLooping(iterations: readonly Iteration[]): boolean {
 }
 
 /** What an iteration did and learned, without its thoughts or the order of its calls and keys. */
-function markOf({ calls }: Iteration): string {
-  return calls
-    .map(({ name, recorded, result }) => {
-      const args = recorded?.payload.arguments ?? recorded?.payload.raw_arguments;
-      return fingerprintOf(name, [args, result?.payload.result]);
-    })
-    .sort()
-    .join('\n');
+function markOf({ calls, followedBy }: Iteration): string {
+  return (
+    followedBy.join() +
+    calls
+      .map(({ name, recorded, result }) => {
+        const args = recorded?.payload.arguments ?? recorded?.payload.raw_arguments;
+        return fingerprintOf(name, [args, result?.payload.result]);
+      })
+      .sort()
+      .join('\n')
+  );
 }

@@ -11,11 +11,15 @@ export interface Iteration extends ReplyDetail {
   content: string;
   calls: ModelsCall[];
   isTruncated: boolean;
+  /** The user's messages that came after it, and before the next. */
+  followedBy: string[];
 }
 
 /** A journal folded into iterations. It follows a journal that grows, and reads each step once. */
 export class Trace {
   private readonly folded: Iteration[] = [];
+  /** The user's messages that came before the first reply. */
+  private readonly early: string[] = [];
   private readonly calls: Calls = new Map();
   private read = 0;
 
@@ -25,8 +29,13 @@ export class Trace {
   ) {}
 
   get iterations(): readonly Iteration[] {
-    while (this.read < this.steps.length) this.fold(this.steps[this.read++] as Step);
+    this.catchUp();
     return this.folded;
+  }
+
+  get earlyMessages(): readonly string[] {
+    this.catchUp();
+    return this.early;
   }
 
   get tokensUsed(): number {
@@ -38,7 +47,13 @@ export class Trace {
     return this.iterations.at(-1)?.calls.filter(({ result, question }) => !result && question === undefined) ?? [];
   }
 
+  private catchUp(): void {
+    while (this.read < this.steps.length) this.fold(this.steps[this.read++] as Step);
+  }
+
   private fold(step: Step): void {
+    if (step.step_type === 'user_message' && !step.payload.turned_away)
+      (this.folded.at(-1)?.followedBy ?? this.early).push(step.payload.content);
     if (step.step_type !== 'llm_call') return foldCall(this.calls, step);
     const calls: ModelsCall[] = (step.detail?.calls ?? []).map((call) => ({
       ...call,
@@ -46,6 +61,6 @@ export class Trace {
     }));
     const { content, withheld, truncated = false } = step.payload;
     for (const call of calls) this.calls.set(call.id, call);
-    this.folded.push({ ...step.detail, content: withheld ?? content, calls, isTruncated: truncated });
+    this.folded.push({ ...step.detail, content: withheld ?? content, calls, isTruncated: truncated, followedBy: [] });
   }
 }

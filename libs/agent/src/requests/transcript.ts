@@ -1,6 +1,14 @@
 import { estimateTokens } from '#core';
 import { type Message, type ModelRequest, type ToolSpec, withContext } from '#llm';
-import { type CurrentTurn, type Exchange, exchangesOf, messageTokens, replayIteration, roundOf } from './exchange.js';
+import {
+  type CurrentTurn,
+  type Exchange,
+  exchangesOf,
+  messageTokens,
+  replayIteration,
+  roundOf,
+  withJoined,
+} from './exchange.js';
 import { contextTokens, fit, tokensIn } from './fit.js';
 import type { Question, Run } from '../program.js';
 import { systemMessage } from './prompt.js';
@@ -25,7 +33,8 @@ export class Transcript implements Question {
   private cutTurn: number;
   /** Set once a model has shown that it holds less than its budget. */
   private mostRoom = Infinity;
-  private replayed = 0;
+  /** How many of this run's iterations are in its exchange. Unset until its early messages are. */
+  private replayed?: number;
   private builtFrom = -Infinity;
   private isForFallback = false;
 
@@ -81,6 +90,8 @@ export class Transcript implements Question {
 
   private fitTo(budget: number): void {
     const latest = this.exchanges.at(-1) as Exchange;
+    const { earlyMessages } = this.trace;
+    if (this.replayed === undefined && earlyMessages.length) latest.rounds.push(withJoined([], earlyMessages));
     for (const iteration of this.trace.iterations.slice(this.replayed)) latest.rounds.push(replayIteration(iteration));
     this.replayed = this.trace.iterations.length;
     const room = budget - this.fixedTokens - roundOf(this.system).tokens - contextTokens(this.summaryLines);
@@ -102,7 +113,7 @@ export class Transcript implements Question {
     const contexts = new TurnContexts([...earlierMemories, ...memories], budget, (kept[0] ?? this.current).began_at);
     this.system = systemMessage(this.brief, this.current, contexts.startingTime);
     this.exchanges = exchangesOf(kept, this.current, contexts, files);
-    this.replayed = 0;
+    this.replayed = undefined;
     this.builtFrom = firstTurn;
   }
 }

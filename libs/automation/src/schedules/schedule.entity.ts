@@ -1,4 +1,7 @@
 import { Column, Entity, PrimaryGeneratedColumn } from 'typeorm';
+import type { RunStatus } from '#runs';
+
+export const SKIPS = ['busy', 'agent_removed', 'session_deleted'] as const;
 
 @Entity('schedules')
 export class Schedule {
@@ -19,6 +22,9 @@ export class Schedule {
   /** Null while it is paused, and once it has no time left. */
   @Column('timestamptz', { nullable: true }) next_at!: Date | null;
   @Column('uuid', { nullable: true }) last_run_id!: string | null;
+  /** Why its latest time started no run. */
+  @Column('text', { nullable: true }) skipped!: (typeof SKIPS)[number] | null;
+  @Column('text', { nullable: true }) idempotency_key!: string | null;
   @Column('timestamptz', { default: () => 'now()' }) created_at!: Date;
 }
 
@@ -28,4 +34,7 @@ export type ScheduleFields = Pick<
   'agent' | 'message' | 'cron' | 'at' | 'timezone' | 'end_user' | 'session_id' | 'paused'
 >;
 
-export type ShownSchedule = Omit<Schedule, 'position' | 'user_id'> & { next_times: Date[] };
+export type ShownSchedule = Omit<Schedule, 'position' | 'user_id' | 'idempotency_key'> & {
+  next_times: Date[];
+  last_run_status: RunStatus | null;
+};

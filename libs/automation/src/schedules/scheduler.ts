@@ -16,8 +16,9 @@ const TAKE_DUE = `
 
 const IS_UNFINISHED = 'SELECT FROM runs WHERE id = $1 AND completed_at IS NULL';
 const OPEN_SESSION = 'INSERT INTO sessions (id, user_id, agent, end_user) VALUES ($1, $2, $3, $4)';
-const PAUSE = 'UPDATE schedules SET paused = true, next_at = NULL WHERE id = $1';
-const MOVE_ON = 'UPDATE schedules SET next_at = $2, last_run_id = coalesce($3, last_run_id) WHERE id = $1';
+const PAUSE = 'UPDATE schedules SET paused = true, next_at = NULL, skipped = $2 WHERE id = $1';
+const MOVE_ON =
+  'UPDATE schedules SET next_at = $2, last_run_id = coalesce($3, last_run_id), skipped = $4 WHERE id = $1';
 
 /** Starts the runs of schedules whose time has come, by the database's clock. */
 @Injectable()
@@ -45,12 +46,12 @@ export class Scheduler {
     if (!isBusy && !runId) this.log.warn("A schedule's agent or session is gone", { schedule_id: schedule.id });
     // An agent may come back with the next deploy. A session that its user has deleted does not.
     if (!isBusy && !runId && this.config.agents.has(schedule.agent)) {
-      await connection.query(PAUSE, [schedule.id]);
+      await connection.query(PAUSE, [schedule.id, 'session_deleted']);
       return true;
     }
     // From now and not from the time that was due, so that times which were missed fire once together.
     const [next = null] = timesAfter(schedule, schedule.now, 1);
-    await connection.query(MOVE_ON, [schedule.id, next, runId]);
+    await connection.query(MOVE_ON, [schedule.id, next, runId, runId ? null : isBusy ? 'busy' : 'agent_removed']);
     return true;
   }
 

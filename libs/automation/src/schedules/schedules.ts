@@ -4,13 +4,15 @@ import { Repository } from 'typeorm';
 import { type Caller, EndUsers } from '#auth';
 import { Config } from '#config';
 import { invalidField, notFound, Refusal } from '#core';
-import { newestFirst, type Page, type PageRequest } from '#database';
+import { Database, isUniqueViolation, newestFirst, type Page, type PageRequest } from '#database';
+import type { Run, RunStatus } from '#runs';
 import { Sessions } from '#sessions';
 import { Schedule, type ScheduleFields, type ShownSchedule } from './schedule.entity.js';
 import { firstTimeOf, timesAfter } from './times.js';
 
 const DEFAULTS = { cron: null, at: null, timezone: 'UTC', end_user: null, session_id: null, paused: false };
 const TIMES_SHOWN = 3;
+const STATUSES = 'SELECT id, status FROM runs WHERE id = ANY($1)';
 
 type Owner = Pick<Schedule, 'user_id' | 'end_user'>;
 
@@ -21,13 +23,18 @@ export class Schedules {
     @Inject(Schedule) private readonly schedules: Repository<Schedule>,
     private readonly endUsers: EndUsers,
     private readonly sessions: Sessions,
+    private readonly database: Database,
     private readonly config: Config,
   ) {}
 
   async create(
     caller: Caller,
     given: Partial<ScheduleFields> & Pick<Schedule, 'agent' | 'message'>,
+    key?: string,
   ): Promise<ShownSchedule> {
+    const idempotency_key = key === undefined ? null : `${caller.userId} ${key}`;
+    const known = idempotency_key && (await this.schedules.findOneBy({ idempotency_key }));
+    if (known) return this.get(known.id);
     const fields = { ...DEFAULTS, ...given };
     const firstTime = firstTimeOf(fields, new Date());
     const owner = await this.ownerOf(caller, fields);
@@ -36,23 +43,30 @@ export class Schedules {
       ...owner,
       next_at: fields.paused ? null : firstTime,
       last_run_id: null,
+      skipped: null,
+      idempotency_key,
     });
-    await this.schedules.insert(schedule);
-    return show(schedule);
+    try {
+      await this.schedules.insert(schedule);
+    } catch (error) {
+      if (!isUniqueViolation(error)) throw error;
+      return this.create(caller, given, key);
+    }
+    return show(schedule, null);
   }
 
   async list(page: PageRequest): Promise<Page<ShownSchedule>> {
     const { items, next } = await newestFirst(this.schedules, {}, page);
-    return { items: items.map(show), next };
+    return { items: await this.shown(items), next };
   }
 
   async ofEndUser(id: string): Promise<ShownSchedule[]> {
     const { userId } = await this.endUsers.find(id);
-    return (await this.schedules.findBy({ user_id: userId })).map(show);
+    return this.shown(await this.schedules.findBy({ user_id: userId }));
   }
 
   async get(id: string): Promise<ShownSchedule> {
-    return show(await this.find(id));
+    return (await this.shown([await this.find(id)]))[0]!;
   }
 
   /** Only what changes is written, so that a time which fires meanwhile is not put back. */
@@ -78,6 +92,14 @@ export class Schedules {
 
   async delete(id: string): Promise<void> {
     await this.schedules.delete({ id: (await this.find(id)).id });
+  }
+
+  private async shown(schedules: Schedule[]): Promise<ShownSchedule[]> {
+    const runs = await this.database.query<Pick<Run, 'id' | 'status'>>(STATUSES, [
+      schedules.map(({ last_run_id }) => last_run_id),
+    ]);
+    const statuses = new Map<string | null, RunStatus>(runs.map(({ id, status }) => [id, status]));
+    return schedules.map((schedule) => show(schedule, statuses.get(schedule.last_run_id) ?? null));
   }
 
   private async find(id: string): Promise<Schedule> {
@@ -111,11 +133,8 @@ function asUnknown(field: string): (error: unknown) => never {
   };
 }
 
-function show(schedule: Schedule): ShownSchedule {
-  const { id, agent, message, cron, at, timezone, end_user, session_id, paused, next_at, last_run_id, created_at } =
-    schedule;
-  const next_times = next_at ? [next_at, ...timesAfter(schedule, next_at, TIMES_SHOWN - 1)] : [];
-  return {
+function show(schedule: Schedule, last_run_status: RunStatus | null): ShownSchedule {
+  const {
     id,
     agent,
     message,
@@ -126,8 +145,11 @@ function show(schedule: Schedule): ShownSchedule {
     session_id,
     paused,
     next_at,
-    next_times,
+    skipped,
     last_run_id,
     created_at,
-  };
+  } = schedule;
+  const next_times = next_at ? [next_at, ...timesAfter(schedule, next_at, TIMES_SHOWN - 1)] : [];
+  const state = { paused, next_at, next_times, skipped, last_run_id, last_run_status };
+  return { id, agent, message, cron, at, timezone, end_user, session_id, ...state, created_at };
 }

@@ -11,7 +11,7 @@ const ROWS_PER_DELETE = 1000;
 const IS_WEBHOOK = `topic LIKE '${WEBHOOK_TOPIC_PREFIX}%'`;
 
 const COLUMNS = `
-  position, topic, id, payload->>'type' AS type, run_id, status, tries AS attempts, last_error,
+  position, topic, id, payload->>'type' AS type, run_id, status, tries AS attempts, last_error, tried_at AS last_attempt_at,
   CASE WHEN status = 'pending' THEN due_at END AS next_attempt_at, created_at`;
 
 const LIST = `
@@ -49,6 +49,7 @@ export interface Delivery {
   status: OutboxStatus;
   attempts: number;
   last_error: string | null;
+  last_attempt_at: Date | null;
   next_attempt_at: Date | null;
   created_at: Date;
 }

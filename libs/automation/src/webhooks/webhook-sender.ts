@@ -1,12 +1,18 @@
 import { Injectable } from '@nestjs/common';
 import { Webhook } from 'standardwebhooks';
+import { asOwner } from '#auth';
 import { Config, type WebhookConfig } from '#config';
-import { backoff } from '#core';
+import { backoff, cleanText } from '#core';
+import { Database } from '#database';
 import { Outbound } from '#outbound';
 import type { OutboxRow, Topic } from '#platform';
-import { Approvals, RunReader, statusBodyOf, type WebhookPayload } from '#runs';
+import { Approvals, RunReader, SessionReader, statusBodyOf, type WebhookPayload } from '#runs';
+import { chatIdIn, messagesOf, type Session, showMessage } from '#sessions';
 import { fetchText } from '#tools';
 
+const FIND_CHAT = 'SELECT chat_key FROM sessions WHERE id = $1';
+
+const ANSWER_BYTES = 500;
 const TIMEOUT_SECONDS = 15;
 const LEASE_MARGIN_SECONDS = 5;
 const SENDS_AT_ONCE = 20;
@@ -26,6 +32,8 @@ export class WebhookSender {
   constructor(
     private readonly reader: RunReader,
     private readonly approvals: Approvals,
+    private readonly sessionReader: SessionReader,
+    private readonly database: Database,
     private readonly outbound: Outbound,
     private readonly config: Config,
   ) {}
@@ -57,14 +65,32 @@ export class WebhookSender {
     };
     const timeout = AbortSignal.timeout(TIMEOUT_SECONDS * 1000);
     const request = { method: 'POST', headers, body, signal: AbortSignal.any([shutdown, timeout]) };
-    const { isOk, status } = await fetchText(this.outbound, url, request, 0).catch((error: unknown) => {
-      throw timeout.aborted ? new Error(`it gave no answer in ${TIMEOUT_SECONDS} s`) : error;
-    });
-    if (!isOk) throw new Error(`it answered ${status}`);
+    const { isOk, status, text } = await fetchText(this.outbound, url, request, ANSWER_BYTES).catch(
+      (error: unknown) => {
+        throw timeout.aborted ? new Error(`it gave no answer in ${TIMEOUT_SECONDS} s`) : error;
+      },
+    );
+    if (!isOk) throw new Error(`it answered ${status}${text.trim() && `: ${cleanText(text.trim())}`}`);
   }
 
-  private async dataOf({ run_id, payload: { type, call_id } }: OutboxRow<WebhookPayload>): Promise<object | undefined> {
-    if (call_id === undefined) return statusBodyOf(await this.reader.get(run_id));
-    return this.approvals.asOf(run_id, call_id, type === 'approval.decided' ? 'decided' : 'pending');
+  /** Each has the `chat_id` of its conversation, by which a channel finds its own thread. */
+  private async dataOf({ run_id, payload: { type, call_id, reason } }: OutboxRow<WebhookPayload>): Promise<object> {
+    const run = await this.reader.get(run_id, 'turn');
+    const { agent, end_user, session_id: own, root_session_id } = run;
+    const session_id = root_session_id ?? own;
+    const [session] = await this.database.query<Pick<Session, 'chat_key'>>(FIND_CHAT, [session_id]);
+    const chat_id = chatIdIn(session?.chat_key);
+    if (type === 'handoff.requested')
+      return { session_id, chat_id, agent: run.root_agent ?? agent, end_user, run_id, reason };
+    if (type === 'message.created') {
+      const [turn] = await this.sessionReader.ofSession(session_id, run.turn - 1, 1);
+      const messages = turn ? messagesOf(asOwner(run.user_id), turn).map(showMessage) : [];
+      return { ...messages[0], session_id, chat_id, agent, end_user };
+    }
+    const status = type === 'approval.decided' ? 'decided' : 'pending';
+    return {
+      ...(call_id === undefined ? statusBodyOf(run) : await this.approvals.asOf(run_id, call_id, status)),
+      chat_id,
+    };
   }
 }

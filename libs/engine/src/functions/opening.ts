@@ -3,14 +3,14 @@ import type { Journal } from '#agent';
 import { Config } from '#config';
 import { HookFailure } from '#core';
 import { ModelCatalog, Prices } from '#llm';
-import { type Decision, decisionOf, type Run, type Spec, type Step } from '#runs';
+import { type Decision, decisionOf, type Run, type Spec, type Step, UNANSWERED } from '#runs';
 import { labelOf, type Subject, TeamFunctions } from './team-functions.js';
 
 /** How many messages of a stateless request's history are judged at a time. */
 const HISTORY_AT_ONCE = 10;
 
 export interface Unopened extends Subject {
-  run: Subject['run'] & Pick<Run, 'user_message' | 'is_held_back' | 'root_agent'>;
+  run: Subject['run'] & Pick<Run, 'user_message' | 'is_held_back' | 'root_agent'> & { is_for_staff?: boolean };
   spec: Spec;
   /** Stores that its message has passed. */
   admit: () => Promise<void>;
@@ -28,17 +28,17 @@ export class Opening {
   /** Records what they decide. False if that has ended the run. */
   async open(unopened: Unopened, journal: Journal): Promise<boolean> {
     const { run, spec } = unopened;
+    if (run.is_for_staff) return this.leaveToStaff(unopened, journal);
     // A background call has no message, and asks no model.
     if (!spec.functions || run.options.call) return true;
     const functions = new TeamFunctions(unopened, this.config, journal.signal);
     const record = (payload: Decision | undefined): void => payload && journal.record({ step_type: 'hook', payload });
 
     if (run.is_held_back) {
-      if (!decisionOf(journal.steps, 'message')) record(await screen(run, functions));
-      const content = decisionOf(journal.steps, 'message')?.reply;
-      if (content) journal.record({ step_type: 'final_answer', payload: { content } });
+      const decided = decisionOf(journal.steps, 'message') ? undefined : await screen(run, functions);
+      if (decided?.reply ?? decided?.handoff) return this.answer(decided, journal);
+      record(decided);
       await journal.commit();
-      if (content) return false;
       await unopened.admit();
     }
     if (journal.steps.some(followsPrepare)) return true;
@@ -48,6 +48,25 @@ export class Opening {
     record(prompt?.trim() ? { hook: 'prompt', prompt: prompt.trim() } : undefined);
     record(prepared);
     return true;
+  }
+
+  private async answer(decided: Decision, journal: Journal): Promise<false> {
+    const { reply: content, handoff } = decided;
+    journal.record({ step_type: 'hook', payload: decided, handsOff: handoff });
+    await journal.end(content ? { step_type: 'final_answer', payload: { content } } : UNANSWERED);
+    return false;
+  }
+
+  /** `message` then only decides whether a model may see the message after a release. */
+  private async leaveToStaff(unopened: Unopened, journal: Journal): Promise<false> {
+    const { run } = unopened;
+    if (run.is_held_back) {
+      const functions = new TeamFunctions(unopened, this.config, journal.signal);
+      const passes = await functions.ask('message', { text: run.user_message }).then(mayBeSeen, unlessHookFailure);
+      if (passes) await unopened.admit();
+    }
+    await journal.end(UNANSWERED);
+    return false;
   }
 
   private async prepare(unopened: Unopened, functions: TeamFunctions): Promise<Decision | undefined> {
@@ -77,6 +96,15 @@ export class Opening {
   }
 }
 
+export function mayBeSeen(decided: Pick<Decision, 'reply' | 'handoff'> | undefined): boolean {
+  return !decided?.reply || decided.handoff !== undefined;
+}
+
+function unlessHookFailure(error: unknown): false {
+  if (!(error instanceof HookFailure)) throw error;
+  return false;
+}
+
 function followsPrepare({ step_type, payload }: Step): boolean {
   return step_type === 'hook' ? payload.hook !== 'message' : step_type !== 'run_resumed';
 }
@@ -85,10 +113,10 @@ async function screen(
   { user_message, options }: Unopened['run'],
   functions: TeamFunctions,
 ): Promise<Decision | undefined> {
+  const decided = await functions.ask('message', { text: user_message });
+  if (decided?.reply ?? decided?.handoff) return { hook: 'message', ...decided };
   const replyTo = async (text: string): Promise<string | undefined> =>
     (await functions.ask('message', { text }))?.reply;
-  const reply = await replyTo(user_message);
-  if (reply) return { hook: 'message', reply };
 
   // A client that sends its own history sends again what was turned away.
   const { history = [], preface, no_client_tools: isTextProtocol } = options;

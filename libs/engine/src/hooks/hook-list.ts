@@ -7,6 +7,7 @@ import { plainQuestions } from './plain-questions.js';
 import { grounding, receipts, sourceRules, verifiedAnswers } from './provenance.js';
 import { recall } from './recall.js';
 import { teamCalls } from './team-calls.js';
+import { teamMessages } from './team-messages.js';
 import { teamReplies } from './team-replies.js';
 
 /** Each makes a run's hook. At each point of the loop they run in this order. */
@@ -20,6 +21,7 @@ export const HOOKS: ((run: HookedRun) => Hook)[] = [
   grounding,
   outputCheck,
   verifiedAnswers,
+  teamMessages,
   teamCalls,
   teamReplies,
 ];

@@ -26,7 +26,7 @@ const RECENT = `
     cleared_turn, ${RUNS_USER}
   FROM runs JOIN sessions ON sessions.id = session_id JOIN users ON users.id = runs.user_id
   WHERE runs.agent = $1 AND runs.created_at >= $2 AND parent_run_id IS NULL AND turn > cleared_turn AND NOT ${IS_REPLACED}
-    AND NOT is_held_back
+    AND NOT is_held_back AND NOT is_for_staff AND joined = 0 AND trigger <> 'staff'
     AND (status IN ('completed', 'needs_input') OR ending->'payload'->>'code' = ANY($4))
   ORDER BY runs.created_at DESC, runs.id DESC LIMIT $3`;
 

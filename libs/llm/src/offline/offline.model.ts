@@ -52,7 +52,21 @@ function report(callId: string, result: string, messages: Message[]): string {
   return reported(calls.findLast(({ id }) => id === callId)?.name ?? 'that I called', result);
 }
 
+/** The server's own results are written for a model, and tell it what to do next. */
+const IN_PLAIN_WORDS: [RegExp, (tool: string) => string][] = [
+  [/^This call is pending/, (tool) => `I have asked for ${tool}, and will tell you when it is done.`],
+  [/^This call was denied/, (tool) => `${tool} was not approved, so nothing was done.`],
+  [/^Staff have the conversation/, () => 'I have asked a person to take over. They will reply here.'],
+  [/may have acted, so check/, (tool) => `I can't tell whether ${tool} went through.`],
+  [
+    /^(Refused|Invalid arguments|The (call|tool) did not run|The call was stopped|There is no such tool)/,
+    (tool) => `I could not run ${tool}.`,
+  ],
+];
+
 function reported(tool: string, result: string): string {
+  const [, plainly] = IN_PLAIN_WORDS.find(([opening]) => opening.test(result.slice(0, 200))) ?? [];
+  if (plainly) return plainly(tool);
   const text = quoteBestPassage(result) ?? `The tool ${tool} returned: ${result.trim()}`;
   // A reply that ends in a question would be taken for one to the user.
   return /[?？؟][\s"'”’)*_]*$/.test(text.slice(-20)) ? `${text}\nThat is the whole result.` : text;

@@ -35,7 +35,10 @@ const BATCH = `
     ORDER BY outbox.position LIMIT ${MOST_AT_ONCE}
   )
   SELECT queued.id AS row_id, run_id, runs.user_id, runs.agent, sessions.memory, sessions.model,
-    ${IS_REPLACED} AS is_replaced, user_message AS text, runs.created_at, (
+    ${IS_REPLACED} AS is_replaced, concat_ws(E'\\n\\n', user_message, CASE WHEN joined > 0 THEN (
+      SELECT string_agg(payload->>'content', E'\\n\\n' ORDER BY seq) FROM steps
+      WHERE steps.run_id = runs.id AND step_type = 'user_message' AND payload->'turned_away' IS NULL
+    ) END) AS text, runs.created_at, (
     SELECT ending->'payload'->>'question' FROM runs AS asked
     WHERE runs.is_answer AND asked.session_id = runs.session_id AND asked.turn = runs.turn - 1
   ) AS question

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Database, type Queryable } from '#database';
+import { Database, type Queryable, type Transaction } from '#database';
 import { Channels } from '../redis/channels.js';
 
 const CHANNEL = 'outbox';
@@ -48,7 +48,7 @@ const CLAIM = `
       ORDER BY due_at LIMIT room FOR UPDATE SKIP LOCKED
     ) AS found
   )
-  UPDATE outbox SET tries = tries + 1, due_at = now() + make_interval(secs => (
+  UPDATE outbox SET tries = tries + 1, tried_at = now(), due_at = now() + make_interval(secs => (
     SELECT lease FROM due WHERE due.position = outbox.position
   ))
   WHERE position = ANY(ARRAY(SELECT position FROM due))
@@ -69,6 +69,16 @@ export class Outbox {
   async addOnce(runId: string, topic: string, key: string, payload: object): Promise<boolean> {
     const added = await this.database.query(ADD_ONCE, [runId, topic, key, JSON.stringify(payload)]);
     return added.length > 0;
+  }
+
+  /** For work that is stored with its cause, in that transaction. */
+  async add(runId: string, entries: OutboxEntry[], transaction: Transaction): Promise<void> {
+    if (!entries.length) return;
+    await transaction.query(`WITH changed AS (SELECT $1::uuid AS id, $2::json AS outbox), ${OUTBOX_SQL} SELECT`, [
+      runId,
+      JSON.stringify(entries),
+    ]);
+    transaction.afterCommit(() => this.wake());
   }
 
   async hasAny(runId: string, topic: string, keys: string[]): Promise<boolean> {

@@ -1,6 +1,7 @@
 // The one statement that stores steps. What follows from a step is written with it, so it happens exactly once.
 import { OUTBOX_SQL } from '#platform';
 import { USAGE_SQL } from '../usage/usage.sql.js';
+import { TOPICS } from './consequences.js';
 
 // The subquery hides the array's length. Among many unfinished runs, PostgreSQL would otherwise find each call's own
 // plan cheaper than the prepared one, and plan every commit anew, which takes twice as long as running it.
@@ -20,22 +21,24 @@ const RUNS_AND_STEPS = `
       stalls = CASE WHEN change.is_progress THEN 0 ELSE stalls END,
       lease_until = CASE WHEN change.status = 'running' AND change.active_ms IS NOT NULL THEN now() + make_interval(secs => $3) END,
       has_doubts = runs.has_doubts OR change.has_doubts,
+      is_held_back = is_held_back AND NOT change.hands_off,
       variant = coalesce(change.variant, runs.variant),
       ending = change.ending,
       completed_at = CASE WHEN change.ending IS NOT NULL THEN now() END
     FROM json_to_recordset($2) AS change(
       id uuid, fence int, step_count int, added int, status text, tokens int, reasoning int, cached int, cost float8,
-      active_ms int, is_parked bool, is_progress bool, has_doubts bool, variant text,
+      active_ms int, is_parked bool, is_progress bool, has_doubts bool, variant text, read int, hands_off bool,
       ending json, steps json, outbox json, used json
     )
     WHERE runs.id = ANY(${RUN_IDS}) AND runs.id = change.id
       AND runs.fence = change.fence AND runs.step_count = change.step_count AND completed_at IS NULL
+      AND runs.joined <= coalesce(change.read, runs.joined)
     RETURNING runs.id, session_id, user_id, agent, turn, runs.status, lease_until, completed_at, change.steps, change.outbox,
-      change.used, spec_id, request_id, depth, root_session_id, root_agent, profile, runs.variant
+      change.used, spec_id, request_id, depth, root_session_id, root_agent, profile, runs.variant, runs.joined
   ), added AS (
     SELECT id AS run_id, user_id, agent, completed_at, step.*
     FROM changed, json_to_recordset(steps) AS step(
-      seq int, occurred_at timestamptz, step_type text, payload json, detail json, deltas int, starts json
+      seq int, occurred_at timestamptz, step_type text, payload json, detail json, deltas int, starts json, "handsOff" text
     )
   ), stored AS (
     INSERT INTO steps (run_id, seq, size, occurred_at, step_type, payload, detail, deltas)
@@ -58,6 +61,16 @@ const WAITS_SQL = `
     WHERE waits.run_id = ANY(${RUN_IDS}) AND waits.run_id = added.run_id AND outcome_seq IS NULL AND (
       completed_at IS NOT NULL OR (kind <> 'approval' AND step_type = 'tool_result' AND call_id = payload->>'call_id')
     )
+  ), unread AS (
+    INSERT INTO outbox (run_id, topic) SELECT id, '${TOPICS.unread}' FROM changed WHERE joined > 0 AND status IN ('failed', 'cancelled')
+  )`;
+
+// A conversation that staff have already keeps its place in their queue.
+const HANDOFFS_SQL = `
+  handed_off AS (
+    UPDATE sessions SET mode = 'human', handoff_reason = "handsOff", handed_off_at = now(), waiting_since = clock_timestamp()
+    FROM added JOIN changed ON changed.id = added.run_id
+    WHERE "handsOff" IS NOT NULL AND sessions.id = coalesce(changed.root_session_id, changed.session_id) AND mode = 'agent'
   )`;
 
 // An inner run has the same id as its session, which is named so that no model is asked for a title.
@@ -87,7 +100,7 @@ const INNER_RUNS_SQL = `
   )`;
 
 const NOW_DUE = `
-  SELECT id, CASE
+  SELECT id, joined, CASE
     WHEN completed_at IS NOT NULL THEN (
       SELECT id FROM runs WHERE session_id = changed.session_id AND turn > changed.turn AND completed_at IS NULL ORDER BY turn LIMIT 1
     )
@@ -96,11 +109,12 @@ const NOW_DUE = `
   FROM changed`;
 
 /** A part costs time even when it has no row to write, so a statement has only those that it needs. */
-export function appendSql(needs: Record<'waits' | 'innerRuns' | 'outbox' | 'usage', boolean>): string {
+export function appendSql(needs: Record<'waits' | 'innerRuns' | 'handoffs' | 'outbox' | 'usage', boolean>): string {
   const parts = [
     RUNS_AND_STEPS,
     needs.waits && WAITS_SQL,
     needs.innerRuns && INNER_RUNS_SQL,
+    needs.handoffs && HANDOFFS_SQL,
     needs.outbox && OUTBOX_SQL,
     needs.usage && USAGE_SQL,
   ];

@@ -22,6 +22,8 @@ export interface Claim extends Pick<
   | 'user_message'
   | 'is_answer'
   | 'is_held_back'
+  | 'is_for_staff'
+  | 'joined'
   | 'options'
   | 'request_id'
   | 'fence'
@@ -60,6 +62,7 @@ export const RUNS_USER = `
   CASE WHEN external_id IS NOT NULL THEN
     jsonb_build_object('id', external_id, 'name', users.username, 'attributes', attributes, 'private', private)
       || coalesce(profile, '{}')
+      || CASE WHEN is_visitor THEN '{"visitor": true}' ELSE '{}' END::jsonb
   END AS end_user,
   CASE WHEN profile->'name' IS NULL THEN users.username ELSE profile->>'name' END AS username`;
 
@@ -97,10 +100,11 @@ const CLAIM = `
     INSERT INTO specs (id, session_id, body) TABLE present ON CONFLICT DO NOTHING
   )
   UPDATE runs SET status = 'running', fence = fence + 1, lease_until = now() + make_interval(secs => $2),
+    is_for_staff = is_for_staff OR (fence = 0 AND mode = 'human'),
     began_at = coalesce(began_at, now()), attempt = attempt + takeovers, stalls = stalls + takeovers, spec_id = coalesce(spec_id, (SELECT id FROM present))
   FROM due, sessions, users
   WHERE runs.id = $1 AND sessions.id = runs.session_id AND users.id = runs.user_id
-  RETURNING runs.id, runs.user_id, session_id, runs.agent, turn, user_message, is_answer, is_held_back, options, request_id, fence, attempt, stalls,
+  RETURNING runs.id, runs.user_id, session_id, runs.agent, turn, user_message, is_answer, is_held_back, is_for_staff, joined, options, request_id, fence, attempt, stalls,
     trigger, depth, replaces_from, runs.root_session_id, root_agent, parent_run_id, active_ms, step_count, runs.created_at, takeovers > 0 AS is_takeover, now() AS claimed_at,
     coalesce((SELECT body FROM present), (SELECT body FROM specs WHERE id = pinned_id)) AS spec,
     ${RUNS_USER}, role,
@@ -148,6 +152,12 @@ export class Claims {
     const sql = `SELECT id FROM runs JOIN unnest($1::uuid[], $2::int[]) AS lease(id, fence) USING (id, fence)
                  WHERE runs.id = ANY($1) AND status <> 'cancelled'`;
     return new Set(await this.database.ids(sql, columnsOf(leases)));
+  }
+
+  /** The messages that have joined a run after the first `count`. */
+  async inboxAfter(runId: string, count: number): Promise<string[]> {
+    const sql = 'SELECT message FROM inbox WHERE run_id = $1 AND place > $2 ORDER BY place';
+    return (await this.database.query<{ message: string }>(sql, [runId, count])).map(({ message }) => message);
   }
 
   /** Notes that a run's message has passed the team's `message` function. */

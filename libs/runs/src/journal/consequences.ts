@@ -4,7 +4,7 @@ import type { Config, WebhookEvent } from '#config';
 import type { OutboxEntry } from '#platform';
 import { decisionOf } from '../decisions.js';
 import type { Run } from '../run.entity.js';
-import { endingStatus, type Step } from '../step.types.js';
+import { endingStatus, isUnanswered, type Step } from '../step.types.js';
 
 export const TOPICS = {
   /** Reads the user's message for facts. */
@@ -17,12 +17,15 @@ export const TOPICS = {
   orphan: 'orphan',
   /** A result that came while a worker still had the run, or that the team's `result` function is yet to see. */
   earlyResult: 'early_result',
+  /** Makes a new run of the messages that a failed or cancelled one had not read. */
+  unread: 'unread',
 } as const;
 
 /** A webhook's row. Its body is made when it is sent, so that no user's text is stored twice. */
 export interface WebhookPayload {
   type: WebhookEvent;
   call_id?: string;
+  reason?: string;
   /** Finds the receiver again if its address changes. */
   receiver?: string;
 }
@@ -55,7 +58,8 @@ function ofEnding({ user_id, trigger, turn, spec }: AppendedRun, steps: Step[], 
   if (trigger === 'background') entries.push({ topic: TOPICS.backgroundEnded });
   const hasReplied = status === 'completed' || status === 'needs_input';
   // What the team's code sends for nobody is about no one person.
-  const isUsersOwn = trigger === 'message' && user_id !== TEAM_USER_ID && !decisionOf(steps, 'message')?.reply;
+  const isUsersOwn =
+    trigger === 'message' && user_id !== TEAM_USER_ID && !decisionOf(steps, 'message') && !isUnanswered(steps.at(-1));
   if (isUsersOwn && hasReplied && spec?.memory && config.extractsMemories) {
     // Many a session has no second message.
     const delay = turn === 1 ? 0 : EXTRACTION_DELAY_SECONDS;
@@ -66,11 +70,20 @@ function ofEnding({ user_id, trigger, turn, spec }: AppendedRun, steps: Step[], 
 }
 
 function webhooksFor(run: AppendedRun, step: Step, config: Config): OutboxEntry[] {
-  const payload = run.agent === null ? undefined : eventOf(run, step);
-  if (!payload) return [];
+  const events = run.agent === null ? [] : [...eventsOfPeople(run, step), eventOf(run, step)];
+  return events.flatMap((payload) => (payload ? webhooksOf(payload, config) : []));
+}
+
+/** One for each receiver that wants the event. */
+export function webhooksOf(payload: WebhookPayload, config: Config): OutboxEntry[] {
   return config.file.webhooks
     .filter(({ events }) => events.includes(payload.type))
     .map(({ topic, identity }) => ({ topic, payload: { ...payload, receiver: identity } }));
+}
+
+function eventsOfPeople({ trigger }: AppendedRun, step: Step): WebhookPayload[] {
+  if (step.handsOff !== undefined) return [{ type: 'handoff.requested', reason: step.handsOff }];
+  return trigger === 'message' && isUnanswered(step) ? [{ type: 'message.created' }] : [];
 }
 
 function eventOf({ trigger }: AppendedRun, step: Step): WebhookPayload | undefined {

@@ -22,13 +22,20 @@ export interface Append {
   activeMs?: number;
   /** How many deltas were sent since the step before these. */
   deltas?: number;
+  /** With an answer: how many messages the run has read from its inbox. Nothing is written if it holds more. */
+  read?: number;
+}
+
+export interface Written {
+  /** How many messages the run's inbox holds. */
+  joined: number;
 }
 
 interface Waiting {
   append: Append;
   outbox: OutboxEntry[];
   used: object[];
-  resolve: (isWritten: boolean) => void;
+  resolve: (written: Written | undefined) => void;
   reject: (error: unknown) => void;
 }
 
@@ -61,8 +68,8 @@ export class JournalWriter {
     private readonly config: Config,
   ) {}
 
-  /** Resolves once the steps are committed, or to false if the run has moved on and nothing was written. */
-  append(append: Append): Promise<boolean> {
+  /** Resolves once the steps are committed, or to nothing if the run has moved on. */
+  append(append: Append): Promise<Written | undefined> {
     return new Promise((resolve, reject) => {
       const { run, steps } = append;
       const outbox = consequencesOf(run, steps, this.config);
@@ -115,16 +122,18 @@ export class JournalWriter {
       const sql = appendSql({
         waits: batch.some(({ append }) => changesWaits(append)),
         innerRuns: batch.some(({ append }) => append.steps.some(({ starts }) => starts)),
+        handoffs: batch.some(({ append }) => append.steps.some(handsOff)),
         outbox: batch.some(({ outbox }) => outbox.length),
         usage: batch.some(({ used }) => used.length),
       });
       const values = [ids, JSON.stringify(batch.map(toChange)), this.config.env.RUN_LEASE];
-      const rows = await this.database.query<{ id: string; due: string | null }>(sql, values);
-      const dueAfter = new Map(rows.map(({ id, due }) => [id, due]));
+      const rows = await this.database.query<Written & { id: string; due: string | null }>(sql, values);
+      const byRun = new Map(rows.map((row) => [row.id, row]));
       for (const waiting of batch) {
-        const due = dueAfter.get(waiting.append.run.id);
-        waiting.resolve(due !== undefined);
-        if (due !== undefined) this.wakeWorkers(waiting, due);
+        const written = byRun.get(waiting.append.run.id);
+        waiting.resolve(written);
+        if (written) this.wakeWorkers(waiting, written.due);
+        if (written?.joined) this.outbox.wake();
       }
     } catch (error) {
       // Those in line would only wait out the same outage, two batches at a time.
@@ -148,13 +157,17 @@ function changesWaits({ steps, activeMs }: Append): boolean {
   return activeMs === undefined || steps.some(({ step_type }) => STEPS_THAT_CHANGE_WAITS.includes(step_type));
 }
 
+function handsOff(step: Step): boolean {
+  return step.handsOff !== undefined;
+}
+
 function bearsOnDoubts(step: Step): boolean {
   if (step.step_type === 'tool_call') return step.detail?.idempotencyKey !== undefined;
   return step.step_type === 'tool_result' && isInDoubt(step.payload);
 }
 
 function toChange({
-  append: { run, fence, stepCount, steps, status, activeMs, deltas },
+  append: { run, fence, stepCount, steps, status, activeMs, deltas, read },
   outbox,
   used,
 }: Waiting): object {
@@ -173,6 +186,8 @@ function toChange({
     // An unknown price is NaN here and null in JSON, which makes the run's cost null.
     cost: replies.reduce((sum, reply) => sum + (reply.cost_usd ?? NaN), 0),
     active_ms: activeMs,
+    read,
+    hands_off: steps.some(handsOff),
     is_progress: steps.some(isProgress),
     has_doubts: steps.some(bearsOnDoubts),
     variant: decisionOf(steps, 'prepare')?.variant,

@@ -7,12 +7,14 @@ import { callsOf, statusOfWaits } from '../calls.js';
 import { Announcer } from '../live/announcer.js';
 import type { LiveFeed } from '../live/live-feed.js';
 import type { RunQueue } from '../run-queue.js';
-import { endingStatus, type NewStep, type RunStatus, type Step } from '../step.types.js';
+import { type Ending, endingStatus, type NewStep, type RunStatus, type Step } from '../step.types.js';
 import type { Claim, Claims } from './claims.js';
 import { type Append, isProgress, type JournalWriter, numberSteps } from './journal-writer.js';
 
 const RETRY_MS = 200;
 const MERGE_DELTAS_MS = 15;
+/** Each write brings back the size of the inbox. For this long after one, a read could show nothing that a client can tell from it. */
+const INBOX_KNOWN_MS = 5;
 
 /** The run was cancelled, deleted or taken over. Its worker stops and writes nothing more. */
 export class RunLost extends Error {}
@@ -40,6 +42,7 @@ export class OwnedRun {
   private deltaTimer?: NodeJS.Timeout;
   private renewedAt: number;
   private isLost = false;
+  private inbox: { size: number; knownAt: number };
 
   /** `claimedAt` is `performance.now()` from before the claim was sent, so this clock's lease ends first. */
   constructor(
@@ -51,6 +54,7 @@ export class OwnedRun {
   ) {
     this.renewedAt = claimedAt;
     this.storedCount = claim.step_count;
+    this.inbox = { size: claim.joined, knownAt: performance.now() };
     this.announcer = new Announcer(claim.id, claim.step_count, services.feed);
   }
 
@@ -98,6 +102,22 @@ export class OwnedRun {
       this.enqueue(() => this.store(steps));
     }
     return this.lastInLine;
+  }
+
+  /** Stores the ending with all before it. It is taken back, and this gives false, if it answers too few messages. */
+  async end(ending: Ending): Promise<boolean> {
+    this.record(ending);
+    const { length } = this.steps;
+    await this.commit();
+    return this.steps.length === length;
+  }
+
+  /** The messages that have joined the run, and are no step yet. */
+  async unread(): Promise<string[]> {
+    const { claim, inbox, readCount } = this;
+    const isKnown = inbox.size <= readCount && performance.now() - inbox.knownAt < INBOX_KNOWN_MS;
+    if (isKnown || claim.root_session_id) return [];
+    return this.read(() => this.services.claims.inboxAfter(claim.id, readCount));
   }
 
   /** Stores what was recorded, and leaves the run with no worker until its waits have ended. */
@@ -167,6 +187,10 @@ export class OwnedRun {
     throw new RunLost();
   }
 
+  private get readCount(): number {
+    return this.steps.reduce((count, { step_type }) => count + Number(step_type === 'user_message'), 0);
+  }
+
   private sendDeltasSoon(): void {
     this.deltaTimer ??= setTimeout(() => this.sendDeltas(), MERGE_DELTAS_MS);
   }
@@ -189,24 +213,36 @@ export class OwnedRun {
   private async store(steps: Step[], parkedAs?: RunStatus): Promise<void> {
     if (this.joinable === steps) this.joinable = undefined;
     const { writer } = this.services;
+    const status = parkedAs ?? endingStatus(steps.at(-1)?.step_type ?? '') ?? 'running';
     const append: Append = {
       run: this.claim,
       fence: this.claim.fence,
       stepCount: this.storedCount,
       steps,
-      status: parkedAs ?? endingStatus(steps.at(-1)?.step_type ?? '') ?? 'running',
+      status,
+      read: status === 'completed' || status === 'needs_input' ? this.readCount : undefined,
       activeMs: this.activeMs,
       deltas: this.announcer.deltasSinceStep,
     };
     const sentAt = performance.now();
     // A repeat can't write twice, since the steps' places are taken. It only has to learn who took them.
-    const isWritten = await this.outlastOutage(
-      async (isRepeat) => (await writer.append(append)) || (isRepeat && (await writer.hasLanded(append))),
+    const written = await this.outlastOutage(
+      async (isRepeat) => (await writer.append(append)) ?? (isRepeat && (await writer.hasLanded(append))),
     );
-    if (!isWritten) throw new RunLost();
+    if (!written) return this.storeWithoutEnding(append);
+    if (written !== true) this.inbox = { size: written.joined, knownAt: performance.now() };
     this.storedCount += steps.length;
     this.noteRenewal(sentAt);
     this.hasProgressed ||= steps.some(isProgress);
     if (steps.length) this.announcer.sendSteps(steps);
+  }
+
+  /** Unless a message has come since the run last looked, an append is refused only because the run is lost. */
+  private async storeWithoutEnding({ steps, read }: Append): Promise<void> {
+    const unread =
+      read === undefined ? [] : await this.outlastOutage(() => this.services.claims.inboxAfter(this.claim.id, read));
+    if (!unread.length) throw new RunLost();
+    this.steps.pop();
+    await this.store(steps.slice(0, -1));
   }
 }

@@ -73,3 +73,9 @@ export const USAGE_SQL = `
     ON CONFLICT (day, paying_agent, agent, model, variant, shard) DO UPDATE SET
       first_replies = kept.first_replies + excluded.first_replies, labelled = kept.labelled + excluded.labelled, ${ADD_TO_KEPT}
   )`;
+
+/** Adds what the user `$1` has used to what `$2` has, so that no budget starts again. */
+export const MOVE_USAGE = `
+  INSERT INTO usage_by_user AS kept (user_id, agent, day, ${COLUMNS})
+  SELECT $2, agent, day, ${COLUMNS} FROM usage_by_user WHERE user_id = $1
+  ON CONFLICT (user_id, agent, day) DO UPDATE SET ${ADD_TO_KEPT}`;

@@ -7,6 +7,7 @@ import { type StatusBody, statusBodyOf } from './status-body.js';
 
 export const SHOWN_TO_END_USERS = {
   hook: [],
+  user_message: ['content', 'reply'],
   memory_recall: [],
   llm_call: ['iteration', 'content', 'tool_calls', 'truncated'],
   llm_retry: ['iteration'],
@@ -16,10 +17,10 @@ export const SHOWN_TO_END_USERS = {
   waiting: ['call_id', 'name', 'for'],
   tool_result: ['call_id', 'name', 'error', 'sent'],
   run_resumed: [],
-  final_answer: ['content', 'output', 'truncated', 'citations', 'attachments'],
+  final_answer: ['content', 'output', 'unanswered', 'truncated', 'citations', 'attachments'],
   needs_input: ['question', 'attachments'],
   run_failed: ['code'],
-  run_cancelled: [],
+  run_cancelled: ['partial'],
 } as const satisfies { [Type in StepType]: readonly (keyof StepPayloads[Type])[] };
 
 const STATUS_FIELDS = [

@@ -33,6 +33,8 @@ export type ReplyEvent =
   | { kind: 'voided'; error: Refusal }
   | { kind: 'call'; call: ShownCall }
   | { kind: 'result'; callId: string; result: ShownResult }
+  /** A message of the user's has joined the run. `place` counts those from 1. */
+  | { kind: 'joined'; place: number; text: string }
   | { kind: 'progress'; callId: string; text: string }
   | { kind: 'file'; file: Attachment }
   | { kind: 'source'; citation: Citation }

@@ -11,6 +11,8 @@ export interface Reading {
   storedCount: number;
   /** The step that asked for what the client has just answered. It has all of that park, and all before it. */
   askedAt?: number;
+  /** The place of the client's message, if that joined the run. The client has all before it. */
+  joinedAs?: number;
   /** Whether no step follows this one yet. Unset for a client that can't be asked anything, whose reply never pauses. */
   isLatest?: (seq: number, asks: ShownCall[]) => Promise<boolean>;
 }
@@ -26,9 +28,10 @@ export async function* replyEvents(
   frames: AsyncIterable<ShownFrame>,
   reading: Reading,
 ): AsyncGenerator<ReplyEvent, void, void> {
-  const { askedAt, isLatest } = reading;
+  const { askedAt, joinedAs, isLatest } = reading;
   const fold = new ReplyFold(reading);
   let isKnownToClient = askedAt !== undefined;
+  let isBeforeJoining = joinedAs !== undefined;
   for await (const frame of frames) {
     const step = 'data' in frame && 'seq' in frame.data ? frame.data : undefined;
     if (isKnownToClient && step && step.seq > askedAt! && !PARKING_STEPS.includes(step.step_type)) {
@@ -40,15 +43,21 @@ export async function* replyEvents(
     if (step && fold.calls.asks.length && !events.some(isLast) && (await isLatest?.(step.seq, fold.calls.asks))) {
       events.push(...fold.askUser());
     }
-    yield* isKnownToClient ? events.filter((event) => event.kind === 'quiet' || isLast(event)) : events;
+    if (events.some((event) => event.kind === 'joined' && event.place === joinedAs)) isBeforeJoining = false;
+    yield* isKnownToClient || isBeforeJoining ? events.filter(isAlwaysSent) : events;
     if (events.some(isLast)) return;
   }
   yield* fold.interrupt();
 }
 
+function isAlwaysSent(event: ReplyEvent): boolean {
+  return event.kind === 'quiet' || isLast(event);
+}
+
 class ReplyFold {
   readonly calls = new OpenCalls();
   private lastSeq = 0;
+  private joined = 0;
   /** How much of the model's present reply has been sent. */
   private sentLength = 0;
   private lastReply = '';
@@ -106,8 +115,15 @@ class ReplyFold {
           payload.attachments,
         );
       }
+      case 'user_message':
+        return [
+          ...this.endText(),
+          { kind: 'joined', place: ++this.joined, text: payload.content },
+          ...this.say(payload.reply ?? ''),
+          ...this.endText(),
+        ];
       case 'run_cancelled':
-        return this.cutOff({ kind: 'cancelled' });
+        return [...this.say(payload.partial?.slice(this.sentLength) ?? ''), ...this.cutOff({ kind: 'cancelled' })];
       case 'run_failed':
         return this.cutOff({ kind: 'failed', error: this.refusal('model_failed', payload.code, payload.message) });
     }

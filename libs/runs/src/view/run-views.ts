@@ -5,7 +5,7 @@ import { RunStreams } from '../live/run-streams.js';
 import { RunReader, type RunState } from '../run-reader.js';
 import { OutsideResults } from '../waits/outside-results.js';
 import type { ReplyEvent, ShownCall } from './reply-event.js';
-import { replyEvents } from './reply-fold.js';
+import { type Reading, replyEvents } from './reply-fold.js';
 import { type ShownFrame, type ShownStatus, type ShownStep, viewFor } from './view.js';
 
 /** The one way from a stored run to a client. Each protocol only encodes what it is given here. */
@@ -46,19 +46,28 @@ export class RunViews {
   }
 
   /** Live, for a client that has only text. */
-  reply(caller: Caller, run: RunState, signal: AbortSignal): AsyncGenerator<ReplyEvent, void, void> {
-    return replyEvents(this.frames(caller, run, START, signal), { runId: run.id, storedCount: run.step_count });
+  reply(caller: Caller, run: RunState, signal: AbortSignal, joinedAs?: number): AsyncGenerator<ReplyEvent, void, void> {
+    return replyEvents(this.frames(caller, run, START, signal), {
+      runId: run.id,
+      storedCount: run.step_count,
+      joinedAs,
+    });
   }
 
-  /** Live, for a chat page, which can be asked. With `askedAt` it goes on after the park that this step belongs to. */
-  chat(caller: Caller, run: RunState, signal: AbortSignal, askedAt?: number): AsyncGenerator<ReplyEvent, void, void> {
+  /** Live, for a chat page, which can be asked. `from` says how much of it the page has already. */
+  chat(
+    caller: Caller,
+    run: RunState,
+    signal: AbortSignal,
+    from: Pick<Reading, 'askedAt' | 'joinedAs'> = {},
+  ): AsyncGenerator<ReplyEvent, void, void> {
     const { id: runId, step_count: storedCount } = run;
     // A result that is kept for a worker is a step to come.
     const isLatest = async (seq: number, asks: ShownCall[]): Promise<boolean> =>
       seq >= storedCount &&
       !(await this.results.isKept(runId, ...asks.map(({ id }) => id))) &&
       (await this.reader.stepCounts([runId])).get(runId) === seq;
-    return replyEvents(this.frames(caller, run, START, signal), { runId, storedCount, askedAt, isLatest });
+    return replyEvents(this.frames(caller, run, START, signal), { runId, storedCount, ...from, isLatest });
   }
 
   /** The same, up to a stored step. If the run does not end or pause there, its last event is `failed`. */

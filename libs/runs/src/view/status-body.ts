@@ -43,7 +43,7 @@ export interface StatusBody {
 
 export function statusBodyOf(run: RunState): StatusBody {
   const { ending } = run;
-  const answer = ending?.step_type === 'final_answer' ? ending.payload : undefined;
+  const answer = ending?.step_type === 'final_answer' && !ending.payload.unanswered ? ending.payload : undefined;
   return {
     run_id: run.id,
     session_id: run.session_id,

@@ -17,9 +17,10 @@ export function outcomeOfChild(run_id: string, steps: readonly Step[]): ToolResu
 export function outcomeOfBackground(run_id: string, { id, name }: BackgroundCall, journal: readonly Step[]): PastCall {
   const steps = callsOf(journal).get(id) ?? {};
   const { asked, recorded, result } = steps;
-  const call = { name, run_id, arguments: modelsArguments((recorded ?? asked)?.payload) };
+  const call = { name, run_id, call_id: id, arguments: modelsArguments((recorded ?? asked)?.payload) };
   if (!result) return { ...call, error: 'cancelled', result: 'The call was stopped before it ran.', outcome: 'none' };
-  return { ...call, seq: result.seq, ...copyOfResult(result.payload), reason: approvalReasonOf(steps) };
+  const edited_at = steps.decision?.payload.arguments && steps.decision.seq;
+  return { ...call, seq: result.seq, edited_at, ...copyOfResult(result.payload), reason: approvalReasonOf(steps) };
 }
 
 /** The message of the run that tells the model. It says nothing of the outcome, since customers can read it. */

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { type Caller, isStaff } from '#auth';
 import { Config, type ModelChoice } from '#config';
-import { type HookFailure, ignoreRefusal, notFound, Refusal } from '#core';
+import { type HookFailure, ignoreRefusal, invalidField, notFound, Refusal } from '#core';
 import { Database } from '#database';
 import { NotYet } from '#platform';
 import { approverOf, type UsersTools } from '../approvals.js';
@@ -10,10 +10,17 @@ import { changedResult, preparedModel } from '../decisions.js';
 import { Amendments, requireUnfinished } from '../journal/amendments.js';
 import { TOPICS } from '../journal/consequences.js';
 import { RunReader, type RunState } from '../run-reader.js';
-import type { NewStep, Step, StepPayloads, ToolResult } from '../step.types.js';
+import type { Arguments, NewStep, Step, StepPayloads, ToolResult } from '../step.types.js';
 import { storedResult } from '../stored-result.js';
 
 type Decision = Omit<StepPayloads['approval'], 'decided_by' | 'decided_as'>;
+
+/** The tools as they are now. */
+export interface DecidedTools {
+  usersTools(): UsersTools;
+  /** Gives the whole arguments that are to run, or throws a Refusal. */
+  acceptEdit(asked: StepPayloads['needs_approval'], edited: Arguments): Arguments;
+}
 
 type ExpiredWait = Record<'run_id' | 'call_id' | 'kind', string>;
 
@@ -39,18 +46,26 @@ export class Waits {
     private readonly config: Config,
   ) {}
 
-  async decide(caller: Caller, runId: string, decision: Decision, usersTools: UsersTools): Promise<void> {
+  async decide(caller: Caller, runId: string, decision: Decision, tools: DecidedTools): Promise<void> {
     const remarks = await this.config.redaction.json({ reason: decision.reason, note: decision.note });
+    if (decision.arguments && !(isStaff(caller) && decision.approved))
+      throw invalidField('arguments', 'Only staff may send arguments, and only with an approval.');
     const find = (): Promise<RunState> => this.reader.findFor(caller, runId, 'decide');
     await this.amendments.amend(find, (steps, run) => {
       const { asked, decision: earlier } = callsOf(steps).get(decision.call_id) ?? {};
       if (!asked) throw notFound('call that needs approval');
       const decided_as = isStaff(caller) ? 'staff' : 'user';
-      if (decided_as === 'user' && approverOf(asked.payload, usersTools) === 'staff')
+      if (decided_as === 'user' && approverOf(asked.payload, tools.usersTools()) === 'staff')
         throw new Refusal('forbidden', 'not_approver', 'Only staff may decide this call.');
       if (earlier) throw new Refusal('conflict', 'already_decided', 'This call is already decided.');
       if (!run.is_parked) throw new NotYet();
-      return [{ step_type: 'approval', payload: { ...decision, ...remarks, decided_by: caller.userId, decided_as } }];
+      const edited = decision.arguments && tools.acceptEdit(asked.payload, decision.arguments);
+      return [
+        {
+          step_type: 'approval',
+          payload: { ...decision, ...remarks, arguments: edited, decided_by: caller.userId, decided_as },
+        },
+      ];
     });
   }
 

@@ -121,7 +121,7 @@ export class AgUiController {
   ): Promise<AgUiEvent> {
     const messages: AgUiMessage[] = [];
     const cut = { runId: reply?.run.id, lastSeq: stepsOfReply };
-    for await (const turn of this.chats.history(address.caller, await this.chats.find(address), signal, cut))
+    for await (const turn of this.chats.history(address.caller, await this.chats.find(address), signal, { cut }))
       messages.push(...(await agUiMessagesOf(turn, urlOf)));
     return { type: 'MESSAGES_SNAPSHOT', messages };
   }

@@ -39,6 +39,7 @@ export class AgUiEvents {
     const { messageId } = this;
     switch (event.kind) {
       case 'waiting':
+      case 'joined':
         return [];
       case 'section':
         this.messageId = sectionIdOf(this.run, event.id);

@@ -6,6 +6,7 @@ import {
   type MessageEvent,
   Param,
   Post,
+  Query,
   RequestMethod,
   Res,
   Sse,
@@ -28,9 +29,10 @@ import { LimitedBy } from '../../limits/rate-limit.guard.js';
 import { FileUrls, type UrlOf } from '../file-urls.js';
 import { readClientTools, readContext } from '../read-request.js';
 import { UserContents } from '../user-content.js';
-import { AiSdkRequestDto, answersIn, hasAnswers, messageIn, toolsIn } from './decoder.js';
+import { AiSdkRequestDto, answersIn, hasAnswers, HistoryQuery, messageIn, toolsIn } from './decoder.js';
 import { UiChunks } from './encoder.js';
-import { type UiMessage, uiMessagesOf } from './history.js';
+import { uiMessagesOf } from './history.js';
+import type { UiMessage } from './ui-message.js';
 
 const EXAMPLE = 'data: {"type":"text-delta","id":"0","delta":"Hello."}\n\ndata: [DONE]\n';
 
@@ -93,13 +95,15 @@ export class AiSdkController {
     @CurrentCaller() caller: Caller,
     @Param('name') agent: string,
     @Param('id') id: string,
+    @Query() { from_turn }: HistoryQuery,
     @Res() response: Response,
   ): Promise<void> {
     const session = await this.chats.find({ caller, agent, id });
     const urlOf = this.fileUrls.for(caller, response);
     const { chats } = this;
     await sendJson(response, async function* (signal): AsyncGenerator<UiMessage> {
-      for await (const turn of chats.history(caller, session, signal)) yield* await uiMessagesOf(turn, urlOf);
+      for await (const turn of chats.history(caller, session, signal, { fromTurn: from_turn }))
+        yield* await uiMessagesOf(turn, urlOf);
     });
   }
 
@@ -127,7 +131,7 @@ function streamOf(reply: ChatReply, urlOf: UrlOf, response: Response): Observabl
   response.setHeader('x-vercel-ai-ui-message-stream', 'v1');
   return paced(response, async function* (signal): AsyncGenerator<MessageEvent> {
     const chunks = new UiChunks(reply.run, urlOf);
-    yield { data: JSON.stringify(chunks.start()) };
+    yield { data: JSON.stringify(chunks.start(reply.joinedAs)) };
     for await (const event of reply.follow(signal)) {
       if (event.kind === 'quiet') yield HEARTBEAT;
       else yield* chunks.of(event).map((chunk) => ({ data: JSON.stringify(chunk) }));

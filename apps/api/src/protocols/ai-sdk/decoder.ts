@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { isObject } from '#core';
 import type { ChatAnswers, ChatMessage } from '#sessions';
 import { Messages, type SentMessage } from '../chat/decoder.js';
-import { Anything, Choice, Text } from '../../http/fields.js';
+import { Anything, Choice, QueryWhole, Text } from '../../http/fields.js';
 import { clientId, MOST_ANSWERS, read, reason, sentValue } from '../read-request.js';
 import type { Piece } from '../user-content.js';
 
@@ -15,6 +15,10 @@ export class AiSdkRequestDto {
   @Text({ max: 255, optional: true, nullable: true, example: null }) messageId?: string | null;
   @Anything('Client tools by name, if the agent accepts them.') tools?: unknown;
   @Anything("For the team's functions and tools.") context?: unknown;
+}
+
+export class HistoryQuery {
+  @QueryWhole({ description: 'Only the messages from this `metadata.turn` on.' }) from_turn?: number;
 }
 
 const partsSchema = z.array(z.looseObject({ type: z.string() })).max(10_000);

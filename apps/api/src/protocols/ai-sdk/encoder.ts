@@ -8,7 +8,12 @@ export function metadataOf({ id, session_id }: RunState): { run_id: string; sess
   return { run_id: id, session_id };
 }
 
-/** Spells one run's events. Its assistant message has the run's id. */
+/** An assistant message has its run's id. One that follows a message which joined the run has that one's place too. */
+export function replyIdOf({ id }: RunState, joinedAs?: number): string {
+  return joinedAs ? `${id}:after:${joinedAs}` : id;
+}
+
+/** Spells one run's events. */
 export class UiChunks {
   private sectionId?: string;
   private isTextOpen = false;
@@ -18,13 +23,14 @@ export class UiChunks {
     private readonly urlOf: UrlOf,
   ) {}
 
-  start(): Chunk {
-    return { type: 'start', messageId: this.run.id, messageMetadata: metadataOf(this.run) };
+  start(joinedAs?: number): Chunk {
+    return { type: 'start', messageId: replyIdOf(this.run, joinedAs), messageMetadata: metadataOf(this.run) };
   }
 
   of(event: Exclude<ReplyEvent, { kind: 'quiet' }>): Chunk[] {
     switch (event.kind) {
       case 'waiting':
+      case 'joined':
         return [];
       case 'section': {
         const chunks = [...this.finishStep(), { type: 'start-step' }];

@@ -1,24 +1,39 @@
 // A stored run as the AI SDK's `UIMessage`s: what its stream would have left on the page.
-import type { Attachment, ReplyEvent, ShownResult } from '#runs';
-import type { ChatTurn, Message } from '#sessions';
+import { type Attachment, isUnanswered, type ReplyEvent, type ShownResult, statusBodyOf } from '#runs';
+import { type ChatTurn, type Message, showMessage } from '#sessions';
 import type { UrlOf } from '../file-urls.js';
-import { metadataOf, sourceOf } from './encoder.js';
+import { metadataOf, replyIdOf, sourceOf } from './encoder.js';
+import type { UiMessage } from './ui-message.js';
 
-type Part = { type: string } & Record<string, unknown>;
+type Part = UiMessage['parts'][number];
 
-export interface UiMessage {
-  id: string;
-  role: 'user' | 'assistant';
-  parts: Part[];
-  metadata?: object;
-}
+export async function uiMessagesOf({ run, opening, joined, events }: ChatTurn, urlOf: UrlOf): Promise<UiMessage[]> {
+  const ofTurn = { ...metadataOf(run), turn: run.turn, replaces_from: run.replaces_from ?? undefined };
+  const said = (message: Message): UiMessage => {
+    const { id, role, author, author_name } = showMessage(message);
+    return { id, role, parts: userParts(message, urlOf), metadata: { ...ofTurn, author, author_name } };
+  };
+  const messages = opening ? [said(opening)] : [];
+  if (run.trigger === 'staff') return messages;
 
-export async function uiMessagesOf({ run, opening, events }: ChatTurn, urlOf: UrlOf): Promise<UiMessage[]> {
-  const messages: UiMessage[] = [];
-  if (opening) messages.push({ id: opening.id, role: 'user', parts: userParts(opening, urlOf) });
-  const parts = await replyParts(events, urlOf);
-  if (parts.length)
-    messages.push({ id: run.id, role: 'assistant', parts, metadata: { ...metadataOf(run), status: run.status } });
+  const { outcome } = run.options;
+  const metadata = {
+    ...ofTurn,
+    author: 'agent',
+    status: run.status,
+    rating: run.is_rated_by_customer ? run.feedback?.rating : undefined,
+    settles: outcome?.call_id ? { call_id: outcome.call_id, error: outcome.error } : undefined,
+  } as const;
+  const replies = await replyParts(events, urlOf);
+  // So that a page can say why there is no more, and what became of a pending call.
+  const isUnsaid = run.status === 'failed' || run.status === 'cancelled' || (outcome && isUnanswered(run.ending));
+  if (isUnsaid)
+    replies.at(-1)!.push({ type: 'data-ending', data: { status: run.status, code: statusBodyOf(run).error?.code } });
+  for (let place = 0; place <= joined.length; place += 1) {
+    const parts = replies[place];
+    if (place) messages.push(said(joined[place - 1]!));
+    if (parts?.length) messages.push({ id: replyIdOf(run, place), role: 'assistant', parts, metadata });
+  }
   return messages;
 }
 
@@ -31,10 +46,13 @@ function filePart(file: Attachment, urlOf: UrlOf): Part {
   return { type: 'file', mediaType: file.media_type, filename: file.name, url: urlOf(file) };
 }
 
-async function replyParts(events: AsyncIterable<ReplyEvent>, urlOf: UrlOf): Promise<Part[]> {
-  const parts: Part[] = [];
+/** One list, and one more for each message that the run has read. */
+async function replyParts(events: AsyncIterable<ReplyEvent>, urlOf: UrlOf): Promise<Part[][]> {
+  let parts: Part[] = [];
+  const replies = [parts];
   const calls = new Map<string, Part>();
   for await (const event of events) {
+    if (event.kind === 'joined') replies.push((parts = []));
     if (event.kind === 'section') parts.push({ type: 'step-start' });
     // A stored reply comes in one piece.
     if (event.kind === 'text') parts.push({ type: 'text', text: event.text, state: 'done' });
@@ -50,7 +68,7 @@ async function replyParts(events: AsyncIterable<ReplyEvent>, urlOf: UrlOf): Prom
     calls.set(id, part);
     parts.push(part);
   }
-  return parts;
+  return replies;
 }
 
 function resultFields(id: string, result: ShownResult): object {

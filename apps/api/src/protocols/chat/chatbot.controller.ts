@@ -15,7 +15,7 @@ import { ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
 import type { Observable } from 'rxjs';
 import type { Caller } from '#auth';
-import { Conversation, Sessions } from '#sessions';
+import { Conversation, lastPositionIn, Sessions } from '#sessions';
 import { Admits, SESSION_TOKENS, ApiToken, CurrentCaller } from '../../auth/access.js';
 import { ApiErrors } from '../../http/error.dto.js';
 import { ApiEventStream, PACED, paced } from '../../http/event-stream.js';
@@ -25,7 +25,6 @@ import { Foreign } from '../../http/query.guard.js';
 import { sendJson } from '../../http/send-json.js';
 import { LimitedBy } from '../../limits/rate-limit.guard.js';
 import { MessageLists } from '../../sessions/message-lists.js';
-import type { MessageDto } from '../../sessions/session.dto.js';
 import { ChatMessagesDto, ChatRequestDto, DoneDto } from './chat.dto.js';
 import { lastUserMessage, type SentMessage } from './decoder.js';
 import { type PendingReply, TextReplies } from '../text-replies.js';
@@ -62,18 +61,11 @@ export class ChatbotController {
     @Body() request: ChatRequestDto,
     @Res() response: Response,
   ): Promise<void> {
-    const content = lastUserMessage(request.messages);
     const run = await this.submit(caller, request.messages, response);
-    const { reply, isTruncated, citations } = await this.replies.whole(run, response);
+    const { isTruncated, citations } = await this.replies.whole(run, response);
     const session = await this.sessions.get(caller, caller.sessionId);
-    const { messageLists } = this;
-    async function* conversation(signal: AbortSignal): AsyncGenerator<MessageDto> {
-      yield* messageLists.all(caller, session, { beforeTurn: run.turn }, signal);
-      yield { role: 'user', content, run_id: run.id };
-      yield { role: 'assistant', content: reply, run_id: run.id };
-    }
     await sendJson(response, (signal) => ({
-      messages: conversation(signal),
+      messages: this.messageLists.all(caller, session, { through: lastPositionIn(run.turn) }, signal),
       truncated: isTruncated || undefined,
       citations,
     }));

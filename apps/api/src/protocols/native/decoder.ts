@@ -19,7 +19,7 @@ export class NativeDecoder {
 
   /** Gives nothing if the client left before its schema had been checked. */
   async read(caller: Caller, body: SubmitRunDto, response: Response): Promise<Submission | undefined> {
-    const { message, on_busy = 'queue', max_iterations, max_tokens, output_schema, replace_from } = body;
+    const { message, on_busy, max_iterations, max_tokens, output_schema, replace_from } = body;
     const idempotencyKey = idempotencyKeyOf(response.req);
     if (isCustomer(caller) && (max_iterations ?? max_tokens ?? output_schema)) {
       throw new Refusal(

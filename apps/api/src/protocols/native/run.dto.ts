@@ -1,6 +1,6 @@
 import { ApiProperty, ApiPropertyOptional } from '@nestjs/swagger';
 import { IsObject } from 'class-validator';
-import { MAX_ATTACHMENTS } from '#files';
+import { MAX_ATTACHMENTS, MB } from '#files';
 import {
   type Feedback,
   MAX_CONTEXT_BYTES,
@@ -37,6 +37,13 @@ export const OutputSchema = (): PropertyDecorator =>
     IsObject({ message: 'output_schema must be a JSON Schema object' }),
   );
 
+export const Attachments = (): PropertyDecorator =>
+  Field(
+    { optional: true, example: [], description: "Ids of the caller's own files, from `POST /files`." },
+    { type: [String], maxItems: MAX_ATTACHMENTS },
+    Satisfies('ids', isListOfTexts, "attachments must be a list of files' ids"),
+  );
+
 export const Context = (): PropertyDecorator =>
   FreeObject({
     maxBytes: MAX_CONTEXT_BYTES,
@@ -60,17 +67,12 @@ export class SubmitRunDto {
   @OutputSchema() output_schema?: Record<string, unknown> | null;
   @Context() context?: Record<string, unknown> | null;
 
-  @Field(
-    { optional: true, example: [], description: "Ids of the caller's own files, from `POST /files`." },
-    { type: [String], maxItems: MAX_ATTACHMENTS },
-    Satisfies('ids', isListOfTexts, "attachments must be a list of files' ids"),
-  )
-  attachments?: string[];
+  @Attachments() attachments?: string[];
 
   @Choice(ON_BUSY, {
     optional: true,
-    default: 'queue',
-    description: 'If the session has an unfinished run: wait behind it, answer 409, or cancel it.',
+    description:
+      "If the session has an unfinished run: wait behind it, answer 409, cancel it, or join it. The default is the agent's `onBusy`, or else `queue`.",
   })
   on_busy?: OnBusy;
 
@@ -92,6 +94,15 @@ export class DecisionDto {
 
   @Text({ ...REMARK, description: 'For staff. No model and no end user sees it.' })
   note?: string | null;
+
+  @FreeObject({
+    maxBytes: MB,
+    optional: true,
+    nullable: true,
+    example: null,
+    description: "From staff, with an approval. They replace the call's whole, and are what runs.",
+  })
+  arguments?: Record<string, unknown> | null;
 }
 
 export class FeedbackDto {
@@ -147,4 +158,8 @@ export class RunStatusDto implements StatusBody {
   @ApiProperty({ example: 0, description: 'Part of `tokens_used`.' }) cached_tokens!: number;
   @ApiProperty({ type: Number, nullable: true, example: 0.0004, description: "Null if a model's price is unknown." })
   cost_usd!: number | null;
+}
+
+export class CitedPassageDto extends CitationDto {
+  @ApiProperty({ example: 'Parcels arrive in 2 to 4 days.' }) text!: string;
 }

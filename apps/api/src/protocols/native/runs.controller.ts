@@ -2,7 +2,7 @@ import { Body, Controller, Delete, Get, HttpCode, Param, Post, Put, Query, Res }
 import { ApiAcceptedResponse, ApiOkResponse, ApiOperation, ApiParam, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
 import { type Caller, Tokens } from '#auth';
-import { RunControl, RunReader, RunSubmitter, RunViews, type ShownStatus } from '#runs';
+import { CitedPassages, RunControl, RunReader, RunSubmitter, RunViews, type ShownStatus } from '#runs';
 import { ACCOUNTS, Admits, ApiToken, CurrentCaller, CUSTOMERS, EVERY_CALLER } from '../../auth/access.js';
 import { basePathOf } from '../../http/base-path.js';
 import { ApiErrors } from '../../http/error.dto.js';
@@ -12,7 +12,7 @@ import { linkToNext, WholeListQuery } from '../../http/paging.js';
 import { sendJson } from '../../http/send-json.js';
 import { LimitedBy } from '../../limits/rate-limit.guard.js';
 import { NativeDecoder } from './decoder.js';
-import { AcceptedRunDto, FeedbackDto, RunStatusDto, SubmitRunDto } from './run.dto.js';
+import { AcceptedRunDto, CitedPassageDto, FeedbackDto, RunStatusDto, SubmitRunDto } from './run.dto.js';
 
 @ApiTags('Runs')
 @ApiToken()
@@ -24,6 +24,7 @@ export class RunsController {
     private readonly submitter: RunSubmitter,
     private readonly reader: RunReader,
     private readonly views: RunViews,
+    private readonly passages: CitedPassages,
     private readonly control: RunControl,
     private readonly tokens: Tokens,
     private readonly decoder: NativeDecoder,
@@ -74,6 +75,17 @@ export class RunsController {
     const lastSeq = Math.min(cursor + limit, run.step_count);
     if (lastSeq < run.step_count) linkToNext(response, limit, lastSeq);
     await sendJson(response, (signal) => this.views.steps(caller, run, cursor, lastSeq, signal));
+  }
+
+  @Get('runs/:id/citations/:ref')
+  @ApiOperation({ summary: 'Get a cited passage', description: 'As the search gave it for this answer.' })
+  @ApiOkResponse({ type: CitedPassageDto })
+  async citation(
+    @CurrentCaller() caller: Caller,
+    @Param('id') id: string,
+    @Param('ref') ref: string,
+  ): Promise<CitedPassageDto> {
+    return this.passages.find(await this.reader.find(caller, id), ref);
   }
 
   @Delete('runs/:id')

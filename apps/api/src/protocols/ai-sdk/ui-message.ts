@@ -1,0 +1,25 @@
+import type { RunStatus, ToolErrorCode } from '#runs';
+
+export interface UiMetadata {
+  run_id: string;
+  session_id: string;
+  /** Its run's place in the session. */
+  turn: number;
+  /** The messages from this turn up to its own have left the conversation. */
+  replaces_from?: number;
+  author: 'user' | 'agent' | 'staff';
+  author_name?: string | null;
+  /** The next three only for the agent's. */
+  status?: RunStatus;
+  rating?: 'up' | 'down';
+  /** The background call whose outcome it tells of. */
+  settles?: { call_id: string; error: ToolErrorCode | null };
+}
+
+/** A stored message, as the AI SDK's `UIMessage`. */
+export interface UiMessage {
+  id: string;
+  role: 'user' | 'assistant';
+  parts: ({ type: string } & Record<string, unknown>)[];
+  metadata: UiMetadata;
+}
