@@ -12,7 +12,9 @@ import { useServer } from '../support/use-server.js';
 const server = useServer({
   settings: { ALLOW_REGISTRATION: 'true', TRUST_PROXY: 'loopback', PORT: String(await freePort()) },
   config: () => ({
-    agents: { support: { prompt: 'Be brief.', tools: ['calculator'], public: true } },
+    agents: {
+      support: { prompt: 'Be brief.', tools: ['calculator'], public: true, visitors: true, dailyTokens: 100_000 },
+    },
     knowledge: { help: {} },
     tools: { calculator: { approval: true } },
   }),
@@ -57,6 +59,7 @@ test('every native route of the OpenAPI document has a method, which works', asy
   expect((await member.apiKeys.list()).items).toMatchObject([{ name: 'backend' }]);
   expect((await as(key.key).auth.me()).email).toBe(account.email);
   await member.apiKeys.delete(key.id);
+  expect((await member.auth.updateMe({ username: 'Grace' })).username).toBe('Grace');
   const memory = await member.memory.create({ content: 'Keeps bees.' });
   expect((await member.memory.list()).items).toEqual([memory]);
   expect((await member.memory.search({ q: 'bees & wasps?' })).items).toMatchObject([memory]);
@@ -93,7 +96,12 @@ test('every native route of the OpenAPI document has a method, which works', asy
   expect((await customer.sessions.messages(id)).items.map(({ content }) => content)).toEqual([message, 'Two.']);
   expect((await admin.usage.list({ group_by: 'end_user' })).items).toMatchObject([{ key: customerId }]);
   expect(JSON.stringify(await admin.endUsers.export(customerId))).toContain('Two.');
+  await expect(customer.runs.citation(run_id, 'none')).rejects.toMatchObject({ status: 404 });
+  await admin.sessions.handOff(id);
+  expect((await admin.sessions.reply(id, { text: 'Hello.' })).author).toBe('staff');
+  await admin.sessions.release(id);
   await admin.endUsers.delete(customerId);
+  expect((await as((await guest.agents.createVisitor('support')).access_token).auth.me()).role).toBe('end_user');
 
   const own = await admin.sessions.create({ name: 'Own', tools_enabled: ['calculator'] });
   const browser = as((await admin.sessions.createToken(own.id)).access_token);

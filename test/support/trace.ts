@@ -84,7 +84,8 @@ export function assertSound(trace: Trace): void {
   if (hasUnseenCalls) check(run.tokens_used >= total('tokens_used'), "tokens_used covers the calls'");
   else check(run.tokens_used === total('tokens_used'), "tokens_used is the sum of the calls'");
   check(run.reasoning_tokens === total('reasoning_tokens'), "reasoning_tokens is the sum of the calls'");
-  if (run.status === 'completed') check(run.final_answer === ending!.payload.content, 'final_answer is the last step');
+  const answer = ending!.payload.unanswered ? null : ending!.payload.content;
+  if (run.status === 'completed') check(run.final_answer === answer, 'final_answer is the last step');
   if (run.status === 'failed') check(run.error?.code === ending!.payload.code, "error has the last step's code");
   else check(run.error === null, 'only a failed run has an error');
 
