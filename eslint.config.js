@@ -102,12 +102,12 @@ export default defineConfig(
     },
   },
   {
-    files: ['apps/console/src/**/*.{ts,tsx}'],
+    files: ['apps/{console,widget}/src/**/*.{ts,tsx}'],
     extends: [reactHooks.configs.flat.recommended],
     rules: {
       'no-restricted-imports': [
         'error',
-        { patterns: [{ regex: '^#|/libs/|/(api|cli|worker)/src/', message: 'The console uses only the public API.' }] },
+        { patterns: [{ regex: '^#|/libs/|/(api|cli|worker)/src/', message: 'A page uses only the public API.' }] },
       ],
     },
   },

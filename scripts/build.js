@@ -2,10 +2,11 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { BUILD_STAMP, ROOT, SOURCE_FOLDERS } from './ensure.js';
 
 const ASSET = /\.(md|html|js)$/;
-const CONSOLE = join('apps', 'console');
+const PAGES = [join('apps', 'console'), join('apps', 'widget')];
 const startedAt = new Date();
 process.chdir(ROOT);
 rmSync(BUILD_STAMP, { force: true });
@@ -13,7 +14,7 @@ rmSync(BUILD_STAMP, { force: true });
 const compilers = [
   // Types are checked by "npm run typecheck", which keeps a first start quick.
   ['node_modules/typescript/bin/tsc', '-p', 'tsconfig.build.json', '--noCheck'],
-  ['node_modules/vite/bin/vite.js', 'build', CONSOLE, '--logLevel', 'warn'],
+  ...PAGES.map((folder) => ['node_modules/vite/bin/vite.js', 'build', folder, '--logLevel', 'warn']),
 ];
 // Under any other NODE_ENV, Vite would bundle React's slow development build.
 const options = { stdio: ['ignore', 2, 2], env: { ...process.env, NODE_ENV: 'production' } };
@@ -22,9 +23,11 @@ if (exits.some(([status]) => status !== 0)) process.exit(1);
 
 for (const folder of SOURCE_FOLDERS) {
   for (const file of readdirSync(folder, { recursive: true }).map((name) => join(folder, name))) {
-    if (ASSET.test(file) && !file.startsWith(CONSOLE) && statSync(file).isFile()) cpSync(file, join('dist', file));
+    const isBundled = PAGES.some((page) => file.startsWith(page));
+    if (ASSET.test(file) && !isBundled && statSync(file).isFile()) cpSync(file, join('dist', file));
   }
 }
+writeFileSync('dist/apps/widget/widget.js.gz', gzipSync(readFileSync('dist/apps/widget/widget.js'), { level: 9 }));
 // Scalar's own package would install 250 MB to give us this one file; its Fastify plugin ships the same one.
 const scalar = readFileSync('node_modules/@scalar/fastify-api-reference/dist/js/standalone.js', 'utf8');
 // It tries whether eval is allowed, which breaks our Content-Security-Policy. It is given the answer instead.

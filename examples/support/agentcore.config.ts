@@ -28,6 +28,7 @@ export default defineConfig({
       knowledge: ['help'],
       grounding: 'verified',
       public: true,
+      handoff: true,
       dailyTokensPerUser: 200_000,
       hooks: {
         message: ({ text }) => (OFF_TOPIC.test(text) ? { reply: 'I can only help with your orders.' } : undefined),

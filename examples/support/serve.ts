@@ -1,4 +1,4 @@
-// The shop with its chat page. All that its backend does for the chat is to hand out a token.
+// The shop with its two chat pages. All that its backend does for the chat is to hand out a token.
 import { fileURLToPath } from 'node:url';
 import express from 'express';
 import { build } from 'vite';
@@ -7,11 +7,13 @@ import { startShop } from './shop.js';
 
 const { PAGE_PORT = '8101' } = process.env;
 const outDir = fileURLToPath(new URL('../../.cache/support-page', import.meta.url));
+const root = fileURLToPath(new URL('page', import.meta.url));
 
+process.env.VITE_AGENTCORE_URL = url;
 await build({
-  root: fileURLToPath(new URL('page', import.meta.url)),
+  root,
   logLevel: 'error',
-  build: { outDir, emptyOutDir: true },
+  build: { outDir, emptyOutDir: true, rolldownOptions: { input: [`${root}/index.html`, `${root}/use-chat.html`] } },
 });
 await startShop();
 express()
@@ -21,7 +23,7 @@ express()
       name: 'Ada',
       private: { brand: 'hearth', refund_limit: 50 },
     });
-    response.json({ url, token: access_token });
+    response.json({ access_token });
   })
   .use(express.static(outDir))
   .listen(Number(PAGE_PORT), '127.0.0.1', () => console.log(`The page is at http://127.0.0.1:${PAGE_PORT}/`));

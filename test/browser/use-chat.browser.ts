@@ -4,22 +4,23 @@ import { Gate } from '../support/gate.js';
 import { freePort } from '../support/loopback.server.js';
 import { callTool, say } from '../support/model/index.js';
 import { drawn, pdf } from '../support/sample-files.js';
-import { until } from '../support/until.js';
-import { useServer } from '../support/use-server.js';
 import { launchChromium } from './chromium.js';
+import { useBrowser } from './use-browser.js';
 
 const [SHOP_PORT, PAGE_PORT] = [String(await freePort()), String(await freePort())];
 const origin = `http://127.0.0.1:${PAGE_PORT}`;
-const server = useServer({
+const server = useBrowser({
   settings: { CONFIG_FILE: 'examples/support/agentcore.config.ts', SHOP_PORT, ALLOWED_ORIGINS: origin },
 });
-const { model, user: staff } = server;
+const { admin: staff } = server;
+const { model } = server.sandbox;
 const cleanUps: (() => unknown)[] = [];
 afterAll(() => Promise.all(cleanUps.map((cleanUp) => cleanUp())));
 
-test("the support example's page on useChat", async () => {
+test("the support example's pages: on useChat, and with the widget", async () => {
   const env = { SHOP_PORT, PAGE_PORT, AGENTCORE_URL: server.url, AGENTCORE_KEY: staff.token };
   const shop = new Child(process.execPath, ['--import', 'tsx', 'examples/support/serve.ts'], { env });
+  // One with no routes of ours, so that it asks the server about CORS as any browser does.
   const browser = await launchChromium();
   cleanUps.push(
     () => shop.stop(),
@@ -28,12 +29,12 @@ test("the support example's page on useChat", async () => {
   await shop.until('the page to be served', () => shop.stdout.includes(origin), 90);
 
   const page = await browser.newPage();
-  await page.goto(origin);
+  await page.goto(`${origin}/use-chat.html`);
   const press = (name) => page.getByRole('button', { name, exact: true }).click();
   const shows = (text) => page.getByRole('log').getByText(text).waitFor();
   const send = ({ message }) =>
     page
-      .getByLabel('Message')
+      .getByLabel('Message', { exact: true })
       .fill(message)
       .then(() => press('Send'));
   const halting = (text, gate) => say(text, { pieceLength: 6, pause: { gate, after: 2 } });
@@ -50,7 +51,7 @@ test("the support example's page on useChat", async () => {
   await send(model.on('A story.', halting('Once upon a time there was a kettle.', new Gate())));
   await shows('Once upon');
   await press('Stop');
-  await until('the run to be cancelled', async () => (await staff.get('/runs?status=cancelled')).length);
+  await shows('This reply was stopped.');
 
   const cancel = callTool('cancel_order', { order_id: 'A-1002' });
   await send(model.on('Cancel A-1002.', cancel, say('It is cancelled.'), cancel, say('That one is gone.')));
@@ -78,8 +79,25 @@ test("the support example's page on useChat", async () => {
     ),
   );
   await shows('I have asked.');
+  await shows('Refund order: Requested.');
   const [{ run_id, call_id }] = await staff.get('/approvals');
   await staff.expect(204, 'post', `/runs/${run_id}/approvals/${call_id}`, { approved: true });
   await shows('Your refund is through.');
+  await shows('Refund order: Done');
   await shows('warranty.pdf');
+
+  const told = ({ toolResults }) => say(`Booked ${toolResults.at(-1)}`);
+  const pickDate = async (day) => {
+    await page.getByLabel('Day').pressSequentially(`${day}${day}2099`);
+    await press('Choose');
+    await shows(`2099-${day}-${day}`);
+  };
+  await send(model.on('Collect it.', callTool('pick_date'), told));
+  await pickDate('03');
+
+  await page.goto(origin);
+  await press('Open chat');
+  await shows('Your refund is through.');
+  await send(model.on('Another day.', callTool('pick_date'), told));
+  await pickDate('04');
 }, 240_000);

@@ -189,6 +189,6 @@ it("a worker whose run was claimed by another can't write, even before the other
   const steps = numberSteps([{ step_type: 'run_cancelled', payload: {} }], taken.step_count);
   const append = (fence) =>
     server.get(JournalWriter).append({ run: taken, fence, stepCount: taken.step_count, steps, status: 'cancelled' });
-  expect(await append(taken.fence - 1)).toBe(false);
-  expect(await append(taken.fence)).toBe(true);
+  expect(await append(taken.fence - 1)).toBeUndefined();
+  expect(await append(taken.fence)).toBeDefined();
 });

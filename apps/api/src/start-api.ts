@@ -6,6 +6,7 @@ import { listen, type Service, type ServiceOptions, startService } from '#platfo
 import { Log } from '#telemetry';
 import { ApiModule } from './api.module.js';
 import { serveConsole } from './console/console.js';
+import { serveWidget } from './widget/widget.js';
 import { findBasePath } from './http/base-path.js';
 import { setBrowserPolicy } from './http/browser-policy.js';
 import { Drain } from './http/drain.js';
@@ -60,6 +61,7 @@ function bootApi<Extra extends object>(
     setBrowserPolicy(app, config.env);
     app.use(findBasePath(config.env));
     serveConsole(app);
+    serveWidget(app);
     serveReference(app);
     await app.init();
     return expose(app);

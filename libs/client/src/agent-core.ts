@@ -2,7 +2,18 @@
 import { followEvents, type StreamOptions } from './event-stream.js';
 import type * as Server from './server.types.js';
 import { type ClientOptions, type Page, Transport } from './transport.js';
-import type { List, Query, Reply, Run, RunEvent, Session, SessionEvent, Step } from './types.js';
+import type {
+  ChatMessage,
+  ChatRequest,
+  List,
+  Query,
+  Reply,
+  Run,
+  RunEvent,
+  Session,
+  SessionEvent,
+  Step,
+} from './types.js';
 
 /** With the same key, a request that is sent again does nothing twice. */
 interface Once {
@@ -113,6 +124,18 @@ export class AgentCore {
       this.#http.send('POST', ['sessions', id, 'replies'], once(body, options)),
     release: (id: string): Promise<void> => this.#http.send('POST', ['sessions', id, 'release']),
     clearMessages: (id: string): Promise<void> => this.#http.send('DELETE', ['sessions', id, 'messages']),
+  };
+
+  /** Conversations by the ids that a page gave them, as `useChat` has them. */
+  readonly chats = {
+    /** Resolves once the request is stored, without waiting for the reply. */
+    send: async (agent: string, body: ChatRequest): Promise<void> => {
+      const response = await this.#http.open('POST', ['agents', agent, 'chat'], { body });
+      await response.body?.cancel();
+    },
+    messages: (agent: string, id: string, query?: { from_turn?: number }): Promise<ChatMessage[]> =>
+      this.#http.get(['agents', agent, 'chat', id, 'messages'], query),
+    stop: (agent: string, id: string): Promise<void> => this.#http.send('POST', ['agents', agent, 'chat', id, 'stop']),
   };
 
   /** A run answers one message. */

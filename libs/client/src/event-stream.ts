@@ -1,9 +1,8 @@
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import { type AgentCoreError, isTemporary } from './error.js';
+import { pause } from './pause.js';
 import type { Path, Transport } from './transport.js';
 
-const FIRST_PAUSE_MS = 250;
-const LONGEST_PAUSE_MS = 5000;
 /** The server sends at least a comment every 10 s. */
 const SILENCE_MS = 30_000;
 
@@ -101,18 +100,4 @@ async function* readConnection(
     transport.signal?.removeEventListener('abort', hangUp);
     hangUp();
   }
-}
-
-/** Longer after each failure, and partly random, so that a restarted server's clients don't all come back at once. */
-function pause(failures: number, signal?: AbortSignal): Promise<void> {
-  const longest = Math.min(FIRST_PAUSE_MS * 2 ** (failures - 1), LONGEST_PAUSE_MS);
-  return new Promise((resolve) => {
-    const wake = (): void => {
-      clearTimeout(timer);
-      signal?.removeEventListener('abort', wake);
-      resolve();
-    };
-    const timer = setTimeout(wake, signal?.aborted ? 0 : longest * (0.5 + Math.random() / 2));
-    signal?.addEventListener('abort', wake);
-  });
 }

@@ -88,6 +88,8 @@ export class Transport {
   /** For a connection that failed. If the caller ended it, they get their own reason. */
   failUnreachable(cause: unknown): never {
     this.signal?.throwIfAborted();
+    // From the caller's own `fetch`, which knows better.
+    if (cause instanceof AgentCoreError) throw cause;
     throw new AgentCoreError(
       { status: 0, code: 'unreachable', message: `Can't reach the server at ${this.url}.` },
       { cause },

@@ -27,3 +27,21 @@ export type RunEvent =
 
 /** A frame of a session's events. `ready` comes first on each connection. */
 export type SessionEvent = Exclude<Server.SessionEvent, { event: 'heartbeat' }>;
+
+/** A stored message, in the shape of the AI SDK's `UIMessage`. */
+export type ChatMessage = Server.UiMessage;
+export type ChatPart = ChatMessage['parts'][number];
+
+/** What `useChat` posts. */
+export interface ChatRequest {
+  id: string;
+  messages: Pick<ChatMessage, 'id' | 'role' | 'parts'>[];
+  trigger?: 'submit-message' | 'regenerate-message';
+  /** The message's own id, for an edit. */
+  messageId?: string;
+  tools?: Record<string, { description: string; parameters?: object }>;
+  context?: object;
+}
+
+/** A call that waits for a decision. */
+export type Approval = Json<Server.ApprovalDto>;

@@ -45,6 +45,10 @@ const FIND_ASK = `
     )
   ) AS ask WHERE session_id = $1 AND turn > $2 AND ask.seq IS NOT NULL ORDER BY turn DESC LIMIT 1`;
 
+const OUTCOMES = `
+  SELECT options->'outcome'->>'call_id' AS call_id, options->'outcome'->>'error' AS error
+  FROM runs WHERE session_id = $1 AND turn > $2 AND trigger = 'result'`;
+
 /** A chat, as its client names it. */
 export interface ChatAddress {
   caller: Caller;
@@ -72,6 +76,11 @@ export interface ChatReply {
   /** The place of the request's message, if that joined the run. */
   joinedAs?: number;
   follow(signal: AbortSignal): AsyncIterable<ReplyEvent>;
+}
+
+interface Outcome {
+  call_id: string;
+  error: string | null;
 }
 
 /** A stored run as a chat shows it. */
@@ -193,7 +202,10 @@ export class Chats {
     { fromTurn = 0, cut }: { fromTurn?: number; cut?: { runId?: string; lastSeq: number } } = {},
   ): AsyncGenerator<ChatTurn> {
     if (!session) return;
-    for (let after = Math.max(session.cleared_turn, fromTurn - 1), isMore = true; isMore;) {
+    let after = Math.max(session.cleared_turn, fromTurn - 1);
+    const outcomes = await this.database.query<Outcome>(OUTCOMES, [session.id, after]);
+    const errors = new Map(outcomes.map(({ call_id, error }) => [call_id, error]));
+    for (let isMore = true; isMore;) {
       const read = (): Promise<SessionRun[]> => this.sessionReader.ofSession(session.id, after, RUNS_PER_READ);
       const runs = await this.reader.inTurn(session.user_id, read, signal);
       for (const run of runs.filter(({ replaced }) => !replaced)) {
@@ -202,7 +214,7 @@ export class Chats {
           run,
           opening: openingOf(caller, run),
           joined: joinedTo(run),
-          events: this.views.storedChat(caller, run, signal, lastSeq),
+          events: settled(this.views.storedChat(caller, run, signal, lastSeq), errors),
         };
       }
       after += RUNS_PER_READ;
@@ -212,6 +224,18 @@ export class Chats {
 
   private replyOf(caller: Caller, run: RunState, from: { askedAt?: number; joinedAs?: number } = {}): ChatReply {
     return { run, joinedAs: from.joinedAs, follow: (signal) => this.views.chat(caller, run, signal, from) };
+  }
+}
+
+/** A background call that has ended since is pending no more. `errors` has each of those, by its id. */
+async function* settled(
+  events: AsyncIterable<ReplyEvent>,
+  errors: Map<string, string | null>,
+): AsyncGenerator<ReplyEvent> {
+  for await (const event of events) {
+    const error = event.kind === 'result' ? errors.get(event.callId) : undefined;
+    if (event.kind !== 'result' || error === undefined) yield event;
+    else yield { ...event, result: error ? { error } : { output: null } };
   }
 }
 

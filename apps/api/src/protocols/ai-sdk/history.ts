@@ -1,5 +1,5 @@
 // A stored run as the AI SDK's `UIMessage`s: what its stream would have left on the page.
-import { type Attachment, isUnanswered, type ReplyEvent, type ShownResult, statusBodyOf } from '#runs';
+import { type Attachment, type ReplyEvent, type ShownResult, statusBodyOf } from '#runs';
 import { type ChatTurn, type Message, showMessage } from '#sessions';
 import type { UrlOf } from '../file-urls.js';
 import { metadataOf, replyIdOf, sourceOf } from './encoder.js';
@@ -16,18 +16,16 @@ export async function uiMessagesOf({ run, opening, joined, events }: ChatTurn, u
   const messages = opening ? [said(opening)] : [];
   if (run.trigger === 'staff') return messages;
 
-  const { outcome } = run.options;
   const metadata = {
     ...ofTurn,
     author: 'agent',
     status: run.status,
+    step_count: run.step_count,
     rating: run.is_rated_by_customer ? run.feedback?.rating : undefined,
-    settles: outcome?.call_id ? { call_id: outcome.call_id, error: outcome.error } : undefined,
   } as const;
   const replies = await replyParts(events, urlOf);
-  // So that a page can say why there is no more, and what became of a pending call.
-  const isUnsaid = run.status === 'failed' || run.status === 'cancelled' || (outcome && isUnanswered(run.ending));
-  if (isUnsaid)
+  // So that a page can say why there is no more.
+  if (run.status === 'failed' || run.status === 'cancelled')
     replies.at(-1)!.push({ type: 'data-ending', data: { status: run.status, code: statusBodyOf(run).error?.code } });
   for (let place = 0; place <= joined.length; place += 1) {
     const parts = replies[place];

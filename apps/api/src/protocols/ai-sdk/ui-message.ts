@@ -1,4 +1,4 @@
-import type { RunStatus, ToolErrorCode } from '#runs';
+import type { RunStatus } from '#runs';
 
 export interface UiMetadata {
   run_id: string;
@@ -11,9 +11,8 @@ export interface UiMetadata {
   author_name?: string | null;
   /** The next three only for the agent's. */
   status?: RunStatus;
+  step_count?: number;
   rating?: 'up' | 'down';
-  /** The background call whose outcome it tells of. */
-  settles?: { call_id: string; error: ToolErrorCode | null };
 }
 
 /** A stored message, as the AI SDK's `UIMessage`. */

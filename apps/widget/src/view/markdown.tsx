@@ -1,0 +1,119 @@
+import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked';
+import { type ComponentChildren, h, type VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
+import { useWidget } from './context.js';
+import { Link } from './controls.js';
+
+/** A noncharacter, which no text is meant to hold. */
+const CITATION = /\uFDD0(\d+)\uFDD0/;
+export const citationMark = ({ number }: { number: number }): string => `\uFDD0${number}\uFDD0`;
+
+/** Pairing marks takes quadratic time, and nesting takes the stack. Some thousands in a paragraph would freeze the page. */
+const MARKS = /[*_~[>`]/g;
+const MOST_MARKS = 1000;
+
+interface Props {
+  text: string;
+  onCitation?: (number: number) => void;
+}
+
+/** A model's text. It becomes elements and never markup, so HTML in it is shown as it was written. */
+export function Markdown({ text, onCitation }: Props): VNode {
+  const { settings } = useWidget();
+  const tokens = useMemo(() => tokensOf(text), [text]);
+
+  function plain(words: string): ComponentChildren {
+    return words.split(CITATION).map((piece, index) =>
+      index % 2 ? (
+        <button class="number" aria-label={`${settings.text('source')} ${piece}`} onClick={() => onCitation?.(+piece)}>
+          {piece}
+        </button>
+      ) : (
+        piece
+      ),
+    );
+  }
+
+  function all(children: Token[] = []): ComponentChildren {
+    let before = '';
+    return children.map((token, index) => {
+      const isLiteral = isMeantAsWritten(token, before, children[index + 1]?.raw ?? '');
+      before = (before + token.raw).slice(-260);
+      return isLiteral ? plain(token.raw) : one(token as MarkedToken);
+    });
+  }
+
+  function row(cells: Tokens.TableCell[]): VNode {
+    return <tr>{cells.map((cell) => h(cell.header ? 'th' : 'td', { class: cell.align ?? '' }, all(cell.tokens)))}</tr>;
+  }
+
+  function one(token: MarkedToken): ComponentChildren {
+    switch (token.type) {
+      case 'paragraph':
+      case 'heading':
+        return h('p', { class: token.type, dir: 'auto' }, all(token.tokens));
+      case 'strong':
+      case 'em':
+      case 'del':
+      case 'blockquote':
+        return h(token.type, null, all(token.tokens));
+      case 'br':
+      case 'hr':
+        return h(token.type, null);
+      case 'list': {
+        // Each item keeps the number that it was written with.
+        const items = token.items.map(({ raw, tokens }) => <li value={parseInt(raw) || undefined}>{all(tokens)}</li>);
+        return h(token.ordered ? 'ol' : 'ul', { dir: 'auto' }, items);
+      }
+      case 'table':
+        return (
+          <div class="wide" tabIndex={0} dir="auto">
+            <table>
+              <thead>{row(token.header)}</thead>
+              <tbody>{token.rows.map(row)}</tbody>
+            </table>
+          </div>
+        );
+      case 'code':
+        return (
+          <pre class="wide" tabIndex={0} dir="ltr">
+            {plain(token.text)}
+          </pre>
+        );
+      case 'codespan':
+        return <code dir="auto">{plain(token.text)}</code>;
+      case 'link':
+        return <Link href={token.href}>{all(token.tokens)}</Link>;
+      // Fetching it would send its address, and whatever the model was tricked into putting there, to its host.
+      case 'image':
+        return <Link href={token.href}>{token.text || settings.text('image')}</Link>;
+      case 'text':
+        return token.tokens ? all(token.tokens) : plain(token.raw);
+      case 'escape':
+        return token.raw.slice(1);
+      case 'space':
+        return null;
+      default:
+        return plain(token.raw);
+    }
+  }
+
+  return <div class="markdown">{tokens ? all(tokens) : <p class="plain">{plain(text)}</p>}</div>;
+}
+
+function tokensOf(text: string): Token[] | undefined {
+  if (text.split(/\n[ \t]*\n/).some((block) => (block.match(MARKS)?.length ?? 0) > MOST_MARKS)) return undefined;
+  try {
+    return Lexer.lex(text, { gfm: true, breaks: true });
+  } catch {
+    return undefined;
+  }
+}
+
+/** Marks that are part of a value, as in `12*3*4`, `~5 to ~9`, `__init__` and `C:\Users\_file`. */
+function isMeantAsWritten({ type, raw }: Token, before: string, after: string): boolean {
+  if (type === 'escape') return raw === '\\\\' || /(\\[^\s_*]\S*|\b[A-Z]:)$/.test(before);
+  if (type === 'del' && !raw.startsWith('~~')) return true;
+  const isMarked = type === 'em' || type === 'strong' || type === 'del';
+  return isMarked && (/^__\w+__$/.test(raw) || /[\dA-Za-z)\]]$/.test(before) || /^[\d(]/.test(after));
+}
