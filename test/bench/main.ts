@@ -12,6 +12,7 @@ import { scale } from './scale.js';
 import { start } from './start.js';
 import { describeMachine } from './timing.js';
 import { waits } from './waits.js';
+import { widgets } from './widgets.js';
 
 const BENCHMARKS: Record<string, () => Promise<void>> = {
   steps,
@@ -23,6 +24,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   history,
   lists,
   waits,
+  widgets,
   memory,
   knowledge,
   start,

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
 import { Child } from '../support/child.js';
 import { Gate } from '../support/gate.js';
@@ -10,7 +11,7 @@ import { useBrowser } from './use-browser.js';
 const [SHOP_PORT, PAGE_PORT] = [String(await freePort()), String(await freePort())];
 const origin = `http://127.0.0.1:${PAGE_PORT}`;
 const server = useBrowser({
-  settings: { CONFIG_FILE: 'examples/support/agentcore.config.ts', SHOP_PORT, ALLOWED_ORIGINS: origin },
+  settings: { CONFIG_FILE: resolve('examples/support/agentcore.config.ts'), SHOP_PORT, ALLOWED_ORIGINS: origin },
 });
 const { admin: staff } = server;
 const { model } = server.sandbox;

@@ -60,7 +60,6 @@ export class Errands {
     outside.on('POST /hooks', (request) => this.hear(request));
   }
 
-  /** Before the faults, since making a schedule takes no idempotency key. */
   async begin(alarms: number, overSeconds: number): Promise<void> {
     const schedule = async (fields: Json): Promise<string> =>
       (await this.customers.client().expect(201, 'post', '/schedules', { agent: 'desk', ...fields })).id;

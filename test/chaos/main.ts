@@ -11,6 +11,7 @@ import { Errands } from './errands.js';
 import { Faults, nameOf, ROUND } from './faults.js';
 import { Guards } from './guards.js';
 import { readOptions } from './options.js';
+import { People } from './people.js';
 import { Shop } from './shop.js';
 
 const RUNS_PER_ROUND = 350;
@@ -31,14 +32,19 @@ const cluster = new Cluster(sandbox);
 const seconds = (): number => Math.round(performance.now() / 1000);
 
 /** Gives the names of the faults that landed. */
-async function wreak(faults: Faults, customers: Customers, errands: Errands, guards: Guards): Promise<string[]> {
+async function wreak(
+  faults: Faults,
+  customers: Customers,
+  errands: Errands,
+  others: (Guards | People)[],
+): Promise<string[]> {
   const landed: string[] = [];
+  const agents = [errands, ...others];
   for (const [index, fault] of schedule.entries()) {
     const wave = Math.round((runs * (index + 1)) / schedule.length) - customers.orders.length;
     for (let each = 0; each < wave; each++) {
       void customers.place((WAVE_MS * each) / wave);
-      if (each % ORDERS_PER_ERRAND === 0) errands.place((WAVE_MS * each) / wave);
-      if (each % ORDERS_PER_ERRAND === 1) guards.place((WAVE_MS * each) / wave);
+      agents[each % ORDERS_PER_ERRAND]?.place((WAVE_MS * each) / wave);
     }
     await sleep(dice.between(`strike ${index}`, 500, 2000));
     const hasLanded = await faults.strike(fault, dice.between(`outage ${index}`, 500, 5000));
@@ -48,7 +54,7 @@ async function wreak(faults: Faults, customers: Customers, errands: Errands, gua
   // The audit counts whatever is still open as lost.
   await errands.stopTickers();
   const isOver = async (): Promise<boolean> =>
-    !customers.waiting && !errands.busy && !guards.busy && isSettled(sandbox.databaseUrl!);
+    !customers.waiting && agents.every(({ busy }) => !busy) && isSettled(sandbox.databaseUrl!);
   await until('the runs to end', isOver, SETTLE_SECONDS).catch(() => undefined);
   errands.end();
   await cluster.healthy();
@@ -61,12 +67,13 @@ async function passes(): Promise<boolean> {
   const customers = new Customers(cluster);
   const errands = new Errands(sandbox, customers, dice);
   const guards = new Guards(sandbox, customers, dice);
-  const shop = new Shop(sandbox, dice, errands, guards);
+  const people = new People(customers, dice);
+  const shop = new Shop(sandbox, dice, errands, guards, people);
   await cluster.start();
   await customers.register();
   await errands.begin(ALARMS_PER_ROUND * rounds, (schedule.length * WAVE_MS) / 1000);
   const faults = new Faults(sandbox, cluster, shop, customers, errands, guards);
-  const landed = await wreak(faults, customers, errands, guards);
+  const landed = await wreak(faults, customers, errands, [guards, people]);
   const ofErrands = await auditErrands(errands, ALARMS_PER_ROUND * rounds, sandbox.databaseUrl!);
   const stored = await query(sandbox.databaseUrl!, 'SELECT id FROM runs WHERE agent IS NULL');
   const audit = await new Audit(customers, shop.effects).run(stored.map(({ id }) => id));
@@ -82,19 +89,21 @@ async function passes(): Promise<boolean> {
     'streams resumed': customers.resumedStreams,
     ...ofErrands.counts,
     ...(await guards.audit()),
+    ...(await people.audit(sandbox.databaseUrl!)),
   };
   const violations = {
     ...audit.violations,
     ...ofErrands.violations,
     ...guards.violations,
+    ...people.violations,
     'invalid requests to the model': sandbox.model.problems,
     'bad exits': cluster.badExits,
   };
   console.log(`\n${perFault.map(([name, count]) => `${name} ${count}`).join(', ')}\n`);
-  for (const [name, count] of Object.entries(counts)) console.log(`${name.padEnd(32)}${count}`);
+  for (const [name, count] of Object.entries(counts)) console.log(`${name.padEnd(34)}${count}`);
   console.log();
   for (const [name, found] of Object.entries(violations)) {
-    console.log(`${name.padEnd(32)}${found.length}`);
+    console.log(`${name.padEnd(34)}${found.length}`);
     for (const example of found.slice(0, 3)) console.log(`  ${example}`);
   }
 
@@ -107,6 +116,8 @@ async function passes(): Promise<boolean> {
     'callbacks',
     'guarded runs taken over',
     'refused by a new rule',
+    'messages that joined a run',
+    'runs that staff cut short',
   ] as const;
   const tooFew = [
     ...(landed.length < schedule.length * MIN_LANDED_SHARE ? ['faults'] : []),

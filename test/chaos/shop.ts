@@ -11,6 +11,7 @@ import { configPathIn } from './cluster.js';
 import type { Dice } from './dice.js';
 import type { Errands } from './errands.js';
 import type { Guards } from './guards.js';
+import { type People, STEERED_AGENT } from './people.js';
 
 /** `charge` is not idempotent, and `reserve` is. */
 export const TOOLS = ['charge', 'reserve'];
@@ -37,11 +38,13 @@ export class Shop {
     private readonly dice: Dice,
     private readonly errands: Errands,
     private readonly guards: Guards,
+    people: People,
   ) {
     this.writeConfig();
     for (const tool of TOOLS) sandbox.outside.on(`POST /${tool}`, (request) => this.receive(tool, request));
     sandbox.model.otherwise = (request) => {
       if (/^guarded/i.test(request.prompt)) return guards.reply(request);
+      if (request.prompt.startsWith('Steer')) return people.reply(request);
       return request.prompt.startsWith('Order') ? this.reply(request) : errands.reply(request);
     };
   }
@@ -56,7 +59,8 @@ export class Shop {
       idempotent: name === 'reserve',
     });
     const httpTools = Object.fromEntries(TOOLS.map((name) => [name, declare(name)]));
-    const plain = { ...errands.config, httpTools: { ...httpTools, ...errands.config.httpTools } };
+    const agents = { ...errands.config.agents, ...STEERED_AGENT };
+    const plain = { ...errands.config, agents, httpTools: { ...httpTools, ...errands.config.httpTools } };
     writeFileSync(configPathIn(sandbox), this.guards.configAround(plain));
   }
 

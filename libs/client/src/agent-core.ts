@@ -43,6 +43,10 @@ export class AgentCore {
     return new AgentCore({ ...this.#options, signal });
   }
 
+  get signal(): AbortSignal | undefined {
+    return this.#options.signal;
+  }
+
   /** Resolves if the server reaches its stores. */
   health(): Reply<Server.HealthDto> {
     return this.#http.get(['health']);

@@ -90,7 +90,7 @@ export class ChatHistory {
     this.connection?.abort();
     if (page?.hidden || !this.listeners.size) return;
     this.connection = new AbortController();
-    void this.follow(this.connection.signal);
+    void this.follow(AbortSignal.any([this.connection.signal, this.core.signal ?? []].flat()));
   };
 
   private async begin(chat_id: string): Promise<void> {
