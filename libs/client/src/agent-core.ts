@@ -156,7 +156,7 @@ export class AgentCore {
     bases: (): List<Server.BaseDto> => this.#http.list(['knowledge']),
     put: (base: string, id: string, body: Server.NewDocumentDto): Reply<Server.DocumentDto> =>
       this.#http.send('PUT', ['knowledge', base, 'documents', id], { body }),
-    list: (base: string, query?: Query): List<Server.DocumentDto> =>
+    list: (base: string, query?: Query<Server.DocumentsQuery>): List<Server.DocumentDto> =>
       this.#http.list(['knowledge', base, 'documents'], query),
     search: (base: string, query: Partial<Server.PassageQuery> & { q: string }): List<Server.FoundPassageDto> =>
       this.#http.list(['knowledge', base, 'search'], query),

@@ -110,6 +110,11 @@ export class Documents {
     if (!existed) throw notFound('document');
   }
 
+  async find(base: string, id: string): Promise<KnowledgeDocument | undefined> {
+    const [row] = await this.database.query<Row>(FIND, [await this.bases.idOf(base), id]);
+    return row && shown(row);
+  }
+
   /** What a sync compares its folder with. */
   async versions(base: string): Promise<StoredVersion[]> {
     const sql = 'SELECT id, version, is_synced FROM knowledge_documents WHERE base_id = $1';

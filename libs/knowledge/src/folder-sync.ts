@@ -1,12 +1,13 @@
 import { readFile } from 'node:fs/promises';
-import { basename, extname } from 'node:path';
+import { basename } from 'node:path';
 import { Injectable } from '@nestjs/common';
 import { Config } from '#config';
-import { cleanText, invalidField, isObject, Refusal, StartError } from '#core';
+import { invalidField, isObject, Refusal, StartError } from '#core';
 import { DocumentReader, fileTooLarge, isImage, MB, mediaTypeOf } from '#files';
 import { Documents, type NewDocument, versionOf } from './documents.js';
 import { filesIn, type FolderEntry } from './folder-files.js';
-import { isDocumentUrl, MAX_ID_LENGTH, MAX_TITLE_LENGTH } from './limits.js';
+import { MAX_ID_LENGTH } from './limits.js';
+import { ownLabelOf } from './own-label.js';
 
 export type SyncReport = Record<'added' | 'changed' | 'unchanged' | 'deleted' | 'skipped', number>;
 
@@ -102,11 +103,8 @@ export class FolderSync {
     if (!DOCUMENT.test(name) && /^text\/|json$/.test(mediaType))
       throw invalidField('file', 'It may be code or settings. To add it, save it as .txt.');
     const { markdown, leftOut } = await this.reader.read(base, { name, mediaType, bytes });
-    const { passages, ...page } = await this.reader.split(base, name, markdown);
-    if (!passages.length)
-      throw new Refusal('invalid', 'unreadable_file', 'It has only front matter or comments.', { cause: 'empty' });
-    const title = cleanText((page.title || basename(name, extname(name))).slice(0, MAX_TITLE_LENGTH));
-    return { title, url: isDocumentUrl(page.url) ? page.url : null, markdown, passages, leftOut };
+    const page = await this.reader.split(base, name, markdown);
+    return { ...ownLabelOf(page, name), markdown, passages: page.passages, leftOut };
   }
 }
 

@@ -1,4 +1,5 @@
 export { Bases } from './bases.js';
+export { DocumentIntake } from './document-intake.js';
 export { Documents, type KnowledgeDocument } from './documents.js';
 export { FolderSync } from './folder-sync.js';
 export { KnowledgeModule } from './knowledge.module.js';

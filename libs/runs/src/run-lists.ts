@@ -21,13 +21,33 @@ export const RUN_CURSOR = /^\d{1,16}_[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
 
 export const PREVIEW_LENGTH = 200;
 
-/** A run with the start of its message. */
-export type PreviewedRun = RunState & { preview: string };
+/** What a list of conversations shows of a run, besides its status. */
+export interface RunPreview {
+  /** The start of its message. */
+  preview: string;
+  awaiting: 'approval' | null;
+  /** Its conversation's, as it is now. */
+  mode: 'agent' | 'human';
+}
+
+export type PreviewedRun = RunState & RunPreview;
 
 const AWAITS_APPROVAL = `id = ANY(ARRAY(
   SELECT CASE WHEN trigger = 'background' THEN parent_run_id ELSE id END FROM waits JOIN runs ON id = run_id
   WHERE kind = 'approval' AND (outcome_seq IS NULL) IS TRUE
 ))`;
+
+// The same for one row, which need not read every wait.
+const AWAITING = `CASE WHEN EXISTS (
+  SELECT FROM waits WHERE kind = 'approval' AND outcome_seq IS NULL AND run_id = ANY(runs.id || ARRAY(
+    SELECT id FROM runs AS call
+    WHERE call.root_session_id = coalesce(runs.root_session_id, runs.session_id)
+      AND call.parent_run_id = runs.id AND call.trigger = 'background'
+  ))
+) THEN 'approval' END`;
+
+const PREVIEW_COLUMNS = `substr(user_message, 1, ${PREVIEW_LENGTH}) AS preview, ${AWAITING} AS awaiting,
+  (SELECT mode FROM sessions WHERE id = coalesce(runs.root_session_id, session_id)) AS mode`;
 
 const NEWEST_FIRST = 'ORDER BY created_at DESC, id DESC';
 
@@ -54,7 +74,7 @@ export class RunLists {
       ratings.map((rating) => `(SELECT id FROM runs WHERE ${reach} AND ${rating} AND ${conditions} ${firstFew})`),
     );
     const rows = await this.database.queryUnprepared<PreviewedRun & { position: string }>(
-      `SELECT ${STATE_COLUMNS}, substr(user_message, 1, ${PREVIEW_LENGTH}) AS preview,
+      `SELECT ${STATE_COLUMNS}, ${PREVIEW_COLUMNS},
          (extract(epoch FROM created_at) * 1000000)::bigint || '_' || id AS position
        FROM runs WHERE id = ANY(ARRAY(${pages.join(' UNION ALL ')})) ${firstFew}`,
       parameters.values,

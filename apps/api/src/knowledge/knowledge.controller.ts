@@ -3,14 +3,14 @@ import { ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
 import type { Caller } from '#auth';
 import { invalidField } from '#core';
-import { DocumentReader, Files } from '#files';
-import { Documents, KnowledgeSearch, MAX_ID_LENGTH } from '#knowledge';
+import { Files } from '#files';
+import { DocumentIntake, Documents, KnowledgeSearch, MAX_ID_LENGTH } from '#knowledge';
 import { Admits, ApiToken, CurrentCaller, STAFF } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { NoContent } from '../http/no-content.js';
-import { sendPage, PageQuery } from '../http/paging.js';
+import { sendPage } from '../http/paging.js';
 import { whileConnected } from '../http/while-connected.js';
-import { DocumentDto, FoundPassageDto, NewDocumentDto, PassageQuery } from './knowledge.dto.js';
+import { DocumentDto, DocumentsQuery, FoundPassageDto, NewDocumentDto, PassageQuery } from './knowledge.dto.js';
 
 function checked(id: string): string {
   if (id.length <= MAX_ID_LENGTH && !id.includes('\0')) return id;
@@ -27,7 +27,7 @@ export class KnowledgeController {
     private readonly documents: Documents,
     private readonly knowledge: KnowledgeSearch,
     private readonly files: Files,
-    private readonly reader: DocumentReader,
+    private readonly intake: DocumentIntake,
   ) {}
 
   @Put('documents/:id')
@@ -37,11 +37,11 @@ export class KnowledgeController {
     @CurrentCaller() caller: Caller,
     @Param('base') base: string,
     @Param('id') id: string,
-    @Body() { title, url = null, ...source }: NewDocumentDto,
+    @Body() { title, url, ...source }: NewDocumentDto,
   ): Promise<DocumentDto> {
-    const markdown = await this.textOf(caller, source);
-    const { passages } = await this.reader.split(caller.userId, checked(id), markdown);
-    return this.documents.put(base, id, { title, url, markdown, passages });
+    if (title === undefined && !source.file_id)
+      throw invalidField('title', 'title is needed, unless file_id is given.');
+    return this.intake.put(caller.userId, base, checked(id), await this.textOf(caller, source), { title, url });
   }
 
   @Get('documents')
@@ -50,10 +50,12 @@ export class KnowledgeController {
   @ApiOkResponse({ type: [DocumentDto] })
   async list(
     @Param('base') base: string,
-    @Query() page: PageQuery,
+    @Query() { id, ...page }: DocumentsQuery,
     @Res({ passthrough: true }) response: Response,
   ): Promise<DocumentDto[]> {
-    return sendPage(response, await this.documents.list(base, page));
+    if (id === undefined) return sendPage(response, await this.documents.list(base, page));
+    const document = await this.documents.find(base, checked(id));
+    return document ? [document] : [];
   }
 
   @Delete('documents/:id')

@@ -3,6 +3,7 @@ import {
   type FoundPassage,
   isDocumentUrl,
   type KnowledgeDocument,
+  MAX_ID_LENGTH,
   MAX_PASSAGES_FOUND,
   MAX_QUERY_LENGTH,
   MAX_TITLE_LENGTH,
@@ -10,11 +11,20 @@ import {
 } from '#knowledge';
 import type { Citation } from '#runs';
 import { Field, NullableText, QueryWhole, Satisfies, Text, Time } from '../http/fields.js';
+import { PageQuery } from '../http/paging.js';
 
 const URL_EXAMPLE = 'https://example.com/returns';
 
 export class NewDocumentDto {
-  @Text({ max: MAX_TITLE_LENGTH, trim: true, example: 'Returns' }) title!: string;
+  @Text({
+    max: MAX_TITLE_LENGTH,
+    optional: true,
+    trim: true,
+    example: 'Returns',
+    description:
+      'A `text` needs one. A file without one gets the title and link of its front matter, or else keeps those of the document that it replaces.',
+  })
+  title?: string;
 
   @Field(
     { optional: true, nullable: true, example: URL_EXAMPLE },
@@ -40,6 +50,11 @@ export class DocumentDto implements KnowledgeDocument {
   version!: string;
   @ApiProperty({ example: 3, description: 'How many it was cut into.' }) passages!: number;
   @Time() updated_at!: Date;
+}
+
+export class DocumentsQuery extends PageQuery {
+  @Text({ max: MAX_ID_LENGTH, optional: true, description: 'Only the document with this id, if there is one.' })
+  id?: string;
 }
 
 export class PassageQuery {

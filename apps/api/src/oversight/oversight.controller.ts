@@ -32,7 +32,10 @@ export class OversightController {
     @Res({ passthrough: true }) response: Response,
   ): Promise<ShownStatus[]> {
     const runs = sendPage(response, await this.runLists.list(caller, filter, { limit, cursor }));
-    return runs.map((run) => ({ ...this.views.status(caller, run), ...(include && { preview: run.preview }) }));
+    return runs.map(({ preview, awaiting, mode, ...run }) => ({
+      ...this.views.status(caller, run),
+      ...(include && { preview, awaiting, mode }),
+    }));
   }
 
   @Get('approvals')

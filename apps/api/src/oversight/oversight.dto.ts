@@ -36,13 +36,21 @@ export class RunsQuery extends LimitQuery {
   @Choice(RATINGS, { optional: true }) feedback?: Feedback['rating'];
   @QueryTime('Runs submitted from this time on.') since?: string;
   @QueryTime('Runs submitted before this time.') until?: string;
-  @Choice(['preview'], { optional: true, description: 'Adds the start of each message.' }) include?: 'preview';
+  @Choice(['preview'], { optional: true, description: 'Adds `preview`, `awaiting` and `mode`.' }) include?: 'preview';
   @Matches(RUN_CURSOR, { message: 'cursor must be one from a Link header' }) @Text(CURSOR) cursor?: string;
 }
 
 export class ListedRunDto extends RunStatusDto {
   @ApiPropertyOptional({ description: `With \`include=preview\`: the message's first ${PREVIEW_LENGTH} characters.` })
   preview?: string;
+  @ApiPropertyOptional({
+    enum: ['approval'],
+    nullable: true,
+    description: 'With it too: what the filter `awaiting` finds.',
+  })
+  awaiting?: 'approval' | null;
+  @ApiPropertyOptional({ enum: ['agent', 'human'], description: "With it too: its conversation's, as it is now." })
+  mode?: 'agent' | 'human';
 }
 
 export class ApprovalsQuery extends PageQuery {

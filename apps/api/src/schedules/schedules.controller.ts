@@ -21,6 +21,7 @@ export class SchedulesController {
   @ApiOperation({ summary: 'Make a schedule', description: 'It sends its message to its agent at each of its times.' })
   @ApiIdempotencyKey()
   @ApiCreatedResponse({ type: ScheduleDto })
+  @ApiErrors(409)
   create(
     @CurrentCaller() caller: Caller,
     @Body() fields: NewScheduleDto,

@@ -8,7 +8,11 @@ import { PageQuery } from '../http/paging.js';
 const STATUSES: OutboxStatus[] = ['pending', 'delivered', 'failed'];
 
 export class DeliveriesQuery extends PageQuery {
-  @Choice(STATUSES, { optional: true }) status?: OutboxStatus;
+  @Choice([...STATUSES, 'failing'], {
+    optional: true,
+    description: '`failing` is those that have failed, and the pending ones whose latest attempt did.',
+  })
+  status?: OutboxStatus | 'failing';
 }
 
 export class DeliveryDto implements Delivery {

@@ -34,7 +34,7 @@ export class Schedules {
   ): Promise<ShownSchedule> {
     const idempotency_key = key === undefined ? null : `${caller.userId} ${key}`;
     const known = idempotency_key && (await this.schedules.findOneBy({ idempotency_key }));
-    if (known) return this.get(known.id);
+    if (known) return this.repeated(known, given);
     const fields = { ...DEFAULTS, ...given };
     const firstTime = firstTimeOf(fields, new Date());
     const owner = await this.ownerOf(caller, fields);
@@ -49,7 +49,7 @@ export class Schedules {
     try {
       await this.schedules.insert(schedule);
     } catch (error) {
-      if (!isUniqueViolation(error)) throw error;
+      if (!idempotency_key || !isUniqueViolation(error)) throw error;
       return this.create(caller, given, key);
     }
     return show(schedule, null);
@@ -86,12 +86,24 @@ export class Schedules {
     const speaksAsAccount = changesAny('message') && fields.end_user === null;
     if (changesAny('agent', 'end_user', 'session_id') || speaksAsAccount)
       Object.assign(changes, await this.ownerOf(caller, fields));
+    // A new time, agent or session is a new start.
+    if (changes.next_at || changesAny('agent', 'session_id')) changes.skipped = null;
     if (Object.keys(changes).length) await this.schedules.update({ id }, changes);
     return this.get(id);
   }
 
   async delete(id: string): Promise<void> {
     await this.schedules.delete({ id: (await this.find(id)).id });
+  }
+
+  /** The refusal names the schedule, so that a client whose answer was lost can change it, and need not make another. */
+  private repeated(known: Schedule, given: Partial<ScheduleFields>): Promise<ShownSchedule> {
+    // A session brings its end user.
+    const asked = { ...DEFAULTS, ...given, end_user: given.end_user ?? (given.session_id ? known.end_user : null) };
+    if (Object.entries(asked).every(([field, value]) => known[field as keyof Schedule] === value))
+      return this.get(known.id);
+    const message = 'This Idempotency-Key made a schedule that differs from this one.';
+    throw new Refusal('conflict', 'idempotency_conflict', message, { schedule_id: known.id });
   }
 
   private async shown(schedules: Schedule[]): Promise<ShownSchedule[]> {

@@ -14,8 +14,10 @@ const COLUMNS = `
   position, topic, id, payload->>'type' AS type, run_id, status, tries AS attempts, last_error, tried_at AS last_attempt_at,
   CASE WHEN status = 'pending' THEN due_at END AS next_attempt_at, created_at`;
 
+const HAS_STATUS = `($1::text IS NULL OR status = $1 OR $1 = 'failing' AND status <> 'delivered' AND last_error IS NOT NULL)`;
+
 const LIST = `
-  SELECT ${COLUMNS} FROM outbox WHERE ${IS_WEBHOOK} AND ($1::text IS NULL OR status = $1) AND position < $2
+  SELECT ${COLUMNS} FROM outbox WHERE ${IS_WEBHOOK} AND ${HAS_STATUS} AND position < $2
   ORDER BY position DESC LIMIT $3`;
 
 const RETRY = `UPDATE outbox SET status = 'pending', due_at = now() WHERE id = $1 AND topic = ANY($2) RETURNING ${COLUMNS}`;
@@ -71,9 +73,9 @@ export class Deliveries {
     );
   }
 
-  /** Newest first. */
+  /** Newest first. One is `failing` if its latest attempt failed, whether or not another is to come. */
   async list(
-    status: OutboxStatus | undefined,
+    status: OutboxStatus | 'failing' | undefined,
     { limit, cursor = Number.MAX_SAFE_INTEGER }: PageRequest,
   ): Promise<Page<Delivery>> {
     const rows = await this.database.queryUnprepared<Row>(LIST, [status, cursor, limit + 1]);
