@@ -19,7 +19,8 @@ export function AgentPage({ agent }: { agent: Agent }): ReactNode {
   const facts = {
     Version: agent.version,
     Model: agent.model ?? models.find((model) => model.default)?.name,
-    'Open to': agent.public ? 'End users' : 'Accounts only',
+    'Open to': agent.public ? `End users${agent.visitors ? ' and visitors' : ''}` : 'Accounts only',
+    'Hands over to staff': agent.handoff ? 'yes' : undefined,
     Grounding: agent.grounding,
     Answers: agent.answers,
     Memory: agent.memory ? 'on' : 'off',
@@ -101,6 +102,12 @@ export function AgentPage({ agent }: { agent: Agent }): ReactNode {
   );
 }
 
+async function startAs(agent: string, endUser: string): Promise<void> {
+  if (!endUser) throw new Error("The end user's id can't be empty.");
+  await api.endUsers.createToken(endUser);
+  navigate({ page: 'new', query: { agent, end_user: endUser } });
+}
+
 function TryAsEndUser({ agent }: { agent: string }): ReactNode {
   const [id, setId] = useState<string>();
   return (
@@ -112,9 +119,7 @@ function TryAsEndUser({ agent }: { agent: string }): ReactNode {
         <Dialog
           title="Try as an end user"
           verb="Start"
-          onConfirm={() =>
-            api.endUsers.createToken(id).then(() => navigate({ page: 'new', query: { agent, end_user: id } }))
-          }
+          onConfirm={() => startAs(agent, id.trim())}
           onClose={() => setId(undefined)}
         >
           <Field label="End user's id">

@@ -12,13 +12,13 @@ export interface Loaded<T> {
 
 /** Loads now, when `load` changes, and when the user or the network comes back. */
 export function useLoad<T>(load: () => Promise<T>): Loaded<T> {
-  const [state, setState] = useState<Omit<Loaded<T>, 'reload'>>({});
+  const [state, setState] = useState<{ data?: T; failure?: { error: Error; load: unknown } }>({});
   const latest = useRef(0);
   const reload = useCallback(() => {
     const mine = ++latest.current;
     return load().then(
       (data) => void (mine === latest.current && setState({ data })),
-      (error: Error) => void (mine === latest.current && setState(({ data }) => ({ data, error }))),
+      (error: Error) => void (mine === latest.current && setState(({ data }) => ({ data, failure: { error, load } }))),
     );
   }, [load]);
 
@@ -28,7 +28,8 @@ export function useLoad<T>(load: () => Promise<T>): Loaded<T> {
     void reload();
     return () => listening.abort();
   }, [reload]);
-  return { ...state, reload };
+  // Another request's failure is not this one's.
+  return { data: state.data, error: state.failure?.load === load ? state.failure.error : undefined, reload };
 }
 
 /** Reloads every two seconds while the tab is in view. A slow answer delays the next request. */
@@ -69,8 +70,10 @@ export function useList<T extends { id: string }>(
       } while (next && (pages < wanted || (including && !items.some(({ id }) => id === including))));
       // Pages that were shown stay, when `including` moves on.
       setWanted((before) => Math.max(before, pages));
-      return { items, next, pages };
+      return { items, next, pages, loadPage };
     }, [loadPage, wanted, including]),
   );
-  return { data: data?.items, error, reload, showMore: data?.next ? () => setWanted(data.pages + 1) : undefined };
+  // Another search's items must not pass for those of one that failed.
+  const list = error && data?.loadPage !== loadPage ? undefined : data;
+  return { data: list?.items, error, reload, showMore: list?.next ? () => setWanted(list.pages + 1) : undefined };
 }

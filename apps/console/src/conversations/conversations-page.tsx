@@ -11,7 +11,8 @@ import { Collection } from '../shell/collection.js';
 import { formatCost, formatTime } from '../ui/format.js';
 import { Empty } from '../ui/states.js';
 import { type Column, Table } from '../ui/table.js';
-import { Filters, startOfDay } from './filters.js';
+import { startOfDay, UTC } from './days.js';
+import { Filters } from './filters.js';
 
 const ORIGINS: Partial<Record<RunSummary['trigger'], string>> = { schedule: 'Scheduled', agent: 'Child run' };
 
@@ -28,25 +29,42 @@ function RunCell({ run }: { run: RunSummary }): ReactNode {
   );
 }
 
+function StatusCell({ run: { status, awaiting, mode, feedback, staff_feedback } }: { run: RunSummary }): ReactNode {
+  return (
+    <div className="badges">
+      <StatusBadge status={status} />
+      {awaiting && status !== 'needs_approval' && <StatusBadge status="needs_approval" />}
+      {mode === 'human' && <span className="badge accent">With a person</span>}
+      <FeedbackBadge feedback={feedback} />
+      <FeedbackBadge feedback={staff_feedback} byStaff />
+    </div>
+  );
+}
+
 const COLUMNS: Column<RunSummary>[] = [
   { title: 'Message', kind: 'main', cell: (run) => <RunCell run={run} /> },
-  {
-    title: 'Status',
-    cell: ({ status, feedback, staff_feedback }) => (
-      <>
-        <StatusBadge status={status} /> <FeedbackBadge feedback={feedback} />{' '}
-        <FeedbackBadge feedback={staff_feedback} byStaff />
-      </>
-    ),
-  },
+  { title: 'Status', cell: (run) => <StatusCell run={run} /> },
   { title: 'Agent', cell: ({ agent }) => agent && <span className="clipped">{agent}</span> },
   { title: 'End user', cell: ({ end_user }) => end_user && <bdi className="clipped">{end_user}</bdi> },
   { title: 'Cost', kind: 'number', cell: ({ cost_usd }) => formatCost(cost_usd) },
-  { title: 'Time', cell: ({ created_at }) => formatTime(created_at) },
 ];
+const LOCAL_TIME: Column<RunSummary> = { title: 'Time', cell: ({ created_at }) => formatTime(created_at) };
+const UTC_TIME: Column<RunSummary> = {
+  title: 'Time',
+  cell: ({ created_at }) => `${formatTime(created_at, { timeZone: UTC })} UTC`,
+};
+
+/** A run that has ended can still have a call that waits in the background. */
+function filterOf(status?: string): { status?: RunStatus; awaiting?: 'approval' } {
+  return status === 'needs_approval' ? { awaiting: 'approval' } : { status: status as RunStatus };
+}
+
+const mayChange = ({ status, awaiting, mode }: RunSummary): boolean =>
+  !hasEnded(status) || Boolean(awaiting) || mode === 'human';
 
 export function ConversationsPage(): ReactNode {
-  const { agent, end_user, variant, status, feedback, from, to } = useQuery();
+  const { agent, end_user, variant, status, feedback, from, to, zone } = useQuery();
+  const isUtc = zone === UTC;
   const pages = usePages(
     useCallback(
       (cursor?: string) =>
@@ -54,18 +72,18 @@ export function ConversationsPage(): ReactNode {
           agent,
           end_user,
           variant,
-          status: status as RunStatus,
+          ...filterOf(status),
           feedback: feedback as 'up' | 'down',
-          since: from && startOfDay(from),
-          until: to && startOfDay(to, 1),
+          since: startOfDay(from, isUtc),
+          until: startOfDay(to, isUtc, 1),
           include: 'preview',
           limit: PAGE_SIZE,
           cursor,
         }),
-      [agent, end_user, variant, status, feedback, from, to],
+      [agent, end_user, variant, status, feedback, from, to, isUtc],
     ),
   );
-  usePolling(pages.reload, pages.data?.some((run) => !hasEnded(run.status)) ?? false);
+  usePolling(pages.reload, pages.data?.some(mayChange) ?? false);
 
   const isFiltered = [agent, end_user, variant, status, feedback, from, to].some(Boolean);
   const empty = isFiltered ? (
@@ -80,7 +98,13 @@ export function ConversationsPage(): ReactNode {
   return (
     <Collection title="Conversations" isWide>
       <Filters />
-      <Table label="Runs" pages={pages} columns={COLUMNS} keyOf={({ run_id }) => run_id} empty={empty} />
+      <Table
+        label="Runs"
+        pages={pages}
+        columns={[...COLUMNS, isUtc ? UTC_TIME : LOCAL_TIME]}
+        keyOf={({ run_id }) => run_id}
+        empty={empty}
+      />
     </Collection>
   );
 }

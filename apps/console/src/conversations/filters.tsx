@@ -4,19 +4,13 @@ import { STATUSES } from '../runs/status.js';
 import { useHasRole, useWorkspace } from '../shell/workspace.js';
 import { Field, Input, Select } from '../ui/form.js';
 import { SearchBox } from '../ui/search-box.js';
+import { UTC } from './days.js';
 
 const ANY = ['', 'Any'] as const;
 const RATINGS = Object.entries({ up: 'Rated up', down: 'Rated down' });
 const STATUS_OPTIONS = Object.entries(STATUSES).map(([status, { label }]) => [status, label] as const);
 
 const setEndUser = (end_user: string): void => changeQuery({ end_user });
-
-/** Midnight in the reader's time zone. What is no day goes as it is, for the server to refuse. */
-export function startOfDay(day: string, daysLater = 0): string {
-  const time = new Date(`${day}T00:00`);
-  time.setDate(time.getDate() + daysLater);
-  return Number.isNaN(time.getTime()) ? day : time.toISOString();
-}
 
 export function Filters(): ReactNode {
   const query = useQuery();
@@ -28,6 +22,7 @@ export function Filters(): ReactNode {
   });
   // An agent that was removed still has its runs.
   const names = new Set([...agents.map(({ name }) => name), ...(query.agent ? [query.agent] : [])]);
+  const zone = query.zone === UTC ? ' (UTC)' : '';
   return (
     <div className="filters" role="search">
       <Field label="Agent">
@@ -49,10 +44,10 @@ export function Filters(): ReactNode {
       <Field label="Feedback">
         <Select options={[ANY, ...RATINGS]} {...bind('feedback')} />
       </Field>
-      <Field label="From">
+      <Field label={`From${zone}`}>
         <Input type="date" {...bind('from')} />
       </Field>
-      <Field label="To">
+      <Field label={`To${zone}`}>
         <Input type="date" {...bind('to')} />
       </Field>
     </div>

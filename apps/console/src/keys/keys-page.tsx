@@ -10,10 +10,9 @@ import { formatTime } from '../ui/format.js';
 import { Icon } from '../ui/icon.js';
 import { Empty } from '../ui/states.js';
 import { type Column, Table } from '../ui/table.js';
+import { type NewKey, useCreateKey } from './use-create-key.js';
 
 const loadKeys = (cursor?: string): Promise<Page<ApiKey>> => api.apiKeys.list({ limit: PAGE_SIZE, cursor });
-
-type NewKey = ApiKey & { key: string };
 
 /** A key without a prefix is from before uses were recorded. */
 function describeUse({ prefix, last_used_at }: ApiKey): string {
@@ -24,7 +23,11 @@ function describeUse({ prefix, last_used_at }: ApiKey): string {
 export function KeysPage(): ReactNode {
   const pages = usePages(loadKeys);
   const [made, setMade] = useState<NewKey>();
-  const create = (name: string): Promise<void> => api.apiKeys.create({ name }).then(setMade).then(pages.reload);
+  const createKey = useCreateKey();
+  const create = (name: string): Promise<void> =>
+    createKey(name.trim())
+      .then(setMade)
+      .finally(() => void pages.reload());
   const revoke = async (id: string): Promise<void> => {
     await api.apiKeys.delete(id);
     if (id === made?.id) setMade(undefined);

@@ -1,4 +1,4 @@
-import { type ReactNode, useCallback, useState } from 'react';
+import { type ReactNode, useCallback, useEffect, useState } from 'react';
 import { api } from '../api/client.js';
 import type { KnowledgeDocument } from '../api/types.js';
 import { useLoad } from '../api/use-load.js';
@@ -16,6 +16,7 @@ import { Busy, Empty, Failure } from '../ui/states.js';
 import { type Column, Table } from '../ui/table.js';
 import { Tabs } from '../ui/tabs.js';
 import { Passages } from './passages.js';
+import { UploadList } from './upload-list.js';
 import { useUploads } from './use-uploads.js';
 
 export function KnowledgePage(): ReactNode {
@@ -56,21 +57,21 @@ function Base({ base }: { base: string }): ReactNode {
   const pages = usePages(
     useCallback((cursor?: string) => api.knowledge.list(base, { limit: PAGE_SIZE, cursor }), [base]),
   );
-  const { upload, current, failures } = useUploads(base, pages.reload);
+  const { underWay, add } = useUploads();
+  const { reload } = pages;
+  // One that has left the list may have become a document.
+  useEffect(() => void reload(), [underWay.length, reload]);
   return (
     <>
       <div className="toolbar">
         <SearchBox label="Search passages" value={search} onSearch={setSearch} />
         {isAdmin && (
-          <FileButton className="button primary" onChoose={upload}>
+          <FileButton className="button primary" onChoose={(files) => add(base, files)}>
             <Icon name="plus" /> Upload
           </FileButton>
         )}
       </div>
-      {current && <Busy>Reading {current}…</Busy>}
-      {failures.map((failure, index) => (
-        <Failure key={index} error={failure} />
-      ))}
+      <UploadList shownBase={base} />
       {search ? <Passages key={search} base={base} search={search} /> : <Documents base={base} pages={pages} />}
     </>
   );
@@ -106,8 +107,8 @@ function Documents({ base, pages }: { base: string; pages: Pages<KnowledgeDocume
   };
   const empty = (
     <Empty icon="document" title="No documents yet">
-      {isAdmin ? 'Upload' : 'An admin can upload'} PDF, DOCX, HTML, Markdown, CSV or plain text. A file replaces the one
-      of the same name.
+      {isAdmin ? 'Upload' : 'An admin can upload'} PDF, DOCX, HTML, Markdown, CSV or plain text. Front matter can give a
+      document its title and link.
     </Empty>
   );
   const columns = isAdmin ? [...COLUMNS, actions] : COLUMNS;

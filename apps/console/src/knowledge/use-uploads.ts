@@ -1,40 +1,28 @@
-import { useRef, useState } from 'react';
-import { api } from '../api/client.js';
-import { explain } from '../api/explain.js';
+import { useSyncExternalStore } from 'react';
+import { useStored } from '../api/use-stored.js';
+import { nameOf, type Remark, type Upload, uploads } from './uploads.js';
 
-interface Uploads {
-  upload: (files: File[]) => void;
-  /** The name of the file that is on its way. */
-  current?: string;
-  failures: Error[];
+const NONE: Remark[] = [];
+
+export interface Uploads {
+  underWay: Upload[];
+  /** Each stays until it is dismissed, or its file is chosen again. */
+  remarks: Remark[];
+  add: (base: string, files: File[]) => void;
+  dismiss: (about: Pick<Remark, 'base' | 'name'>) => void;
 }
 
-async function store(base: string, file: File): Promise<void> {
-  const { id } = await api.files.upload(file);
-  try {
-    await api.knowledge.put(base, file.name, { title: file.name.replace(/(?<=.)\.\w+$/, ''), file_id: id });
-  } finally {
-    // The base has its own copy of the text.
-    await api.files.delete(id);
-  }
-}
-
-/** Adds files to a base, one after another. One that fails doesn't stop the rest. */
-export function useUploads(base: string, onStored: () => Promise<void>): Uploads {
-  const [current, setCurrent] = useState<string>();
-  const [failures, setFailures] = useState<Error[]>([]);
-  const queue = useRef(Promise.resolve());
-
-  const take = async (file: File): Promise<void> => {
-    setCurrent(file.name);
-    await store(base, file).then(onStored, (cause: Error) =>
-      setFailures((before) => [...before, new Error(`${file.name}: ${explain(cause)}`)]),
-    );
-    setCurrent(undefined);
+/** Those of every base. */
+export function useUploads(): Uploads {
+  const underWay = useSyncExternalStore(uploads.subscribe, uploads.all);
+  const [remarks, changeRemarks] = useStored('remarks on uploads', NONE);
+  const dismiss: Uploads['dismiss'] = ({ base, name }) =>
+    changeRemarks((before) => before.filter((remark) => remark.base !== base || remark.name !== name));
+  const add: Uploads['add'] = (base, files) => {
+    for (const file of files) {
+      dismiss({ base, name: nameOf(file) });
+      uploads.add(base, file, (remark) => changeRemarks((before) => [...before, remark]));
+    }
   };
-  const upload = (files: File[]): void => {
-    setFailures([]);
-    for (const file of files) queue.current = queue.current.then(() => take(file));
-  };
-  return { upload, current, failures };
+  return { underWay, remarks, add, dismiss };
 }

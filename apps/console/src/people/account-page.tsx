@@ -7,6 +7,8 @@ import type { Role } from '../shell/sections.js';
 import { useWorkspace } from '../shell/workspace.js';
 import { Field, Form, Input } from '../ui/form.js';
 import { Failure } from '../ui/states.js';
+import { OwnFiles } from './own-files.js';
+import { ProfileForm } from './profile-form.js';
 import { RoleBadge, ROLES } from './roles.js';
 
 export function AccountPage(): ReactNode {
@@ -33,6 +35,7 @@ export function AccountPage(): ReactNode {
         </h2>
         <p className="muted">{ROLES[account.role as Role].rights}</p>
       </div>
+      <ProfileForm />
       <Form className="panel card" onSubmit={() => run(change)}>
         <h2>Change your password</h2>
         <input hidden readOnly autoComplete="username" value={email} />
@@ -65,6 +68,8 @@ export function AccountPage(): ReactNode {
           Change password
         </button>
       </Form>
+      <h2>Your files</h2>
+      <OwnFiles />
     </Collection>
   );
 }

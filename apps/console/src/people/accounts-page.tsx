@@ -12,6 +12,7 @@ import { Field, Input, Select } from '../ui/form.js';
 import { formatTime } from '../ui/format.js';
 import { Icon, IconButton } from '../ui/icon.js';
 import { type Column, Table } from '../ui/table.js';
+import { changesTo, NAME_HINT } from './profile.js';
 import { RoleBadge, ROLES } from './roles.js';
 
 const ROLE_OPTIONS = Object.entries(ROLES).map(([role, { label }]) => [role, label] as const);
@@ -60,7 +61,11 @@ export function AccountsPage(): ReactNode {
         <AccountDialog
           account={edited === 'new' ? undefined : edited}
           onSaved={({ id }) => (id === me.id ? reloadCatalog() : Promise.resolve()).then(pages.reload)}
-          onClose={() => setEdited(undefined)}
+          onClose={() => {
+            setEdited(undefined);
+            // A save whose answer was lost may have made one.
+            void pages.reload();
+          }}
         />
       )}
     </Collection>
@@ -75,13 +80,14 @@ interface DialogProps {
 }
 
 function AccountDialog({ account, onSaved, onClose }: DialogProps): ReactNode {
-  const [email, setEmail] = useState('');
-  const [name, setName] = useState('');
+  const [email, setEmail] = useState(account?.email ?? '');
+  const [name, setName] = useState(account?.username ?? '');
   const [password, setPassword] = useState('');
   const [role, setRole] = useState((account?.role ?? 'member') as Role);
   const save = (): Promise<Account> =>
     account
       ? api.users.update(account.id, {
+          ...changesTo(account, email, name),
           role: role === account.role ? undefined : role,
           password: password || undefined,
         })
@@ -93,16 +99,12 @@ function AccountDialog({ account, onSaved, onClose }: DialogProps): ReactNode {
       onConfirm={() => save().then(onSaved)}
       onClose={onClose}
     >
-      {!account && (
-        <>
-          <Field label="Email">
-            <Input type="email" autoComplete="off" required value={email} onChange={setEmail} />
-          </Field>
-          <Field label="Name (optional)">
-            <Input autoComplete="off" value={name} onChange={setName} />
-          </Field>
-        </>
-      )}
+      <Field label="Email">
+        <Input type="email" autoComplete="off" required value={email} onChange={setEmail} />
+      </Field>
+      <Field label="Name (optional)" hint={NAME_HINT}>
+        <Input autoComplete="off" value={name} onChange={setName} />
+      </Field>
       <Field label="Role" hint={ROLES[role].rights}>
         <Select options={ROLE_OPTIONS} value={role} onChange={(chosen) => setRole(chosen as Role)} />
       </Field>

@@ -83,7 +83,7 @@ export function changeQuery(changes: Query): void {
   navigate({ ...route, query: { ...route.query, ...changes } }, 'replaceState');
 }
 
-function subscribe(listener: () => void): () => void {
+export function subscribe(listener: () => void): () => void {
   addEventListener('popstate', listener);
   return () => removeEventListener('popstate', listener);
 }

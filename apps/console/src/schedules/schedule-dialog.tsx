@@ -4,11 +4,11 @@ import type { Schedule } from '../api/types.js';
 import { useWorkspace } from '../shell/workspace.js';
 import { Dialog } from '../ui/dialog.js';
 import { Field, Input, Select } from '../ui/form.js';
+import { type Body, useCreateOnce } from './use-create-once.js';
 
 const KINDS = Object.entries({ cron: 'Again and again', at: 'Once' });
 
 type Fields = Record<'agent' | 'message' | 'kind' | 'cron' | 'at' | 'timezone' | 'end_user', string>;
-type Body = Pick<Schedule, 'agent' | 'message' | 'cron' | 'at' | 'timezone' | 'end_user'>;
 
 interface Props {
   /** Unset for a new one. */
@@ -24,8 +24,8 @@ function bodyOf({ agent, message, kind, cron, at, timezone, end_user }: Fields):
     cron: kind === 'cron' ? cron : null,
     // The field leaves out the seconds.
     at: kind === 'at' ? at.replace(/T\d\d:\d\d$/, '$&:00') : null,
-    timezone,
-    end_user: end_user || null,
+    timezone: timezone.trim(),
+    end_user: end_user.trim() || null,
   };
 }
 
@@ -50,10 +50,9 @@ export function ScheduleDialog({ schedule, onSaved, onClose }: Props): ReactNode
     value: fields[name],
     onChange: (value) => setFields({ ...fields, [name]: value }),
   });
+  const create = useCreateOnce();
   const save = (): Promise<Schedule> =>
-    schedule
-      ? api.schedules.update(schedule.id, changesOf(bodyOf(initial), bodyOf(fields)))
-      : api.schedules.create(bodyOf(fields));
+    schedule ? api.schedules.update(schedule.id, changesOf(bodyOf(initial), bodyOf(fields))) : create(bodyOf(fields));
   // The browser's picker can't show a time with an offset, which the API allows.
   const hasOffset = /Z$|[+-]\d\d:\d\d$/.test(initial.at);
 

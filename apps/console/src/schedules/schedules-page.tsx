@@ -2,6 +2,7 @@ import type { Page } from 'agentcore/client';
 import { type ReactNode, useState } from 'react';
 import { api } from '../api/client.js';
 import type { Schedule } from '../api/types.js';
+import { usePolling } from '../api/use-load.js';
 import { PAGE_SIZE, usePages } from '../api/use-pages.js';
 import { Link } from '../routing/link.js';
 import { traceOfAnyRun } from '../sessions/open-session.js';
@@ -9,42 +10,36 @@ import { Collection } from '../shell/collection.js';
 import { useWorkspace } from '../shell/workspace.js';
 import { ActionButton } from '../ui/action-button.js';
 import { DeleteButton } from '../ui/delete-button.js';
-import { formatTime } from '../ui/format.js';
 import { Icon, IconButton } from '../ui/icon.js';
 import { Empty } from '../ui/states.js';
 import { type Column, Table } from '../ui/table.js';
 import { ScheduleDialog } from './schedule-dialog.js';
+import { NextTimes, Outcome, Problem } from './schedule-state.js';
 
 const loadSchedules = (cursor?: string): Promise<Page<Schedule>> => api.schedules.list({ limit: PAGE_SIZE, cursor });
 
-function NextTimes({ schedule: { paused, next_times } }: { schedule: Schedule }): ReactNode {
-  if (paused) return <span className="badge warning">Paused</span>;
-  if (!next_times.length) return <span className="badge neutral">Done</span>;
-  return next_times.map((time, index) => (
-    <div key={time} className={index ? 'faint' : undefined}>
-      <time dateTime={time}>{formatTime(time)}</time>
-    </div>
-  ));
+function MessageCell({ schedule }: { schedule: Schedule }): ReactNode {
+  const { message, agent, end_user, cron, timezone } = schedule;
+  return (
+    <>
+      <span>{message.slice(0, 200)}</span>
+      <span className="faint">
+        To {agent}
+        {end_user && ` for ${end_user}`} · {cron ? <code>{cron}</code> : 'once'} · {timezone}
+      </span>
+      <Problem schedule={schedule} />
+    </>
+  );
 }
 
 export function SchedulesPage(): ReactNode {
   const { agents } = useWorkspace();
   const pages = usePages(loadSchedules);
+  usePolling(pages.reload);
   const [edited, setEdited] = useState<Schedule | 'new'>();
   const columns: Column<Schedule>[] = [
-    {
-      title: 'Message',
-      kind: 'main',
-      cell: ({ message, agent, end_user, cron, timezone }) => (
-        <>
-          <span>{message.slice(0, 200)}</span>
-          <span className="faint">
-            To {agent}
-            {end_user && ` for ${end_user}`} · {cron ? <code>{cron}</code> : 'once'} · {timezone}
-          </span>
-        </>
-      ),
-    },
+    { title: 'Message', kind: 'main', cell: (schedule) => <MessageCell schedule={schedule} /> },
+    { title: 'Latest', cell: (schedule) => <Outcome schedule={schedule} /> },
     { title: 'Next, in your time zone', cell: (schedule) => <NextTimes schedule={schedule} /> },
     {
       title: 'Actions',

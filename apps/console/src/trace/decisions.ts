@@ -7,6 +7,7 @@ export function summaryOf(decision: Decision): string {
   const { hook, name, variant, model } = decision;
   switch (hook) {
     case 'message':
+      if (decision.handoff !== undefined) return 'handed over to staff';
       return decision.reply ? 'turned the message away' : 'left out earlier messages';
     case 'prompt':
       return 'chose the prompt';
@@ -26,6 +27,7 @@ export function summaryOf(decision: Decision): string {
 export function partsOf(decision: Decision): Record<string, string | undefined> {
   const listed = (names?: string[]): string | undefined => names && (names.join('\n') || 'None');
   return {
+    'Reason for the handoff': decision.handoff,
     'Answered with': decision.reply,
     'Turns of the history left out': decision.dropped?.map((place) => place + 1).join(', '),
     Prompt: decision.prompt,

@@ -6,6 +6,7 @@ import { timelineOf } from '../runs/spans.js';
 import { StatusBadge } from '../runs/status-badge.js';
 import { hasEnded } from '../runs/status.js';
 import { traceOfAnyRun } from '../sessions/open-session.js';
+import { formatTimeOfDay } from '../ui/format.js';
 import { Icon } from '../ui/icon.js';
 import { Busy, Failure } from '../ui/states.js';
 import { Part } from './parts.js';
@@ -35,8 +36,9 @@ export function InnerRun({ runId }: { runId: string }): ReactNode {
         </Link>
         {timelineOf(steps, run.created_at)
           .spans.map(rowOf)
-          .map(({ seq, tone, icon, title, note, duration }) => (
+          .map(({ seq, tone, icon, title, note, duration, at }) => (
             <Link key={seq} className={tone} to={traceOfAnyRun(runId, seq)}>
+              <small>{at && formatTimeOfDay(at)}</small>
               <Icon name={icon} />
               <span className="clipped">
                 {title} <small>{note}</small>

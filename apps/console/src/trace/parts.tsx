@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Receipt } from '../api/types.js';
+import { Highlighted } from '../receipts/highlighted.js';
 import { ReceiptList } from '../receipts/receipt-list.js';
 import { useSession } from '../sessions/open-session.js';
 
@@ -34,6 +35,15 @@ export function TextPart({ text, ...heading }: Heading & { text?: string | null 
         <pre className="block">{text}</pre>
       </Part>
     )
+  );
+}
+
+/** What a person wrote. A receipt that leads to its step has its value marked. */
+export function Said({ text }: { text: string }): ReactNode {
+  return (
+    <pre className="block">
+      <Highlighted text={text} find={useSession().route.find} />
+    </pre>
   );
 }
 

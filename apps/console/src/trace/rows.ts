@@ -6,6 +6,7 @@ import { STATUSES, statusAfter, type Tone } from '../runs/status.js';
 import { formatCount, formatDuration } from '../ui/format.js';
 import type { IconName } from '../ui/icon.js';
 import { summaryOf } from './decisions.js';
+import { msBetween } from './wall-time.js';
 
 interface Look {
   icon: IconName;
@@ -16,6 +17,8 @@ interface Look {
   longNote?: string;
   /** Set for what took time. */
   duration?: string;
+  /** Its time was spent waiting for somebody else, which the timeline leaves out. */
+  isWait?: boolean;
 }
 
 /** One line of the timeline. The message and a reply in progress are not steps, and have no `span`. */
@@ -24,23 +27,23 @@ export interface Row extends Look {
   start: number;
   end?: number;
   span?: Span;
+  /** The time of day at which it began. */
+  at?: string | number;
 }
 
-export const MESSAGE_ROW: Row = {
-  seq: MESSAGE_STEP,
-  start: 0,
-  end: 0,
-  icon: 'message',
-  tone: 'neutral',
-  title: 'Message',
-};
+export function messageRow(at?: string): Row {
+  return { seq: MESSAGE_STEP, start: 0, end: 0, at, icon: 'message', tone: 'neutral', title: 'Message' };
+}
 
 export function draftRow(seq: number, start: number): Row {
   return { seq, start, icon: 'model', tone: 'accent', title: 'Model', note: 'replying…' };
 }
 
 export function rowOf(span: Span): Row {
-  return { seq: span.seq, start: span.start, end: span.end, span, ...lookOf(span) };
+  const { seq, start, end, step } = span;
+  // A call and a request for approval are stored as they begin, and any other step once it is over.
+  const at = Date.parse(step.occurred_at) - (span.kind === 'step' ? (end ?? start) - start : 0);
+  return { seq, start, end, span, at, ...lookOf(span) };
 }
 
 /** Whether a step is part of a row. */
@@ -57,29 +60,34 @@ function lookOf(span: Span): Look {
 const listed = (...notes: (string | false | undefined)[]): string => notes.filter(Boolean).join(' · ');
 
 function lookOfCall(span: CallSpan): Look {
-  const { step, result, wasInterrupted, start, end = start } = span;
+  const { step, waiting, result, wasInterrupted } = span;
   const outcome = outcomeOf(span);
   const { icon, tone, label } = outcome;
   const again = wasInterrupted && result?.payload.error !== 'outcome_unknown' && 'started again';
-  const ms = wasInterrupted ? end - start : result?.payload.duration_ms;
+  const isWait = waiting !== undefined && waiting.payload.for !== 'agent';
+  const ms = result && (isWait || wasInterrupted) ? msBetween(step, result) : result?.payload.duration_ms;
   return {
     icon,
     tone,
     title: step.payload.name,
     note: listed(label, again),
     longNote: listed(inFull(outcome), again),
+    isWait,
     duration: result && icon !== 'refused' ? formatDuration(ms ?? 0) : undefined,
   };
 }
 
 function lookOfApproval({ step, decision, neverRan }: ApprovalSpan): Look {
-  const unsourced = unsourcedIn(step.payload.provenance);
+  // The receipts are those of the agent's arguments, which an edit has replaced.
+  const unsourced = decision?.payload.arguments ? undefined : unsourcedIn(step.payload.provenance);
   const verdict = decision?.payload.approved ? 'Approved' : 'Denied';
   return {
     icon: unsourced ? 'alert' : 'shield',
     tone: unsourced ? 'danger' : 'warning',
     title: decision ? verdict : 'Approval',
-    note: listed(neverRan && 'never ran', unsourced, step.payload.name),
+    note: listed(neverRan && 'never ran', decision?.payload.arguments && 'edited', unsourced, step.payload.name),
+    duration: decision && formatDuration(msBetween(step, decision)),
+    isWait: true,
   };
 }
 
@@ -127,15 +135,22 @@ function lookOfStep({ step, retries, start, end = start }: StepSpan): Look {
       return { icon: 'retry', tone: 'warning', title: 'Taken over', note: `attempt ${step.payload.attempt}`, duration };
     case 'hook': {
       // An end user sees nothing of it.
-      const { hook, refuse, retry, reply } = step.payload as Partial<typeof step.payload>;
-      const tone = (refuse ?? retry ?? reply) ? 'warning' : 'neutral';
+      const { hook, refuse, retry, reply, handoff } = step.payload as Partial<typeof step.payload>;
+      const tone = (refuse ?? retry ?? reply ?? handoff) ? 'warning' : 'neutral';
       return { icon: 'settings', tone, title: hook ? `Hook: ${hook}` : 'Hook', note: hook && summaryOf(step.payload) };
+    }
+    case 'user_message': {
+      const { turned_away } = step.payload;
+      const note = turned_away ? 'turned away' : 'joined the run';
+      return { icon: 'message', tone: turned_away ? 'warning' : 'neutral', title: 'Message', note };
     }
     case 'memory_recall':
       return { icon: 'memory', tone: 'neutral', title: 'Memories', note: `${step.payload.memory_ids.length} recalled` };
     default: {
       const { label, tone } = STATUSES[statusAfter(step)];
       const { payload } = step;
+      if ('unanswered' in payload)
+        return { icon: 'person', tone: 'neutral', title: 'Left to staff', note: 'no answer' };
       const note = listed(
         'truncated' in payload && 'cut off',
         'provenance' in payload && unsourcedIn(payload.provenance),

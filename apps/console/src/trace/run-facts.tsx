@@ -1,19 +1,16 @@
-import { type ReactNode, useCallback, useEffect } from 'react';
-import { api } from '../api/client.js';
-import { useLoad } from '../api/use-load.js';
+import type { ReactNode } from 'react';
+import type { RunSummary } from '../api/types.js';
 import { Link } from '../routing/link.js';
 import { FeedbackBadge } from '../runs/status-badge.js';
 import { traceOfAnyRun } from '../sessions/open-session.js';
 import { formatCost, formatTime } from '../ui/format.js';
 
 /** What is known of a run besides its steps. */
-export function RunFacts({ runId, hasEnded }: { runId: string; hasEnded: boolean }): ReactNode {
-  const { data: run, reload } = useLoad(useCallback(() => api.runs.get(runId), [runId]));
-  const isOutdated = hasEnded && run?.completed_at === null;
-  useEffect(() => void (isOutdated && reload()), [isOutdated, reload]);
+export function RunFacts({ run, timeSpent }: { run?: RunSummary; timeSpent?: string }): ReactNode {
   return (
     <div className="run-facts faint">
       {run && <time dateTime={run.created_at}>{formatTime(run.created_at)}</time>}
+      {timeSpent && <span>{timeSpent}</span>}
       {run?.agent_version && (
         <span>
           Version <code>{run.agent_version.slice(0, 8)}</code>

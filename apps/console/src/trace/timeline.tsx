@@ -1,7 +1,7 @@
 import './timeline.css';
 import { type KeyboardEvent, memo, type ReactNode, useEffect, useLayoutEffect, useRef, useState } from 'react';
 import type { RunView } from '../runs/use-run.js';
-import { formatDuration } from '../ui/format.js';
+import { formatDuration, formatTimeOfDay } from '../ui/format.js';
 import { Icon } from '../ui/icon.js';
 import { useMedia } from '../ui/use-media.js';
 import type { Row } from './rows.js';
@@ -67,6 +67,7 @@ export function Timeline({ rows, view, selected, onSelect }: Props): ReactNode {
   return (
     <div className="timeline">
       <div className="axis" aria-hidden>
+        <b>Time at work</b>
         <span>0</span>
         <span>{total >= 2 && formatDuration(total / 2)}</span>
         <span>{total >= 2 && formatDuration(total)}</span>
@@ -104,16 +105,17 @@ export function Timeline({ rows, view, selected, onSelect }: Props): ReactNode {
 }
 
 const RowContent = memo(function RowContent({
-  row: { icon, title, note, duration, start, end },
+  row: { icon, title, note, duration, isWait, start, end, at },
   total,
 }: {
   row: Row;
   total: number;
 }): ReactNode {
   const share = (ms: number): string => `${(100 * ms) / (total || 1)}%`;
-  const shape = end === undefined ? 'span live' : duration ? 'span' : 'moment';
+  const shape = end === undefined ? 'span live' : duration && !isWait ? 'span' : 'moment';
   return (
     <>
+      <small className="time">{at && formatTimeOfDay(at)}</small>
       <span className="label">
         <Icon name={icon} />
         <span className="clipped">
@@ -126,7 +128,7 @@ const RowContent = memo(function RowContent({
           style={{ left: share(start), width: shape === 'moment' ? undefined : share((end ?? (total || 1)) - start) }}
         />
       </span>
-      <small className="duration">{duration}</small>
+      <small className="duration">{duration && isWait ? `waited ${duration}` : duration}</small>
     </>
   );
 });

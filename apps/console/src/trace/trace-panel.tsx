@@ -1,51 +1,65 @@
 import './trace.css';
-import { type ReactNode, useMemo } from 'react';
+import { type ReactNode, useCallback, useEffect, useMemo } from 'react';
+import { api } from '../api/client.js';
+import type { RunSummary } from '../api/types.js';
+import { useLoad } from '../api/use-load.js';
 import { navigate } from '../routing/route.js';
 import { StatusBadge } from '../runs/status-badge.js';
 import { type RunView, useRun } from '../runs/use-run.js';
 import { useSession } from '../sessions/open-session.js';
 import { CopyButton } from '../ui/copy-button.js';
-import { formatCount, formatDuration } from '../ui/format.js';
+import { formatCount } from '../ui/format.js';
 import { IconButton } from '../ui/icon.js';
 import { Busy, Failure } from '../ui/states.js';
 import { useReturnFocus } from '../ui/use-return-focus.js';
 import { RowDetail } from './row-detail.js';
-import { covers, draftRow, MESSAGE_ROW, type Row, rowOf } from './rows.js';
+import { covers, draftRow, messageRow, type Row, rowOf } from './rows.js';
 import { RunFacts } from './run-facts.js';
+import { StaffReply } from './staff-reply.js';
 import { Timeline } from './timeline.js';
+import { lengthOf } from './wall-time.js';
 
 export function TracePanel({ runId, onClose }: { runId: string; onClose: () => void }): ReactNode {
   const view = useRun(runId);
+  const { steps, ending, tokens, elapsed, error } = view;
+  const run = useStatus(runId, ending !== undefined);
+  const { trigger, created_at } = useSession().runs.find(({ id }) => id === runId) ?? run ?? {};
+  const isStaffs = trigger === 'staff';
+  const length = ending && created_at ? lengthOf(created_at, ending, elapsed) : undefined;
+  const totals = steps && !isStaffs && [length?.whole, formatCount(steps.length, 'step'), formatCount(tokens, 'token')];
   useReturnFocus();
   return (
     <aside className="trace" aria-label="Trace" onKeyDown={({ key }) => key === 'Escape' && onClose()}>
       <header className="bar">
         <h2>Trace</h2>
-        {view.steps && <StatusBadge status={view.status} />}
-        <span className="totals clipped faint">
-          {view.steps && `${formatCount(view.steps.length, 'step')} · ${formatCount(view.tokens, 'token')}`}
-          {view.ending && ` · ${formatDuration(view.elapsed)}`}
-        </span>
+        {totals && <StatusBadge status={view.status} />}
+        <span className="totals clipped faint">{totals && totals.filter(Boolean).join(' · ')}</span>
         <CopyButton text={runId} label="Copy the run's id" />
         <IconButton icon="close" label="Close the trace" onClick={onClose} />
       </header>
-      <RunFacts runId={runId} hasEnded={view.ending !== undefined} />
-      {view.steps ? (
-        <Steps runId={runId} view={view} />
-      ) : (
-        <div className="centred">{view.error ? <Failure error={view.error} /> : <Busy />}</div>
-      )}
+      <RunFacts run={run} timeSpent={length?.parts} />
+      {isStaffs && <StaffReply runId={runId} />}
+      {!isStaffs && steps && <Steps runId={runId} view={view} submittedAt={created_at} />}
+      {!isStaffs && !steps && <div className="centred">{error ? <Failure error={error} /> : <Busy />}</div>}
     </aside>
   );
 }
 
-function Steps({ runId, view }: { runId: string; view: RunView }): ReactNode {
+/** Loaded again once the run has ended, for its cost. */
+function useStatus(runId: string, hasEnded: boolean): RunSummary | undefined {
+  const { data: run, reload } = useLoad(useCallback(() => api.runs.get(runId), [runId]));
+  const isOutdated = hasEnded && run?.completed_at === null;
+  useEffect(() => void (isOutdated && reload()), [isOutdated, reload]);
+  return run?.run_id === runId ? run : undefined;
+}
+
+function Steps({ runId, view, submittedAt }: { runId: string; view: RunView; submittedAt?: string }): ReactNode {
   const { route } = useSession();
   const { spans, elapsed, isThinking } = view;
   const nextSeq = (view.steps?.length ?? 0) + 1;
   const rows = useMemo(
-    () => [MESSAGE_ROW, ...spans.map(rowOf), ...(isThinking ? [draftRow(nextSeq, elapsed)] : [])],
-    [spans, isThinking, nextSeq, elapsed],
+    () => [messageRow(submittedAt), ...spans.map(rowOf), ...(isThinking ? [draftRow(nextSeq, elapsed)] : [])],
+    [submittedAt, spans, isThinking, nextSeq, elapsed],
   );
   const { step } = route;
   const selected = (step === undefined ? undefined : rows.find((row) => covers(row, step))) ?? mostTelling(rows, view);

@@ -11,8 +11,21 @@ export function formatCount(count: number, noun: string): string {
   return `${count.toLocaleString()} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-export function formatTime(iso: string): string {
-  return new Date(iso).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+/** To the minute, in the reader's time zone, unless `options` say otherwise. */
+export function formatTime(time: string | number, options?: Intl.DateTimeFormatOptions): string {
+  return new Date(time).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short', ...options });
+}
+
+const TIME_OF_DAY = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium', hourCycle: 'h23' });
+
+/** Such as 14:05:09. */
+export function formatTimeOfDay(time: string | number): string {
+  return TIME_OF_DAY.format(new Date(time));
+}
+
+export function formatSize(bytes: number): string {
+  if (bytes < 1000) return formatCount(bytes, 'byte');
+  return bytes < 999_500 ? `${Math.round(bytes / 1000)} kB` : `${(bytes / 1_000_000).toFixed(1)} MB`;
 }
 
 /** Four digits at most, such as 1.25M. */

@@ -1,6 +1,7 @@
 import './table.css';
-import type { ReactNode } from 'react';
+import { type MouseEvent, type ReactNode, useEffect, useRef } from 'react';
 import type { Pages } from '../api/use-pages.js';
+import { useEntryState } from '../routing/use-entry-state.js';
 import { Busy, Failure } from './states.js';
 
 export interface Column<Row> {
@@ -39,6 +40,17 @@ export function Rows<Row>({
   columns,
   keyOf,
 }: Omit<Props<Row>, 'pages' | 'empty'> & { rows: Row[] }): ReactNode {
+  // Back returns to the row whose link was followed.
+  const [leftFrom, setLeftFrom] = useEntryState(`row of ${label}`);
+  const leftRow = useRef<HTMLTableRowElement>(null);
+  useEffect(() => {
+    leftRow.current?.scrollIntoView({ block: 'center' });
+    leftRow.current?.querySelector('a')?.focus({ preventScroll: true });
+    if (leftRow.current) setLeftFrom(undefined);
+  }, [setLeftFrom]);
+  const noteLink = ({ target }: MouseEvent, row: Row): void => {
+    if ((target as Element).closest('a')) setLeftFrom(keyOf(row));
+  };
   return (
     <div className="table card">
       <table aria-label={label}>
@@ -53,7 +65,11 @@ export function Rows<Row>({
         </thead>
         <tbody>
           {rows.map((row) => (
-            <tr key={keyOf(row)}>
+            <tr
+              key={keyOf(row)}
+              ref={keyOf(row) === leftFrom ? leftRow : undefined}
+              onClickCapture={(event) => noteLink(event, row)}
+            >
               {columns.map(({ title, kind, cell }) => (
                 <td key={title} className={kind} data-title={title}>
                   {cell(row)}

@@ -3,6 +3,7 @@ import { type ReactNode, useCallback } from 'react';
 import { api } from '../api/client.js';
 import type { Usage } from '../api/types.js';
 import { useLoad } from '../api/use-load.js';
+import { UTC } from '../conversations/days.js';
 import { Link } from '../routing/link.js';
 import { type Route, useQuery } from '../routing/route.js';
 import { Collection } from '../shell/collection.js';
@@ -51,9 +52,13 @@ export function UsagePage(): ReactNode {
   const query = useQuery();
   const period = choiceOf(PERIODS, query.days) ?? '30';
   const measureName = choiceOf(MEASURES, query.measure) ?? 'runs';
-  const { data, error, reload } = useLoad(
-    useCallback(() => loadReport(Number(period), measureName), [period, measureName]),
-  );
+  const {
+    data: latest,
+    error,
+    reload,
+  } = useLoad(useCallback(() => loadReport(Number(period), measureName), [period, measureName]));
+  // Another period's figures must not pass for this one's. Each report names its own measure, and so can stay until the next.
+  const data = !error && latest?.days.length === Number(period) ? latest : undefined;
   return (
     <Collection title="Usage" isWide actions={<Tabs label="Period" name="days" choices={PERIODS} chosen={period} />}>
       <Failure error={error} retry={reload} />
@@ -75,7 +80,7 @@ function Charts({ report }: { report: Report }): ReactNode {
   const status = measureName === 'failures' ? 'failed' : undefined;
   const runsOf =
     (filter: string) =>
-    (key: string): Route => ({ page: 'conversations', query: { [filter]: key, status, from: days[0] } });
+    (key: string): Route => ({ page: 'conversations', query: { [filter]: key, status, from: days[0], zone: UTC } });
   return (
     <>
       <div className="measures" role="group" aria-label="Measure">
@@ -98,7 +103,8 @@ function Charts({ report }: { report: Report }): ReactNode {
       </div>
       <Variants rows={byVariant} routeOf={runsOf('variant')} />
       <p className="faint">
-        Agents' runs by UTC day, and the top {RANKED} of each kind. Cost leaves out models whose price is unknown.
+        Agents' runs by UTC day, and the top {RANKED} of each kind. Cost leaves out models whose price is unknown. Runs
+        that have been deleted still count.
       </p>
     </>
   );

@@ -15,17 +15,25 @@ import { choiceOf, Tabs } from '../ui/tabs.js';
 
 const VIEWS = { all: 'All', pending: 'Pending', failed: 'Failed', delivered: 'Delivered' };
 
-function StatusCell({ delivery: { status, last_error, next_attempt_at } }: { delivery: Delivery }): ReactNode {
+/** One that is being tried again has not stopped failing, so it stays among the failed. */
+const STATUS_OF_VIEW = { all: undefined, pending: 'pending', failed: 'failing', delivered: 'delivered' } as const;
+
+function StatusCell({ delivery: { status, last_error } }: { delivery: Delivery }): ReactNode {
   if (status === 'delivered') return <span className="badge good">Delivered</span>;
   if (status === 'failed') return <span className="badge danger">Failed</span>;
-  if (!last_error) return <span className="badge neutral">Sending</span>;
+  return last_error ? <span className="badge warning">Retrying</span> : <span className="badge neutral">Sending</span>;
+}
+
+function TimeCell({ delivery }: { delivery: Delivery }): ReactNode {
+  const { created_at, last_attempt_at, next_attempt_at, last_error } = delivery;
   return (
-    <span
-      className="badge warning"
-      title={next_attempt_at ? `Next attempt: ${formatTime(next_attempt_at)}` : undefined}
-    >
-      Retrying
-    </span>
+    <>
+      <div>{formatTime(created_at)}</div>
+      {last_attempt_at && (
+        <div className="faint">Last tried {formatTime(last_attempt_at, { timeStyle: 'medium' })}</div>
+      )}
+      {next_attempt_at && last_error && <div className="faint">Next try {formatTime(next_attempt_at)}</div>}
+    </>
   );
 }
 
@@ -33,12 +41,11 @@ export function WebhooksPage(): ReactNode {
   const view = choiceOf(VIEWS, useQuery().status) ?? 'all';
   const pages = usePages(
     useCallback(
-      (cursor?: string) =>
-        api.webhooks.deliveries({ status: view === 'all' ? undefined : view, limit: PAGE_SIZE, cursor }),
+      (cursor?: string) => api.webhooks.deliveries({ status: STATUS_OF_VIEW[view], limit: PAGE_SIZE, cursor }),
       [view],
     ),
   );
-  usePolling(pages.reload, pages.data?.some(({ status }) => status === 'pending') ?? false);
+  usePolling(pages.reload);
   const columns: Column<Delivery>[] = [
     {
       title: 'Event',
@@ -49,13 +56,15 @@ export function WebhooksPage(): ReactNode {
             <code>{type}</code>
           </Link>
           <span className="faint">{url ?? 'Its receiver was removed'}</span>
-          {status !== 'delivered' && last_error && <span className="problem plain">{last_error}</span>}
+          {status !== 'delivered' && last_error && (
+            <span className="problem plain">The attempt failed: {last_error}</span>
+          )}
         </>
       ),
     },
     { title: 'Status', cell: (delivery) => <StatusCell delivery={delivery} /> },
     { title: 'Attempts', kind: 'number', cell: ({ attempts }) => attempts },
-    { title: 'Time', cell: ({ created_at }) => formatTime(created_at) },
+    { title: 'Time', cell: (delivery) => <TimeCell delivery={delivery} /> },
     {
       title: 'Actions',
       kind: 'actions',
@@ -72,7 +81,7 @@ export function WebhooksPage(): ReactNode {
     <Collection title="Webhooks" isWide>
       <div className="toolbar">
         <Tabs label="Status" name="status" choices={VIEWS} chosen={view} />
-        <p className="muted">The last 14 days. A delivery is tried for three days before it has failed.</p>
+        <p className="muted">The last 14 days. A delivery that fails is tried again for three days.</p>
       </div>
       <Table label="Deliveries" pages={pages} columns={columns} keyOf={({ id }) => id} empty={empty} />
     </Collection>
