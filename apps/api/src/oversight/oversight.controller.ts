@@ -1,12 +1,16 @@
-import { Controller, Get, Query, Res } from '@nestjs/common';
+import { Controller, Get, Param, Query, Res } from '@nestjs/common';
 import { ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
 import type { Caller } from '#auth';
-import { Approvals, RunLists, RunViews, type ShownStatus, Usage } from '#runs';
+import { Config } from '#config';
+import { Database } from '#database';
+import { AttachedContents } from '#files';
+import { Approvals, RunLists, RunReader, RunViews, type ShownStatus, Usage } from '#runs';
 import { ToolRegistry } from '#tools';
 import { ACCOUNTS, Admits, ApiToken, CurrentCaller, CUSTOMERS, STAFF } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { sendPage } from '../http/paging.js';
+import { GivenFileDto, GivenFiles } from './given-files.js';
 import { ApprovalDto, ApprovalsQuery, ListedRunDto, RunsQuery, UsageDto, UsageQuery } from './oversight.dto.js';
 
 /** The lists that reach across sessions. */
@@ -15,13 +19,21 @@ import { ApprovalDto, ApprovalsQuery, ListedRunDto, RunsQuery, UsageDto, UsageQu
 @ApiErrors(422)
 @Controller()
 export class OversightController {
+  private readonly givenFiles: GivenFiles;
+
   constructor(
     private readonly runLists: RunLists,
     private readonly views: RunViews,
     private readonly approvals: Approvals,
     private readonly usage: Usage,
     private readonly tools: ToolRegistry,
-  ) {}
+    reader: RunReader,
+    contents: AttachedContents,
+    database: Database,
+    config: Config,
+  ) {
+    this.givenFiles = new GivenFiles(reader, contents, database, config);
+  }
 
   @Get('runs')
   @ApiOperation({ summary: 'List runs', description: "Newest first: your own and, for staff, every agent's." })
@@ -33,6 +45,14 @@ export class OversightController {
   ): Promise<ShownStatus[]> {
     const runs = sendPage(response, await this.runLists.list(caller, filter, { limit, cursor }));
     return runs.map((run) => ({ ...this.views.status(caller, run), ...(include && { preview: run.preview }) }));
+  }
+
+  @Get('runs/:id/attachments')
+  @ApiOperation({ summary: "List a message's files", description: 'With how much of each its model was given.' })
+  @ApiOkResponse({ type: [GivenFileDto] })
+  @ApiErrors(404)
+  listGivenFiles(@CurrentCaller() caller: Caller, @Param('id') id: string): Promise<GivenFileDto[]> {
+    return this.givenFiles.of(caller, id);
   }
 
   @Get('approvals')

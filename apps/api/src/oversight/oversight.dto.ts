@@ -49,6 +49,12 @@ export class ApprovalsQuery extends PageQuery {
   @Choice(APPROVAL_STATUSES, { optional: true, default: 'pending' }) status: ApprovalStatus = 'pending';
   @Choice(['newest', 'oldest'], { optional: true, default: 'newest' }) order?: 'newest' | 'oldest';
 
+  @Choice(['me', 'customer'], {
+    optional: true,
+    description: '`customer` gives staff the calls that a user is to confirm, and `me` the rest.',
+  })
+  for?: 'me' | 'customer';
+
   @IsUUID('loose', { message: "session_id must be a session's id" })
   @Text({
     max: 36,
@@ -82,6 +88,10 @@ export class ApprovalDto implements Approval {
     description: 'Not for end users.',
   })
   provenance?: Receipt[];
+  @ApiPropertyOptional({ enum: ['staff', 'user'], description: "Who is to decide, in an agent's session." })
+  approver?: Approval['approver'];
+  @ApiPropertyOptional({ type: [String], description: 'The arguments that the server filled in. Not for end users.' })
+  bound?: string[];
   @Time() created_at!: Date;
   @ApiPropertyOptional({ description: 'Once it is decided.' }) approved?: boolean;
   @ApiPropertyOptional({ type: String, nullable: true, description: 'Not for end users.' }) reason?: string | null;
@@ -89,6 +99,15 @@ export class ApprovalDto implements Approval {
   @ApiPropertyOptional({ enum: ['staff', 'user'], description: 'Not for end users.' }) decided_as?: 'staff' | 'user';
   @ApiPropertyOptional({ format: 'uuid', description: 'Not for end users.' }) decided_by?: string;
   @ApiPropertyOptional({ example: 'Ada', description: 'Not for end users.' }) decided_by_name?: string;
+  @ApiPropertyOptional({ type: Object, description: "The model's own, if staff changed them. Not for end users." })
+  asked_arguments?: Arguments;
+  @ApiPropertyOptional({
+    enum: ['under_way', 'done', 'failed', 'unknown', 'never_ran'],
+    description: 'What became of a call that was approved. Not for end users.',
+  })
+  effect?: Approval['effect'];
+  @ApiPropertyOptional({ description: 'The start of its result, if that was an error. Not for end users.' })
+  error?: string;
 }
 
 export class UsageDto implements UsageRow {

@@ -1,14 +1,15 @@
 import { AgentCore } from 'agentcore/client';
 import { BASE_PATH } from './base-path.js';
 import { token } from './token.js';
+import { fetchWithProgress } from './upload-progress.js';
 
 let isRenewing = false;
 
 /** A token that has stopped working is dropped, which signs the user out. */
-async function fetchOrSignOut(url: string, init: RequestInit): Promise<Response> {
-  const response = await fetch(url, init);
+export async function fetchOrSignOut(url: string, init: RequestInit): Promise<Response> {
+  const response = await fetchWithProgress(url, init);
   const isCurrent = new Headers(init.headers).get('Authorization') === `Bearer ${token.get()}`;
-  if (response.status === 401 && isCurrent && !isRenewing) token.set(null);
+  if (response.status === 401 && isCurrent && !isRenewing) token.lapse();
   return response;
 }
 

@@ -22,7 +22,7 @@ export function SignInPage(): ReactNode {
 
 /** `isOpen` is whether anybody may make an account. */
 function SignInForm({ isOpen }: { isOpen: boolean }): ReactNode {
-  const [wantsAccount, setWantsAccount] = useState(() => !localStorage.getItem(HAS_SIGNED_IN));
+  const [wantsAccount, setWantsAccount] = useState(() => !localStorage.getItem(HAS_SIGNED_IN) && !token.hasLapsed());
   const isNew = isOpen && wantsAccount;
   const [email, setEmail] = useState('');
   const [password, setPassword] = useState('');
@@ -44,6 +44,11 @@ function SignInForm({ isOpen }: { isOpen: boolean }): ReactNode {
       <h1>{isNew ? 'Welcome to AgentCore' : 'Sign in to AgentCore'}</h1>
       <p className="muted">Watch an agent work, and see where each value came from.</p>
       <Form className="card" onSubmit={() => run(enter)}>
+        {token.hasLapsed() && (
+          <p className="notice warning" role="status">
+            Your sign-in has ended. Sign in again, and you will find what you had typed.
+          </p>
+        )}
         <Field label="Email">
           <Input type="email" autoComplete="username" required autoFocus value={email} onChange={setEmail} />
         </Field>

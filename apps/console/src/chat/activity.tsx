@@ -1,8 +1,7 @@
 import type { ReactNode } from 'react';
 import type { Step } from '../api/types.js';
-import { useVerdict } from '../approvals/verdicts.js';
 import { Link } from '../routing/link.js';
-import type { ApprovalSpan, Span } from '../runs/spans.js';
+import type { Span } from '../runs/spans.js';
 import type { RunView } from '../runs/use-run.js';
 import { useSession } from '../sessions/open-session.js';
 import { useHasRole } from '../shell/workspace.js';
@@ -10,11 +9,35 @@ import { Icon } from '../ui/icon.js';
 import { Markdown } from '../ui/markdown.js';
 import { ApprovalCard } from './approval-card.js';
 import { CallCard } from './call-card.js';
+import { Decided } from './decided.js';
+import { Said } from './opening.js';
 import { ResultCard } from './result-card.js';
 
 const MOST_SHOWN = 12;
 
-function isTold(span: Span): boolean {
+const isStep = (span: Span | undefined, type: Step['step_type']): boolean => span?.step.step_type === type;
+
+/** Why the conversation went to staff at this span, if it did. An end user is given no reason. */
+function handoffIn(span: Span): { reason?: unknown } | undefined {
+  if (span.kind === 'call') {
+    const { name, arguments: values } = span.step.payload;
+    return name === 'hand_off' && span.result?.payload.error === null ? { reason: values?.reason } : undefined;
+  }
+  const { step_type, payload } = span.step;
+  return step_type === 'hook' && payload.handoff ? { reason: payload.handoff } : undefined;
+}
+
+/** The part of a run that is conversation: messages that joined it, the replies that they overtook, and a handoff. */
+function spokenIn({ spans, ending }: RunView): Span[] {
+  const answer = ending?.step_type === 'final_answer' && spans.findLast((span) => isStep(span, 'llm_call'));
+  const unhooked = spans.filter((span) => !isStep(span, 'hook') && !isStep(span, 'run_resumed'));
+  const overtaken = unhooked.filter(
+    (span, index) => isStep(span, 'llm_call') && span !== answer && isStep(unhooked[index + 1], 'user_message'),
+  );
+  return [...overtaken, ...spans.filter((span) => isStep(span, 'user_message') || handoffIn(span))];
+}
+
+function isWork(span: Span): boolean {
   if (span.kind !== 'step') return span.kind === 'call' || span.decision !== undefined;
   if (span.step.step_type !== 'llm_call') return false;
   // A reply without calls is the run's ending, or was sent back.
@@ -22,11 +45,14 @@ function isTold(span: Span): boolean {
   return Boolean(withheld || (tool_calls.length && content.trim()));
 }
 
-/** A run's latest calls, remarks and decisions, and all that waits for the viewer. The trace has the rest. */
-export function Activity({ runId, view: { spans, ending, progress } }: { runId: string; view: RunView }): ReactNode {
+/** All that was said in a run, its latest calls, remarks and decisions, and what waits for the viewer. */
+export function Activity({ runId, view }: { runId: string; view: RunView }): ReactNode {
+  const { spans, ending, progress } = view;
   const { traceOf } = useSession();
-  const told = spans.filter(isTold);
-  const leftOut = told.slice(0, -MOST_SHOWN);
+  const spoken = spokenIn(view);
+  const work = spans.filter((span) => isWork(span) && !spoken.includes(span));
+  const leftOut = work.slice(0, -MOST_SHOWN);
+  const told = [...spoken, ...work.slice(-MOST_SHOWN)].sort((a, b) => a.seq - b.seq);
   return (
     <>
       {leftOut[0] && (
@@ -34,7 +60,7 @@ export function Activity({ runId, view: { spans, ending, progress } }: { runId: 
           The trace has {leftOut.length.toLocaleString()} more before these
         </Link>
       )}
-      {told.slice(-MOST_SHOWN).map((span) => (
+      {told.map((span) => (
         <Told key={span.seq} runId={runId} span={span} progress={progress} />
       ))}
       {!ending && spans.map((span) => <Request key={span.seq} runId={runId} span={span} />)}
@@ -43,31 +69,36 @@ export function Activity({ runId, view: { spans, ending, progress } }: { runId: 
 }
 
 function Told({ runId, span, progress }: { runId: string; span: Span } & Pick<RunView, 'progress'>): ReactNode {
-  const { traceOf } = useSession();
+  const { traceOf, route } = useSession();
+  const handoff = handoffIn(span);
+  if (handoff)
+    return (
+      <p className="aside accent">
+        <Icon name="people" />
+        <span>Handed to staff{typeof handoff.reason === 'string' && `: ${handoff.reason}`}</span>
+      </p>
+    );
   if (span.kind === 'call')
     return (
       <CallCard runId={runId} call={span} progress={span.result ? undefined : progress?.[span.step.payload.call_id]} />
     );
   if (span.kind === 'approval') return span.decision && <Decided approval={span} decision={span.decision} />;
+  if (span.step.step_type === 'user_message') {
+    const { content, reply } = span.step.payload;
+    const find = route.runId === runId && route.step === span.seq ? route.find : undefined;
+    return (
+      <>
+        <Said text={content} at={span.step.occurred_at} find={find} />
+        {reply && <Markdown text={reply} />}
+      </>
+    );
+  }
   const { content, withheld } = (span.step as Step<'llm_call'>).payload;
-  if (!withheld) return <Markdown text={content.trim()} />;
+  if (!withheld) return content.trim() && <Markdown text={content.trim()} />;
   return (
     <Link className="aside warning" to={traceOf(runId, span.seq)}>
       <Icon name="refused" /> A reply was withheld
     </Link>
-  );
-}
-
-function Decided({ approval, decision }: { approval: ApprovalSpan; decision: Step<'approval'> }): ReactNode {
-  const verdict = useVerdict(decision);
-  return (
-    <p className={`aside ${approval.neverRan ? 'warning' : 'neutral'}`}>
-      <Icon name="shield" />
-      <span>
-        {verdict}: <code>{approval.step.payload.name}</code>
-        {approval.neverRan && ', which never ran'}
-      </span>
-    </p>
   );
 }
 

@@ -1,77 +1,67 @@
 import './composer.css';
-import { type KeyboardEvent, type ReactNode, useState } from 'react';
-import type { Settings } from '../api/types.js';
-import { useStored, without } from '../api/use-stored.js';
-import { useWorkspace } from '../shell/workspace.js';
+import { type KeyboardEvent, type ReactNode, useLayoutEffect, useRef } from 'react';
+import { useSlot } from '../api/use-stored.js';
 import { FileButton } from '../ui/file-button.js';
 import { Form } from '../ui/form.js';
-import { formatCount } from '../ui/format.js';
 import { Icon, IconButton } from '../ui/icon.js';
 import { Failure } from '../ui/states.js';
 import { useMedia } from '../ui/use-media.js';
-import { Suggestions } from './suggestions.js';
+import { DraftFiles } from './draft-files.js';
 import type { Sender } from './use-sender.js';
 
 interface Props {
-  /** What has been typed is kept under it. */
-  draftName: string;
-  /** Unset for an agent, which has its own. */
-  settings?: Settings;
   sender: Sender;
-  hasHistory?: boolean;
-  isAnswering?: boolean;
+  label?: string;
+  placeholder?: string;
+  /** Whether files may go without words. */
+  takesFilesAlone?: boolean;
+  /** A line beside the paper clip. */
+  hint?: string;
   stop?: ReactNode;
+  /** Shown above it. */
+  children?: ReactNode;
 }
 
-export function Composer({ draftName, settings, sender, hasHistory, isAnswering, stop }: Props): ReactNode {
-  const { models, isOffline } = useWorkspace();
-  const [text, changeText] = useStored(`message.${draftName}`, '');
-  const [files, setFiles] = useState<File[]>([]);
+export function Composer(props: Props): ReactNode {
+  const { sender, label = 'Message', placeholder = 'Send a message…', takesFilesAlone, hint, stop, children } = props;
+  const { draft } = sender;
+  const text = useSlot(draft.text);
+  const fileCount = useSlot(draft.chosen).length + useSlot(draft.uploaded).length;
+  const { isBusy, error } = useSlot(draft.sending);
+  const isSendable = Boolean(text.trim() || (takesFilesAlone && fileCount));
   // On a phone, the focus would raise the keyboard over the page.
   const hasMouse = useMedia('(pointer: fine)');
-  const model = isOffline ? 'Offline model' : (settings?.model ?? models.find((model) => model.default)?.name);
+  const field = useRef<HTMLTextAreaElement>(null);
+  // Typing goes on at the end of a draft.
+  useLayoutEffect(() => field.current?.setSelectionRange(field.current.value.length, field.current.value.length), []);
 
-  const drop = (...gone: File[]): void => setFiles((now) => now.filter((file) => !gone.includes(file)));
-  const submit = (): void => {
-    if (!text.trim()) return;
-    sender.send(text, files, () => {
-      changeText(without(text));
-      drop(...files);
-    });
-  };
+  const submit = (): void => void (isSendable && sender.send());
   const sendOnEnter = (event: KeyboardEvent): void => {
     if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return;
     event.preventDefault();
     submit();
   };
+  const type = (typed: string): void => {
+    draft.text.change(() => typed);
+    // Whoever clears a message has given it up. The same words later are a new one.
+    if (!typed && !isBusy) draft.attempt.change(() => null);
+  };
 
   return (
     <div className="composer column">
-      {isOffline && hasHistory && settings && <Suggestions className="chips" settings={settings} sender={sender} />}
-      <Failure error={sender.error} />
+      {children}
+      <Failure error={error} />
       <Form onSubmit={submit}>
-        {files.length > 0 && (
-          <div className="attachments">
-            {files.map((file, index) => (
-              <button
-                key={index}
-                type="button"
-                className="tag"
-                aria-label={`Remove ${file.name}`}
-                onClick={() => drop(file)}
-              >
-                <span className="clipped">{file.name}</span> <Icon name="close" />
-              </button>
-            ))}
-          </div>
-        )}
+        <DraftFiles draft={draft} />
         <textarea
-          aria-label="Message"
-          placeholder={isAnswering ? "Answer the agent's question…" : 'Send a message…'}
+          ref={field}
+          aria-label={label}
+          placeholder={placeholder}
+          dir="auto"
           rows={1}
           autoFocus={hasMouse}
           value={text}
-          onChange={({ target }) => changeText(() => target.value)}
+          onChange={({ target }) => type(target.value)}
           onKeyDown={sendOnEnter}
         />
         <footer>
@@ -79,21 +69,18 @@ export function Composer({ draftName, settings, sender, hasHistory, isAnswering,
             className="icon-button"
             aria-label="Attach files"
             title="Attach files"
-            onChoose={(chosen) => setFiles((now) => [...now, ...chosen])}
+            onChoose={(chosen) => draft.chosen.change((now) => [...now, ...chosen])}
           >
             <Icon name="clip" />
           </FileButton>
-          <span className="clipped faint">
-            {settings &&
-              `${model} · ${formatCount(settings.tools_enabled.length, 'tool')} · grounding ${settings.grounding}`}
-          </span>
+          <span className="clipped faint">{hint}</span>
           {stop}
           <IconButton
             type="submit"
             className="button primary send"
             icon="send"
             label="Send"
-            disabled={!text.trim() || sender.isBusy}
+            disabled={!isSendable || isBusy}
           />
         </footer>
       </Form>

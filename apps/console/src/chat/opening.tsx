@@ -24,12 +24,29 @@ export function Opening({ run, find }: { run: Run; find?: string }): ReactNode {
     );
   }
   return (
-    <div className="opening">
-      {SENDERS[trigger] && <span className="caption">{SENDERS[trigger]}</span>}
-      <p className="said plain" dir="auto" title={formatTime(created_at)}>
-        <Highlighted text={user_message} find={find} />
-      </p>
+    <Said text={user_message} at={created_at} caption={SENDERS[trigger]} find={find}>
       <Attachments files={attachments} />
+    </Said>
+  );
+}
+
+interface SaidProps {
+  text: string;
+  at?: string;
+  caption?: string;
+  find?: string;
+  children?: ReactNode;
+}
+
+/** A message on the user's side. */
+export function Said({ text, at, caption, find, children }: SaidProps): ReactNode {
+  return (
+    <div className="opening">
+      {caption && <span className="caption">{caption}</span>}
+      <p className="said plain" dir="auto" title={at && formatTime(at)}>
+        <Highlighted text={text} find={find} />
+      </p>
+      {children}
     </div>
   );
 }

@@ -43,6 +43,8 @@ export function ResultCard({ runId, call }: { runId: string; call: CallSpan }): 
           placeholder="Its result, as text or JSON"
           value={text}
           onChange={(typed) => changeText(() => typed)}
+          // A stray Enter must not answer for good.
+          onKeyDown={(event) => event.key === 'Enter' && !text.trim() && event.preventDefault()}
         />
         <SteadyButton aria-busy={isBusy} onClick={() => send({ error: text.trim() || 'It failed.' })}>
           Send as error

@@ -3,9 +3,17 @@ import type { Ending } from '../runs/status.js';
 import { Icon } from '../ui/icon.js';
 import { Reply } from './reply.js';
 
-export function RunEnding({ runId, ending: { step_type, payload } }: { runId: string; ending: Ending }): ReactNode {
+interface Props {
+  runId: string;
+  ending: Ending;
+  /** What can be done about a failure. */
+  remedy?: ReactNode;
+}
+
+export function RunEnding({ runId, ending: { step_type, payload }, remedy }: Props): ReactNode {
   switch (step_type) {
     case 'final_answer':
+      if (payload.unanswered) return <p className="caption left-to-staff">Left for staff to answer</p>;
       if (payload.output !== undefined) return <pre className="block">{JSON.stringify(payload.output, null, 2)}</pre>;
       return (
         <>
@@ -29,6 +37,7 @@ export function RunEnding({ runId, ending: { step_type, payload } }: { runId: st
             <Icon name="alert" /> The run failed <code className="badge">{payload.code}</code>
           </h2>
           <p className="plain">{payload.message}</p>
+          {remedy}
         </section>
       );
     case 'run_cancelled':

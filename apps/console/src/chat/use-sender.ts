@@ -1,47 +1,88 @@
 import type { AgentCore } from 'agentcore/client';
-import { useRef } from 'react';
+import { useMemo } from 'react';
 import { explain } from '../api/explain.js';
-import { type Action, useAction } from '../api/use-action.js';
+import { watchUpload } from '../api/upload-progress.js';
+import { without } from '../api/use-stored.js';
+import { type Attempt, type Draft, draftNamed } from './draft.js';
 
-export interface Recipient {
+export interface Outgoing {
+  message: string;
+  attachments: string[];
+  idempotencyKey: string;
+  /** The idempotency key for a session that has yet to be made. */
+  sessionKey: string;
+}
+
+interface Options<Sent> {
+  draftName: string;
+  /** Whose the files are. */
   client: AgentCore;
-  sessionId: string;
+  deliver: (outgoing: Outgoing) => Promise<Sent>;
+  /** `hasLeft` is whether the user has gone elsewhere meanwhile, and must not be pulled back. */
+  onSent: (sent: Sent, hasLeft: boolean) => unknown;
 }
 
-export interface Sender extends Omit<Action, 'run'> {
-  send: (message: string, files?: File[], onAccepted?: () => void) => void;
+export interface Sender {
+  draft: Draft;
+  /** Sends what was typed, or a suggestion in its place. The files go with either. */
+  send: (suggestion?: string) => void;
 }
 
-/** Submits messages. One that failed keeps its uploads and idempotency key, so that sending it again can't make two runs. */
-export function useSender(
-  findRecipient: (message: string) => Promise<Recipient> | Recipient,
-  onSent: (sessionId: string) => unknown,
-): Sender {
-  const { run, ...state } = useAction();
-  const unconfirmed = useRef<{ body: string; key: string }>(undefined);
-  const uploaded = useRef(new WeakMap<File, string>());
+const newKey = (): string => crypto.getRandomValues(new Uint32Array(4)).join('-');
 
-  const upload = async (client: AgentCore, file: File): Promise<string> => {
-    try {
-      const id = uploaded.current.get(file) ?? (await client.files.upload(file)).id;
-      uploaded.current.set(file, id);
-      return id;
-    } catch (cause) {
-      throw new Error(`${file.name}: ${explain(cause as Error)}`, { cause });
-    }
+/** False if the user called it off. */
+async function upload(client: AgentCore, draft: Draft, file: File): Promise<boolean> {
+  const uploading = new AbortController();
+  const show = (share: number): void =>
+    draft.sending.change(() => ({ isBusy: true, upload: { file, share, cancel: () => uploading.abort() } }));
+  watchUpload(file, show);
+  show(0);
+  try {
+    const { id, name, media_type } = await client.withSignal(uploading.signal).files.upload(file);
+    draft.chosen.change((now) => now.filter((other) => other !== file));
+    draft.uploaded.change((now) => [...now, { id, name, media_type }]);
+    draft.sending.change(() => ({ isBusy: true }));
+    return true;
+  } catch (cause) {
+    if (uploading.signal.aborted) return false;
+    throw new Error(`${file.name}: ${explain(cause as Error)}`, { cause });
+  }
+}
+
+/** It is stored before the request, so that the same message has the same key after a failure or a reload. */
+function attemptAt(draft: Draft, body: string): Attempt {
+  const earlier = draft.attempt.get();
+  const attempt =
+    earlier?.body === body ? earlier : { body, key: newKey(), sessionKey: earlier?.sessionKey ?? newKey() };
+  draft.attempt.change(() => attempt);
+  return attempt;
+}
+
+/** Sends a draft, once however often it is tried. */
+export function useSender<Sent>({ draftName, client, deliver, onSent }: Options<Sent>): Sender {
+  const draft = useMemo(() => draftNamed(draftName), [draftName]);
+
+  const submit = async (suggestion?: string): Promise<void> => {
+    const address = location.href;
+    const message = suggestion ?? draft.text.get();
+    for (const file of draft.chosen.get())
+      if (draft.chosen.get().includes(file) && !(await upload(client, draft, file))) return;
+    const attachments = draft.uploaded.get().map(({ id }) => id);
+    const { key, sessionKey } = attemptAt(draft, JSON.stringify([message, attachments]));
+    const sent = await deliver({ message, attachments, idempotencyKey: key, sessionKey });
+    draft.attempt.change(() => null);
+    draft.uploaded.change(() => []);
+    if (suggestion === undefined) draft.text.change(without(message));
+    void onSent(sent, location.href !== address);
   };
 
-  const send: Sender['send'] = (message, files = [], onAccepted) =>
-    run(async () => {
-      const { client, sessionId } = await findRecipient(message);
-      const attachments = await Promise.all(files.map((file) => upload(client, file)));
-      const body = JSON.stringify([message, attachments]);
-      if (unconfirmed.current?.body !== body)
-        unconfirmed.current = { body, key: crypto.getRandomValues(new Uint32Array(4)).join('-') };
-      await client.runs.create(sessionId, { message, attachments }, { idempotencyKey: unconfirmed.current.key });
-      unconfirmed.current = undefined;
-      onAccepted?.();
-      await onSent(sessionId);
-    });
-  return { ...state, send };
+  const send: Sender['send'] = (suggestion) => {
+    if (draft.sending.get().isBusy) return;
+    draft.sending.change(() => ({ isBusy: true }));
+    submit(suggestion).then(
+      () => draft.sending.change(() => ({ isBusy: false })),
+      (error: Error) => draft.sending.change(() => ({ isBusy: false, error })),
+    );
+  };
+  return { draft, send };
 }

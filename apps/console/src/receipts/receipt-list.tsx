@@ -1,6 +1,6 @@
 import { type ReactNode, use, useCallback } from 'react';
 import { api } from '../api/client.js';
-import type { Receipt, Run, Source } from '../api/types.js';
+import type { Receipt, Run, Source, Step } from '../api/types.js';
 import { useLoad } from '../api/use-load.js';
 import { Link } from '../routing/link.js';
 import { SessionContext } from '../sessions/open-session.js';
@@ -35,10 +35,13 @@ function stepKeyOf(source: Source | null): string | undefined {
 async function loadResult(key: string): Promise<[string, Quotable]> {
   const [runId = '', seq] = key.split('/');
   const [step] = (await api.runs.steps(runId, { cursor: String(Number(seq) - 1), limit: 1 })).items;
-  return [
-    key,
-    step?.step_type === 'tool_result' ? { label: step.payload.name, text: readableJson(step.payload.result) } : {},
-  ];
+  return [key, step ? quotableIn(step) : {}];
+}
+
+function quotableIn({ step_type, payload }: Step): Quotable {
+  if (step_type === 'tool_result') return { label: payload.name, text: readableJson(payload.result) };
+  if (step_type === 'approval') return { text: JSON.stringify(payload.arguments) };
+  return step_type === 'user_message' ? { text: payload.content } : {};
 }
 
 /** The results that receipts name, by `stepKeyOf`. */
@@ -61,7 +64,8 @@ export function ReceiptList({ runId, toolName, receipts, runs }: Props): ReactNo
   const quotableOf = (source: Source): Quotable | undefined => {
     const key = stepKeyOf(source);
     if (key) return results?.get(key);
-    if (source.kind === 'user') return { text: runs.find(({ id }) => id === (source.run_id ?? runId))?.user_message };
+    if (source.kind === 'user' || source.kind === 'staff')
+      return { text: runs.find(({ id }) => id === (source.run_id ?? runId))?.user_message };
     if (source.kind === 'system') return { text: open?.session.system_prompt };
     const tool = source.kind === 'schema' && tools.find(({ name }) => name === toolName);
     return tool ? { text: `${tool.description} ${JSON.stringify(tool.parameters)}` } : undefined;

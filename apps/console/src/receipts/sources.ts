@@ -14,10 +14,13 @@ export function spellingOf({ value, source }: Receipt): string {
 export function describeSource(source: Source | null, runId: string): string {
   switch (source?.kind) {
     case 'user':
-      if (source.seq) return "A client tool's result";
+      // A message that joined a run, or the result of a client tool.
+      if (source.seq) return 'The user, during a run';
       return (source.run_id ?? runId) === runId ? "The user's message" : 'An earlier message';
     case 'tool_result':
       return source.run_id === runId ? "A tool's result" : "A tool's result in another run";
+    case 'staff':
+      return source.seq ? "Staff's edit of a call" : "Staff's reply";
     case 'knowledge':
       return 'A knowledge base';
     case 'file':
@@ -40,6 +43,7 @@ export function routeToSource(receipt: Receipt, runId: string, open?: OpenSessio
   const find = spellingOf(receipt);
   if (source?.kind === 'user') return traceOf(source.run_id ?? runId, source.seq ?? MESSAGE_STEP, find);
   if (source?.kind === 'tool_result' || source?.kind === 'knowledge') return traceOf(source.run_id, source.seq, find);
+  if (source?.kind === 'staff') return traceOf(source.run_id, source.seq ?? MESSAGE_STEP, find);
   // Nobody reads another's memories.
   const isOwnMemory = source?.kind === 'memory' && open && !open.session.read_only;
   return isOwnMemory ? { page: 'memories', id: source.memory_id, find } : undefined;

@@ -1,15 +1,15 @@
-import { type ReactNode, useMemo, useRef } from 'react';
+import { type ReactNode, useMemo } from 'react';
 import { api } from '../api/client.js';
 import type { Settings, Tool } from '../api/types.js';
 import { useStored } from '../api/use-stored.js';
 import { Composer } from '../chat/composer.js';
-import { type Recipient, useSender } from '../chat/use-sender.js';
+import { PlainComposer } from '../chat/plain-composer.js';
 import { AgentWelcome, Welcome } from '../chat/welcome.js';
-import { navigate, useQuery } from '../routing/route.js';
+import { useQuery } from '../routing/route.js';
 import { Page } from '../shell/page.js';
 import { useWorkspace } from '../shell/workspace.js';
 import { SettingsButton } from './settings-button.js';
-import { type Notes, openingOf } from './titles.js';
+import { useFirstSender } from './use-first-sender.js';
 import { asEndUser, END_USER_VIEW } from './viewers.js';
 
 /** A session that is made by its first message. */
@@ -33,23 +33,7 @@ function NewPlainSession(): ReactNode {
   const { tools } = useWorkspace();
   const [chosen, choose] = useStored<Settings | null>('settings', null);
   const settings = chosen ?? defaultsWith(tools);
-  // If the message fails, the next one goes to the same session.
-  const madeId = useRef<string>(undefined);
-  const sender = useSender(
-    async (message) => {
-      const metadata: Notes = { opening: openingOf(message) };
-      const { id } = await (madeId.current
-        ? api.sessions.update(madeId.current, settings)
-        : api.sessions.create({ ...settings, metadata }));
-      madeId.current = id;
-      return { client: api, sessionId: id };
-    },
-    (sessionId) => {
-      navigate({ page: 'session', sessionId });
-      choose(() => null);
-    },
-  );
-
+  const sender = useFirstSender({ draftName: 'new', client: api, settings, onSent: () => choose(() => null) });
   return (
     <Page
       title="New session"
@@ -58,7 +42,7 @@ function NewPlainSession(): ReactNode {
       <div className="scroller">
         <Welcome settings={settings} sender={sender} />
       </div>
-      <Composer draftName="new" settings={settings} sender={sender} />
+      <PlainComposer settings={settings} sender={sender} />
     </Page>
   );
 }
@@ -66,21 +50,19 @@ function NewPlainSession(): ReactNode {
 function NewAgentSession({ name, endUser }: { name: string; endUser?: string }): ReactNode {
   const { account } = useWorkspace();
   const client = useMemo(() => (endUser ? asEndUser(endUser) : api), [endUser]);
-  const made = useRef<Recipient>(undefined);
-  const sender = useSender(
-    async (message) => {
-      const metadata: Notes = { opening: openingOf(message), tried_by: endUser && account.id };
-      made.current ??= { client, sessionId: (await client.sessions.create({ agent: name, metadata })).id };
-      return made.current;
-    },
-    (sessionId) => navigate({ page: 'session', sessionId, query: { view: endUser && END_USER_VIEW } }),
-  );
+  const sender = useFirstSender({
+    draftName: `agent.${name}.${endUser ?? ''}`,
+    client,
+    agent: name,
+    notes: { tried_by: endUser && account.id },
+    query: { view: endUser && END_USER_VIEW },
+  });
   return (
     <Page title={`Try ${name}`}>
       <div className="scroller">
         <AgentWelcome name={name} endUser={endUser} />
       </div>
-      <Composer draftName={`agent.${name}`} sender={sender} />
+      <Composer sender={sender} />
     </Page>
   );
 }

@@ -3,6 +3,7 @@ import { createContext, use } from 'react';
 import type { Run, Session } from '../api/types.js';
 import type { Route, SessionRoute } from '../routing/route.js';
 import type { RunFeed } from '../runs/run-feed.js';
+import type { HeardMessage } from './use-session-events.js';
 
 /** The address of a run's trace, or of one step in it. */
 export type TraceOf = (runId: string, step?: number, find?: string) => Route;
@@ -20,11 +21,13 @@ export interface Viewer {
 export interface OpenSession extends Viewer {
   session: Session;
   route: SessionRoute;
-  /** Those that are loaded, oldest first. */
+  /** Those that are loaded, oldest first, with staff's replies. */
   runs: Run[];
   /** The oldest run that has not ended. Any later ones wait for it. */
   activeRun?: Run;
+  heard: HeardMessage[];
   reloadRuns: () => Promise<void>;
+  reloadSession: () => Promise<void>;
   traceOf: TraceOf;
 }
 

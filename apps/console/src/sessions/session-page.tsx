@@ -1,6 +1,7 @@
 import './sessions.css';
 import { type ReactNode, useCallback, useEffect, useMemo, useState } from 'react';
 import { api } from '../api/client.js';
+import { hasStatus } from '../api/explain.js';
 import type { Session } from '../api/types.js';
 import { useList, useLoad, usePolling } from '../api/use-load.js';
 import { Chat } from '../chat/chat.js';
@@ -12,6 +13,7 @@ import { TracePanel } from '../trace/trace-panel.js';
 import { DeleteButton } from '../ui/delete-button.js';
 import { IconButton } from '../ui/icon.js';
 import { useMedia } from '../ui/use-media.js';
+import { DeletedSession } from './deleted-session.js';
 import { SessionContext, type TraceOf, traceOfAnyRun } from './open-session.js';
 import { SessionAbout } from './session-about.js';
 import { SessionName } from './session-name.js';
@@ -19,19 +21,26 @@ import { SettingsButton } from './settings-button.js';
 import { changesTo } from './settings-changes.js';
 import { awaitsTitle, notesOf, titleOf } from './titles.js';
 import { Unavailable } from './unavailable.js';
+import { justMade } from './use-first-sender.js';
 import { useSessionEvents } from './use-session-events.js';
 import { asEndUser, asSessionsUser, END_USER_VIEW, viewerWith } from './viewers.js';
 
 export function SessionPage({ route }: { route: SessionRoute }): ReactNode {
   const { sessionId } = route;
-  const { data, error, reload } = useLoad(
-    useCallback(() => api.sessions.get(sessionId) as Promise<Session>, [sessionId]),
-  );
-  usePolling(reload, data !== undefined && awaitsTitle(data));
-  if (data) return <LoadedSession session={data} route={route} reload={reload} />;
+  const [made] = useState(() => justMade(sessionId).get());
+  useEffect(() => justMade(sessionId).change(() => undefined), [sessionId]);
+  const {
+    data = made,
+    error,
+    reload,
+  } = useLoad(useCallback(() => api.sessions.get(sessionId) as Promise<Session>, [sessionId]));
+  const isGone = hasStatus(error, 404);
+  // No event tells of a title, or that another of the staff has taken it.
+  usePolling(reload, data !== undefined && !isGone && (awaitsTitle(data) || data.mode === 'human'));
+  if (data && !isGone) return <LoadedSession session={data} route={route} reload={reload} />;
   return (
     <Page title="Session">
-      <Unavailable noun="session" error={error} retry={reload} />
+      {data ? <DeletedSession sessionId={sessionId} /> : <Unavailable noun="session" error={error} retry={reload} />}
     </Page>
   );
 }
@@ -46,11 +55,14 @@ function LoadedSession({ session, route, reload }: Props): ReactNode {
   const { id: sessionId, name, agent, end_user, read_only } = session;
   const { account, sessions } = useWorkspace();
   const { reload: reloadSessions } = sessions;
-  const loadRuns = useCallback((cursor?: string) => api.sessions.runs(sessionId, { limit: 20, cursor }), [sessionId]);
+  const loadRuns = useCallback(
+    (cursor?: string) => api.sessions.runs(sessionId, { limit: 20, include: 'staff', cursor }),
+    [sessionId],
+  );
   const list = useList(loadRuns, route.runId);
-  useSessionEvents(sessionId, list.reload);
+  const heard = useSessionEvents(sessionId, list.reload, reload);
   useEffect(() => void reloadSessions(), [name, reloadSessions]);
-  const [isDismissed, setIsDismissed] = useState(false);
+  const [wantsTrace, setWantsTrace] = useState<boolean>();
   const isWide = useMedia('(min-width: 1100px)');
 
   const triedAs = account.role === 'admin' && notesOf(session).tried_by === account.id ? end_user : null;
@@ -69,12 +81,16 @@ function LoadedSession({ session, route, reload }: Props): ReactNode {
     runId === route.runId || runs.some(({ id }) => id === runId)
       ? { ...here, runId, step, find }
       : traceOfAnyRun(runId, step, find);
-  const shared = { session, route, runs, activeRun, reloadRuns: list.reload, traceOf };
+  const shared = { session, route, runs, activeRun, heard, reloadRuns: list.reload, reloadSession: reload, traceOf };
 
-  const latestId = (activeRun ?? runs.at(-1))?.id;
-  const tracedId = route.runId ?? (isWide && !isDismissed ? latestId : undefined);
+  // A reply of staff's has no trace, and only the list tells that a run is one.
+  const latestId = (activeRun ?? runs.findLast(({ trigger }) => trigger !== 'staff'))?.id;
+  const isLinkedTraceable = (list.data ?? list.error) && runs.find(({ id }) => id === route.runId)?.trigger !== 'staff';
+  const isShownUnasked = isWide && (wantsTrace ?? session.mode === 'agent');
+  const tracedId =
+    (isLinkedTraceable ? route.runId : undefined) ?? (isShownUnasked && !route.runId ? latestId : undefined);
   const showTrace = (isShown: boolean): void => {
-    setIsDismissed(!isShown);
+    setWantsTrace(isShown);
     navigate({ ...here, runId: isShown && !isWide ? latestId : undefined });
   };
   const change = (changes: Partial<Session>): Promise<void> => api.sessions.update(sessionId, changes).then(reload);

@@ -14,6 +14,10 @@ const GROUNDING: Record<Settings['grounding'], string> = {
 /** The server refuses these to a session without memory. */
 const MEMORY_TOOLS = ['remember_fact', 'search_memory'];
 
+function usableTools({ tools_enabled, memory }: Settings): string[] {
+  return tools_enabled.filter((name) => memory || !MEMORY_TOOLS.includes(name));
+}
+
 interface Props {
   settings: Settings;
   /** `before` is what the form began with. */
@@ -27,9 +31,11 @@ export function SettingsButton({ settings, onSave }: Props): ReactNode {
   // A tool or a model that the server no longer has is dropped, since the form has no control for it.
   const open = (): void => {
     setBefore(settings);
+    // While memory is off its tools stay in the draft, for when it is turned on.
+    const wanted = [...settings.tools_enabled, ...(settings.memory ? [] : MEMORY_TOOLS)];
     setDraft({
       system_prompt: settings.system_prompt,
-      tools_enabled: settings.tools_enabled.filter((enabled) => tools.some(({ name }) => name === enabled)),
+      tools_enabled: wanted.filter((enabled) => tools.some(({ name }) => name === enabled)),
       model: models.find(({ name }) => name === settings.model)?.name ?? null,
       grounding: settings.grounding,
       memory: settings.memory,
@@ -44,7 +50,7 @@ export function SettingsButton({ settings, onSave }: Props): ReactNode {
         <Dialog
           title="Session settings"
           verb="Save"
-          onConfirm={() => onSave(draft, before)}
+          onConfirm={() => onSave({ ...draft, tools_enabled: usableTools(draft) }, before)}
           onClose={() => setDraft(undefined)}
         >
           <SettingsFields draft={draft} change={(changes) => setDraft({ ...draft, ...changes })} />
@@ -106,9 +112,7 @@ function SettingsFields({
           label="Use long-term memory"
           hint="Recall and store facts that your other sessions share."
           checked={draft.memory}
-          onChange={() =>
-            change({ memory: !draft.memory, tools_enabled: enabled.filter((name) => !MEMORY_TOOLS.includes(name)) })
-          }
+          onChange={() => change({ memory: !draft.memory })}
         />
       </Choices>
       <Choices legend="Tools">
@@ -122,7 +126,7 @@ function SettingsFields({
             }
             hint={description}
             disabled={!draft.memory && MEMORY_TOOLS.includes(name)}
-            checked={enabled.includes(name)}
+            checked={usableTools(draft).includes(name)}
             onChange={() => toggle(name)}
           />
         ))}

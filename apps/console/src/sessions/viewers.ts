@@ -1,6 +1,7 @@
 import { AgentCore } from 'agentcore/client';
 import { BASE_PATH } from '../api/base-path.js';
 import { api } from '../api/client.js';
+import { fetchWithProgress } from '../api/upload-progress.js';
 import { RunFeed } from '../runs/run-feed.js';
 import type { Viewer } from './open-session.js';
 
@@ -17,7 +18,7 @@ function clientWith(makeToken: () => Promise<Token>): AgentCore {
     if (!kept || Date.parse(kept.expires_at) - Date.now() < RENEW_BEFORE_MS) kept = await makeToken();
     return kept.access_token;
   };
-  return new AgentCore({ url: `${BASE_PATH}/`, token });
+  return new AgentCore({ url: `${BASE_PATH}/`, token, fetch: fetchWithProgress });
 }
 
 /** For an admin. Making a token makes its end user, so it first fails if they have been erased. */

@@ -23,7 +23,8 @@ import { WebhooksPage } from '../webhooks/webhooks-page.js';
 import { Page } from './page.js';
 import { hasRole, SECTIONS } from './sections.js';
 import { Sidebar } from './sidebar.js';
-import { loadCatalog, loadPending, loadSessions, useWorkspace, WorkspaceContext } from './workspace.js';
+import { useWaiting } from './use-waiting.js';
+import { loadCatalog, loadSessions, useWorkspace, WorkspaceContext } from './workspace.js';
 
 const PAGES: Record<Section, (route: SectionRoute) => ReactNode> = {
   inbox: InboxPage,
@@ -43,12 +44,11 @@ const PAGES: Record<Section, (route: SectionRoute) => ReactNode> = {
 export function Shell(): ReactNode {
   const { data: catalog, error, reload } = useLoad(loadCatalog);
   const sessions = useList(loadSessions);
-  const pending = useLoad(loadPending);
+  const waiting = useWaiting(catalog !== undefined && hasRole(catalog.account, 'staff'));
   usePolling(sessions.reload, sessions.data?.some(awaitsTitle) ?? false);
-  usePolling(pending.reload);
   if (!catalog) return <main className="centred">{error ? <Failure error={error} retry={reload} /> : <Busy />}</main>;
   return (
-    <WorkspaceContext value={{ ...catalog, reloadCatalog: reload, sessions, pending }}>
+    <WorkspaceContext value={{ ...catalog, reloadCatalog: reload, sessions, waiting }}>
       <div className="shell">
         <Sidebar />
         <main>

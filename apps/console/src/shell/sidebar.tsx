@@ -101,20 +101,14 @@ function Navigation(): ReactNode {
 }
 
 function SectionLinks({ sections }: { sections: Section[] }): ReactNode {
-  const { account, pending } = useWorkspace();
+  const { account, waiting } = useWorkspace();
   const route = useRoute();
-  const waiting = pending.data?.items.length ?? 0;
   return sections
     .filter((page) => hasRole(account, SECTIONS[page].role))
     .map((page) => (
       <Link key={page} className="nav-item" to={{ page }} aria-current={route.page === page && 'page'}>
         <Icon name={SECTIONS[page].icon} /> {SECTIONS[page].label}
-        {page === 'inbox' && waiting > 0 && (
-          <span className="count">
-            {waiting}
-            {pending.data?.next && '+'}
-          </span>
-        )}
+        {page === 'inbox' && waiting.count && <span className="count">{waiting.count}</span>}
       </Link>
     ));
 }

@@ -1,9 +1,10 @@
 import type { Page, Session } from 'agentcore/client';
 import { createContext, use } from 'react';
 import { api } from '../api/client.js';
-import type { Account, Agent, Approval, Model, Tool } from '../api/types.js';
-import type { List, Loaded } from '../api/use-load.js';
+import type { Account, Agent, Model, Tool } from '../api/types.js';
+import type { List } from '../api/use-load.js';
 import { hasRole, type Role } from './sections.js';
+import type { Waiting } from './use-waiting.js';
 
 interface Catalog {
   account: Account;
@@ -17,8 +18,7 @@ interface Catalog {
 export interface Workspace extends Catalog {
   reloadCatalog: () => Promise<void>;
   sessions: List<Session>;
-  /** The newest calls that wait for this account. */
-  pending: Loaded<Page<Approval>>;
+  waiting: Waiting;
 }
 
 export const WorkspaceContext = createContext<Workspace | undefined>(undefined);
@@ -33,10 +33,6 @@ export function useHasRole(role: Role): boolean {
 
 export function loadSessions(cursor?: string): Promise<Page<Session>> {
   return api.sessions.list({ limit: 50, cursor });
-}
-
-export function loadPending(cursor?: string): Promise<Page<Approval>> {
-  return api.approvals.list({ limit: 20, cursor });
 }
 
 export async function loadCatalog(): Promise<Catalog> {

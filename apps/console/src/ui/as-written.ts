@@ -12,6 +12,21 @@ export interface Mark {
 const LARGEST_ITEM_NUMBER = 99;
 const DELIMITER_LENGTHS = { emphasis: 1, strong: 2, delete: 2 };
 
+/** Stands for a backslash while the text is parsed. Unicode keeps it for such uses, and it is as long. */
+const STAND_IN = '\ufdd0';
+/** A backslash that escapes nothing, or the start of a path. */
+const PLAIN_BACKSLASH = /\\[\p{L}\p{N}]|(?:\b[A-Za-z]:|(?:^|\s)(?:\.{1,2}|~|%\w+%))\\/u;
+
+/** A line with a path or a pattern in it has no escapes, but for a table's. `keepAsWritten` puts its backslashes back. */
+export function hideBackslashes(source: string): string {
+  return source.replace(/.+/g, (line) => (PLAIN_BACKSLASH.test(line) ? line.replace(/\\(?!\|)/g, STAND_IN) : line));
+}
+
+function showBackslashes(node: RootContent): RootContent[] {
+  const texts = Object.entries(node).filter(([, value]) => typeof value === 'string') as [string, string][];
+  return [{ ...node, ...Object.fromEntries(texts.map(([key, text]) => [key, text.replaceAll(STAND_IN, '\\')])) }];
+}
+
 const textNode = (value: string): Text => ({ type: 'text', value });
 
 function rangeOf({ position }: Nodes): [number, number] {
@@ -27,7 +42,7 @@ function rewrite(parent: Parents, replace: (node: RootContent, parent: Parents) 
 /** Whether the marks around a text are part of it, as in `12*3*4` and `__init__`. */
 function isInWord(source: string, [start, end]: [number, number]): boolean {
   if (/^__\w+__$/.test(source.slice(start, end))) return true;
-  return /[\dA-Za-z)\]]/.test(source[start - 1] ?? '') || /[\d(]/.test(source[end] ?? '');
+  return /[\dA-Za-z)\]\\]/.test(source[start - 1] ?? '') || /[\d(]/.test(source[end] ?? '');
 }
 
 /** Gives each item the number that it was written with. False if they are no list's. */
@@ -59,6 +74,7 @@ export function keepAsWritten(source: string): (tree: Root) => void {
     return lines.flatMap((line, index): RootContent[] => (index ? [{ type: 'break' }, line] : [line]));
   };
   return (tree) => {
+    rewrite(tree, showBackslashes);
     rewrite(tree, mend);
     rewrite(tree, breakLines);
   };

@@ -2,7 +2,7 @@ import './markdown.css';
 import { createContext, memo, type ReactNode, use } from 'react';
 import ReactMarkdown, { type Components, type Options } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
-import { keepAsWritten, type Mark, placeMarks } from './as-written.js';
+import { hideBackslashes, keepAsWritten, type Mark, placeMarks } from './as-written.js';
 import { Boundary } from './boundary.js';
 
 const MARK = /[*~]+|\b_|_\b|[\]>]/g;
@@ -65,7 +65,7 @@ export const Markdown = memo(function Markdown({ text, annotations = NO_ANNOTATI
         <Boundary fallback={plain}>
           <Annotations value={annotations}>
             <ReactMarkdown remarkPlugins={plugins} components={COMPONENTS}>
-              {text}
+              {hideBackslashes(text)}
             </ReactMarkdown>
           </Annotations>
         </Boundary>

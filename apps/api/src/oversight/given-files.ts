@@ -1,0 +1,40 @@
+import { ApiProperty } from '@nestjs/swagger';
+import type { Caller } from '#auth';
+import type { Config } from '#config';
+import type { Database } from '#database';
+import type { AttachedContents } from '#files';
+import { type RunReader, type Spec, specOfRun } from '#runs';
+import { AttachmentDto } from '../files/file.dto.js';
+
+export class GivenFileDto extends AttachmentDto {
+  @ApiProperty({ example: false, description: 'Whether the model was given only the start of the document.' })
+  is_cut!: boolean;
+  @ApiProperty({ example: ['pictures'], description: 'What else it holds that the model was not given.' })
+  left_out!: string[];
+}
+
+/** Says how much of a message's files its model was given, by reading them as its run did. */
+export class GivenFiles {
+  constructor(
+    private readonly reader: RunReader,
+    private readonly contents: AttachedContents,
+    private readonly database: Database,
+    private readonly config: Config,
+  ) {}
+
+  async of(caller: Caller, runId: string): Promise<GivenFileDto[]> {
+    const { id, user_id, spec_id, options } = await this.reader.find(caller, runId, 'options');
+    const { attachments = [] } = options;
+    const [spec] = await this.database.query<{ body: Spec }>('SELECT body FROM specs WHERE id = $1', [spec_id]);
+    const choice = spec ? specOfRun(spec.body, options, await this.reader.listSteps(id), Infinity) : {};
+    const { contextTokens } = this.config.settingsOf(choice);
+    const contents = await this.reader.inTurn(caller.userId, () =>
+      this.contents.load(user_id, [attachments], { contextTokens, withImages: false }),
+    );
+    return attachments.map((file) => {
+      const content = contents.get(file);
+      const document = content?.kind === 'document' ? content : undefined;
+      return { ...file, is_cut: document?.size !== undefined, left_out: document?.leftOut ?? [] };
+    });
+  }
+}

@@ -1,0 +1,19 @@
+import { useCallback } from 'react';
+import { api } from '../api/client.js';
+import { useLoad } from '../api/use-load.js';
+import { useHasRole } from '../shell/workspace.js';
+
+interface Customer {
+  /** Their id, until a name is known. */
+  name?: string;
+  /** Such as "customer-1 · plan: gold". */
+  details: string;
+}
+
+/** `id` is null for an account's session. */
+export function useCustomer(id: string | null): Customer {
+  const isStaff = useHasRole('staff');
+  const { data } = useLoad(useCallback(async () => (isStaff && id ? api.endUsers.get(id) : undefined), [id, isStaff]));
+  const details = [data?.name ? id : '', ...Object.entries(data?.attributes ?? {}).map((entry) => entry.join(': '))];
+  return { name: data?.name ?? id ?? undefined, details: details.filter(Boolean).join(' · ') };
+}
