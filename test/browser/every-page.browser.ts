@@ -26,6 +26,7 @@ const EMPTY = {
   webhooks: 'No deliveries yet',
   memories: 'No memories yet',
   keys: 'No keys yet',
+  account: 'No files yet',
 };
 
 async function fill(): Promise<Record<string, string>> {
@@ -56,6 +57,7 @@ async function fill(): Promise<Record<string, string>> {
   await admin.expect(201, 'post', '/schedules', { ...schedule, message: LONG, paused: true });
   await admin.expect(201, 'post', '/memory', { content: 'Prefers short answers.' });
   await admin.expect(201, 'post', '/auth/api-keys', { name: 'backend' });
+  await admin.request('post', '/files').attach('file', Buffer.from('Paid.'), `${LONG}.txt`).expect(201);
   return {
     inbox: 'Espresso grinder',
     'inbox?status=decided': 'Approved by you',
@@ -71,7 +73,7 @@ async function fill(): Promise<Record<string, string>> {
     schedules: 'Paused',
     webhooks: 'Retrying',
     accounts: 'ada@example.com',
-    account: 'Change your password',
+    account: 'Download',
     memories: 'Prefers short answers.',
     keys: 'Never used',
   };

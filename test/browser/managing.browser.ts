@@ -179,7 +179,21 @@ test('an upload asks before it replaces a document, keeps its title and link, an
   expect(await admin.get('/files')).toEqual([]);
 });
 
-test('a slow upload shows its progress and goes on elsewhere, and a refusal stays until it is dismissed', async () => {
+test('a slow upload shows how far it has come, and can be called off', async () => {
+  const page = await visit.openAs(admin, 'knowledge');
+  await button(page, 'Upload').waitFor();
+  const network = await page.context().newCDPSession(page);
+  const conditions = { offline: false, latency: 0, downloadThroughput: -1, uploadThroughput: 20_000 };
+  await network.send('Network.emulateNetworkConditions', conditions);
+  await chooseFiles(button(page, 'Upload'), { 'long.txt': 'Words. '.repeat(400_000) });
+  await page.getByText(/^[1-9]\d?%$/).waitFor();
+  await button(page, 'Cancel the upload of long.txt').click();
+  await chooseFiles(button(page, 'Upload'), { 'short.txt': 'A word.' });
+  await rowOf(page, 'short.txt').waitFor();
+  expect([await documentOf('long.txt'), await page.getByRole('alert').count()]).toEqual([undefined, 0]);
+});
+
+test('an upload goes on while its page is left, and a refusal stays until it is dismissed', async () => {
   const page = await visit.openAs(admin, 'knowledge');
   const gate = new Gate();
   await page.route(`${visit.url}/files`, (route) => gate.pass().then(() => route.continue()));

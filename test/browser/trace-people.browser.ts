@@ -1,11 +1,13 @@
 // What a trace says of time, and of the people who step into a run.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { formatDuration } from '../../apps/console/src/ui/format.js';
 import { Gate } from '../support/gate.js';
 import { callTool, say } from '../support/model/index.js';
 import { until } from '../support/until.js';
 import { useShop } from './shop.js';
-import { detailOf, violationsOn } from './use-browser.js';
+import { chatOf, detailOf, violationsOn } from './use-browser.js';
 
 const { visit, model, outside, askRefund } = useShop();
 const { admin } = visit;
@@ -86,8 +88,21 @@ test("a message that was left to staff, and their reply, do not pass for the age
   await detailOf(page).getByText('Staff had the conversation').waitFor();
 
   const runs = await admin.get(`/sessions/${session}/runs?include=staff`);
-  await page.goto(`${visit.url}/console/runs/${runs.find(({ trigger }) => trigger === 'staff').id}`);
-  await detailOf(page).getByText('A person wrote it').waitFor();
-  expect(await traceOf(page).innerText()).not.toMatch(/Running|replying/);
+  await page.goto(`${visit.url}/console/runs/${runs.find(({ trigger }) => trigger === 'staff').id}#step=0&find=here`);
+  await chatOf(page).locator('mark').getByText('here').waitFor();
+  expect(await traceOf(page).count()).toBe(0);
+});
+
+// Last, since it changes the config.
+test("a hook's handoff shows its reason", async () => {
+  const CONFIG_FILE = join(visit.sandbox.folder, 'handoff.config.mjs');
+  const hooks = `{ message: () => ({ handoff: 'Asks for a lawyer', reply: 'One moment.' }) }`;
+  writeFileSync(CONFIG_FILE, `export default { agents: { support: { hooks: ${hooks} } } };`);
+  await visit.stop();
+  await visit.start({ CONFIG_FILE });
+  const { id } = await admin.run(await admin.newSessionWith('support'), 'A lawyer!');
+  const page = await visit.openAs(admin, `runs/${id}`);
+  await step(page, 'Hook: message handed over to staff').click();
+  await detailOf(page).getByText('Asks for a lawyer').waitFor();
   expect(await violationsOn(page)).toEqual([]);
 });

@@ -15,10 +15,10 @@ export interface Pages<T> extends Loaded<T[]> {
 
 /**
  * One page of a list at a time, so that a list of any length costs the same. Back and a reload return to it, and
- * another address starts at the first, so a list's filters belong in the address. Two lists side by side need a `name` each.
+ * another address starts at the first, so a list's filters belong in the address.
  */
-export function usePages<T>(loadPage: (cursor?: string) => Promise<Page<T>>, name = 'list'): Pages<T> {
-  const [trail = '[]', setTrail] = useEntryState(`cursors of ${name}`);
+export function usePages<T>(loadPage: (cursor?: string) => Promise<Page<T>>): Pages<T> {
+  const [trail = '[]', setTrail] = useEntryState('cursors');
   const cursors = JSON.parse(trail) as string[];
   const cursor = cursors.at(-1);
   const trailBefore = JSON.stringify(cursors.slice(0, -1));

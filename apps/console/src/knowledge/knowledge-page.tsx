@@ -3,6 +3,7 @@ import { api } from '../api/client.js';
 import type { KnowledgeDocument } from '../api/types.js';
 import { useLoad } from '../api/use-load.js';
 import { PAGE_SIZE, type Pages, usePages } from '../api/use-pages.js';
+import { useSlot } from '../api/use-stored.js';
 import { useQuery } from '../routing/route.js';
 import { Collection } from '../shell/collection.js';
 import { useHasRole } from '../shell/workspace.js';
@@ -17,7 +18,7 @@ import { type Column, Table } from '../ui/table.js';
 import { Tabs } from '../ui/tabs.js';
 import { Passages } from './passages.js';
 import { UploadList } from './upload-list.js';
-import { useUploads } from './use-uploads.js';
+import { addFile, underWay } from './uploads.js';
 
 export function KnowledgePage(): ReactNode {
   const query = useQuery();
@@ -57,16 +58,16 @@ function Base({ base }: { base: string }): ReactNode {
   const pages = usePages(
     useCallback((cursor?: string) => api.knowledge.list(base, { limit: PAGE_SIZE, cursor }), [base]),
   );
-  const { underWay, add } = useUploads();
+  const uploadCount = useSlot(underWay()).length;
   const { reload } = pages;
   // One that has left the list may have become a document.
-  useEffect(() => void reload(), [underWay.length, reload]);
+  useEffect(() => void reload(), [uploadCount, reload]);
   return (
     <>
       <div className="toolbar">
         <SearchBox label="Search passages" value={search} onSearch={setSearch} />
         {isAdmin && (
-          <FileButton className="button primary" onChoose={(files) => add(base, files)}>
+          <FileButton className="button primary" onChoose={(files) => files.forEach((file) => addFile(base, file))}>
             <Icon name="plus" /> Upload
           </FileButton>
         )}

@@ -1,21 +1,21 @@
 import './upload-list.css';
 import type { ReactNode } from 'react';
 import type { KnowledgeDocument } from '../api/types.js';
+import { useSlot } from '../api/use-stored.js';
 import { formatTime } from '../ui/format.js';
-import { Icon } from '../ui/icon.js';
+import { Icon, IconButton } from '../ui/icon.js';
 import { SteadyButton } from '../ui/steady-button.js';
-import { type Upload, uploads } from './uploads.js';
-import { useUploads } from './use-uploads.js';
+import { dismiss, drop, enqueue, type Place, remarks, underWay, type Upload } from './uploads.js';
 
 /** What is on its way, what waits for an answer and what went wrong, whichever base is shown. */
 export function UploadList({ shownBase }: { shownBase: string }): ReactNode {
-  const { underWay, remarks, dismiss } = useUploads();
-  const labelOf = ({ base, name }: Pick<Upload, 'base' | 'name'>): string =>
-    base === shownBase ? name : `${name} (in ${base})`;
-  if (!underWay.length && !remarks.length) return null;
+  const uploads = useSlot(underWay());
+  const remarked = useSlot(remarks());
+  const labelOf = ({ base, name }: Place): string => (base === shownBase ? name : `${name} (in ${base})`);
+  if (!uploads.length && !remarked.length) return null;
   return (
     <div className="uploads">
-      {remarks.map((remark, index) => (
+      {remarked.map((remark, index) => (
         <div key={index} className={`notice ${remark.tone}`} role="alert">
           <Icon name="alert" />
           <span>
@@ -26,7 +26,7 @@ export function UploadList({ shownBase }: { shownBase: string }): ReactNode {
           </button>
         </div>
       ))}
-      {underWay.map((upload) =>
+      {uploads.map((upload) =>
         upload.stage === 'asking' && upload.replaces ? (
           <Question key={upload.key} upload={upload} label={labelOf(upload)} replaces={upload.replaces} />
         ) : (
@@ -53,10 +53,10 @@ function Question({ upload, label, replaces }: Props & { replaces: KnowledgeDocu
         and link stay, unless the file's front matter gives others.
       </p>
       <div className="toolbar">
-        <SteadyButton type="button" className="button primary" onClick={() => uploads.replace(upload)}>
+        <SteadyButton type="button" className="button primary" onClick={() => enqueue(upload)}>
           Replace
         </SteadyButton>
-        <button type="button" className="button" onClick={() => uploads.drop(upload)}>
+        <button type="button" className="button" onClick={() => drop(upload)}>
           Keep the old one
         </button>
       </div>
@@ -64,13 +64,15 @@ function Question({ upload, label, replaces }: Props & { replaces: KnowledgeDocu
   );
 }
 
-function Progress({ upload: { stage, share }, label }: Props): ReactNode {
+function Progress({ upload, label }: Props): ReactNode {
+  const { stage, share } = upload;
   const isSent = share === 1;
   const sending = isSent ? 'Reading…' : `${Math.floor(100 * share)}%`;
   return (
     <div className="upload card">
       <span className="clipped">{label}</span>
       <span className="faint">{stage === 'queued' ? 'Waiting…' : sending}</span>
+      {!isSent && <IconButton icon="close" label={`Cancel the upload of ${label}`} onClick={() => drop(upload)} />}
       <progress aria-label={`Upload of ${label}`} value={isSent ? undefined : share} />
     </div>
   );

@@ -1,111 +1,113 @@
 // The files on their way into knowledge bases. They are kept here and not in a page, so that they go on when it is left.
 import { api } from '../api/client.js';
 import { explain } from '../api/explain.js';
-import { token } from '../api/token.js';
+import { newKey } from '../api/new-key.js';
 import type { KnowledgeDocument } from '../api/types.js';
+import { watchUpload } from '../api/upload-progress.js';
+import { held, type Slot, stored } from '../api/use-stored.js';
 
-/** What went wrong with a file, or was left out of it. */
-export interface Remark {
+export interface Place {
   base: string;
+  /** The id of its document. */
   name: string;
+}
+
+export interface Upload extends Place {
+  key: string;
+  file: File;
+  cancelled: AbortController;
+  stage: 'queued' | 'asking' | 'sending';
+  /** How much of it has been sent, from 0 to 1. */
+  share: number;
+  /** The document of its name. If it is queued with one, the user has agreed to lose that. */
+  replaces?: KnowledgeDocument;
+}
+
+/** What went wrong with a file, or was left out of it. It stays until it is dismissed, or the file is chosen again. */
+export interface Remark extends Place {
   tone: 'danger' | 'warning';
   text: string;
 }
 
-export interface Upload {
-  key: number;
-  accountId?: string;
-  base: string;
-  /** The id of its document. */
-  name: string;
-  file: File;
-  onRemark: (remark: Remark) => void;
-  stage: 'queued' | 'asking' | 'sending';
-  /** How much of it has been sent, from 0 to 1. */
-  share: number;
-  /** The document of its name. Once the user has been asked, they have agreed to lose it. */
-  replaces?: KnowledgeDocument;
-}
+const NONE: never[] = [];
 
-let all: Upload[] = [];
-let lastKey = 0;
+export const underWay = (): Slot<Upload[]> => held<Upload[]>('uploads', NONE);
+export const remarks = (): Slot<Remark[]> => stored<Remark[]>('remarks on uploads', NONE);
+
 let queue = Promise.resolve();
-const listeners = new Set<() => void>();
-
-function setAll(uploads: Upload[]): void {
-  all = uploads;
-  for (const listener of listeners) listener();
-}
 
 function change({ key }: Upload, changes: Partial<Upload>): void {
-  setAll(all.map((upload) => (upload.key === key ? { ...upload, ...changes } : upload)));
+  underWay().change((all) => all.map((upload) => (upload.key === key ? { ...upload, ...changes } : upload)));
 }
 
+/** False once it has been called off, or its user has signed out. */
 function isWanted({ key }: Upload): boolean {
-  return all.some((upload) => upload.key === key);
+  return underWay()
+    .get()
+    .some((upload) => upload.key === key);
 }
 
-function drop({ key }: Upload): void {
-  setAll(all.filter((upload) => upload.key !== key));
+function remarkOn(upload: Upload, tone: Remark['tone'], text: string): void {
+  const { base, name } = upload;
+  if (isWanted(upload)) remarks().change((all) => [...all, { base, name, tone, text }]);
 }
 
 async function store(upload: Upload): Promise<void> {
-  const { base, name, file, onRemark } = upload;
+  const { base, name, file, cancelled } = upload;
   change(upload, { stage: 'sending' });
-  const { id, left_out } = await api.files.upload(file);
+  watchUpload(file, (share) => change(upload, { share }));
+  const { id, left_out } = await api.withSignal(cancelled.signal).files.upload(file);
+  change(upload, { share: 1 });
   try {
-    await api.knowledge.put(base, name, { file_id: id });
+    if (isWanted(upload)) await api.knowledge.put(base, name, { file_id: id });
   } finally {
     // The base has its own copy of the text. One that stays behind is listed among the account's files.
     await api.files.delete(id).catch(() => undefined);
   }
-  if (left_out.length) onRemark({ base, name, tone: 'warning', text: `It was added without ${left_out.join('; ')}.` });
+  if (left_out.length) remarkOn(upload, 'warning', `It was added without ${left_out.join('; ')}.`);
 }
 
 /** One that has to ask holds up no other, and nor does one that fails. */
 async function take(upload: Upload): Promise<void> {
-  const { base, name, onRemark } = upload;
   if (!isWanted(upload)) return;
   try {
-    const [replaces] = upload.replaces ? [] : (await api.knowledge.list(base, { id: name })).items;
+    const [replaces] = upload.replaces ? [] : (await api.knowledge.list(upload.base, { id: upload.name })).items;
     if (replaces) return change(upload, { stage: 'asking', replaces });
     if (isWanted(upload)) await store(upload);
   } catch (error) {
-    onRemark({ base, name, tone: 'danger', text: explain(error as Error) });
+    remarkOn(upload, 'danger', explain(error as Error));
   }
   drop(upload);
 }
 
-function enqueue(upload: Upload): void {
+export function enqueue(upload: Upload): void {
   change(upload, { stage: 'queued' });
   queue = queue.then(() => take(upload));
 }
 
-/** As a sync spells it, so that one file is one document. */
-export function nameOf(file: File): string {
-  return file.name.normalize('NFC');
+export function drop({ key, cancelled }: Upload): void {
+  underWay().change((all) => all.filter((upload) => upload.key !== key));
+  cancelled.abort();
 }
 
-export const uploads = {
-  all: (): Upload[] => all,
+export function dismiss({ base, name }: Place): void {
+  remarks().change((all) => all.filter((remark) => remark.base !== base || remark.name !== name));
+}
 
-  subscribe: (listener: () => void): (() => void) => {
-    listeners.add(listener);
-    return () => listeners.delete(listener);
-  },
+export function addFile(base: string, file: File): void {
+  // As a sync spells it, so that one file is one document.
+  const place = { base, name: file.name.normalize('NFC') };
+  const upload: Upload = { ...place, key: newKey(), file, cancelled: new AbortController(), stage: 'queued', share: 0 };
+  dismiss(place);
+  underWay().change((all) => [...all, upload]);
+  enqueue(upload);
+}
 
-  add: (base: string, file: File, onRemark: Upload['onRemark']): void => {
-    const origin = { key: ++lastKey, accountId: token.accountId(), base, name: nameOf(file), file, onRemark };
-    const upload: Upload = { ...origin, stage: 'queued', share: 0 };
-    setAll([...all, upload]);
-    enqueue(upload);
-  },
-
-  replace: enqueue,
-  drop,
-};
-
-token.subscribe(() => setAll(all.filter(({ accountId }) => accountId === token.accountId())));
 addEventListener('beforeunload', (event) => {
-  if (all.some(({ stage }) => stage !== 'asking')) event.preventDefault();
+  if (
+    underWay()
+      .get()
+      .some(({ stage }) => stage !== 'asking')
+  )
+    event.preventDefault();
 });

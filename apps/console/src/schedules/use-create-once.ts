@@ -1,6 +1,7 @@
 import { AgentCoreError } from 'agentcore/client';
 import { useRef } from 'react';
 import { api } from '../api/client.js';
+import { newKey } from '../api/new-key.js';
 import type { Schedule } from '../api/types.js';
 import { useStored } from '../api/use-stored.js';
 
@@ -12,8 +13,7 @@ export function useCreateOnce(): (body: Body) => Promise<Schedule> {
   const formsKey = useRef<string>(undefined);
   return async (body) => {
     const json = JSON.stringify(body);
-    formsKey.current ??=
-      unconfirmed?.json === json ? unconfirmed.key : crypto.getRandomValues(new Uint32Array(4)).join('-');
+    formsKey.current ??= unconfirmed?.json === json ? unconfirmed.key : newKey();
     const key = formsKey.current;
     setUnconfirmed(() => ({ json, key }));
     const schedule = await api.schedules.create(body, { idempotencyKey: key }).catch((error: unknown) => {

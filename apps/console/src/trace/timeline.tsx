@@ -112,7 +112,7 @@ const RowContent = memo(function RowContent({
   total: number;
 }): ReactNode {
   const share = (ms: number): string => `${(100 * ms) / (total || 1)}%`;
-  const shape = end === undefined ? 'span live' : duration && !isWait ? 'span' : 'moment';
+  const shape = end === undefined ? 'span live' : duration ? 'span' : 'moment';
   return (
     <>
       <small className="time">{at && formatTimeOfDay(at)}</small>
@@ -122,13 +122,22 @@ const RowContent = memo(function RowContent({
           <b>{title}</b> <small>{note}</small>
         </span>
       </span>
-      <span className="track">
-        <span
-          className={shape}
-          style={{ left: share(start), width: shape === 'moment' ? undefined : share((end ?? (total || 1)) - start) }}
-        />
-      </span>
-      <small className="duration">{duration && isWait ? `waited ${duration}` : duration}</small>
+      {isWait && duration ? (
+        <small className="duration wait">waited {duration}</small>
+      ) : (
+        <>
+          <span className="track">
+            <span
+              className={shape}
+              style={{
+                left: share(start),
+                width: shape === 'moment' ? undefined : share((end ?? (total || 1)) - start),
+              }}
+            />
+          </span>
+          <small className="duration">{duration}</small>
+        </>
+      )}
     </>
   );
 });

@@ -15,7 +15,6 @@ import { useReturnFocus } from '../ui/use-return-focus.js';
 import { RowDetail } from './row-detail.js';
 import { covers, draftRow, messageRow, type Row, rowOf } from './rows.js';
 import { RunFacts } from './run-facts.js';
-import { StaffReply } from './staff-reply.js';
 import { Timeline } from './timeline.js';
 import { lengthOf } from './wall-time.js';
 
@@ -23,24 +22,27 @@ export function TracePanel({ runId, onClose }: { runId: string; onClose: () => v
   const view = useRun(runId);
   const { steps, ending, tokens, elapsed, error } = view;
   const run = useStatus(runId, ending !== undefined);
-  const { trigger, created_at } = useSession().runs.find(({ id }) => id === runId) ?? run ?? {};
-  const isStaffs = trigger === 'staff';
-  const length = ending && created_at ? lengthOf(created_at, ending, elapsed) : undefined;
-  const totals = steps && !isStaffs && [length?.whole, formatCount(steps.length, 'step'), formatCount(tokens, 'token')];
+  const submittedAt = (useSession().runs.find(({ id }) => id === runId) ?? run)?.created_at;
+  const length = ending && submittedAt ? lengthOf(submittedAt, ending, elapsed) : undefined;
   useReturnFocus();
   return (
     <aside className="trace" aria-label="Trace" onKeyDown={({ key }) => key === 'Escape' && onClose()}>
       <header className="bar">
         <h2>Trace</h2>
-        {totals && <StatusBadge status={view.status} />}
-        <span className="totals clipped faint">{totals && totals.filter(Boolean).join(' · ')}</span>
+        {steps && <StatusBadge status={view.status} />}
+        <span className="totals clipped faint">
+          {length && `${length.whole} · `}
+          {steps && `${formatCount(steps.length, 'step')} · ${formatCount(tokens, 'token')}`}
+        </span>
         <CopyButton text={runId} label="Copy the run's id" />
         <IconButton icon="close" label="Close the trace" onClick={onClose} />
       </header>
       <RunFacts run={run} timeSpent={length?.parts} />
-      {isStaffs && <StaffReply runId={runId} />}
-      {!isStaffs && steps && <Steps runId={runId} view={view} submittedAt={created_at} />}
-      {!isStaffs && !steps && <div className="centred">{error ? <Failure error={error} /> : <Busy />}</div>}
+      {steps ? (
+        <Steps runId={runId} view={view} submittedAt={submittedAt} />
+      ) : (
+        <div className="centred">{error ? <Failure error={error} /> : <Busy />}</div>
+      )}
     </aside>
   );
 }
@@ -50,7 +52,7 @@ function useStatus(runId: string, hasEnded: boolean): RunSummary | undefined {
   const { data: run, reload } = useLoad(useCallback(() => api.runs.get(runId), [runId]));
   const isOutdated = hasEnded && run?.completed_at === null;
   useEffect(() => void (isOutdated && reload()), [isOutdated, reload]);
-  return run?.run_id === runId ? run : undefined;
+  return run;
 }
 
 function Steps({ runId, view, submittedAt }: { runId: string; view: RunView; submittedAt?: string }): ReactNode {
