@@ -1,8 +1,9 @@
-import { type ReactNode, useCallback, useState } from 'react';
+import { type ReactNode, useCallback, useEffect, useState } from 'react';
 import { api } from '../api/client.js';
 import type { KnowledgeDocument } from '../api/types.js';
 import { useLoad } from '../api/use-load.js';
 import { PAGE_SIZE, type Pages, usePages } from '../api/use-pages.js';
+import { useSlot } from '../api/use-stored.js';
 import { useQuery } from '../routing/route.js';
 import { Collection } from '../shell/collection.js';
 import { useHasRole } from '../shell/workspace.js';
@@ -16,7 +17,8 @@ import { Busy, Empty, Failure } from '../ui/states.js';
 import { type Column, Table } from '../ui/table.js';
 import { Tabs } from '../ui/tabs.js';
 import { Passages } from './passages.js';
-import { useUploads } from './use-uploads.js';
+import { UploadList } from './upload-list.js';
+import { addFile, underWay } from './uploads.js';
 
 export function KnowledgePage(): ReactNode {
   const query = useQuery();
@@ -56,21 +58,21 @@ function Base({ base }: { base: string }): ReactNode {
   const pages = usePages(
     useCallback((cursor?: string) => api.knowledge.list(base, { limit: PAGE_SIZE, cursor }), [base]),
   );
-  const { upload, current, failures } = useUploads(base, pages.reload);
+  const uploadCount = useSlot(underWay()).length;
+  const { reload } = pages;
+  // One that has left the list may have become a document.
+  useEffect(() => void reload(), [uploadCount, reload]);
   return (
     <>
       <div className="toolbar">
         <SearchBox label="Search passages" value={search} onSearch={setSearch} />
         {isAdmin && (
-          <FileButton className="button primary" onChoose={upload}>
+          <FileButton className="button primary" onChoose={(files) => files.forEach((file) => addFile(base, file))}>
             <Icon name="plus" /> Upload
           </FileButton>
         )}
       </div>
-      {current && <Busy>Reading {current}…</Busy>}
-      {failures.map((failure, index) => (
-        <Failure key={index} error={failure} />
-      ))}
+      <UploadList shownBase={base} />
       {search ? <Passages key={search} base={base} search={search} /> : <Documents base={base} pages={pages} />}
     </>
   );
@@ -106,8 +108,8 @@ function Documents({ base, pages }: { base: string; pages: Pages<KnowledgeDocume
   };
   const empty = (
     <Empty icon="document" title="No documents yet">
-      {isAdmin ? 'Upload' : 'An admin can upload'} PDF, DOCX, HTML, Markdown, CSV or plain text. A file replaces the one
-      of the same name.
+      {isAdmin ? 'Upload' : 'An admin can upload'} PDF, DOCX, HTML, Markdown, CSV or plain text. Front matter can give a
+      document its title and link.
     </Empty>
   );
   const columns = isAdmin ? [...COLUMNS, actions] : COLUMNS;
