@@ -22,7 +22,7 @@ const server = useServer({
 const { model, user } = server;
 
 /** These have clients of their own. */
-const NOT_NATIVE = /^\/(api\/v1\/|v1\/|callbacks\/|agents\/{name}\/|metrics$)/;
+const NOT_NATIVE = /^\/(api\/v1\/|v1\/|callbacks\/|agents\/{name}\/(?!visitors)|metrics$)/;
 
 let proxy: Awaited<ReturnType<typeof startPrefixProxy>>;
 beforeAll(async () => void (proxy = await startPrefixProxy(server.url, '/help/agent')));
@@ -97,6 +97,7 @@ test('every native route of the OpenAPI document has a method, which works', asy
   expect((await admin.usage.list({ group_by: 'end_user' })).items).toMatchObject([{ key: customerId }]);
   expect(JSON.stringify(await admin.endUsers.export(customerId))).toContain('Two.');
   await expect(customer.runs.citation(run_id, 'none')).rejects.toMatchObject({ status: 404 });
+  expect((await admin.runs.attachments(run_id)).items).toEqual([]);
   await admin.sessions.handOff(id);
   expect((await admin.sessions.reply(id, { text: 'Hello.' })).author).toBe('staff');
   await admin.sessions.release(id);

@@ -155,6 +155,7 @@ export class AgentCore {
     steps: (id: string, query?: Query): Promise<Page<Step>> => this.#http.list(['runs', id, 'steps'], query),
     citation: (id: string, ref: string): Reply<Server.CitedPassageDto> =>
       this.#http.get(['runs', id, 'citations', ref]),
+    attachments: (id: string): List<Server.GivenFileDto> => this.#http.list(['runs', id, 'attachments']),
     cancel: (id: string): Promise<void> => this.#http.send('DELETE', ['runs', id]),
     /** Gives a client tool's call its result. */
     sendResult: (id: string, callId: string, body: Server.SentResult): Promise<void> =>

@@ -19,6 +19,7 @@ const TEXTS = {
   'signed-out': 'Please sign in to chat.',
   unavailable: 'This chat is not available.',
   'too-late': 'That was already decided, or is no longer needed.',
+  'label-hand_off': 'Ask for a person',
   yes: 'Yes',
   no: 'No',
 };
@@ -113,6 +114,7 @@ export class PlainWords {
   }
 
   private label(name: string): string {
+    if (name === 'hand_off') return this.text('label-hand_off');
     const words = name.replace(/^agent__/, '').replace(/([a-z])([A-Z])/g, '$1 $2');
     const spaced = words
       .replace(/[_-]+/g, ' ')

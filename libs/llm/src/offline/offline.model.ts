@@ -66,7 +66,7 @@ const IN_PLAIN_WORDS: [RegExp, (tool: string) => string][] = [
 
 function reported(tool: string, result: string): string {
   const [, plainly] = IN_PLAIN_WORDS.find(([opening]) => opening.test(result.slice(0, 200))) ?? [];
-  if (plainly) return plainly(tool);
+  if (plainly) return plainly(`"${tool.replace(/_+/g, ' ')}"`);
   const text = quoteBestPassage(result) ?? `The tool ${tool} returned: ${result.trim()}`;
   // A reply that ends in a question would be taken for one to the user.
   return /[?？؟][\s"'”’)*_]*$/.test(text.slice(-20)) ? `${text}\nThat is the whole result.` : text;
