@@ -41,7 +41,7 @@ test('approvals arrive in the inbox with their context, and two people who decid
   await cardOf(second, 'Noor').getByText('The run ended before anybody decided.').waitFor();
   await link(card, 'Open the conversation').click();
   await chatOf(second).getByText('Approved by Ada').waitFor();
-  await second.getByText('You can read this conversation, and not write in it.').waitFor();
+  await second.getByText('The agent has this conversation').waitFor();
   await link(first, 'Decided').click();
   await rowOf(first, 'A-1042').getByText('Approved by you').waitFor();
 });
@@ -139,6 +139,8 @@ test('an agent is read, and tried as an end user, with a file, a client tool and
   expect(script.requests[3]!.toolResults[2]).toContain('{"day":"Monday"}');
   expect(outside.requests.map(({ body }) => body)).toEqual([{ customer: 'test-user' }]);
   expect(await downloadFrom(button(page, 'receipt.txt'))).toBe('Bought in May.');
+  await link(chatOf(page), '1').click();
+  await chatOf(page).getByRole('blockquote').getByText('Returns are free.').waitFor();
   await button(page, "End user's view").click();
   await chatOf(page).getByText('A private thought.').waitFor();
   await admin.expect(204, 'delete', '/knowledge/help/documents/returns');

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterEach, beforeAll, beforeEach, expect } from '@jest/globals';
 import axe from 'axe-core';
 import type { Browser, BrowserContextOptions, Locator, Page } from 'playwright-core';
@@ -142,6 +143,20 @@ export async function violationsOn(page: Page): Promise<string[]> {
     `axe.run(${JSON.stringify(options)}).then((all) => all.violations)`,
   );
   return violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
+}
+
+/** The page's faults of access and width, light and dark. With SCREENSHOTS set to a folder, it saves a picture of each. */
+export async function faultsOn(page: Page, name: string): Promise<string[]> {
+  const faults = await page
+    .locator('html, .scroller')
+    .evaluateAll((boxes) => boxes.filter((box) => box.scrollWidth > box.clientWidth).map(() => 'too wide'));
+  for (const colorScheme of ['dark', 'light'] as const) {
+    await page.emulateMedia({ colorScheme });
+    faults.push(...(await violationsOn(page)));
+    const { SCREENSHOTS } = process.env;
+    if (SCREENSHOTS) await page.screenshot({ path: join(SCREENSHOTS, `${name}-${colorScheme}.png`) });
+  }
+  return faults;
 }
 
 /** Presses twice at one place on the screen, as a hand does: the second time after the page has answered the first. */

@@ -32,8 +32,12 @@ export function Composer(props: Props): ReactNode {
   // On a phone, the focus would raise the keyboard over the page.
   const hasMouse = useMedia('(pointer: fine)');
   const field = useRef<HTMLTextAreaElement>(null);
-  // Typing goes on at the end of a draft.
-  useLayoutEffect(() => field.current?.setSelectionRange(field.current.value.length, field.current.value.length), []);
+  useLayoutEffect(() => {
+    const textarea = field.current as HTMLTextAreaElement;
+    textarea.setSelectionRange(textarea.value.length, textarea.value.length);
+    // It may appear while somebody types elsewhere, such as a private note, which must not go on in a reply.
+    if (hasMouse && !document.activeElement?.matches('input, textarea')) textarea.focus();
+  }, [hasMouse]);
 
   const submit = (): void => void (isSendable && sender.send());
   const sendOnEnter = (event: KeyboardEvent): void => {
@@ -59,7 +63,6 @@ export function Composer(props: Props): ReactNode {
           placeholder={placeholder}
           dir="auto"
           rows={1}
-          autoFocus={hasMouse}
           value={text}
           onChange={({ target }) => type(target.value)}
           onKeyDown={sendOnEnter}

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Ending } from '../runs/status.js';
+import { formatTime } from '../ui/format.js';
 import { Icon } from '../ui/icon.js';
 import { Reply } from './reply.js';
 
@@ -10,10 +11,10 @@ interface Props {
   remedy?: ReactNode;
 }
 
-export function RunEnding({ runId, ending: { step_type, payload }, remedy }: Props): ReactNode {
+export function RunEnding({ runId, ending: { step_type, payload, occurred_at }, remedy }: Props): ReactNode {
   switch (step_type) {
     case 'final_answer':
-      if (payload.unanswered) return <p className="caption left-to-staff">Left for staff to answer</p>;
+      if (payload.unanswered) return <p className="caption left-to-staff">For staff · {formatTime(occurred_at)}</p>;
       if (payload.output !== undefined) return <pre className="block">{JSON.stringify(payload.output, null, 2)}</pre>;
       return (
         <>

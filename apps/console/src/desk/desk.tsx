@@ -95,7 +95,9 @@ function Standing({ stop, onChanged }: { stop: ReactNode; onChanged: () => Promi
           {stop}
           {isHuman && (
             <SteadyButton aria-busy={isBusy} onClick={() => run(() => api.sessions.release(id).then(onChanged))}>
-              Release to the agent
+              <span>
+                Release<span className="wide-only"> to the agent</span>
+              </span>
             </SteadyButton>
           )}
           {!isOwn && (

@@ -3,6 +3,8 @@ import { api } from '../api/client.js';
 import { useLoad } from '../api/use-load.js';
 import { useHasRole } from '../shell/workspace.js';
 
+const VISITORS_ID = /^visitor-([\da-f]{4})[\da-f-]{32}$/;
+
 interface Customer {
   /** Their id, until a name is known. */
   name?: string;
@@ -15,5 +17,5 @@ export function useCustomer(id: string | null): Customer {
   const isStaff = useHasRole('staff');
   const { data } = useLoad(useCallback(async () => (isStaff && id ? api.endUsers.get(id) : undefined), [id, isStaff]));
   const details = [data?.name ? id : '', ...Object.entries(data?.attributes ?? {}).map((entry) => entry.join(': '))];
-  return { name: data?.name ?? id ?? undefined, details: details.filter(Boolean).join(' · ') };
+  return { name: data?.name ?? id?.replace(VISITORS_ID, 'Visitor $1'), details: details.filter(Boolean).join(' · ') };
 }

@@ -8,7 +8,7 @@ const LONG_MINUTES = 5;
 const TOO_LONG_MINUTES = 30;
 
 function inWords(minutes: number): string {
-  if (minutes < 1) return 'under a minute';
+  if (minutes < 1) return '<1 min';
   if (minutes < 60) return `${minutes} min`;
   const hours = Math.floor(minutes / 60);
   return hours < 48 ? `${hours} h ${minutes % 60} min` : `${Math.floor(hours / 24)} days`;

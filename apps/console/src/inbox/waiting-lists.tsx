@@ -29,7 +29,7 @@ export function WaitingLists(): ReactNode {
       {!queue.data.length && !ownCards.shown.length && (
         <Empty icon="inbox" title="Nothing waits for you">
           {isStaff
-            ? 'A customer who needs a person, or a call that needs your approval, appears here at once.'
+            ? 'A customer who needs a person, or a call that needs your approval, will appear here.'
             : 'A call that needs your approval appears here as soon as an agent makes it.'}
         </Empty>
       )}

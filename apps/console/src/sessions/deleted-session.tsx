@@ -17,8 +17,8 @@ export function DeletedSession({ sessionId }: { sessionId: string }): ReactNode 
   };
   return (
     <div className="deleted-session column" role="alert">
-      <Empty icon="trash" title="This session was deleted">
-        That happened in another tab, or somebody else did it.{text && ' You had not sent this:'}
+      <Empty icon="trash" title="This session is gone">
+        It was deleted elsewhere, such as in another tab.{text && ' You had not sent this:'}
       </Empty>
       {text && <p className="said plain">{text}</p>}
       <button type="button" className="button primary" onClick={startAnew}>

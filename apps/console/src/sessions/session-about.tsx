@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { useCustomer } from '../desk/use-customer.js';
 import { Link } from '../routing/link.js';
 import { changeQuery } from '../routing/route.js';
 import { Icon } from '../ui/icon.js';
@@ -9,6 +10,7 @@ import { END_USER_VIEW } from './viewers.js';
 export function SessionAbout({ canSwitchView }: { canSwitchView: boolean }): ReactNode {
   const { session, isEndUser } = useSession();
   const { agent, end_user } = session;
+  const customer = useCustomer(end_user);
   if (agent === null) return null;
   return (
     <div className="session-about">
@@ -16,8 +18,8 @@ export function SessionAbout({ canSwitchView }: { canSwitchView: boolean }): Rea
         <Icon name="model" /> <span className="clipped">{agent}</span>
       </Link>
       {end_user !== null && (
-        <Link className="tag" to={{ page: 'conversations', query: { end_user } }}>
-          <Icon name="person" /> <bdi className="clipped">{end_user}</bdi>
+        <Link className="tag" to={{ page: 'conversations', query: { end_user } }} title={customer.details || end_user}>
+          <Icon name="person" /> <bdi className="clipped">{customer.name}</bdi>
         </Link>
       )}
       {canSwitchView && (
