@@ -86,6 +86,7 @@ export default defineConfig(
   },
   {
     files: ['libs/client/src/**/*.ts'],
+    ignores: ['**/*.spec.ts'],
     rules: {
       'no-restricted-imports': [
         'error',
@@ -101,10 +102,14 @@ export default defineConfig(
       ],
     },
   },
+  // Its other rules are for React's compiler, which the widget's Preact does not have.
+  { files: ['apps/console/src/**/*.{ts,tsx}'], extends: [reactHooks.configs.flat.recommended] },
   {
     files: ['apps/{console,widget}/src/**/*.{ts,tsx}'],
-    extends: [reactHooks.configs.flat.recommended],
+    plugins: { 'react-hooks': reactHooks },
     rules: {
+      'react-hooks/rules-of-hooks': 'error',
+      'react-hooks/exhaustive-deps': 'error',
       'no-restricted-imports': [
         'error',
         { patterns: [{ regex: '^#|/libs/|/(api|cli|worker)/src/', message: 'A page uses only the public API.' }] },

@@ -1,4 +1,5 @@
 import { writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { expect, it } from '@jest/globals';
 import { Gate } from '../support/gate.js';
@@ -66,9 +67,10 @@ it("a tool's progress is shown while it works, and its file after", async () => 
     await fetch('${outside.url}/sums');
     return files.create('totals.csv', 'a,1');
   }`;
-  const tool = `{ name: 'report', description: 'Report.', parameters: { type: 'object' }, run: ${run} }`;
+  const tool = `{ name: 'report', description: 'Report.', parameters: z.object({}), run: ${run} }`;
   const agents = '{ support: { public: true, tools: ["report"] } }';
-  writeFileSync(CONFIG_FILE, `export default { codeTools: [${tool}], agents: ${agents} };`);
+  const zod = createRequire(import.meta.url).resolve('zod');
+  writeFileSync(CONFIG_FILE, `import { z } from '${zod}'; export default { codeTools: [${tool}], agents: ${agents} };`);
   await restartWith({ CONFIG_FILE });
   const sums = new Gate();
   outside.on('GET /sums', () => sums.pass().then(() => ({})));

@@ -78,6 +78,7 @@ const WHO_MAY_CALL = {
   'get /runs/{id}/status': 'pteMSA',
   'get /runs/{id}/steps': 'pteMSA',
   'get /runs/{id}/stream': 'pteMSA',
+  'get /runs/{id}/attachments': 'MSA',
   'get /runs/{id}/citations/{ref}': 'pteMSA',
   'delete /runs/{id}': 'pteMSA',
   'post /runs/{id}/approvals/{call_id}': 'teMSA',

@@ -29,6 +29,7 @@ import { KnowledgeController } from './knowledge/knowledge.controller.js';
 import { RateLimitGuard } from './limits/rate-limit.guard.js';
 import { MemoryController } from './memory/memory.controller.js';
 import { ModelsController } from './models.controller.js';
+import { GivenFiles } from './oversight/given-files.js';
 import { OversightController } from './oversight/oversight.controller.js';
 import { EndUserTokens } from './people/end-user-tokens.js';
 import { EndUsersController } from './people/end-users.controller.js';
@@ -105,6 +106,7 @@ import { DeliveriesController } from './webhooks/deliveries.controller.js';
     Drain,
     EndUserTokens,
     FileUrls,
+    GivenFiles,
     MessageLists,
     NativeDecoder,
     OpenAiDecoder,

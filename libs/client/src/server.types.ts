@@ -13,6 +13,7 @@ export type * from '../../../apps/api/src/knowledge/bases.controller.js';
 export type * from '../../../apps/api/src/knowledge/knowledge.dto.js';
 export type * from '../../../apps/api/src/memory/memory.dto.js';
 export type * from '../../../apps/api/src/models.controller.js';
+export type * from '../../../apps/api/src/oversight/given-files.js';
 export type * from '../../../apps/api/src/oversight/oversight.dto.js';
 export type * from '../../../apps/api/src/people/end-user.dto.js';
 export type * from '../../../apps/api/src/people/users.controller.js';

@@ -1,9 +1,10 @@
+import { Injectable } from '@nestjs/common';
 import { ApiProperty } from '@nestjs/swagger';
 import type { Caller } from '#auth';
-import type { Config } from '#config';
-import type { Database } from '#database';
-import type { AttachedContents } from '#files';
-import { type RunReader, type Spec, specOfRun } from '#runs';
+import { Config } from '#config';
+import { Database } from '#database';
+import { AttachedContents } from '#files';
+import { RunReader, type Spec, specOfRun } from '#runs';
 import { AttachmentDto } from '../files/file.dto.js';
 
 export class GivenFileDto extends AttachmentDto {
@@ -14,6 +15,7 @@ export class GivenFileDto extends AttachmentDto {
 }
 
 /** Says how much of a message's files its model was given, by reading them as its run did. */
+@Injectable()
 export class GivenFiles {
   constructor(
     private readonly reader: RunReader,

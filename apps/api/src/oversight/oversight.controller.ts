@@ -2,10 +2,7 @@ import { Controller, Get, Param, Query, Res } from '@nestjs/common';
 import { ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
 import type { Caller } from '#auth';
-import { Config } from '#config';
-import { Database } from '#database';
-import { AttachedContents } from '#files';
-import { Approvals, RunLists, RunReader, RunViews, type ShownStatus, Usage } from '#runs';
+import { Approvals, RunLists, RunViews, type ShownStatus, Usage } from '#runs';
 import { ToolRegistry } from '#tools';
 import { ACCOUNTS, Admits, ApiToken, CurrentCaller, CUSTOMERS, STAFF } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';
@@ -19,21 +16,14 @@ import { ApprovalDto, ApprovalsQuery, ListedRunDto, RunsQuery, UsageDto, UsageQu
 @ApiErrors(422)
 @Controller()
 export class OversightController {
-  private readonly givenFiles: GivenFiles;
-
   constructor(
     private readonly runLists: RunLists,
     private readonly views: RunViews,
     private readonly approvals: Approvals,
     private readonly usage: Usage,
     private readonly tools: ToolRegistry,
-    reader: RunReader,
-    contents: AttachedContents,
-    database: Database,
-    config: Config,
-  ) {
-    this.givenFiles = new GivenFiles(reader, contents, database, config);
-  }
+    private readonly givenFiles: GivenFiles,
+  ) {}
 
   @Get('runs')
   @ApiOperation({ summary: 'List runs', description: "Newest first: your own and, for staff, every agent's." })

@@ -6,7 +6,8 @@ import { hasEnded } from '../runs/status.js';
 import { type RunView, useRun } from '../runs/use-run.js';
 import { useSession } from '../sessions/open-session.js';
 import { CopyButton } from '../ui/copy-button.js';
-import { formatCount, formatDuration } from '../ui/format.js';
+import { lengthOf } from '../trace/wall-time.js';
+import { formatCount } from '../ui/format.js';
 import { Icon } from '../ui/icon.js';
 import { Markdown } from '../ui/markdown.js';
 import { Busy, Failure } from '../ui/states.js';
@@ -62,7 +63,7 @@ export function Turn({ run, isTraced }: { run: Run; isTraced: boolean }): ReactN
         <footer>
           <Link className="trace-link" to={traceOf(run.id)} aria-current={isTraced}>
             <Icon name="trace" /> Trace
-            {ending && !isEndUser && ` · ${formatDuration(view.elapsed)}`}
+            {ending && !isEndUser && ` · ${lengthOf(run.created_at, ending, view.elapsed).whole}`}
             {view.tokens > 0 && ` · ${formatCount(view.tokens, 'token')}`}
             {model && <span className="clipped">· {model}</span>}
           </Link>

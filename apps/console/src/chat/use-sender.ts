@@ -28,8 +28,6 @@ export interface Sender {
   send: (suggestion?: string) => void;
 }
 
-const newKey = (): string => crypto.getRandomValues(new Uint32Array(4)).join('-');
-
 /** False if the user called it off. */
 async function upload(client: AgentCore, draft: Draft, file: File): Promise<boolean> {
   const uploading = new AbortController();

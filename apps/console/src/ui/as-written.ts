@@ -1,6 +1,7 @@
 // Plugins that keep Markdown from changing what a model said, and that mark places in it.
 import type { List, Nodes, Parents, Root, RootContent, Text } from 'mdast';
 import { piecesOf } from '../receipts/pieces.js';
+import { isInWord, withBackslashes } from './markdown-rules.js';
 
 /** A text to mark, which stands at `start` in the source. */
 export interface Mark {
@@ -12,19 +13,9 @@ export interface Mark {
 const LARGEST_ITEM_NUMBER = 99;
 const DELIMITER_LENGTHS = { emphasis: 1, strong: 2, delete: 2 };
 
-/** Stands for a backslash while the text is parsed. Unicode keeps it for such uses, and it is as long. */
-const STAND_IN = '\ufdd0';
-/** A backslash that escapes nothing, or the start of a path. */
-const PLAIN_BACKSLASH = /\\[\p{L}\p{N}]|(?:\b[A-Za-z]:|(?:^|\s)(?:\.{1,2}|~|%\w+%))\\/u;
-
-/** A line with a path or a pattern in it has no escapes, but for a table's. `keepAsWritten` puts its backslashes back. */
-export function hideBackslashes(source: string): string {
-  return source.replace(/.+/g, (line) => (PLAIN_BACKSLASH.test(line) ? line.replace(/\\(?!\|)/g, STAND_IN) : line));
-}
-
 function showBackslashes(node: RootContent): RootContent[] {
   const texts = Object.entries(node).filter(([, value]) => typeof value === 'string') as [string, string][];
-  return [{ ...node, ...Object.fromEntries(texts.map(([key, text]) => [key, text.replaceAll(STAND_IN, '\\')])) }];
+  return [{ ...node, ...Object.fromEntries(texts.map(([key, text]) => [key, withBackslashes(text)])) }];
 }
 
 const textNode = (value: string): Text => ({ type: 'text', value });
@@ -37,12 +28,6 @@ function rangeOf({ position }: Nodes): [number, number] {
 function rewrite(parent: Parents, replace: (node: RootContent, parent: Parents) => RootContent[]): void {
   for (const child of parent.children) if ('children' in child) rewrite(child, replace);
   parent.children = parent.children.flatMap((child) => replace(child, parent));
-}
-
-/** Whether the marks around a text are part of it, as in `12*3*4` and `__init__`. */
-function isInWord(source: string, [start, end]: [number, number]): boolean {
-  if (/^__\w+__$/.test(source.slice(start, end))) return true;
-  return /[\dA-Za-z)\]\\]/.test(source[start - 1] ?? '') || /[\d(]/.test(source[end] ?? '');
 }
 
 /** Gives each item the number that it was written with. False if they are no list's. */
@@ -63,8 +48,8 @@ export function keepAsWritten(source: string): (tree: Root) => void {
   const mend = (node: RootContent): RootContent[] => {
     if (node.type === 'definition' || (node.type === 'list' && !numberItems(node, source))) return [verbatim(node)];
     if (node.type !== 'emphasis' && node.type !== 'strong' && node.type !== 'delete') return [node];
-    if (!isInWord(source, rangeOf(node))) return [node];
-    const [start] = rangeOf(node);
+    const [start, end] = rangeOf(node);
+    if (!isInWord(source.slice(start, end), source[start - 1], source[end])) return [node];
     const delimiter = source.slice(start, start + DELIMITER_LENGTHS[node.type]);
     return [textNode(delimiter), ...node.children, textNode(delimiter)];
   };

@@ -2,11 +2,9 @@ import './markdown.css';
 import { createContext, memo, type ReactNode, use } from 'react';
 import ReactMarkdown, { type Components, type Options } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
-import { hideBackslashes, keepAsWritten, type Mark, placeMarks } from './as-written.js';
+import { keepAsWritten, type Mark, placeMarks } from './as-written.js';
 import { Boundary } from './boundary.js';
-
-const MARK = /[*~]+|\b_|_\b|[\]>]/g;
-const MOST_MARKS = 1000;
+import { hideBackslashes, isTooDense } from './markdown-rules.js';
 
 /** A place in the text, and what stands there instead. */
 export interface Annotation extends Mark {
@@ -38,11 +36,6 @@ const COMPONENTS: Components = {
   // Fetching an image would send its address, and whatever the model was tricked into putting there, to its host.
   img: ({ src, alt }) => <OutsideLink href={src}>[Image{alt && `: ${alt}`}]</OutsideLink>,
 };
-
-/** Pairing marks takes quadratic time, and some thousands in one paragraph would freeze the tab. */
-function isTooDense(text: string): boolean {
-  return text.split(/\n[ \t]*\n/).some((block) => (block.match(MARK)?.length ?? 0) > MOST_MARKS);
-}
 
 interface Props {
   text: string;

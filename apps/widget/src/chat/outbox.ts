@@ -1,4 +1,5 @@
 import type { ChatMessage, ChatPart } from 'agentcore/client';
+import { newKey } from '../../../console/src/api/new-key.js';
 
 export interface Draft {
   text: string;
@@ -23,7 +24,7 @@ export class Outbox {
   ) {}
 
   add(draft: Draft): void {
-    const message = { ...draft, id: crypto.getRandomValues(new Uint32Array(3)).join('-') };
+    const message = { ...draft, id: newKey() };
     this.messages.push(message);
     this.send(message);
   }

@@ -1,16 +1,13 @@
 import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked';
 import { type ComponentChildren, h, type VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
+import { hideBackslashes, isInWord, isTooDense, withBackslashes } from '../../../console/src/ui/markdown-rules.js';
 import { useWidget } from './context.js';
 import { Link } from './controls.js';
 
 /** A noncharacter, which no text is meant to hold. */
-const CITATION = /\uFDD0(\d+)\uFDD0/;
-export const citationMark = ({ number }: { number: number }): string => `\uFDD0${number}\uFDD0`;
-
-/** Pairing marks takes quadratic time, and nesting takes the stack. Some thousands in a paragraph would freeze the page. */
-const MARKS = /[*_~[>`]/g;
-const MOST_MARKS = 1000;
+const CITATION = /\uFDD1(\d+)\uFDD1/;
+export const citationMark = ({ number }: { number: number }): string => `\uFDD1${number}\uFDD1`;
 
 interface Props {
   text: string;
@@ -23,24 +20,27 @@ export function Markdown({ text, onCitation }: Props): VNode {
   const tokens = useMemo(() => tokensOf(text), [text]);
 
   function plain(words: string): ComponentChildren {
-    return words.split(CITATION).map((piece, index) =>
-      index % 2 ? (
-        <button class="number" aria-label={`${settings.text('source')} ${piece}`} onClick={() => onCitation?.(+piece)}>
-          {piece}
-        </button>
-      ) : (
-        piece
-      ),
-    );
+    return withBackslashes(words)
+      .split(CITATION)
+      .map((piece, index) =>
+        index % 2 ? (
+          <button
+            class="number"
+            aria-label={`${settings.text('source')} ${piece}`}
+            onClick={() => onCitation?.(+piece)}
+          >
+            {piece}
+          </button>
+        ) : (
+          piece
+        ),
+      );
   }
 
   function all(children: Token[] = []): ComponentChildren {
-    let before = '';
-    return children.map((token, index) => {
-      const isLiteral = isMeantAsWritten(token, before, children[index + 1]?.raw ?? '');
-      before = (before + token.raw).slice(-260);
-      return isLiteral ? plain(token.raw) : one(token as MarkedToken);
-    });
+    return children.map((token, index) =>
+      isMeantAsWritten(token, children[index - 1], children[index + 1]) ? plain(token.raw) : one(token as MarkedToken),
+    );
   }
 
   function row(cells: Tokens.TableCell[]): VNode {
@@ -86,7 +86,7 @@ export function Markdown({ text, onCitation }: Props): VNode {
         return <Link href={token.href}>{all(token.tokens)}</Link>;
       // Fetching it would send its address, and whatever the model was tricked into putting there, to its host.
       case 'image':
-        return <Link href={token.href}>{token.text || settings.text('image')}</Link>;
+        return <Link href={token.href}>{withBackslashes(token.text) || settings.text('image')}</Link>;
       case 'text':
         return token.tokens ? all(token.tokens) : plain(token.raw);
       case 'escape':
@@ -102,18 +102,17 @@ export function Markdown({ text, onCitation }: Props): VNode {
 }
 
 function tokensOf(text: string): Token[] | undefined {
-  if (text.split(/\n[ \t]*\n/).some((block) => (block.match(MARKS)?.length ?? 0) > MOST_MARKS)) return undefined;
+  if (isTooDense(text)) return undefined;
   try {
-    return Lexer.lex(text, { gfm: true, breaks: true });
+    return Lexer.lex(hideBackslashes(text), { gfm: true, breaks: true });
   } catch {
+    // It is nested too deeply.
     return undefined;
   }
 }
 
-/** Marks that are part of a value, as in `12*3*4`, `~5 to ~9`, `__init__` and `C:\Users\_file`. */
-function isMeantAsWritten({ type, raw }: Token, before: string, after: string): boolean {
-  if (type === 'escape') return raw === '\\\\' || /(\\[^\s_*]\S*|\b[A-Z]:)$/.test(before);
+/** As in `12*3*4`, and in `~5 to ~9`, which this parser would strike out. */
+function isMeantAsWritten({ type, raw }: Token, before?: Token, after?: Token): boolean {
   if (type === 'del' && !raw.startsWith('~~')) return true;
-  const isMarked = type === 'em' || type === 'strong' || type === 'del';
-  return isMarked && (/^__\w+__$/.test(raw) || /[\dA-Za-z)\]]$/.test(before) || /^[\d(]/.test(after));
+  return ['em', 'strong', 'del'].includes(type) && isInWord(raw, before?.raw.at(-1), after?.raw[0]);
 }
