@@ -132,6 +132,7 @@ const OVERSIGHT = [
   'get /runs/{id}/status',
   'get /runs/{id}/steps',
   'get /runs/{id}/stream',
+  'get /runs/{id}/attachments',
   'delete /runs/{id}',
   'post /runs/{id}/approvals/{call_id}',
   'put /runs/{id}/feedback',

@@ -6,7 +6,7 @@ import { fetchWithProgress } from './upload-progress.js';
 let isRenewing = false;
 
 /** A token that has stopped working is dropped, which signs the user out. */
-export async function fetchOrSignOut(url: string, init: RequestInit): Promise<Response> {
+async function fetchOrSignOut(url: string, init: RequestInit): Promise<Response> {
   const response = await fetchWithProgress(url, init);
   const isCurrent = new Headers(init.headers).get('Authorization') === `Bearer ${token.get()}`;
   if (response.status === 401 && isCurrent && !isRenewing) token.lapse();

@@ -1,6 +1,7 @@
 import type { AgentCore } from 'agentcore/client';
 import { useMemo } from 'react';
 import { explain } from '../api/explain.js';
+import { newKey } from '../api/new-key.js';
 import { watchUpload } from '../api/upload-progress.js';
 import { without } from '../api/use-stored.js';
 import { type Attempt, type Draft, draftNamed } from './draft.js';
