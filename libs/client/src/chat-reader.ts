@@ -77,7 +77,11 @@ export class ChatReader {
     ]);
     this.signal.throwIfAborted();
     const keptBefore = Math.min(from_turn, ...latest.flatMap(({ metadata }) => metadata.replaces_from ?? []));
-    this.messages = [...this.messages.filter(({ metadata }) => metadata.turn < keptBefore), ...latest];
+    // No edit takes staff's words back.
+    const kept = this.messages.filter(
+      ({ metadata: { turn, author } }) => turn < (author === 'staff' ? from_turn : keptBefore),
+    );
+    this.messages = [...kept, ...latest];
     const unfinished = runs.filter(({ status }) => UNFINISHED.includes(status)).reverse();
     this.onRead({ mode, messages: this.messages, unfinished, confirmations: approvals.items });
 

@@ -14,10 +14,11 @@ export class FileCleanup {
     return this.deleteWhere('user_id = $1', [userId]);
   }
 
-  /** Before a session is deleted: what is attached in it or came with its token, and is attached in no other. */
+  /** Before a session is deleted: what is attached in it, by staff too, or came with its token, and is attached in no other. */
   deleteOfSession(userId: string, sessionId: string): Promise<void> {
-    const condition = `user_id = $1
-      AND (session_id = $2 OR id IN (SELECT file_id FROM attachments WHERE session_id = $2))
+    const condition = `id IN (
+        SELECT id FROM files WHERE user_id = $1 AND session_id = $2 UNION SELECT file_id FROM attachments WHERE session_id = $2
+      )
       AND NOT EXISTS (SELECT FROM attachments WHERE file_id = files.id AND session_id <> $2)`;
     return this.deleteWhere(condition, [userId, sessionId]);
   }

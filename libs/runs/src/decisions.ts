@@ -5,7 +5,11 @@ import type { NewStep, RunOptions, StepPayloads } from './step.types.js';
 export type Decision = StepPayloads['hook'];
 
 export function decisionOf(steps: readonly NewStep[], hook: 'message' | 'prompt' | 'prepare'): Decision | undefined {
-  for (const step of steps) if (step.step_type === 'hook' && step.payload.hook === hook) return step.payload;
+  for (const step of steps) {
+    // Any later decision is about a message that joined the run.
+    if (step.step_type === 'user_message') break;
+    if (step.step_type === 'hook' && step.payload.hook === hook) return step.payload;
+  }
   return undefined;
 }
 

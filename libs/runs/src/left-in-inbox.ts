@@ -10,20 +10,27 @@ interface Unread {
   place: number;
   message: string;
   options: RunOptions;
-  message_id: string | null;
+  message_id: string;
   idempotency_key: string | null;
   request_hash: string | null;
 }
 
 const LOCK_SESSION = 'SELECT cleared_turn FROM sessions WHERE id = $1 FOR NO KEY UPDATE';
 
+// Each keeps its id and its key, so that a client does not show it twice, and its repeat still finds it.
+const ID = `coalesce(message_id, run_id || ':user:' || place)`;
 const TAKE_FIRST = `
-  DELETE FROM inbox WHERE run_id = $1 AND place = 1 + (SELECT count(*) FROM steps WHERE run_id = $1 AND step_type = 'user_message')
-  RETURNING place, message, options, message_id, idempotency_key, request_hash`;
-
-// Each keeps its key, so that a client's repeat still finds it.
+  DELETE FROM inbox WHERE run_id = $1 AND place = (
+    SELECT min(place) FROM inbox
+    WHERE run_id = $1 AND place > (SELECT count(*) FROM steps WHERE run_id = $1 AND step_type = 'user_message')
+  ) RETURNING place, message, options, ${ID} AS message_id, idempotency_key, request_hash`;
+// A run that staff answer, or whose own message may be turned away, takes no other.
 const MOVE_THE_REST = `
-  WITH moved AS (UPDATE inbox SET run_id = $2, place = place - $3 WHERE run_id = $1 AND place > $3 RETURNING place)
+  WITH moved AS (
+    UPDATE inbox SET run_id = $2, place = place - $3, message_id = ${ID}
+    WHERE run_id = $1 AND place > $3 AND EXISTS (SELECT FROM runs WHERE id = $2 AND NOT is_for_staff AND NOT is_held_back)
+    RETURNING place
+  )
   UPDATE runs SET joined = (SELECT count(*) FROM moved), idempotency_key = $4, request_hash = $5 WHERE id = $2`;
 
 /** Makes a new run of the messages that had joined one which then failed or was cancelled before it read them. */
@@ -47,20 +54,15 @@ export class LeftInInbox {
       // They left the conversation together with their run.
       const isGone = !session || session.cleared_turn >= run.turn || run.replaced;
       if (!(await this.outbox.remove(row, transaction)) || isGone || run.is_hidden) return;
-      const [first] = await transaction.query<Unread>(TAKE_FIRST, [run.id]);
-      if (!first) return;
-      const { place, message, options, message_id, idempotency_key, request_hash } = first;
       const server = { kind: 'server', userId: run.user_id, trigger: 'message', agent, transaction } as const;
-      const submission = {
-        message,
-        options,
-        onBusy: 'queue',
-        messageId: message_id ?? undefined,
-        requestId: run.request_id,
-        profile: run.profile ?? undefined,
-      } as const;
-      const { id } = await this.submitter.submit(server, run.session_id, submission);
-      await transaction.query(MOVE_THE_REST, [run.id, id, place, idempotency_key, request_hash]);
+      const common = { onBusy: 'queue', requestId: run.request_id, profile: run.profile ?? undefined } as const;
+      for (;;) {
+        const [first] = await transaction.query<Unread>(TAKE_FIRST, [run.id]);
+        if (!first) return;
+        const { place, message, options, message_id: messageId, idempotency_key, request_hash } = first;
+        const { id } = await this.submitter.submit(server, run.session_id, { ...common, message, options, messageId });
+        await transaction.query(MOVE_THE_REST, [run.id, id, place, idempotency_key, request_hash]);
+      }
     });
   }
 }

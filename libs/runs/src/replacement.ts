@@ -6,10 +6,10 @@ import { fingerprintOf } from './fingerprint.js';
 import type { Run } from './run.entity.js';
 import type { PastCall, Step } from './step.types.js';
 
-/** Whether the row `runs` has been replaced. */
-export const IS_REPLACED = `EXISTS (
+/** Whether the row `runs` has been replaced. Staff's words are not their customer's to take back. */
+export const IS_REPLACED = `(runs.trigger <> 'staff' AND EXISTS (
   SELECT FROM runs AS later WHERE later.session_id = runs.session_id AND later.turn > runs.turn AND later.replaces_from <= runs.turn
-)`;
+))`;
 
 /** The replaced runs of the session `$1`, and all that worked for them. */
 const REPLACED_TREES = `

@@ -70,7 +70,7 @@ const FIND_BY_KEY = `
 const FIND_AGENT = 'SELECT agent FROM sessions WHERE id = $1';
 const FIND_TURN = `
   SELECT turn FROM runs JOIN sessions ON sessions.id = session_id
-  WHERE runs.id = $1 AND session_id = $2 AND runs.user_id = $3 AND turn > cleared_turn`;
+  WHERE runs.id = $1 AND session_id = $2 AND runs.user_id = $3 AND turn > cleared_turn AND trigger <> 'staff'`;
 const STORE_SPEC = 'INSERT INTO specs (id, body) VALUES ($1, $2) ON CONFLICT DO NOTHING';
 
 const RETRY_AFTER_SECONDS = 5;

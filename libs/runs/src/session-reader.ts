@@ -44,8 +44,8 @@ export interface TurnRange {
 /** A message that was cancelled before any worker claimed it is withdrawn, but a background call's outcome never is. */
 const IS_KNOWN_TO_MODEL = `(fence > 0 OR trigger IN ('result', 'staff')) AND NOT is_held_back AND NOT ${IS_REPLACED}`;
 
-/** A run that tells the model of a result has no message, and counts only once it has replied. */
-const HAS_MESSAGES = `NOT ${IS_REPLACED} AND (trigger <> 'result' OR status IN ('completed', 'needs_input'))`;
+/** A run that tells the model of a result has no message, and counts only once it has replied or one has joined it. */
+const HAS_MESSAGES = `NOT ${IS_REPLACED} AND (trigger <> 'result' OR joined > 0 OR status IN ('completed', 'needs_input'))`;
 
 const INBOX = `CASE WHEN joined > 0 THEN (
   SELECT json_agg(json_build_object(
@@ -105,11 +105,11 @@ export class SessionReader {
     return run?.user_message;
   }
 
-  /** The ids of a session's runs that have not ended, oldest first. */
+  /** The ids of a session's runs that have not ended, oldest first. A message for staff needs no stopping, and must reach them. */
   unfinished(sessionId: string, { first = 0, before }: TurnRange = {}): Promise<string[]> {
     return this.database.ids(
-      `SELECT id FROM runs WHERE session_id = $1 AND completed_at IS NULL AND turn >= $2 AND turn < coalesce($3, turn + 1)
-       ORDER BY turn`,
+      `SELECT id FROM runs WHERE session_id = $1 AND completed_at IS NULL AND NOT is_for_staff
+         AND turn >= $2 AND turn < coalesce($3, turn + 1) ORDER BY turn`,
       [sessionId, first, before],
     );
   }

@@ -258,6 +258,8 @@ function inPlaceOf(known: SessionRun, message: ChatMessage): ChatMessage | undef
 function isRepeat({ text, options, intent }: ChatMessage, known: SessionRun, session: Session): boolean {
   const filesOf = ({ attachments = [] }: RunOptions): string => attachments.map(({ id }) => id).join();
   if (text !== known.user_message || filesOf(options) !== filesOf(known.options)) return false;
+  // There is no reply to make anew.
+  if (session.mode === 'human') return !known.replaced;
   // An AG-UI page that has dropped a reply sends the same message under a new id of its own for the run.
   const isAskedAgain =
     known.options.client_run_id !== undefined &&

@@ -34,7 +34,6 @@ export class DirectRuns {
     const { message, options, idempotencyKey, requestId } = asked;
     const { id } = await this.submitter.submit(caller, await this.sessionFor(caller, asked), {
       message,
-      onBusy: 'queue',
       options: { ...options, no_client_tools: true, no_questions: options.output_schema && true },
       idempotencyKey,
       requestId,

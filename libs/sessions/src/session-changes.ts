@@ -27,6 +27,8 @@ export interface SessionState {
 
 export interface Watched {
   sessionId: string;
+  /** A visitor's stream ends when their session becomes an end user's. */
+  ownerId: string;
   /** Only the runs after it are read. */
   settledTurn: number;
   isCustomer: boolean;
@@ -43,9 +45,9 @@ const READ = `
           concat_ws(' ', joined, completed_at, CASE WHEN joined > 0 THEN step_count END) AS mark
         FROM runs WHERE session_id = sessions.id AND turn > settled_turn ORDER BY turn LIMIT ${RUNS_PER_READ}
       ) AS run
-    )) END FROM sessions WHERE id = watched
+    )) END FROM sessions WHERE id = watched AND user_id = owner
   ) AS state
-  FROM unnest($1::uuid[], $2::int[], $3::bool[]) WITH ORDINALITY AS listener(watched, settled_turn, is_customer, place)
+  FROM unnest($1::uuid[], $2::int[], $3::bool[], $4::uuid[]) WITH ORDINALITY AS listener(watched, settled_turn, is_customer, owner, place)
   ORDER BY place`;
 
 /** Reads the sessions that have open chats. One query serves all of them, so a run pays nothing for it. */
@@ -97,6 +99,7 @@ export class SessionChanges implements OnModuleDestroy {
       listeners.map(({ sessionId }) => sessionId),
       listeners.map(({ settledTurn }) => settledTurn),
       listeners.map(({ isCustomer }) => isCustomer),
+      listeners.map(({ ownerId }) => ownerId),
     ];
     // In an outage there is no news, and streams whose clients have left still end.
     let rows: { state: SessionState | null }[] = listeners.map(() => ({ state: { runs: [] } }));

@@ -47,7 +47,7 @@ export class SessionEvents {
   /** All that changes after a turn. `knownMode` is unset if the client may have missed a change of it. */
   async *follow(
     caller: Caller,
-    { id: sessionId }: Session,
+    { id: sessionId, user_id: ownerId }: Session,
     from: { settledTurn: number; knownMode?: Mode },
     signal: AbortSignal,
   ): AsyncGenerator<SessionEvent> {
@@ -60,7 +60,7 @@ export class SessionEvents {
         beatAt = Date.now() + HEARTBEAT_MS;
         yield { event: 'heartbeat' };
       }
-      const state = await this.changes.next({ sessionId, settledTurn, isCustomer: isCustomer(caller) });
+      const state = await this.changes.next({ sessionId, ownerId, settledTurn, isCustomer: isCustomer(caller) });
       if (!state) return;
       const { mode = knownMode, runs } = state;
       if (mode && mode !== knownMode) yield { event: 'mode', id: String(settledTurn), data: { mode } };

@@ -40,7 +40,7 @@ export class HandoffsController {
   async reply(
     @CurrentCaller() caller: Caller,
     @Param('id') id: string,
-    @Body() { text, attachments: ids = [] }: ReplyDto,
+    @Body() { text = '', attachments: ids = [] }: ReplyDto,
     @Res({ passthrough: true }) response: Response,
   ): Promise<MessageDto> {
     if (!text && !ids.length) throw invalidField('text', 'A reply needs text or a file.');

@@ -145,9 +145,10 @@ export class ReplyDto {
     max: MAX_MESSAGE_LENGTH,
     trim: true,
     example: 'I will look into it.',
-    description: 'It may be empty beside a file.',
+    optional: true,
+    description: 'A file needs none.',
   })
-  text!: string;
+  text?: string;
   @Attachments() attachments?: string[];
 }
 

@@ -5,7 +5,7 @@ export interface UiMetadata {
   session_id: string;
   /** Its run's place in the session. */
   turn: number;
-  /** The messages from this turn up to its own have left the conversation. */
+  /** The messages from this turn up to its own have left the conversation, but for staff's. */
   replaces_from?: number;
   author: 'user' | 'agent' | 'staff';
   author_name?: string | null;
