@@ -25,6 +25,7 @@ export class Chat {
   private readonly signIn: SignIn;
   private readonly ratings = new Map<string, Rating>();
   private unsubscribe?: () => void;
+  private reported?: string;
 
   constructor(
     readonly key: string,
@@ -38,7 +39,14 @@ export class Chat {
     this.history = new ChatHistory(this.core, address.agent);
     this.live = new LiveReply(this.core, { onText: changed, onStep: refresh });
     this.tools = new PageTools(this.core, host, refresh);
-    this.outbox = new Outbox((message) => this.post(message), changed);
+    this.outbox = new Outbox(
+      (message) =>
+        this.post(message).catch((error: unknown) => {
+          this.report(error);
+          throw error;
+        }),
+      changed,
+    );
     this.draft = new Kept('sessionStorage', 'draft', key);
     this.wasOpen = new Kept('sessionStorage', 'open', address.agent);
     this.lastSeen = new Kept('localStorage', 'seen', address.serverUrl, address.agent);
@@ -120,7 +128,8 @@ export class Chat {
       const [first] = unfinished;
       this.live.follow(first?.status === 'running' || first?.status === 'queued' ? first.id : undefined);
       this.tools.serve(messages);
-      if (!error) this.outbox.settle(messages);
+      if (error) this.report(error);
+      else this.outbox.settle(messages);
       this.onChange?.();
     });
   }
@@ -140,6 +149,13 @@ export class Chat {
       ...how,
     });
     await this.history.refresh();
+  }
+
+  /** The customer gets a plain notice. The cause, such as a misspelt agent, is for the page's developer. */
+  private report(error: unknown): void {
+    const line = `AgentCore's chat with "${this.address.agent}": ${String(error)}`;
+    if (line !== this.reported) console.warn(line);
+    this.reported = line;
   }
 
   /** Whether it worked. */
