@@ -33,6 +33,7 @@ import { GivenFiles } from './oversight/given-files.js';
 import { OversightController } from './oversight/oversight.controller.js';
 import { EndUserTokens } from './people/end-user-tokens.js';
 import { EndUsersController } from './people/end-users.controller.js';
+import { Exports } from './people/exports.js';
 import { UsersController } from './people/users.controller.js';
 import { AgUiController } from './protocols/ag-ui/ag-ui.controller.js';
 import { AiSdkController } from './protocols/ai-sdk/ai-sdk.controller.js';
@@ -52,6 +53,7 @@ import { MessageLists } from './sessions/message-lists.js';
 import { SessionEventsController } from './sessions/session-events.controller.js';
 import { SessionsController } from './sessions/sessions.controller.js';
 import { Backlog } from './telemetry/backlog.js';
+import { TenantsController } from './tenants/tenants.controller.js';
 import { ToolsController } from './tools/tools.controller.js';
 import { WaitsController } from './waits/waits.controller.js';
 import { DeliveriesController } from './webhooks/deliveries.controller.js';
@@ -74,6 +76,7 @@ import { DeliveriesController } from './webhooks/deliveries.controller.js';
     ApiKeysController,
     UsersController,
     EndUsersController,
+    TenantsController,
     AgentsController,
     AgentRunsController,
     SessionsController,
@@ -105,6 +108,7 @@ import { DeliveriesController } from './webhooks/deliveries.controller.js';
     BodySlots,
     Drain,
     EndUserTokens,
+    Exports,
     FileUrls,
     GivenFiles,
     MessageLists,

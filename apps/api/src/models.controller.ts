@@ -2,7 +2,7 @@ import { Controller, Get } from '@nestjs/common';
 import { ApiOkResponse, ApiOperation, ApiProperty, ApiTags } from '@nestjs/swagger';
 import { Config } from '#config';
 import { ModelCatalog } from '#llm';
-import { ApiToken } from './auth/access.js';
+import { Admits, ApiToken, TEAM } from './auth/access.js';
 
 export class ConfiguredModelDto {
   @ApiProperty({ example: 'gpt-5.6-luna' }) name!: string;
@@ -13,6 +13,7 @@ export class ConfiguredModelDto {
 
 @ApiTags('Sessions')
 @ApiToken()
+@Admits(TEAM)
 @Controller('models')
 export class ModelsController {
   constructor(

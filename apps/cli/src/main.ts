@@ -96,7 +96,8 @@ program
   .argument('<base>', "a name under the config's `knowledge`")
   .argument('<folder>')
   .option('--force', 'go on even if that deletes every synced document')
-  .action(async (base: string, folder: string, options: { force?: boolean }) =>
+  .option('--tenant <id>', 'whose documents these are, in a base that is perTenant')
+  .action(async (base: string, folder: string, options: { force?: boolean; tenant?: string }) =>
     (await import('./knowledge.command.js')).sync(base, folder, options),
   );
 

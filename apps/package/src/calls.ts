@@ -19,7 +19,9 @@ export function callsOn(service: Service): AgentCoreCalls {
   return {
     run: (agent, request) => run(service.get(AgentRuns), agent, request),
     async createToken(id, request = {}) {
-      const token = await service.get(EndUserTokens).issue(id, readBody(EndUserTokenRequestDto, asSent(request)));
+      const token = await service
+        .get(EndUserTokens)
+        .issue(asOwner(TEAM_USER_ID), id, readBody(EndUserTokenRequestDto, asSent(request)));
       return { ...token, expires_at: token.expires_at.toISOString() };
     },
   };

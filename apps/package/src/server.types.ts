@@ -13,6 +13,8 @@ export interface AgentCoreOptions {
 
 /** What you know of one of your customers. What you leave out stays as it is stored. */
 export interface EndUserDetails {
+  /** Their company. One id in two tenants is two people. */
+  tenant?: string;
   name?: string | null;
   /** The model is told these. */
   attributes?: Record<string, string | number | boolean>;

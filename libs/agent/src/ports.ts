@@ -62,7 +62,7 @@ export interface Brief {
   input: Input;
   spec: RunSpec;
   tools: ToolDefinition[];
-  user: { name: string | null; endUser?: RunsEndUser };
+  user: { name: string | null; endUser?: RunsEndUser; tenant?: string };
   /** What each tool is told of the run. */
   context: Omit<RunContext, 'signal'>;
   toolFiles: ToolFiles;

@@ -3,9 +3,11 @@ import bcrypt from 'bcrypt';
 import { isUUID } from 'class-validator';
 import { In, Repository } from 'typeorm';
 import { Config } from '#config';
-import { notFound, Refusal } from '#core';
+import { invalidField, notFound, Refusal } from '#core';
 import { Database, isUniqueViolation, newestFirst, type Page, type PageRequest, type Queryable } from '#database';
-import { ACCOUNT_ROLES, type AccountRole, type Caller, TEAM_USER_ID } from './caller.js';
+import { ACCOUNT_ROLES, type AccountRole, type Caller, callerFor, TEAM_USER_ID } from './caller.js';
+import { withTenant } from './first-sight.js';
+import { tenantWhere } from './reach.js';
 import { User } from './user.entity.js';
 
 export const MIN_PASSWORD_LENGTH = 8;
@@ -14,22 +16,27 @@ export const MAX_PASSWORD_BYTES = 72;
 const BCRYPT_COST = 11;
 
 /** An end user's own has no email, and says which end user they are. */
-export type Account = Pick<User, 'id' | 'email' | 'username' | 'role' | 'created_at'> & { end_user?: string };
+export type Account = Pick<User, 'id' | 'email' | 'username' | 'role' | 'created_at'> & {
+  end_user?: string;
+  tenant?: string;
+};
 
 export interface NewAccount {
   email: string;
   password: string;
   username?: string | null;
   role?: AccountRole;
+  tenant?: string;
 }
 
-const COLUMNS = 'id, email, username, role, created_at, external_id';
+const COLUMNS = 'id, email, username, role, created_at, external_id, tenant';
 const IS_PERSON = `id <> '${TEAM_USER_ID}'`;
 const FIND = `SELECT ${COLUMNS} FROM users WHERE id = $1 AND ${IS_PERSON}`;
 
 const INSERT = `
-  INSERT INTO users (email, username, password_hash, role)
-  VALUES ($1, $2, $3, coalesce($4, CASE WHEN EXISTS (SELECT FROM users WHERE ${IS_PERSON}) THEN 'member' ELSE $5 END)) RETURNING ${COLUMNS}`;
+  ${withTenant('$6')}
+  INSERT INTO users (tenant, email, username, password_hash, role)
+  VALUES ($6, $1, $2, $3, coalesce($4, CASE WHEN EXISTS (SELECT FROM users WHERE ${IS_PERSON}) THEN 'member' ELSE $5 END)) RETURNING ${COLUMNS}`;
 
 const UPDATE = `
   UPDATE users SET email = coalesce($2, email), role = coalesce($3, role), username = CASE WHEN $5 THEN $6 ELSE username END,
@@ -37,15 +44,28 @@ const UPDATE = `
   WHERE id = $1 AND role <> 'end_user' AND ${IS_PERSON} RETURNING ${COLUMNS}`;
 
 const IS_LAST_ADMIN = `
-  SELECT FROM users WHERE id = $1 AND role = 'admin'
-    AND NOT EXISTS (SELECT FROM users WHERE role = 'admin' AND id <> $1) AND EXISTS (SELECT FROM users WHERE id <> $1 AND ${IS_PERSON})`;
+  SELECT FROM users WHERE id = $1 AND role = 'admin' AND tenant IS NULL
+    AND NOT EXISTS (SELECT FROM users WHERE role = 'admin' AND tenant IS NULL AND id <> $1) AND EXISTS (SELECT FROM users WHERE id <> $1 AND ${IS_PERSON})`;
 
 function normalizeEmail(email: string): string {
   return email.trim().toLowerCase();
 }
 
-function toAccount({ id, email, username, role, created_at, external_id }: User): Account {
-  return { id, email, username, role, created_at, end_user: external_id ?? undefined };
+function toAccount({ id, email, username, role, created_at, external_id, tenant }: User): Account {
+  return { id, email, username, role, created_at, end_user: external_id ?? undefined, tenant: tenant ?? undefined };
+}
+
+function requireRoleFits(tenant: string | undefined, role: AccountRole | undefined): void {
+  if (tenant !== undefined && role === 'member') throw invalidField('role', "A tenant's account is staff or admin.");
+}
+
+/** What to call each of these users. A tenant learns no email of the team's. */
+export async function namesOf(database: Queryable, { tenant }: Caller, ids: string[]): Promise<Map<unknown, string>> {
+  const sql = `
+    SELECT id, coalesce(username, CASE WHEN $2::text IS NULL OR tenant = $2 THEN email END, external_id) AS name
+    FROM users WHERE id = ANY($1)`;
+  const users = ids.length ? await database.query<{ id: string; name: string }>(sql, [ids, tenant]) : [];
+  return new Map(users.map(({ id, name }) => [id, name]));
 }
 
 @Injectable()
@@ -65,7 +85,7 @@ export class Accounts {
   }
 
   /** Registering by oneself, which the operator may have closed. */
-  signUp(account: Omit<NewAccount, 'role'>, isLocal: boolean): Promise<Account> {
+  signUp(account: Omit<NewAccount, 'role' | 'tenant'>, isLocal: boolean): Promise<Account> {
     if (this.isRegistrationOpen(isLocal)) return this.register(account);
     const message =
       'Registration is closed. The operator can make an account with `agentcore user create`, or open it with ALLOW_REGISTRATION=true.';
@@ -73,9 +93,16 @@ export class Accounts {
   }
 
   /** In production a stranger may be the first to register, so there the first account is no admin by default. */
-  async register({ email, password, username, role }: NewAccount): Promise<Account> {
+  async register({
+    email,
+    password,
+    username,
+    tenant,
+    role = tenant === undefined ? undefined : 'staff',
+  }: NewAccount): Promise<Account> {
+    requireRoleFits(tenant, role);
     const hash = await bcrypt.hash(password, BCRYPT_COST);
-    const values = [normalizeEmail(email), username, hash, role, this.config.isProduction ? 'member' : 'admin'];
+    const values = [normalizeEmail(email), username, hash, role, this.config.isProduction ? 'member' : 'admin', tenant];
     const [user] = await this.oneAtATime((connection) => connection.query<User>(INSERT, values));
     return toAccount(user as User);
   }
@@ -83,7 +110,7 @@ export class Accounts {
   async logIn(email: string, password: string): Promise<Caller> {
     const user = await this.users.findOneBy({ email: normalizeEmail(email) });
     const matches = await this.matches(password, user);
-    if (user && matches) return { userId: user.id, kind: user.role, tokenVersion: user.token_version };
+    if (user && matches) return callerFor(user);
     throw new Refusal('unauthenticated', 'invalid_credentials', 'Wrong email or password.');
   }
 
@@ -96,7 +123,7 @@ export class Accounts {
 
   /** A new password ends the account's tokens. */
   async update(id: string, { email, password, role, username }: Partial<NewAccount>): Promise<Account> {
-    if (!isUUID(id, 'loose')) throw notFound('account');
+    requireRoleFits((await this.get(id)).tenant, role);
     const values = [
       id,
       email && normalizeEmail(email),
@@ -132,14 +159,25 @@ export class Accounts {
     return toAccount(user);
   }
 
+  /** An account that this admin may change. */
+  async getFor(caller: Caller, id: string): Promise<Account> {
+    const account = await this.get(id);
+    if (account.role === 'end_user' || (caller.tenant ?? account.tenant) !== account.tenant) throw notFound('account');
+    return account;
+  }
+
   async idOf(email: string): Promise<string> {
     const user = await this.users.findOneBy({ email: normalizeEmail(email) });
     if (!user) throw notFound('account');
     return user.id;
   }
 
-  async list(page: PageRequest): Promise<Page<Account>> {
-    const { items, next } = await newestFirst(this.users, { role: In([...ACCOUNT_ROLES]) }, page);
+  async list(caller: Caller, page: PageRequest, tenant?: string): Promise<Page<Account>> {
+    const { items, next } = await newestFirst(
+      this.users,
+      { role: In([...ACCOUNT_ROLES]), ...tenantWhere(caller, tenant) },
+      page,
+    );
     return { items: items.map(toAccount), next };
   }
 

@@ -5,7 +5,8 @@ import { Repository } from 'typeorm';
 import { notFound, Refusal } from '#core';
 import { Database, newestFirst, type Page, type PageRequest } from '#database';
 import { ApiKey } from './api-key.entity.js';
-import type { Caller } from './caller.js';
+import { type Caller, callerFor } from './caller.js';
+import type { User } from './user.entity.js';
 
 export const API_KEY_PREFIX = 'ac_';
 
@@ -17,7 +18,7 @@ const SHOWN_CHARACTERS = API_KEY_PREFIX.length + 6;
 const IS_USE_UNRECORDED = `(last_used_at IS NULL OR last_used_at < now() - interval '1 minute')`;
 
 const FIND_CALLER = `
-  SELECT user_id AS "userId", role AS kind, token_version AS "tokenVersion", ${IS_USE_UNRECORDED} AS "isUnrecorded"
+  SELECT users.id, role, tenant, token_version, ${IS_USE_UNRECORDED} AS "isUnrecorded"
   FROM api_keys JOIN users ON users.id = user_id WHERE key_hash = $1`;
 
 const RECORD_USE = `UPDATE api_keys SET last_used_at = now() WHERE key_hash = $1 AND ${IS_USE_UNRECORDED}`;
@@ -61,10 +62,9 @@ export class ApiKeys {
 
   async authenticate(key: string): Promise<Caller> {
     const hash = hashOf(key);
-    const [found] = await this.database.query<Caller & { isUnrecorded: boolean }>(FIND_CALLER, [hash]);
+    const [found] = await this.database.query<User & { isUnrecorded: boolean }>(FIND_CALLER, [hash]);
     if (!found) throw new Refusal('unauthenticated', 'invalid_token', 'This API key is unknown, or has been deleted.');
-    const { isUnrecorded, ...caller } = found;
-    if (isUnrecorded) await this.database.query(RECORD_USE, [hash]);
-    return caller;
+    if (found.isUnrecorded) await this.database.query(RECORD_USE, [hash]);
+    return callerFor(found);
   }
 }

@@ -12,6 +12,7 @@ import { ApiKeyStrategy } from './strategies/api-key.strategy.js';
 import { JwksStrategy } from './strategies/jwks.strategy.js';
 import { JwtStrategy } from './strategies/jwt.strategy.js';
 import { TicketStrategy } from './strategies/ticket.strategy.js';
+import { Tenants } from './tenants.js';
 import { Tokens } from './tokens.js';
 import { User } from './user.entity.js';
 
@@ -38,12 +39,13 @@ class SigningKeyModule {}
     Authenticator,
     EndUsers,
     Profiles,
+    Tenants,
     Tokens,
     ApiKeyStrategy,
     JwksStrategy,
     JwtStrategy,
     TicketStrategy,
   ],
-  exports: [Accounts, ApiKeys, Authenticator, EndUsers, Profiles, Tokens],
+  exports: [Accounts, ApiKeys, Authenticator, EndUsers, Profiles, Tenants, Tokens],
 })
 export class AuthModule {}

@@ -1,10 +1,11 @@
-export { type Account, Accounts, MAX_PASSWORD_BYTES, MIN_PASSWORD_LENGTH } from './accounts.js';
+export { type Account, Accounts, MAX_PASSWORD_BYTES, MIN_PASSWORD_LENGTH, namesOf } from './accounts.js';
 export { ApiKeys } from './api-keys.js';
 export { AuthModule } from './auth.module.js';
 export { Authenticator } from './authenticator.js';
 export * from './caller.js';
 export {
   type EndUser,
+  type EndUserKey,
   EndUsers,
   isAttribute,
   isEndUserId,
@@ -14,6 +15,8 @@ export {
 } from './end-users.js';
 export { Profiles } from './profiles.js';
 export { isStorageFull, withinStorage } from './storage.js';
+export { type Tenant, type TenantSettings, Tenants } from './tenants.js';
 export { Tokens } from './tokens.js';
 export { User } from './user.entity.js';
-export { mayReach, ownScopeOf, type Purpose, reachOf, scopeSql } from './reach.js';
+export { mayReach, ownScopeOf, type Purpose, reachOf, scopeSql, tenantFor, tenantWhere } from './reach.js';
+export { withTenant } from './first-sight.js';

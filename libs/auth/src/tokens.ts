@@ -4,7 +4,7 @@ import { isUUID } from 'class-validator';
 import { Config } from '#config';
 import { ignoreRefusal, Refusal } from '#core';
 import { Database, readerById } from '#database';
-import type { Caller } from './caller.js';
+import { type Caller, callerFor } from './caller.js';
 import { Profiles } from './profiles.js';
 import type { User } from './user.entity.js';
 
@@ -28,7 +28,7 @@ export interface TokenClaims {
   exp?: number;
 }
 
-type TokenUser = Pick<User, 'id' | 'role' | 'token_version'>;
+type TokenUser = Pick<User, 'id' | 'role' | 'tenant' | 'token_version'>;
 
 export interface IssuedToken {
   access_token: string;
@@ -46,7 +46,10 @@ export class Tokens {
     private readonly profiles: Profiles,
     private readonly config: Config,
   ) {
-    this.readUser = readerById<TokenUser>(database, 'SELECT id, role, token_version FROM users WHERE id = ANY($1)');
+    this.readUser = readerById<TokenUser>(
+      database,
+      'SELECT id, role, tenant, token_version FROM users WHERE id = ANY($1)',
+    );
   }
 
   /** A token for this caller. One that has `expiresAt` keeps it, so that no token can renew itself. */
@@ -98,10 +101,9 @@ export class Tokens {
     if (pro !== undefined && !profile) throw new Refusal('unauthenticated', 'invalid_token', 'The token has expired.');
     const sessionKind = agt ? 'agent_session' : 'plain_session';
     return {
-      userId: sub,
-      kind: sid ? sessionKind : user.role,
+      ...callerFor(user),
+      ...(sid && { kind: sessionKind }),
       sessionId: sid,
-      tokenVersion: ver,
       expiresAt: exp,
       profile,
       agents: ags,

@@ -10,7 +10,10 @@ export class User {
   @Column('text', { unique: true, nullable: true }) email!: string | null;
   @Column('text', { nullable: true }) username!: string | null;
   @Column('text', { nullable: true }) password_hash!: string | null;
-  @Column('text', { unique: true, nullable: true }) external_id!: string | null;
+  /** It never changes. */
+  @Column('text', { nullable: true }) tenant!: string | null;
+  /** Unique in its tenant. */
+  @Column('text', { nullable: true }) external_id!: string | null;
   @Column('jsonb') attributes!: Attributes;
   /** For the team's own code. */
   @Column('jsonb') private!: object;

@@ -78,7 +78,7 @@ export class AgentCore {
   /** Accounts, for an admin. */
   readonly users = {
     create: (body: Server.NewAccountDto): Reply<Server.AccountDto> => this.#http.send('POST', ['users'], { body }),
-    list: (query?: Query): List<Server.AccountDto> => this.#http.list(['users'], query),
+    list: (query?: Query<Server.TenantPageQuery>): List<Server.AccountDto> => this.#http.list(['users'], query),
     update: (id: string, body: Server.AccountChangesDto): Reply<Server.AccountDto> =>
       this.#http.send('PATCH', ['users', id], { body }),
     delete: (id: string): Promise<void> => this.#http.send('DELETE', ['users', id]),
@@ -89,9 +89,21 @@ export class AgentCore {
     createToken: (id: string, body: Partial<Server.EndUserTokenRequestDto> = {}): Reply<Server.TokenDto> =>
       this.#http.send('POST', ['end-users', id, 'token'], { body }),
     list: (query?: Query<Server.EndUsersQuery>): List<Server.EndUserDto> => this.#http.list(['end-users'], query),
-    get: (id: string): Reply<Server.EndUserDto> => this.#http.get(['end-users', id]),
-    export: (id: string): Promise<Record<string, unknown>> => this.#http.get(['end-users', id, 'export']),
-    delete: (id: string): Promise<void> => this.#http.send('DELETE', ['end-users', id]),
+    get: (id: string, query?: Server.TenantQuery): Reply<Server.EndUserDto> => this.#http.get(['end-users', id], query),
+    export: (id: string, query?: Server.TenantQuery): Promise<Record<string, unknown>> =>
+      this.#http.get(['end-users', id, 'export'], query),
+    delete: (id: string, query?: Server.TenantQuery): Promise<void> =>
+      this.#http.send('DELETE', ['end-users', id], { query }),
+  };
+
+  /** The companies that use your product, by your own ids. */
+  readonly tenants = {
+    put: (id: string, body: Server.TenantSettingsDto = {}): Reply<Server.TenantDto> =>
+      this.#http.send('PUT', ['tenants', id], { body }),
+    list: (query?: Query<Server.TenantsQuery>): List<Server.TenantDto> => this.#http.list(['tenants'], query),
+    get: (id: string): Reply<Server.TenantDto> => this.#http.get(['tenants', id]),
+    export: (id: string): Promise<Record<string, unknown>> => this.#http.get(['tenants', id, 'export']),
+    delete: (id: string): Promise<void> => this.#http.send('DELETE', ['tenants', id]),
   };
 
   /** The agents of the config. */
@@ -182,14 +194,18 @@ export class AgentCore {
   /** The documents of knowledge bases. An admin writes them, and staff may read. */
   readonly knowledge = {
     bases: (): List<Server.BaseDto> => this.#http.list(['knowledge']),
-    put: (base: string, id: string, body: Server.NewDocumentDto): Reply<Server.DocumentDto> =>
-      this.#http.send('PUT', ['knowledge', base, 'documents', id], { body }),
+    put: (
+      base: string,
+      id: string,
+      body: Server.NewDocumentDto,
+      query?: Server.TenantQuery,
+    ): Reply<Server.DocumentDto> => this.#http.send('PUT', ['knowledge', base, 'documents', id], { body, query }),
     list: (base: string, query?: Query<Server.DocumentsQuery>): List<Server.DocumentDto> =>
       this.#http.list(['knowledge', base, 'documents'], query),
     search: (base: string, query: Partial<Server.PassageQuery> & { q: string }): List<Server.FoundPassageDto> =>
       this.#http.list(['knowledge', base, 'search'], query),
-    delete: (base: string, id: string): Promise<void> =>
-      this.#http.send('DELETE', ['knowledge', base, 'documents', id]),
+    delete: (base: string, id: string, query?: Server.TenantQuery): Promise<void> =>
+      this.#http.send('DELETE', ['knowledge', base, 'documents', id], { query }),
   };
 
   /** The calls that the caller may decide. */
@@ -203,7 +219,7 @@ export class AgentCore {
   readonly schedules = {
     create: (body: Server.NewScheduleDto, options?: Once): Reply<Server.ScheduleDto> =>
       this.#http.send('POST', ['schedules'], once(body, options)),
-    list: (query?: Query): List<Server.ScheduleDto> => this.#http.list(['schedules'], query),
+    list: (query?: Query<Server.TenantPageQuery>): List<Server.ScheduleDto> => this.#http.list(['schedules'], query),
     get: (id: string): Reply<Server.ScheduleDto> => this.#http.get(['schedules', id]),
     update: (id: string, body: Server.ScheduleChangesDto): Reply<Server.ScheduleDto> =>
       this.#http.send('PATCH', ['schedules', id], { body }),

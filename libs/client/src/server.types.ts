@@ -21,5 +21,7 @@ export type * from '../../../apps/api/src/protocols/ai-sdk/ui-message.js';
 export type * from '../../../apps/api/src/protocols/native/run.dto.js';
 export type * from '../../../apps/api/src/schedules/schedule.dto.js';
 export type * from '../../../apps/api/src/sessions/session.dto.js';
+export type * from '../../../apps/api/src/tenants/tenant.dto.js';
+export type * from '../../../apps/api/src/tenants/tenant-field.js';
 export type * from '../../../apps/api/src/tools/tools.controller.js';
 export type * from '../../../apps/api/src/webhooks/delivery.dto.js';

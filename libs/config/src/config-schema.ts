@@ -23,7 +23,9 @@ export const fileSchema = z.strictObject({
   mcpServers: z.record(mcpServerName, mcpServerSchema).default({}),
   openapi: z.record(mcpServerName, openApiSchema).default({}),
   tools: z.record(toolName, toolPolicySchema).default({}),
-  knowledge: z.record(agentName, z.strictObject({ description: z.string().default('') })).default({}),
+  knowledge: z
+    .record(agentName, z.strictObject({ description: z.string().default(''), perTenant: z.boolean().optional() }))
+    .default({}),
   agents: z.record(agentName, agentSchema).default({}),
   endUsers: endUsersSchema.optional(),
   webhooks: webhooksSchema,

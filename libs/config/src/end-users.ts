@@ -12,6 +12,7 @@ export const endUsersSchema = z.strictObject({
   audienceClaim: claim.default('aud'),
   requiredClaims: z.record(claim, z.union([z.string(), z.number(), z.boolean()])).default({}),
   idClaim: claim.default('sub'),
+  tenantClaim: claim.optional(),
   attributeClaims: z.array(claim).default([]),
   privateClaims: z.array(claim).default([]),
 });

@@ -13,6 +13,8 @@ export interface RunsEndUser {
   attributes: Record<string, string | number | boolean>;
   /** From their token. No model, end user or webhook sees it. */
   private: OwnJson;
+  /** Unset if they are of none. An `id` is unique only in its tenant. */
+  tenant?: string;
   /** Set for somebody who has not signed in. Their `id` is none of yours. */
   visitor?: true;
 }
@@ -28,6 +30,8 @@ export interface RunContext {
   userId: string;
   /** Unset in an account's run, such as a chat in the console. */
   endUser?: RunsEndUser;
+  /** That of the end user or account, if they have one. */
+  tenant?: string;
   /** What the client sent with the message. The client wrote it, so decide no rights by it. */
   context: OwnJson;
   /** Aborts on a timeout or a cancel. */

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { functionOf } from './functions.js';
 import type { ApprovalFunction } from './functions.types.js';
 
-const BINDING = /^end_user\.(id|(attributes|private)\..+)$/;
+const BINDING = /^end_user\.(id|tenant|(attributes|private)\..+)$/;
 const POINTER = /^\/(?:[^~]|~[01])+$/;
 
 /** What the operator rules about a tool, wherever it is defined. */
@@ -15,7 +15,12 @@ export const toolPolicySchema = z
     approver: z.enum(['staff', 'user']),
     bind: z.record(
       z.string().min(1),
-      z.string().regex(BINDING, 'must be "end_user.id", "end_user.attributes.NAME" or "end_user.private.NAME"'),
+      z
+        .string()
+        .regex(
+          BINDING,
+          'must be "end_user.id", "end_user.tenant", "end_user.attributes.NAME" or "end_user.private.NAME"',
+        ),
     ),
     visible: z.boolean(),
     sources: z.record(

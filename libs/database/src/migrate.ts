@@ -20,6 +20,7 @@ import { Readings1799280000000 } from './migrations/1799280000000-readings.js';
 import { NamedSteps1799366400000 } from './migrations/1799366400000-named-steps.js';
 import { Functions1799452800000 } from './migrations/1799452800000-functions.js';
 import { People1799539200000 } from './migrations/1799539200000-people.js';
+import { Tenants1799625600000 } from './migrations/1799625600000-tenants.js';
 import {
   enterSchema,
   installPgvector,
@@ -48,6 +49,7 @@ export const MIGRATIONS = [
   NamedSteps1799366400000,
   Functions1799452800000,
   People1799539200000,
+  Tenants1799625600000,
 ];
 
 const DUPLICATE_NAME = ['42P07', '42710'];

@@ -24,8 +24,8 @@ import { SourceTurns } from './source-turns.js';
 
 const SUMMARY_PATIENCE_MS = 20_000;
 
-export function userOf({ username, end_user, role }: Claim): RunFacts['user'] {
-  return { name: username, endUser: end_user ?? undefined, role };
+export function userOf({ username, end_user, role, tenant }: Claim): RunFacts['user'] {
+  return { name: username, endUser: end_user ?? undefined, role, tenant: tenant ?? undefined };
 }
 
 /** Gathers what a run starts with from both memories. */

@@ -86,7 +86,8 @@ export class RunDriver {
       run.record({ step_type: 'run_resumed', payload: { attempt } });
       await run.commit();
     }
-    if (await this.beginsOverBudget(run)) throw new RunFailure('budget_exceeded', BUDGET_SPENT);
+    const spent = await this.spentBeforeItBegins(run);
+    if (spent) throw new RunFailure('budget_exceeded', BUDGET_SPENT[spent]);
     if (claim.replacing_turn && !run.steps.some(isProgress))
       await run.read(() => this.briefing.undoReplaced(run), modelSignal);
     const unopened = { run: claim, spec: claim.spec, user: userOf(claim), admit: () => run.admit() };
@@ -98,11 +99,11 @@ export class RunDriver {
   }
 
   /** A message may have waited while others spent the budget. */
-  private async beginsOverBudget(run: OwnedRun): Promise<boolean> {
-    const { trigger, user_id, agent, is_for_staff } = run.claim;
+  private async spentBeforeItBegins(run: OwnedRun): Promise<keyof typeof BUDGET_SPENT | undefined> {
+    const { trigger, is_for_staff } = run.claim;
     if (trigger !== 'message' || is_for_staff || run.steps.some(({ step_type }) => step_type === 'llm_call'))
-      return false;
-    return run.read(() => this.budgets.isSpent(user_id, agent));
+      return undefined;
+    return run.read(() => this.budgets.findSpent(run.claim));
   }
 
   /** Their text may have been streamed and read. */

@@ -100,14 +100,21 @@ export class FileStore {
   }
 
   /** With those that staff have sent them. Oldest first. */
-  async *ofUser(userId: string): AsyncGenerator<StoredFile & { created_at: Date }> {
+  async *ofUser(
+    userId: string,
+    { withInternal }: { withInternal: boolean },
+  ): AsyncGenerator<StoredFile & { created_at: Date }> {
     const sql = `
       SELECT ${FILE_COLUMNS}, created_at, position FROM files WHERE position > $2 AND is_whole AND id IN (
         SELECT id FROM files WHERE user_id = $1
         UNION SELECT file_id FROM attachments JOIN sessions ON sessions.id = attachments.session_id WHERE sessions.user_id = $1
-      ) ORDER BY position LIMIT ${FILES_PER_READ}`;
+      ) AND ($3 OR NOT EXISTS (SELECT FROM sessions WHERE id = files.session_id AND is_internal)) ORDER BY position LIMIT ${FILES_PER_READ}`;
     for (let after = 0; ;) {
-      const rows = await this.database.query<StoredFile & { created_at: Date; position: number }>(sql, [userId, after]);
+      const rows = await this.database.query<StoredFile & { created_at: Date; position: number }>(sql, [
+        userId,
+        after,
+        withInternal,
+      ]);
       for (const { position, ...file } of rows) {
         after = position;
         yield file;

@@ -35,13 +35,16 @@ const IS_SENT_TO_CALLER = `EXISTS (
   SELECT FROM attachments JOIN sessions ON sessions.id = attachments.session_id
   WHERE file_id = files.id AND sessions.user_id = $1 AND NOT is_internal AND ($2::uuid IS NULL OR sessions.id = $2)
 )`;
+// $5 is the staff's tenant, if they have one.
 const IS_OVERSEEN = `(
-  EXISTS (SELECT FROM users WHERE users.id = files.user_id AND role = 'end_user') OR EXISTS (
+  EXISTS (
+    SELECT FROM users WHERE users.id = files.user_id AND role = 'end_user' AND ($5::text IS NULL OR tenant = $5
+      AND NOT EXISTS (SELECT FROM sessions WHERE sessions.id = files.session_id AND is_internal))
+  ) OR EXISTS (
     SELECT FROM attachments JOIN sessions ON sessions.id = attachments.session_id
-    WHERE file_id = files.id AND agent IS NOT NULL
+    WHERE file_id = files.id AND agent IS NOT NULL AND ($5 IS NULL OR tenant = $5 AND NOT is_internal)
   )
 )`;
-
 // A file that a tool made has no text.
 const IS_READABLE = `(text IS NOT NULL OR media_type LIKE 'image/%')`;
 
@@ -77,7 +80,7 @@ export class Files {
 
   /** A file that the caller may read. */
   find(caller: Caller, id: string): Promise<StoredFile> {
-    return this.one(FIND, caller, id, isStaff(caller));
+    return this.one(FIND, caller, id, isStaff(caller), caller.tenant);
   }
 
   /** The caller's own, newest first. */

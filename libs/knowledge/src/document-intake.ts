@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { DocumentReader } from '#files';
+import type { BaseKey } from './bases.js';
 import { Documents, type KnowledgeDocument } from './documents.js';
 import { type Label, ownLabelOf } from './own-label.js';
 
@@ -16,7 +17,7 @@ export class DocumentIntake {
   /** With no title given, the document's front matter counts first, and then the label of the one that it replaces. */
   async put(
     userId: string,
-    base: string,
+    base: BaseKey,
     id: string,
     markdown: string,
     given: Partial<Label>,
@@ -30,7 +31,13 @@ export class DocumentIntake {
     return this.documents.put(base, id, { title: label.title, url, markdown, passages: page.passages });
   }
 
-  private async keepingEarlier(userId: string, base: string, id: string, markdown: string, own: Label): Promise<Label> {
+  private async keepingEarlier(
+    userId: string,
+    base: BaseKey,
+    id: string,
+    markdown: string,
+    own: Label,
+  ): Promise<Label> {
     const earlier = await this.documents.find(base, id);
     if (!earlier) return own;
     // Without the body, so that a heading can't pass for a title that was declared.

@@ -4,6 +4,7 @@ import { Injectable } from '@nestjs/common';
 import { Config } from '#config';
 import { invalidField, isObject, Refusal, StartError } from '#core';
 import { DocumentReader, fileTooLarge, isImage, MB, mediaTypeOf } from '#files';
+import type { BaseKey } from './bases.js';
 import { Documents, type NewDocument, versionOf } from './documents.js';
 import { filesIn, type FolderEntry } from './folder-files.js';
 import { MAX_ID_LENGTH } from './limits.js';
@@ -32,7 +33,7 @@ export class FolderSync {
   ) {}
 
   /** Deletions come last, so a sync that fails deletes nothing. It deletes only what a sync has put or found. */
-  async sync(base: string, folder: string, options: SyncOptions): Promise<SyncReport> {
+  async sync(base: BaseKey, folder: string, options: SyncOptions): Promise<SyncReport> {
     const stored = await this.documents.versions(base);
     const versions = new Map(stored.map(({ id, version }) => [id, version]));
     const synced = stored.flatMap(({ id, is_synced }) => (is_synced ? id : []));
@@ -41,7 +42,7 @@ export class FolderSync {
     const unseen = new Set(synced);
     const refuseIfAllGo = (): void => {
       if (options.force || !synced.length || unseen.size < synced.length) return;
-      const problem = `This would delete all ${synced.length} documents that were synced to ${base}.`;
+      const problem = `This would delete all ${synced.length} documents that were synced to ${base.name}.`;
       throw new StartError(`${problem} Check the folder, or add --force.`);
     };
     for (const entry of entries) spare(entry, unseen);
@@ -77,7 +78,7 @@ export class FolderSync {
   }
 
   private async syncFile(
-    base: string,
+    base: BaseKey,
     entry: FolderEntry,
     storedVersion: string | undefined,
     options: SyncOptions,
@@ -91,7 +92,7 @@ export class FolderSync {
     });
     const version = versionOf(bytes);
     if (version === storedVersion) return 'unchanged';
-    const { leftOut, ...document } = await this.read(base, basename(entry.id), bytes);
+    const { leftOut, ...document } = await this.read(base.name, basename(entry.id), bytes);
     await this.documents.put(base, entry.id, document, version);
     if (leftOut.length) options.onLeftOut(entry.id, leftOut);
     return storedVersion ? 'changed' : 'added';

@@ -1,6 +1,6 @@
 import { Bm25, countsOf, matchesSql, queryKeywordsOf, weightOf } from '#core';
 import type { Queryable } from '#database';
-import { passagesOf } from './bases.js';
+import { markOf, passagesOf, rowsOf, type Shelf } from './bases.js';
 import { MAX_PASSAGES_FOUND } from './limits.js';
 
 /** BM25's usual one. */
@@ -33,7 +33,7 @@ export class KeywordQuery {
 
   private constructor(
     private readonly connection: Queryable,
-    private readonly baseId: number,
+    private readonly shelf: Shelf,
     /** Rarest first. */
     private readonly terms: Term[],
   ) {
@@ -42,9 +42,9 @@ export class KeywordQuery {
     this.bm25 = new Bm25([...holders.keys()], { size, meanLength, holders }, LENGTH_WEIGHT);
   }
 
-  static async of(connection: Queryable, baseId: number, query: string): Promise<KeywordQuery> {
-    const terms = await connection.query<Term>(STATISTICS, [baseId, queryKeywordsOf(query)]);
-    return new KeywordQuery(connection, baseId, terms);
+  static async of(connection: Queryable, shelf: Shelf, query: string): Promise<KeywordQuery> {
+    const terms = await connection.query<Term>(STATISTICS, [shelf.id, queryKeywordsOf(query)]);
+    return new KeywordQuery(connection, shelf, terms);
   }
 
   /** Scores every passage that has a rare term, and those that have the most of the common ones. */
@@ -78,8 +78,8 @@ export class KeywordQuery {
 
   private async score(condition: string, value: unknown, limit: number): Promise<number> {
     const rows = await this.connection.query<{ id: string; length: number; matches: string }>(
-      `SELECT id, length(lexemes), ${matchesSql('$1')} AS matches FROM ${passagesOf(this.baseId)} WHERE ${condition} LIMIT $3`,
-      [this.terms.map(({ term }) => term), value, limit],
+      `SELECT id, length(lexemes), ${matchesSql('$1')} AS matches FROM ${rowsOf(passagesOf(this.shelf.partition), this.shelf, '$4')} WHERE ${condition} LIMIT $3`,
+      [this.terms.map(({ term }) => term), value, limit, markOf(this.shelf)],
     );
     const { fullScore } = this.bm25;
     for (const { id, length, matches } of rows) {

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Semaphore } from '#core';
 import { Database, type Queryable } from '#database';
 import { Embeddings, type QueryEmbedding } from '#memory';
-import { Bases, passagesOf } from './bases.js';
+import { type BaseKey, Bases, passagesOf, type Shelf } from './bases.js';
 import { KeywordQuery } from './keyword-query.js';
 import { MAX_PASSAGES_FOUND } from './limits.js';
 import { NEIGHBOURS, outdateResized, searchVectors } from './vector-query.js';
@@ -41,17 +41,17 @@ export class KnowledgeSearch {
   /** Best first, by keywords and by meaning together. Either alone can find a passage. */
   async search(
     userId: string,
-    base: string,
+    base: BaseKey,
     query: string,
     limit: number,
     signal?: AbortSignal,
   ): Promise<FoundPassage[]> {
-    const baseId = await this.bases.idOf(base);
-    if (!baseId) return [];
+    const shelf = await this.bases.find(base);
+    if (!shelf) return [];
     const embedding = await this.embeddings.tryEmbedQuery(query);
-    const search = (connection: Queryable): Promise<Found> => searchIn(connection, baseId, { query, embedding, limit });
+    const search = (connection: Queryable): Promise<Found> => searchIn(connection, shelf, { query, embedding, limit });
     const { passages, isResized } = await this.slots.take(userId, () => this.database.transaction(search), signal);
-    if (embedding && isResized) await outdateResized(this.database, baseId, embedding);
+    if (embedding && isResized) await outdateResized(this.database, shelf, embedding);
     return passages;
   }
 }
@@ -63,22 +63,22 @@ interface Found {
 
 async function searchIn(
   connection: Queryable,
-  baseId: number,
+  shelf: Shelf,
   { query, embedding, limit }: { query: string; embedding?: QueryEmbedding; limit: number },
 ): Promise<Found> {
   // One snapshot, so that a document which is replaced meanwhile is still found.
   await connection.query('SET TRANSACTION ISOLATION LEVEL REPEATABLE READ');
   await connection.query(USE_INDEXES);
-  const keywords = await KeywordQuery.of(connection, baseId, query);
+  const keywords = await KeywordQuery.of(connection, shelf, query);
   await keywords.search();
   const scores = best(keywords.scores, MAX_PASSAGES_FOUND);
 
-  const meanings = embedding && (await searchVectors(connection, baseId, embedding, [...scores.keys()]));
+  const meanings = embedding && (await searchVectors(connection, shelf, embedding, [...scores.keys()]));
   const near = best(meanings?.scores ?? new Map(), Infinity);
   await keywords.scoreAlso([...near.keys()]);
   for (const [id, meaning] of near) scores.set(id, meaning + (keywords.scores.get(id) ?? 0));
 
-  return { passages: await read(connection, baseId, best(scores, limit)), isResized: meanings?.isResized };
+  return { passages: await read(connection, shelf, best(scores, limit)), isResized: meanings?.isResized };
 }
 
 /** Of those above 0. Among equals, the one that was stored first. */
@@ -87,12 +87,12 @@ function best(scores: Scores, count: number): Map<string, number> {
   return new Map(sorted.slice(0, count));
 }
 
-function read(connection: Queryable, baseId: number, scores: Scores): Promise<FoundPassage[]> {
+function read(connection: Queryable, shelf: Shelf, scores: Scores): Promise<FoundPassage[]> {
   return connection.query<FoundPassage>(
     `SELECT document_id, title, url, text, score
      FROM unnest($1::bigint[], $2::float8[]) WITH ORDINALITY AS ranked (id, score, place), LATERAL (
        SELECT documents.id AS document_id, title, url, text
-       FROM ${passagesOf(baseId)} AS passage JOIN knowledge_documents AS documents ON position = document
+       FROM ${passagesOf(shelf.partition)} AS passage JOIN knowledge_documents AS documents ON position = document
        WHERE passage.id = ranked.id LIMIT 1
      ) AS found ORDER BY place`,
     [[...scores.keys()], [...scores.values()]],

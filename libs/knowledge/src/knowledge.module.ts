@@ -9,7 +9,7 @@ import { KnowledgeSearch } from './knowledge-search.js';
 import { OlderDocuments } from './older-documents.js';
 import { PassageBackfill } from './passage-backfill.js';
 
-const services = [DocumentIntake, Documents, KnowledgeSearch, OlderDocuments, PassageBackfill];
+const services = [Bases, DocumentIntake, Documents, KnowledgeSearch, OlderDocuments, PassageBackfill];
 
-@Module({ imports: [FilesModule, LlmModule, MemoryModule], providers: [Bases, ...services], exports: services })
+@Module({ imports: [FilesModule, LlmModule, MemoryModule], providers: services, exports: services })
 export class KnowledgeModule {}

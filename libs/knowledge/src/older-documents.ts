@@ -34,14 +34,15 @@ export class OlderDocuments {
       const [older] = await this.database.query<Older>(NEXT, [after]);
       if (!older) return;
       const { position, base_id, base, id, title } = older;
-      const stored = (await readPassages(this.database, base_id, position)).map(({ text }) => text);
+      const shelf = { id: base_id, partition: base_id, passages: 0 };
+      const stored = (await readPassages(this.database, shelf, position)).map(({ text }) => text);
       const markdown = withTableRules(stored.map((text, index) => gapBetween(stored[index - 1], text) + text).join(''));
       const { passages } = await this.reader.split(base, id, markdown, signal).catch((error: unknown) => {
         // One that can't be cut stays as it is.
         if (error instanceof Refusal) return { passages: stored };
         throw error;
       });
-      await this.documents.complete(base, base_id, position, { title, markdown, passages });
+      await this.documents.complete(base, shelf, position, { title, markdown, passages });
       after = position;
     }
   }

@@ -1,7 +1,7 @@
 import { toSql } from 'pgvector';
 import type { Queryable } from '#database';
 import { closenessBeyondChance, type QueryEmbedding } from '#memory';
-import { vectorsOf } from './bases.js';
+import { markOf, rowsOf, type Shelf, vectorsOf } from './bases.js';
 import { sketchOf } from './sketch.js';
 
 /** How many the index gives by their sketches, to be compared by their whole vectors. */
@@ -18,17 +18,17 @@ export interface Meanings {
 /** Scores the passages that are nearest to the query, and those of `ids`. */
 export async function searchVectors(
   connection: Queryable,
-  baseId: number,
+  shelf: Shelf,
   { vector, model, size, baseline }: QueryEmbedding,
   ids: string[],
 ): Promise<Meanings> {
-  const table = vectorsOf(baseId);
+  const table = vectorsOf(shelf.partition);
   const rows = await connection.query<{ id: string; similarity: number | null }>(
     `SELECT id, CASE WHEN vector_dims(embedding) = $3 THEN 1 - (embedding <=> $1) END AS similarity FROM (
-       (SELECT id, embedding, embedding_model FROM ${table} ORDER BY sketch <#> $4 LIMIT ${NEIGHBOURS})
+       (SELECT id, embedding, embedding_model FROM ${rowsOf(table, shelf, '$6')} ORDER BY sketch <#> $4 LIMIT ${NEIGHBOURS})
        UNION ALL SELECT id, embedding, embedding_model FROM ${table} WHERE id = ANY ($5)
      ) AS compared WHERE embedding_model = $2`,
-    [vector, model, size, toSql(sketchOf(JSON.parse(vector) as number[])), ids],
+    [vector, model, size, toSql(sketchOf(JSON.parse(vector) as number[])), ids, markOf(shelf)],
   );
   return {
     // pgvector gives NaN where a vector's length overflows.
@@ -40,10 +40,10 @@ export async function searchVectors(
 /** Leaves the vectors of another size to the backfill. */
 export async function outdateResized(
   database: Queryable,
-  baseId: number,
+  { partition }: Shelf,
   { model, size }: QueryEmbedding,
 ): Promise<void> {
-  const table = vectorsOf(baseId);
+  const table = vectorsOf(partition);
   const sql = `
     UPDATE ${table} SET embedding_model = NULL, embedding = NULL, sketch = NULL WHERE id = ANY (ARRAY(
       SELECT id FROM ${table} WHERE embedding_model = $1 AND vector_dims(embedding) <> $2

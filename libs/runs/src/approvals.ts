@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { type Caller, isCustomer, reachOf, scopeSql } from '#auth';
+import { type Caller, isCustomer, namesOf, reachOf, scopeSql } from '#auth';
 import { Database, type Page, pageOf, type PageRequest, Parameters } from '#database';
 import { unprivateArguments } from './calls.js';
 import type { Approver, Arguments, Step, StepPayloads } from './step.types.js';
@@ -18,6 +18,7 @@ export interface Approval extends Partial<StepPayloads['needs_approval']>, Parti
   root_session_id: string;
   agent: string | null;
   end_user: string | null;
+  tenant?: string;
   created_at: Date;
   /** The name, email or outside id of `decided_by`. Only in lists, and not for end users. */
   decided_by_name?: string;
@@ -33,6 +34,7 @@ export interface ApprovalFilter {
   status: ApprovalStatus;
   /** A conversation, with its child runs and background calls. */
   session_id?: string;
+  tenant?: string;
   order?: 'newest' | 'oldest';
   /** `customer` is the calls that another user is to confirm, and `me` the rest. */
   for?: 'me' | 'customer';
@@ -42,6 +44,7 @@ interface Row extends Pick<
   Approval,
   'run_id' | 'session_id' | 'root_session_id' | 'agent' | 'end_user' | 'created_at'
 > {
+  tenant: string | null;
   position: string;
   steps: Step[];
   has_ended: boolean;
@@ -66,7 +69,7 @@ function decidableBy(caller: Caller, filter: ApprovalFilter, usersTools: UsersTo
     filter.status === 'pending' ? `${TOOL_NAME} = ANY(${parameters.add(usersTools)})` : `approver = 'user'`;
   const isAnothers = (): string => `(user_id <> ${parameters.add(caller.userId)} AND ${isUsers})`;
   const whose = filter.for ? ` AND ${isAnothers()} IS ${filter.for === 'me' ? 'NOT TRUE' : 'TRUE'}` : '';
-  return reachOf(caller, 'decide').map((scope) => {
+  return reachOf(caller, 'decide', filter.tenant).map((scope) => {
     const reach = scopeSql(scope, 'waits', parameters) + whose;
     return scope.userId ? `${reach} AND (approver IS NULL OR ${isUsers})` : reach;
   });
@@ -82,12 +85,10 @@ const HAS_STATUS: Record<ApprovalStatus, string> = {
   decided: '(outcome_seq IS NULL) IS FALSE',
 };
 
-const NAMES = 'SELECT id, coalesce(username, email, external_id) AS name FROM users WHERE id = ANY($1)';
-
 /** Selects a `Row` for each row of `waits` that a query gives. */
 function rowsOf(waits: string): string {
   return `
-    SELECT position, run_id, wait.agent,
+    SELECT position, run_id, wait.agent, runs.tenant,
       CASE WHEN trigger = 'background' THEN root_session_id ELSE session_id END AS session_id,
       coalesce(root_session_id, session_id) AS root_session_id,
       (SELECT external_id FROM users WHERE id = wait.user_id) AS end_user,
@@ -112,11 +113,14 @@ const AS_OF_EVENT = `
   GROUP BY run_id, agent, user_id`;
 
 function toApproval(
-  { run_id, session_id, root_session_id, agent, end_user, created_at, steps }: Row,
+  { run_id, session_id, root_session_id, agent, end_user, tenant, created_at, steps }: Row,
   view: View,
 ): Approval {
   const shown = steps.map((step) => view.step(step).payload);
-  return Object.assign({ run_id, session_id, root_session_id, agent, end_user, created_at }, ...shown) as Approval;
+  return Object.assign(
+    { run_id, session_id, root_session_id, agent, end_user, tenant: tenant ?? undefined, created_at },
+    ...shown,
+  ) as Approval;
 }
 
 function effectOf({ result, has_ended }: Row): Pick<Approval, 'effect' | 'error'> {
@@ -165,7 +169,7 @@ export class Approvals {
       ...toApproval(row, viewFor(caller)),
       ...(!isCustomer(caller) && sequelOf(row)),
     }));
-    return { items: await this.withNames(shown), next };
+    return { items: await this.withNames(caller, shown), next };
   }
 
   /** For a webhook: one approval as it was when it was asked for, or once it was decided. */
@@ -176,11 +180,9 @@ export class Approvals {
     return { ...approval, arguments: unprivateArguments({ arguments: {}, ...approval }) ?? {} };
   }
 
-  private async withNames(approvals: Approval[]): Promise<Approval[]> {
+  private async withNames(caller: Caller, approvals: Approval[]): Promise<Approval[]> {
     const ids = approvals.flatMap(({ decided_by }) => decided_by ?? []);
-    if (!ids.length) return approvals;
-    const users = await this.database.query<{ id?: string; name: string }>(NAMES, [ids]);
-    const names = new Map(users.map(({ id, name }) => [id, name]));
-    return approvals.map((approval) => ({ ...approval, decided_by_name: names.get(approval.decided_by) }));
+    const names = await namesOf(this.database, caller, ids);
+    return approvals.map((approval) => ({ ...approval, decided_by_name: names.get(approval.decided_by) ?? undefined }));
   }
 }

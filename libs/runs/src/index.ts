@@ -64,3 +64,5 @@ export { type KeptResult, OutsideResults } from './waits/outside-results.js';
 export { resultStepsOf, Waits } from './waits/waits.js';
 export { MOVE_USAGE } from './usage/usage.sql.js';
 export { CitedPassages } from './cited-passages.js';
+export { viewFor } from './view/view.js';
+export { isTenantsSpentSql } from './usage/budgets.js';

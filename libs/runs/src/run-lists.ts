@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { type Caller, isStaff, reachOf, scopeSql } from '#auth';
+import { type Caller, isStaff, reachOf, scopeSql, tenantFor } from '#auth';
 import { Database, type Page, pageOf, type PageRequest, Parameters } from '#database';
 import type { Feedback } from './run.entity.js';
 import { type RunState, STATE_COLUMNS } from './run-reader.js';
@@ -10,6 +10,7 @@ export interface RunFilter extends Period {
   status?: RunStatus;
   agent?: string;
   end_user?: string;
+  tenant?: string;
   variant?: string;
   /** Its own call, or one that it left to the background. */
   awaiting?: 'approval';
@@ -63,10 +64,12 @@ export class RunLists {
     { limit, cursor }: PageRequest<string>,
   ): Promise<Page<PreviewedRun, string>> {
     const parameters = new Parameters();
-    const conditions = conditionsOf(filter, cursor, parameters).join(' AND ');
+    const conditions = conditionsOf({ ...filter, tenant: tenantFor(caller, filter.tenant) }, cursor, parameters).join(
+      ' AND ',
+    );
     const firstFew = `${NEWEST_FIRST} LIMIT ${parameters.add(limit + 1)}`;
     const ratings = ratingsOf(caller, filter, parameters);
-    const scopes = reachOf(caller, 'oversee');
+    const scopes = reachOf(caller, 'oversee', filter.tenant);
     // These filters find only agents' runs, which are all in the widest scope.
     const needed = (filter.agent ?? filter.end_user ?? filter.variant) === undefined ? scopes : scopes.slice(0, 1);
     const reaches = needed.map((scope) => scopeSql(scope, 'runs', parameters));
@@ -91,11 +94,16 @@ function ratingsOf(caller: Caller, { feedback }: RunFilter, parameters: Paramete
 }
 
 function conditionsOf(filter: RunFilter, cursor: string | undefined, parameters: Parameters): string[] {
-  const { status, agent, end_user, variant, since, until } = filter;
+  const { status, agent, end_user, tenant, variant, since, until } = filter;
   const conditions = [`trigger <> 'background' AND trigger <> 'staff'`];
   if (status) conditions.push(statusCondition(status, parameters));
   if (agent) conditions.push(`agent = ${parameters.add(agent)}`);
-  if (end_user) conditions.push(`user_id = (SELECT id FROM users WHERE external_id = ${parameters.add(end_user)})`);
+  if (end_user) {
+    const isOfTenant = tenant === undefined ? 'IS NULL' : `= ${parameters.add(tenant)}`;
+    conditions.push(
+      `user_id = (SELECT id FROM users WHERE external_id = ${parameters.add(end_user)} AND tenant ${isOfTenant})`,
+    );
+  }
   if (variant) conditions.push(`variant = ${parameters.add(variant)}`);
   if (filter.awaiting) conditions.push(AWAITS_APPROVAL);
   if (since) conditions.push(`created_at >= ${parameters.add(since)}`);

@@ -11,6 +11,7 @@ import type { Step } from './step.types.js';
 const STATE_FIELDS = [
   'id',
   'user_id',
+  'tenant',
   'session_id',
   'agent',
   'trigger',

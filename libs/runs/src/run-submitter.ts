@@ -12,7 +12,7 @@ import { RunQueue } from './run-queue.js';
 import type { Spec } from './spec.js';
 import type { RunOptions, Trigger } from './step.types.js';
 import { INSERT_RUN, JOIN_RUN, type Obstacle } from './submit.sql.js';
-import { type Budget, BUDGET_SPENT, budgetOf } from './usage/budgets.js';
+import { type Budget, BUDGET_SPENT, budgetOf, secondsUntilNext } from './usage/budgets.js';
 
 export const ON_BUSY = ['queue', 'reject', 'interrupt', 'steer'] as const;
 export type OnBusy = (typeof ON_BUSY)[number];
@@ -51,6 +51,8 @@ interface Admission {
   connection: Queryable;
   trigger: Trigger;
   cap: number | null;
+  /** Whether its tenant's budget holds. */
+  isPaidFor: boolean;
   /** From `termsOf`. */
   terms: string;
   /** The only session that is open to it. */
@@ -74,7 +76,6 @@ const FIND_TURN = `
 const STORE_SPEC = 'INSERT INTO specs (id, body) VALUES ($1, $2) ON CONFLICT DO NOTHING';
 
 const RETRY_AFTER_SECONDS = 5;
-const DAY_SECONDS = 24 * 60 * 60;
 
 /** The one door by which a message becomes a run. The stored row is the promise; the job only wakes a worker. */
 @Injectable()
@@ -148,16 +149,24 @@ export class RunSubmitter implements OnModuleInit {
           functions: from.trigger === 'message' ? from.agent.functions : undefined,
         },
       ]);
-      return { connection: from.transaction, trigger: from.trigger, cap: null, terms, withoutHidden: true };
+      return {
+        connection: from.transaction,
+        trigger: from.trigger,
+        cap: null,
+        isPaidFor: false,
+        terms,
+        withoutHidden: true,
+      };
     }
     const { RATE_LIMIT_ENABLED, MAX_ACTIVE_RUNS_PER_USER } = this.config.env;
     return {
       ...ownScopeOf(from, 'use'),
       connection: this.database,
       trigger: 'message',
+      isPaidFor: true,
       // The team's own code starts runs for many people under one id.
       cap: RATE_LIMIT_ENABLED && from.userId !== TEAM_USER_ID ? MAX_ACTIVE_RUNS_PER_USER : null,
-      terms: from.kind === 'end_user' ? this.terms.ofPublicAgents : this.terms.ofAllAgents,
+      terms: from.kind === 'end_user' || from.tenant ? this.terms.ofPublicAgents : this.terms.ofAllAgents,
       profile: from.profile,
     };
   }
@@ -211,6 +220,7 @@ export class RunSubmitter implements OnModuleInit {
       const [verdict] = await connection.query<Verdict>(INSERT_RUN, [
         ...[userId, sessionId, onBusy, message, JSON.stringify(options), requestId, key, key && hashOf(submission)],
         ...[cap, terms, withoutHidden, trigger, replacedTurn, messageId, profile && JSON.stringify(profile), agents],
+        admission.isPaidFor,
       ]);
       if (!verdict) throw notFound('session');
       return verdict.obstacle ? this.explain(verdict.obstacle) : (verdict.run ?? busy());
@@ -235,10 +245,8 @@ export class RunSubmitter implements OnModuleInit {
   private explain(obstacle: Obstacle): Refusal {
     if (obstacle === 'agent_removed')
       return new Refusal('conflict', obstacle, "This session's agent is no longer offered.");
-    if (obstacle === 'budget_exceeded') {
-      const untilMidnight = Math.ceil(DAY_SECONDS - ((Date.now() / 1000) % DAY_SECONDS));
-      return limitReached(obstacle, BUDGET_SPENT, untilMidnight);
-    }
+    if (obstacle !== 'too_many_active_runs')
+      return limitReached('budget_exceeded', BUDGET_SPENT[obstacle], secondsUntilNext(obstacle));
     const cap = this.config.env.MAX_ACTIVE_RUNS_PER_USER;
     const message = `You have ${cap} runs that have not ended, which is the limit (MAX_ACTIVE_RUNS_PER_USER).`;
     return limitReached(obstacle, message, RETRY_AFTER_SECONDS);

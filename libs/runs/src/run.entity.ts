@@ -13,6 +13,8 @@ export interface Run {
   id: string;
   session_id: string;
   user_id: string;
+  /** Its user's. */
+  tenant: string | null;
   agent: string | null;
   trigger: Trigger;
   /** This and the next three are for inner runs: children and background calls. */

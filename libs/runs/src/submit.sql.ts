@@ -1,7 +1,7 @@
-import { isSpentSql } from './usage/budgets.js';
+import { isSpentSql, isTenantsSpentSql, type Spent } from './usage/budgets.js';
 
 /** Why a run was not inserted, unless its session is busy or is not the caller's. */
-export type Obstacle = 'agent_removed' | 'budget_exceeded' | 'too_many_active_runs';
+export type Obstacle = 'agent_removed' | Spent | 'too_many_active_runs';
 
 // One statement, so that no lock is held across the network. Each UPDATE waits for its row, and then compares it
 // with what our snapshot saw, to count the submissions that overtook this one: those runs are not in the snapshot.
@@ -9,7 +9,7 @@ export type Obstacle = 'agent_removed' | 'budget_exceeded' | 'too_many_active_ru
 export const INSERT_RUN = `
   WITH given AS NOT MATERIALIZED (
     SELECT $1::uuid AS owner, $2::uuid AS session, $3::text AS on_busy, $9::int AS cap, $10::json AS agents, $11::bool AS without_hidden,
-      $12::text AS trigger, $13::int AS replaced_turn, $16::text[] AS only_agents
+      $12::text AS trigger, $13::int AS replaced_turn, $16::text[] AS only_agents, $17::bool AS is_paid_for
   ), seen AS (
     SELECT last_turn, submissions, agent, terms->>'version' AS version, coalesce((terms->>'screens')::bool, false) AS screens,
       EXISTS (SELECT FROM runs WHERE session_id = session AND completed_at IS NULL) AS is_busy,
@@ -18,7 +18,8 @@ export const INSERT_RUN = `
         WHEN agent IS NULL THEN NULL
         WHEN terms IS NULL THEN 'agent_removed'
         WHEN mode = 'human' THEN NULL
-        WHEN ${isSpentSql('owner', 'sessions.agent', `terms->'budget'`)} THEN 'budget_exceeded'
+        WHEN is_paid_for AND ${isTenantsSpentSql('users.tenant')} THEN 'month'
+        WHEN ${isSpentSql('owner', 'sessions.agent', `terms->'budget'`)} THEN 'day'
       END AS obstacle
     FROM given, sessions JOIN users ON users.id = user_id, LATERAL (SELECT agents->agent AS terms) AS of_agent
     WHERE sessions.id = session AND user_id = owner AND root_session_id IS NULL AND NOT (is_hidden AND without_hidden)

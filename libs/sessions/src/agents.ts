@@ -1,5 +1,5 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
-import { type Caller, isCustomer } from '#auth';
+import { type Caller, isOfTeam } from '#auth';
 import { type AgentDefinition, Config, isHeldModelName } from '#config';
 import { messageOf, notFound, StartError } from '#core';
 import { ModelCatalog, Prices } from '#llm';
@@ -27,7 +27,7 @@ export class Agents implements OnModuleInit {
   }
 
   list(caller: Caller): AgentDefinition[] {
-    const offered = [...this.config.agents.values()].filter((agent) => agent.public || !isCustomer(caller));
+    const offered = [...this.config.agents.values()].filter((agent) => agent.public || isOfTeam(caller));
     return offered.filter(({ name }) => caller.agents?.includes(name) ?? true);
   }
 

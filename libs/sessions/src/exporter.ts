@@ -1,15 +1,16 @@
 import { Injectable } from '@nestjs/common';
-import { EndUsers } from '#auth';
+import { type Caller, type EndUserKey, EndUsers, isOfTeam } from '#auth';
+import { ignoreRefusal } from '#core';
 import type { Page, PageRequest } from '#database';
 import { FileStore } from '#files';
 import { Memories } from '#memory';
-import { RunReader, SessionReader, statusBodyOf, Usage, withoutSecrets } from '#runs';
+import { RunReader, SessionReader, statusBodyOf, Usage, viewFor, withoutSecrets } from '#runs';
 import type { Session } from './session.entity.js';
 import { Sessions } from './sessions.js';
 
 const ROWS_PER_READ = 20;
 
-async function* allOf<T>(read: (page: PageRequest) => Promise<Page<T>>): AsyncGenerator<T> {
+export async function* allOf<T>(read: (page: PageRequest) => Promise<Page<T>>): AsyncGenerator<T> {
   let cursor: number | undefined;
   do {
     const { items, next } = await read({ limit: ROWS_PER_READ, cursor });
@@ -18,7 +19,7 @@ async function* allOf<T>(read: (page: PageRequest) => Promise<Page<T>>): AsyncGe
   } while (cursor !== undefined);
 }
 
-/** All that is stored about an end user. Its lists are async iterables, which read the database as they are sent. */
+/** All that is stored about a user. A tenant gets none of what the team keeps to itself. Its lists are async iterables, which read the database as they are sent. */
 @Injectable()
 export class Exporter {
   constructor(
@@ -31,24 +32,36 @@ export class Exporter {
     private readonly files: FileStore,
   ) {}
 
-  async exportEndUser(id: string): Promise<object> {
-    const { userId, endUser, private: kept } = await this.endUsers.find(id);
+  async exportEndUser(caller: Caller, key: EndUserKey): Promise<object> {
+    const { userId, endUser, private: kept } = await this.endUsers.find(key);
     return {
-      end_user: { ...endUser, private: kept },
-      usage: await this.usage.ofUser(userId),
-      memories: allOf((page) => this.memories.list({ userId, seesPrivate: true }, page)),
-      sessions: this.sessionsOf(userId),
-      files: this.filesOf(userId),
+      end_user: { ...endUser, private: isOfTeam(caller) ? kept : undefined },
+      ...(await this.ofUser(caller, userId)),
     };
   }
 
-  private async *filesOf(userId: string): AsyncGenerator<object> {
-    for await (const file of this.files.ofUser(userId))
+  /** What an account or an end user has. */
+  async ofUser(caller: Caller, userId: string): Promise<object> {
+    return {
+      usage: await this.usage.ofUser(userId),
+      memories: allOf((page) => this.memories.list({ userId, seesPrivate: isOfTeam(caller) }, page)),
+      sessions: this.sessionsOf(caller, userId),
+      files: this.filesOf(caller, userId),
+    };
+  }
+
+  private async *filesOf(caller: Caller, userId: string): AsyncGenerator<object> {
+    for await (const file of this.files.ofUser(userId, { withInternal: isOfTeam(caller) }))
       yield { ...file, base64: await this.files.base64(userId, file) };
   }
 
-  private async *sessionsOf(userId: string): AsyncGenerator<object> {
+  private async *sessionsOf(caller: Caller, userId: string): AsyncGenerator<object> {
     for await (const session of allOf((page) => this.sessions.listAll(userId, page))) {
+      if (
+        !isOfTeam(caller) &&
+        (await this.sessions.get(caller, session.id, 'oversee').catch(ignoreRefusal)) === undefined
+      )
+        continue;
       const { id, name, agent, root_session_id, chat_key, metadata, summary, is_hidden: hidden, created_at } = session;
       yield {
         id,
@@ -62,23 +75,25 @@ export class Exporter {
         summary,
         hidden,
         created_at,
-        runs: this.runsOf(session),
+        runs: this.runsOf(caller, session),
       };
     }
   }
 
-  private async *runsOf({ id: sessionId, last_turn }: Session): AsyncGenerator<object> {
+  private async *runsOf(caller: Caller, { id: sessionId, last_turn }: Session): AsyncGenerator<object> {
     for (let after = 0; after < last_turn; after += ROWS_PER_READ) {
       for (const run of await this.sessionReader.ofSession(sessionId, after, ROWS_PER_READ)) {
         const { user_message, message_id, options, profile, inbox } = run;
-        const steps = (await this.reader.journal(run.id, run.step_count)).map(withoutSecrets);
+        const steps = (await this.reader.journal(run.id, run.step_count)).map((step) =>
+          viewFor(caller).step(withoutSecrets(step)),
+        );
         yield {
           ...statusBodyOf(run),
           user_message,
           message_id,
           attachments: options.attachments,
           options,
-          profile,
+          profile: isOfTeam(caller) ? profile : undefined,
           inbox,
           steps,
         };

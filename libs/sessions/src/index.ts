@@ -7,7 +7,7 @@ export { SessionsModule } from './sessions.module.js';
 export { Titles } from './titles.js';
 export { Agents } from './agents.js';
 export { Erasure } from './erasure.js';
-export { Exporter } from './exporter.js';
+export { allOf, Exporter } from './exporter.js';
 export { Retention } from './retention.js';
 export { type ChatAddress, type ChatAnswers, type ChatMessage, type ChatReply, Chats, type ChatTurn } from './chats.js';
 export { Retries } from './retries.js';

@@ -9,6 +9,8 @@ export class Session {
   @PrimaryGeneratedColumn('uuid') id!: string;
   @Column({ type: 'bigint', generated: 'increment' }) position!: string;
   @Column('uuid') user_id!: string;
+  /** Its user's. */
+  @Column('text', { nullable: true }) tenant!: string | null;
   /** With an agent, the settings below are unused. */
   @Column('text', { nullable: true }) agent!: string | null;
   /** Its user's `external_id`, which never changes. */

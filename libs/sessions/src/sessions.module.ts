@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { AuthModule } from '#auth';
 import { repositoriesOf } from '#database';
 import { FilesModule } from '#files';
+import { KnowledgeModule } from '#knowledge';
 import { LlmModule } from '#llm';
 import { MemoryModule } from '#memory';
 import { OutboxModule } from '#platform';
@@ -48,7 +49,17 @@ const services = [
 ];
 
 @Module({
-  imports: [AuthModule, FilesModule, LlmModule, MemoryModule, MetersModule, OutboxModule, RunsModule, ToolsModule],
+  imports: [
+    AuthModule,
+    FilesModule,
+    KnowledgeModule,
+    LlmModule,
+    MemoryModule,
+    MetersModule,
+    OutboxModule,
+    RunsModule,
+    ToolsModule,
+  ],
   providers: [...repositoriesOf(Session), ...services, SessionRules],
   exports: services,
 })

@@ -1,7 +1,18 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { isUUID } from 'class-validator';
 import { IsNull, Repository } from 'typeorm';
-import { type Caller, EndUsers, isCustomer, mayReach, type Purpose, reachOf, roleOf, scopeSql } from '#auth';
+import {
+  type Caller,
+  EndUsers,
+  isCustomer,
+  isOfTeam,
+  mayReach,
+  namesOf,
+  type Purpose,
+  reachOf,
+  roleOf,
+  scopeSql,
+} from '#auth';
 import { Config } from '#config';
 import { notFound, Refusal, shorten } from '#core';
 import { Database, isUniqueViolation, newestFirst, type Page, pageOf, type PageRequest, Parameters } from '#database';
@@ -18,7 +29,6 @@ const NAME_TOKENS = 15;
 
 // In microseconds. Those that staff have answered come after any time.
 const PLACE_IN_QUEUE = `coalesce((extract(epoch FROM waiting_since) * 1000000)::bigint, 8000000000000000 + position)`;
-const NAMES = 'SELECT id, coalesce(username, email) AS name FROM users WHERE id = ANY($1)';
 
 const DEFAULTS: SessionSettings = {
   name: null,
@@ -37,6 +47,7 @@ export interface NewSession extends Partial<SessionSettings> {
 export interface SessionFilter {
   agent?: string;
   end_user?: string;
+  tenant?: string;
   mode?: Mode;
 }
 
@@ -61,18 +72,19 @@ export class Sessions {
     chat_key: string | null = null,
   ): Promise<Session> {
     const definition = agent === null ? undefined : this.agents.get(caller, agent);
-    if (!definition && isCustomer(caller))
-      throw new Refusal('forbidden', 'agent_required', "An end user's session needs an agent.");
+    if (!definition && !isOfTeam(caller))
+      throw new Refusal('forbidden', 'agent_required', "An end user's session needs an agent, and so does a tenant's.");
     const settings = { ...DEFAULTS, ...this.rules.accept(roleOf(caller), { ...DEFAULTS, agent }, asked) };
-    const end_user = definition ? await this.endUsers.idOf(caller.userId) : null;
+    const endUser = definition && (await this.endUsers.keyOf(caller.userId));
     const session = this.sessions.create({
       ...settings,
       ...(await this.redacted({ name: settings.name, system_prompt: settings.system_prompt, metadata })),
       user_id: caller.userId,
       agent,
-      end_user,
+      end_user: endUser?.id ?? null,
+      tenant: endUser?.tenant ?? caller.tenant ?? null,
       chat_key,
-      is_internal: end_user !== null && !definition?.public,
+      is_internal: endUser !== undefined && !definition?.public,
       root_session_id: null,
       mode: 'agent',
       handoff_reason: null,
@@ -110,13 +122,14 @@ export class Sessions {
   async list(
     caller: Caller,
     { limit, cursor }: PageRequest,
-    { agent, end_user, mode }: SessionFilter = {},
+    { agent, end_user, tenant, mode }: SessionFilter = {},
   ): Promise<Page<Session>> {
     const parameters = new Parameters();
-    const [scope] = reachOf(caller, (agent ?? end_user ?? mode) === undefined ? 'use' : 'oversee');
+    const [scope] = reachOf(caller, (agent ?? end_user ?? tenant ?? mode) === undefined ? 'use' : 'oversee', tenant);
     const conditions = [scopeSql({ ...scope, withoutInner: true }, 'sessions', parameters)];
     if (agent !== undefined) conditions.push(`agent = ${parameters.add(agent)}`);
     if (end_user !== undefined) conditions.push(`end_user = ${parameters.add(end_user)}`);
+    if (end_user !== undefined && scope.tenant === undefined) conditions.push('tenant IS NULL');
     if (mode !== undefined) conditions.push(`mode = ${parameters.add(mode)}`);
     // Nobody waits in one that its customer has deleted.
     if (mode === 'human') conditions.push(`NOT is_hidden AND ${PLACE_IN_QUEUE} > ${parameters.add(cursor ?? 0)}`);
@@ -126,13 +139,12 @@ export class Sessions {
        ORDER BY place ${mode === 'human' ? '' : 'DESC'} LIMIT ${parameters.add(limit + 1)}`,
       parameters.values,
     );
-    return pageOf(await this.withAssignees(rows), limit, ({ place }) => Number(place));
+    return pageOf(await this.withAssignees(caller, rows), limit, ({ place }) => Number(place));
   }
 
-  async withAssignees<Named extends Session>(sessions: Named[]): Promise<Named[]> {
+  async withAssignees<Named extends Session>(caller: Caller, sessions: Named[]): Promise<Named[]> {
     const ids = sessions.flatMap(({ assignee }) => assignee ?? []);
-    const accounts = ids.length ? await this.database.query<{ id: string; name: string }>(NAMES, [ids]) : [];
-    const names = new Map<string | null, string>(accounts.map(({ id, name }) => [id, name]));
+    const names = await namesOf(this.database, caller, ids);
     return sessions.map((session) => ({ ...session, assignee_name: names.get(session.assignee) }));
   }
 
@@ -143,7 +155,10 @@ export class Sessions {
 
   async get(caller: Caller, id: string, purpose: Purpose = 'use'): Promise<Session> {
     const session = isUUID(id, 'loose') && (await this.sessions.findOneBy({ id }));
-    if (!session || !mayReach(caller, { ...session, session_id: session.id }, purpose)) throw notFound('session');
+    const root = session && session.root_session_id && (await this.sessions.findOneBy({ id: session.root_session_id }));
+    const is_internal = Boolean(session && (root || session).is_internal);
+    if (!session || !mayReach(caller, { ...session, session_id: session.id, is_internal }, purpose))
+      throw notFound('session');
     return session;
   }
 

@@ -70,7 +70,7 @@ export class Visitors {
   async eraseIdle(signal: AbortSignal): Promise<void> {
     for (let isMore = true; isMore;) {
       const idle = await this.database.ids(FIND_IDLE, []);
-      for (const id of idle) if (!signal.aborted) await this.erasure.eraseEndUser(id);
+      for (const id of idle) if (!signal.aborted) await this.erasure.eraseEndUser({ id });
       isMore = idle.length === VISITORS_PER_READ && !signal.aborted;
     }
   }

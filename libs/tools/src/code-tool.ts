@@ -27,7 +27,8 @@ export interface ToolOptions<Schema extends z.ZodObject = z.ZodObject> {
   approver?: 'staff' | 'user';
   /** Parameters that the server fills in, and the model can't. */
   bind?: {
-    [Name in keyof NoInfer<Schema>['shape']]?: 'end_user.id' | `end_user.${'attributes' | 'private'}.${string}`;
+    [Name in keyof NoInfer<Schema>['shape']]?:
+      'end_user.id' | 'end_user.tenant' | `end_user.${'attributes' | 'private'}.${string}`;
   };
   /** Whether the end user sees the arguments and the result. */
   visible?: boolean;

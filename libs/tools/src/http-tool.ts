@@ -37,7 +37,7 @@ export function defineHttpTool(
 export async function sendToolRequest(
   outbound: Outbound,
   { method, url, headers, body }: ToolRequest,
-  { userId, sessionId, runId, agent, endUser, idempotencyKey, callbackUrl, signal }: ToolContext,
+  { userId, sessionId, runId, agent, endUser, tenant, idempotencyKey, callbackUrl, signal }: ToolContext,
 ): Promise<string | typeof ACCEPTED> {
   const sent = new Headers(headers);
   const ours = {
@@ -48,6 +48,7 @@ export async function sendToolRequest(
     'X-AgentCore-Session-Id': sessionId,
     'X-AgentCore-Agent': agent,
     'X-AgentCore-End-User': endUser && encodeURIComponent(endUser.id),
+    'X-AgentCore-Tenant': tenant && encodeURIComponent(tenant),
     'X-AgentCore-Callback-Url': callbackUrl,
   };
   for (const [header, value] of Object.entries(ours)) {

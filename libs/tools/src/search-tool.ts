@@ -37,8 +37,8 @@ export function defineSearchTool(base: string, search: KnowledgeSearch, config: 
     findProblem: compileSchema(PARAMETERS, 'arguments'),
     idempotent: true,
     knowledge: base,
-    async run({ query }, { userId, agent, signal }): Promise<string> {
-      const found = await search.search(userId, base, query as string, PASSAGES, signal);
+    async run({ query }, { userId, tenant, agent, signal }): Promise<string> {
+      const found = await search.search(userId, { name: base, tenant }, query as string, PASSAGES, signal);
       return fitted(
         found.map((passage) => show(base, passage)),
         config,

@@ -34,6 +34,7 @@ export function boundValues({ bind = {} }: ToolDefinition, endUser: RunsEndUser 
   const valueOf = (path: string): unknown => {
     if (path.startsWith(PRIVATE)) return valueAt(endUser?.private, path.slice(PRIVATE.length)) ?? undefined;
     if (path.startsWith(ATTRIBUTE)) return valueAt(endUser?.attributes, path.slice(ATTRIBUTE.length));
+    if (path === 'end_user.tenant') return endUser?.tenant;
     return endUser?.visitor ? undefined : endUser?.id;
   };
   return Object.fromEntries(Object.entries(bind).map(([parameter, path]) => [parameter, valueOf(path)]));

@@ -10,7 +10,7 @@ export class NamedProfileDto extends ProfileDto {
 export class AgentRunDto {
   @Text({ max: MAX_MESSAGE_LENGTH, example: 'What is 17 * 23?' }) message!: string;
 
-  @Anything('Only for admins. Whom the run is for: an id, or `{id, name?, attributes?, private?}`.')
+  @Anything('Only for admins. Whom the run is for: an id, or `{id, name?, attributes?, private?, tenant?}`.')
   end_user?: string | NamedProfileDto | null;
 
   @Context() context?: Record<string, unknown> | null;

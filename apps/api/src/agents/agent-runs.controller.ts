@@ -1,7 +1,7 @@
 import { Body, Controller, HttpCode, Param, Post, Res } from '@nestjs/common';
 import { ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
-import type { Caller } from '#auth';
+import { type Caller, roleOf } from '#auth';
 import { Refusal } from '#core';
 import { RunViews, type ShownStatus } from '#runs';
 import { ApiToken, CurrentCaller } from '../auth/access.js';
@@ -37,7 +37,7 @@ export class AgentRunsController {
     @Body() body: AgentRunDto,
     @Res({ passthrough: true }) response: Response,
   ): Promise<ShownStatus | undefined> {
-    if (body.end_user !== undefined && body.end_user !== null && caller.kind !== 'admin')
+    if (body.end_user !== undefined && body.end_user !== null && roleOf(caller) !== 'admin')
       throw new Refusal('forbidden', 'wrong_scope', 'Only an admin may name an end_user.');
     const terms = { idempotencyKey: idempotencyKeyOf(response.req), requestId: requestIdOf(response) };
     const request = { ...body };

@@ -5,6 +5,7 @@ import type { RunState } from '#runs';
 import { Agents, DirectRuns } from '#sessions';
 import { SchemaChecker } from '#tools';
 import { readBody } from '../http/input.pipe.js';
+import { endUserKeyFor } from '../people/end-user-tokens.js';
 import { type AgentRunDto, NamedProfileDto } from './agent-run.dto.js';
 
 interface Terms {
@@ -28,7 +29,7 @@ export class AgentRuns {
     const { message, end_user, context, output_schema, session_id } = request;
     this.agents.get(asker, agent);
     if (output_schema) await this.schemas.accept({ userId: asker.userId, signal }, output_schema);
-    const caller = end_user === undefined || end_user === null ? asker : await this.speakingFor(end_user);
+    const caller = end_user === undefined || end_user === null ? asker : await this.speakingFor(asker, end_user);
     const options = { context: context ?? undefined, output_schema: output_schema ?? undefined };
     return this.directRuns.run(
       caller,
@@ -38,9 +39,9 @@ export class AgentRuns {
   }
 
   /** With an account's rights, so that the agent need not be public. */
-  private async speakingFor(endUser: unknown): Promise<Caller> {
+  private async speakingFor(asker: Caller, endUser: unknown): Promise<Caller> {
     const { id, ...details } = readBody(NamedProfileDto, isObject(endUser) ? endUser : { id: endUser });
-    const { userId, profile } = await this.endUsers.save(id, details);
+    const { userId, profile } = await this.endUsers.save(endUserKeyFor(asker, id, details), details);
     return asOwner(userId, profile);
   }
 }

@@ -1,7 +1,7 @@
 import { Controller, Get, Param, Query, Res } from '@nestjs/common';
 import { ApiOkResponse, ApiOperation, ApiProperty, ApiPropertyOptional, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
-import { type Caller, isCustomer } from '#auth';
+import { type Caller, isOfTeam } from '#auth';
 import type { AgentDefinition } from '#config';
 import { ANSWER_MODES, type AnswerMode, GROUNDING_MODES, type GroundingMode } from '#runs';
 import { Agents } from '#sessions';
@@ -12,7 +12,7 @@ import { sendPage, sliceOf, WholeListQuery } from '../http/paging.js';
 const OrNull = (type: typeof String | typeof Number | typeof Object): PropertyDecorator =>
   ApiPropertyOptional({ type, nullable: true, example: null });
 
-/** Only accounts get the optional fields. */
+/** Only the team's accounts get the optional fields. */
 export class AgentDto {
   @ApiProperty({ example: 'support' }) name!: string;
   @ApiProperty({ example: 'Helps customers with their orders.' }) description!: string;
@@ -46,7 +46,7 @@ class AgentsQuery extends WholeListQuery {}
 
 function showAgent(caller: Caller, agent: AgentDefinition): AgentDto {
   const { name, description, version, prompt, model, grounding, memory, tools } = agent;
-  if (isCustomer(caller)) return { name, description, version };
+  if (!isOfTeam(caller)) return { name, description, version };
   return {
     name,
     description,

@@ -29,6 +29,8 @@ export class AccessGuard implements CanActivate {
 function explain(kind: CallerKind, admitted: Admitted[]): string {
   if (SESSION_TOKENS.includes(kind)) return "A session token can't do this.";
   if (kind === 'end_user') return "An end user can't do this.";
+  if (kind === 'tenant_admin' || (kind === 'tenant_staff' && !admitted.includes('tenant_admin')))
+    return "A tenant's account can't do this.";
   if (!admitted.includes('admin')) return "This route needs a session's token.";
   return `This route needs the role ${admitted.includes('staff') ? 'staff or admin' : 'admin'}.`;
 }

@@ -9,7 +9,10 @@ export const ACCESS = Symbol('access');
 /** With `ticket`, a caller may also come with the ticket of the run or file in the path. */
 export type Admitted = CallerKind | 'anybody' | 'ticket';
 
-export const STAFF: Admitted[] = ['staff', 'admin'];
+/** The team's and tenants'. `admin` by itself is only the team's. */
+export const ADMINS: Admitted[] = ['admin', 'tenant_admin'];
+export const STAFF: Admitted[] = ['staff', 'tenant_staff', ...ADMINS];
+export const TEAM: Admitted[] = ['member', 'staff', 'admin'];
 export const ACCOUNTS: Admitted[] = ['member', ...STAFF];
 /** Those who have the end user's view and rights. */
 export const CUSTOMERS: Admitted[] = ['end_user', 'agent_session'];

@@ -65,6 +65,7 @@ export class AccountDto implements Account {
   @ApiProperty({ enum: [...ACCOUNT_ROLES, 'end_user'] }) role!: Role;
   @ApiProperty({ required: false, example: 'customer-17', description: "Only for an end user: the team's id of them." })
   end_user?: string;
+  @ApiProperty({ required: false, example: 'acme' }) tenant?: string;
   @Time() created_at!: Date;
 }
 

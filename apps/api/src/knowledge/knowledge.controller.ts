@@ -4,12 +4,13 @@ import type { Response } from 'express';
 import type { Caller } from '#auth';
 import { invalidField } from '#core';
 import { Files } from '#files';
-import { DocumentIntake, Documents, KnowledgeSearch, MAX_ID_LENGTH } from '#knowledge';
-import { Admits, ApiToken, CurrentCaller, STAFF } from '../auth/access.js';
+import { Bases, DocumentIntake, Documents, KnowledgeSearch, MAX_ID_LENGTH } from '#knowledge';
+import { ADMINS, Admits, ApiToken, CurrentCaller, STAFF } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { NoContent } from '../http/no-content.js';
 import { sendPage } from '../http/paging.js';
 import { whileConnected } from '../http/while-connected.js';
+import { TenantQuery } from '../tenants/tenant-field.js';
 import { DocumentDto, DocumentsQuery, FoundPassageDto, NewDocumentDto, PassageQuery } from './knowledge.dto.js';
 
 function checked(id: string): string {
@@ -20,10 +21,11 @@ function checked(id: string): string {
 @ApiTags('Knowledge')
 @ApiToken()
 @ApiErrors(404, 422)
-@Admits('admin')
+@Admits(ADMINS)
 @Controller('knowledge/:base')
 export class KnowledgeController {
   constructor(
+    private readonly bases: Bases,
     private readonly documents: Documents,
     private readonly knowledge: KnowledgeSearch,
     private readonly files: Files,
@@ -37,11 +39,13 @@ export class KnowledgeController {
     @CurrentCaller() caller: Caller,
     @Param('base') base: string,
     @Param('id') id: string,
+    @Query() { tenant }: TenantQuery,
     @Body() { title, url, ...source }: NewDocumentDto,
   ): Promise<DocumentDto> {
+    const key = this.bases.keyFor(caller, base, tenant);
     if (title === undefined && !source.file_id)
       throw invalidField('title', 'title is needed, unless file_id is given.');
-    return this.intake.put(caller.userId, base, checked(id), await this.textOf(caller, source), { title, url });
+    return this.intake.put(caller.userId, key, checked(id), await this.textOf(caller, source), { title, url });
   }
 
   @Get('documents')
@@ -49,20 +53,27 @@ export class KnowledgeController {
   @ApiOperation({ summary: "List a base's documents", description: 'Newest first.' })
   @ApiOkResponse({ type: [DocumentDto] })
   async list(
+    @CurrentCaller() caller: Caller,
     @Param('base') base: string,
-    @Query() { id, ...page }: DocumentsQuery,
+    @Query() { id, tenant, ...page }: DocumentsQuery,
     @Res({ passthrough: true }) response: Response,
   ): Promise<DocumentDto[]> {
-    if (id === undefined) return sendPage(response, await this.documents.list(base, page));
-    const document = await this.documents.find(base, checked(id));
+    const key = this.bases.keyFor(caller, base, tenant);
+    if (id === undefined) return sendPage(response, await this.documents.list(key, page));
+    const document = await this.documents.find(key, checked(id));
     return document ? [document] : [];
   }
 
   @Delete('documents/:id')
   @NoContent()
   @ApiOperation({ summary: 'Delete a document' })
-  delete(@Param('base') base: string, @Param('id') id: string): Promise<void> {
-    return this.documents.delete(base, checked(id));
+  delete(
+    @CurrentCaller() caller: Caller,
+    @Param('base') base: string,
+    @Param('id') id: string,
+    @Query() { tenant }: TenantQuery,
+  ): Promise<void> {
+    return this.documents.delete(this.bases.keyFor(caller, base, tenant), checked(id));
   }
 
   @Get('search')
@@ -70,12 +81,13 @@ export class KnowledgeController {
   @ApiOperation({ summary: 'Search a base', description: 'As its agents do. Best first.' })
   @ApiOkResponse({ type: [FoundPassageDto] })
   search(
-    @CurrentCaller() { userId }: Caller,
+    @CurrentCaller() caller: Caller,
     @Param('base') base: string,
-    @Query() { q, limit }: PassageQuery,
+    @Query() { q, limit, tenant }: PassageQuery,
     @Res({ passthrough: true }) response: Response,
   ): Promise<FoundPassageDto[] | undefined> {
-    return whileConnected(response, (signal) => this.knowledge.search(userId, base, q, limit, signal));
+    const key = this.bases.keyFor(caller, base, tenant);
+    return whileConnected(response, (signal) => this.knowledge.search(caller.userId, key, q, limit, signal));
   }
 
   private async textOf(caller: Caller, { text, file_id }: Pick<NewDocumentDto, 'text' | 'file_id'>): Promise<string> {

@@ -11,7 +11,7 @@ import {
 } from '#knowledge';
 import type { Citation } from '#runs';
 import { Field, NullableText, QueryWhole, Satisfies, Text, Time } from '../http/fields.js';
-import { PageQuery } from '../http/paging.js';
+import { TenantPageQuery, TenantQuery } from '../tenants/tenant-field.js';
 
 const URL_EXAMPLE = 'https://example.com/returns';
 
@@ -52,12 +52,12 @@ export class DocumentDto implements KnowledgeDocument {
   @Time() updated_at!: Date;
 }
 
-export class DocumentsQuery extends PageQuery {
+export class DocumentsQuery extends TenantPageQuery {
   @Text({ max: MAX_ID_LENGTH, optional: true, description: 'Only the document with this id, if there is one.' })
   id?: string;
 }
 
-export class PassageQuery {
+export class PassageQuery extends TenantQuery {
   @Text({ max: MAX_QUERY_LENGTH, trim: true, example: 'Can I send it back?' }) q!: string;
   @QueryWhole({ max: MAX_PASSAGES_FOUND, default: 5 }) limit: number = 5;
 }

@@ -68,10 +68,11 @@ export class OversightController {
   })
   @ApiOkResponse({ type: [UsageDto] })
   async listUsage(
-    @Query() { group_by, since, until, top, ...page }: UsageQuery,
+    @CurrentCaller() caller: Caller,
+    @Query() { group_by, since, until, tenant, top, ...page }: UsageQuery,
     @Res({ passthrough: true }) response: Response,
   ): Promise<UsageDto[]> {
-    if (top) return this.usage.top(group_by, { since, until }, top, page.limit);
-    return sendPage(response, await this.usage.list(group_by, { since, until }, page));
+    if (top) return this.usage.top(caller, group_by, { since, until, tenant }, top, page.limit);
+    return sendPage(response, await this.usage.list(caller, group_by, { since, until, tenant }, page));
   }
 }

@@ -21,8 +21,9 @@ import {
   type UsageRow,
 } from '#runs';
 import { Choice, Id, NullableText, QueryTime, Text, Time } from '../http/fields.js';
-import { LimitQuery, PageQuery } from '../http/paging.js';
+import { LimitQuery } from '../http/paging.js';
 import { RunStatusDto } from '../protocols/native/run.dto.js';
+import { TenantField, TenantPageQuery } from '../tenants/tenant-field.js';
 
 const CURSOR = { max: 1000, optional: true, description: 'From the `Link` header of the page before.' };
 
@@ -30,6 +31,7 @@ export class RunsQuery extends LimitQuery {
   @Choice(RUN_STATUSES, { optional: true }) status?: RunStatus;
   @Text({ max: 200, optional: true }) agent?: string;
   @Text({ max: MAX_END_USER_ID_LENGTH, optional: true }) end_user?: string;
+  @TenantField("Only this tenant's. `end_user` is looked for in it, or else in none.") tenant?: string;
   @Text({ max: MAX_VARIANT_LENGTH, optional: true, description: 'A label from `hooks.prepare`.' }) variant?: string;
   @Choice(['approval'], { optional: true, description: 'Runs with a call that waits for one, in the background too.' })
   awaiting?: 'approval';
@@ -53,7 +55,7 @@ export class ListedRunDto extends RunStatusDto {
   mode?: 'agent' | 'human';
 }
 
-export class ApprovalsQuery extends PageQuery {
+export class ApprovalsQuery extends TenantPageQuery {
   @Choice(APPROVAL_STATUSES, { optional: true, default: 'pending' }) status: ApprovalStatus = 'pending';
   @Choice(['newest', 'oldest'], { optional: true, default: 'newest' }) order?: 'newest' | 'oldest';
 
@@ -74,6 +76,7 @@ export class ApprovalsQuery extends PageQuery {
 
 export class UsageQuery extends LimitQuery {
   @Choice(USAGE_GROUPS, { optional: true, default: 'agent' }) group_by: UsageGroup = 'agent';
+  @TenantField("Only this tenant's.") tenant?: string;
   @QueryTime('From the start of this UTC day.') since?: string;
   @QueryTime('UTC days that begin before this time.') until?: string;
   @Choice(USAGE_MEASURES, { optional: true, description: 'Gives one page, of the rows with the most of this.' })
@@ -88,6 +91,7 @@ export class ApprovalDto implements Approval {
   @Id("The session of the conversation, which differs for a child run's call.") root_session_id!: string;
   @NullableText('support') agent!: string | null;
   @NullableText('customer-17') end_user!: string | null;
+  @ApiPropertyOptional({ example: 'acme' }) tenant?: string;
   @ApiProperty({ type: String, example: 'refund' }) name!: string;
   @ApiProperty({ type: Object, example: { order_id: 'A-1001' } }) arguments?: Arguments;
   @ApiPropertyOptional({
@@ -120,6 +124,7 @@ export class ApprovalDto implements Approval {
 
 export class UsageDto implements UsageRow {
   @ApiProperty({ example: 'support' }) key!: string;
+  @ApiPropertyOptional({ example: 'acme', description: 'Only by end user.' }) tenant?: string;
   @ApiProperty({ example: 120 }) runs!: number;
   @ApiProperty({ example: 2 }) failures!: number;
   @ApiProperty({ example: 310_000 }) input_tokens!: number;

@@ -1,7 +1,7 @@
 import { ApiProperty } from '@nestjs/swagger';
 import { type Attributes, isAttribute, MAX_END_USER_ID_LENGTH, MAX_PROFILE_BYTES, type StoredEndUser } from '#auth';
 import { Field, FreeObject, NullableText, PersonsName, Satisfies, Text, Time, Whole } from '../http/fields.js';
-import { PageQuery } from '../http/paging.js';
+import { TenantField, TenantPageQuery } from '../tenants/tenant-field.js';
 
 const DEFAULT_TOKEN_SECONDS = 3600;
 export const LONGEST_TOKEN_SECONDS = 366 * 24 * 3600;
@@ -14,6 +14,7 @@ const isNames = (value: unknown): boolean =>
   Array.isArray(value) && value.length <= MOST_AGENTS && value.every((name) => typeof name === 'string');
 
 export class ProfileDto {
+  @TenantField('Their company. One id in two tenants is two people.') tenant?: string | null;
   @PersonsName('What the agent calls them.') name?: string | null;
 
   @Satisfies('flat', isFlat, 'attributes may hold only strings, numbers and flags')
@@ -65,7 +66,7 @@ export class EndUserTokenRequestDto extends ProfileDto {
   expires_in: number = DEFAULT_TOKEN_SECONDS;
 }
 
-export class EndUsersQuery extends PageQuery {
+export class EndUsersQuery extends TenantPageQuery {
   @Text({ max: MAX_END_USER_ID_LENGTH, optional: true, description: 'Part of an id or a name, in any case.' })
   q?: string;
 }
@@ -74,5 +75,6 @@ export class EndUserDto implements StoredEndUser {
   @ApiProperty({ example: 'customer-17', description: "The team's own." }) id!: string;
   @NullableText('Ada') name!: string | null;
   @ApiProperty({ type: Object, example: { plan: 'gold' } }) attributes!: Attributes;
+  @ApiProperty({ required: false, example: 'acme' }) tenant?: string;
   @Time() created_at!: Date;
 }

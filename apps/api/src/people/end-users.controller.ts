@@ -1,29 +1,29 @@
 import { Body, Controller, Delete, Get, Param, Post, Query, Res } from '@nestjs/common';
 import { ApiCreatedResponse, ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
-import { EndUsers } from '#auth';
-import { Schedules } from '#automation';
-import { Erasure, Exporter } from '#sessions';
-import { Admits, ApiToken, STAFF } from '../auth/access.js';
+import { type Caller, EndUsers, tenantFor } from '#auth';
+import { Erasure } from '#sessions';
+import { ADMINS, Admits, ApiToken, CurrentCaller, STAFF } from '../auth/access.js';
 import { TokenDto } from '../auth/auth.dto.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { NoContent } from '../http/no-content.js';
 import { sendPage } from '../http/paging.js';
 import { sendJson } from '../http/send-json.js';
+import { TenantQuery } from '../tenants/tenant-field.js';
 import { EndUserTokens } from './end-user-tokens.js';
 import { EndUserDto, EndUsersQuery, EndUserTokenRequestDto } from './end-user.dto.js';
+import { Exports } from './exports.js';
 
 @ApiTags('People')
 @ApiToken()
-@Admits('admin')
+@Admits(ADMINS)
 @Controller('end-users')
 export class EndUsersController {
   constructor(
     private readonly endUsers: EndUsers,
     private readonly tokens: EndUserTokens,
-    private readonly exporter: Exporter,
+    private readonly exports: Exports,
     private readonly erasure: Erasure,
-    private readonly schedules: Schedules,
   ) {}
 
   @Post(':id/token')
@@ -32,8 +32,13 @@ export class EndUsersController {
     description: 'It makes or updates the end user. The id is your own.',
   })
   @ApiCreatedResponse({ type: TokenDto })
-  issueToken(@Param('id') id: string, @Body() body: EndUserTokenRequestDto): Promise<TokenDto> {
-    return this.tokens.issue(id, body);
+  issueToken(
+    @CurrentCaller() caller: Caller,
+    @Param('id') id: string,
+    @Query() { tenant }: TenantQuery,
+    @Body() body: EndUserTokenRequestDto,
+  ): Promise<TokenDto> {
+    return this.tokens.issue(caller, id, { ...body, tenant: body.tenant ?? tenant });
   }
 
   @Get()
@@ -42,10 +47,11 @@ export class EndUsersController {
   @ApiOkResponse({ type: [EndUserDto] })
   @ApiErrors(422)
   async list(
-    @Query() { q, ...page }: EndUsersQuery,
+    @CurrentCaller() caller: Caller,
+    @Query() { q, tenant, ...page }: EndUsersQuery,
     @Res({ passthrough: true }) response: Response,
   ): Promise<EndUserDto[]> {
-    return sendPage(response, await this.endUsers.list(page, q));
+    return sendPage(response, await this.endUsers.list(caller, page, { text: q, tenant }));
   }
 
   @Get(':id')
@@ -53,8 +59,12 @@ export class EndUsersController {
   @ApiOperation({ summary: 'Get an end user' })
   @ApiOkResponse({ type: EndUserDto })
   @ApiErrors(404)
-  async get(@Param('id') id: string): Promise<EndUserDto> {
-    return (await this.endUsers.find(id)).endUser;
+  async get(
+    @CurrentCaller() caller: Caller,
+    @Param('id') id: string,
+    @Query() { tenant }: TenantQuery,
+  ): Promise<EndUserDto> {
+    return (await this.endUsers.find({ id, tenant: tenantFor(caller, tenant) })).endUser;
   }
 
   @Get(':id/export')
@@ -64,10 +74,14 @@ export class EndUsersController {
   })
   @ApiOkResponse({ description: 'One JSON document.', schema: { type: 'object' } })
   @ApiErrors(404)
-  async export(@Param('id') id: string, @Res() response: Response): Promise<void> {
-    const document = await this.exporter.exportEndUser(id);
-    const schedules = await this.schedules.ofEndUser(id);
-    await sendJson(response, () => ({ ...document, schedules }));
+  async export(
+    @CurrentCaller() caller: Caller,
+    @Param('id') id: string,
+    @Query() { tenant }: TenantQuery,
+    @Res() response: Response,
+  ): Promise<void> {
+    const document = await this.exports.ofEndUser(caller, { id, tenant: tenantFor(caller, tenant) });
+    await sendJson(response, () => document);
   }
 
   @Delete(':id')
@@ -77,7 +91,7 @@ export class EndUsersController {
     description: "Stops their runs, ends this server's tokens for them, and deletes their text.",
   })
   @ApiErrors(404, 503)
-  erase(@Param('id') id: string): Promise<void> {
-    return this.erasure.eraseEndUser(id);
+  erase(@CurrentCaller() caller: Caller, @Param('id') id: string, @Query() { tenant }: TenantQuery): Promise<void> {
+    return this.erasure.eraseEndUser({ id, tenant: tenantFor(caller, tenant) });
   }
 }

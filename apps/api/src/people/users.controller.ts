@@ -1,17 +1,20 @@
 import { Body, Controller, Delete, Get, Param, Patch, Post, Query, Res } from '@nestjs/common';
 import { ApiCreatedResponse, ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
-import { ACCOUNT_ROLES, type AccountRole, Accounts } from '#auth';
+import { ACCOUNT_ROLES, type AccountRole, Accounts, type Caller, tenantFor } from '#auth';
 import { Erasure } from '#sessions';
-import { Admits, ApiToken } from '../auth/access.js';
+import { ADMINS, Admits, ApiToken, CurrentCaller } from '../auth/access.js';
 import { AccountDto, NewPassword, OwnChangesDto, RegisterDto } from '../auth/auth.dto.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { Choice } from '../http/fields.js';
 import { NoContent } from '../http/no-content.js';
-import { sendPage, PageQuery } from '../http/paging.js';
+import { sendPage } from '../http/paging.js';
+import { TenantField, TenantPageQuery } from '../tenants/tenant-field.js';
 
 export class NewAccountDto extends RegisterDto {
-  @Choice(ACCOUNT_ROLES, { optional: true, default: 'member' }) role?: AccountRole;
+  @Choice(ACCOUNT_ROLES, { optional: true, description: 'By default `member`, or `staff` in a tenant.' })
+  role?: AccountRole;
+  @TenantField("Makes it that tenant's, for good.") tenant?: string | null;
 }
 
 export class AccountChangesDto extends OwnChangesDto {
@@ -21,7 +24,7 @@ export class AccountChangesDto extends OwnChangesDto {
 
 @ApiTags('People')
 @ApiToken()
-@Admits('admin')
+@Admits(ADMINS)
 @Controller('users')
 export class UsersController {
   constructor(
@@ -33,16 +36,20 @@ export class UsersController {
   @ApiOperation({ summary: 'Make an account', description: 'Even while registration is closed.' })
   @ApiCreatedResponse({ type: AccountDto })
   @ApiErrors(409)
-  create(@Body() account: NewAccountDto): Promise<AccountDto> {
-    return this.accounts.register(account);
+  create(@CurrentCaller() caller: Caller, @Body() account: NewAccountDto): Promise<AccountDto> {
+    return this.accounts.register({ ...account, tenant: tenantFor(caller, account.tenant) });
   }
 
   @Get()
   @ApiOperation({ summary: 'List accounts', description: 'Newest first.' })
   @ApiOkResponse({ type: [AccountDto] })
   @ApiErrors(422)
-  async list(@Query() page: PageQuery, @Res({ passthrough: true }) response: Response): Promise<AccountDto[]> {
-    return sendPage(response, await this.accounts.list(page));
+  async list(
+    @CurrentCaller() caller: Caller,
+    @Query() { tenant, ...page }: TenantPageQuery,
+    @Res({ passthrough: true }) response: Response,
+  ): Promise<AccountDto[]> {
+    return sendPage(response, await this.accounts.list(caller, page, tenant));
   }
 
   @Patch(':id')
@@ -52,15 +59,19 @@ export class UsersController {
   })
   @ApiOkResponse({ type: AccountDto })
   @ApiErrors(404, 409)
-  update(@Param('id') id: string, @Body() changes: AccountChangesDto): Promise<AccountDto> {
-    return this.accounts.update(id, changes);
+  async update(
+    @CurrentCaller() caller: Caller,
+    @Param('id') id: string,
+    @Body() changes: AccountChangesDto,
+  ): Promise<AccountDto> {
+    return this.accounts.update((await this.accounts.getFor(caller, id)).id, changes);
   }
 
   @Delete(':id')
   @NoContent()
   @ApiOperation({ summary: 'Delete an account', description: 'With its sessions, runs, memories and keys.' })
   @ApiErrors(404, 409)
-  delete(@Param('id') id: string): Promise<void> {
-    return this.erasure.eraseAccount(id);
+  async delete(@CurrentCaller() caller: Caller, @Param('id') id: string): Promise<void> {
+    return this.erasure.eraseAccount((await this.accounts.getFor(caller, id)).id);
   }
 }

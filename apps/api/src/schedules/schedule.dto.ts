@@ -6,6 +6,7 @@ import { type ShownSchedule, SKIPS } from '#automation';
 import { RUN_STATUSES } from '#runs';
 import { Flag, Id, NullableText, Satisfies, Text, Time } from '../http/fields.js';
 import { MAX_MESSAGE_LENGTH } from '../protocols/native/run.dto.js';
+import { TenantField } from '../tenants/tenant-field.js';
 
 const UNSET = { optional: true, nullable: true, example: null };
 const AGENT = { max: 200, example: 'support' };
@@ -36,6 +37,7 @@ class ScheduleOptionsDto {
   @Text({ max: 100, optional: true, default: 'UTC', example: 'Europe/Berlin' }) timezone?: string;
   @Text({ ...UNSET, max: MAX_END_USER_ID_LENGTH, description: 'Without one, the runs are your own.' }) end_user?:
     string | null;
+  @TenantField("The end user's.") tenant?: string | null;
   @Text({ ...UNSET, max: 100, description: 'Without one, each run has a new session.' }) session_id?: string | null;
   @Flag({ optional: true, default: false, example: false }) paused?: boolean;
 }
@@ -58,6 +60,7 @@ export class ScheduleDto implements ShownSchedule {
   @NullableText(null) at!: string | null;
   @ApiProperty({ example: 'Europe/Berlin' }) timezone!: string;
   @NullableText('customer-17') end_user!: string | null;
+  @NullableText(null) tenant!: string | null;
   @NullableText(null) session_id!: string | null;
   @ApiProperty({ example: false }) paused!: boolean;
   @Time({ nullable: true, description: 'Null while it is paused, and once it has no time left.' })

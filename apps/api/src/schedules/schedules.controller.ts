@@ -3,16 +3,17 @@ import { ApiCreatedResponse, ApiOkResponse, ApiOperation, ApiTags } from '@nestj
 import type { Request, Response } from 'express';
 import type { Caller } from '#auth';
 import { Schedules } from '#automation';
-import { Admits, ApiToken, CurrentCaller } from '../auth/access.js';
+import { ADMINS, Admits, ApiToken, CurrentCaller } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';
 import { ApiIdempotencyKey, idempotencyKeyOf } from '../http/idempotency-key.js';
 import { NoContent } from '../http/no-content.js';
-import { sendPage, PageQuery } from '../http/paging.js';
+import { sendPage } from '../http/paging.js';
+import { TenantPageQuery } from '../tenants/tenant-field.js';
 import { NewScheduleDto, ScheduleChangesDto, ScheduleDto } from './schedule.dto.js';
 
 @ApiTags('Schedules')
 @ApiToken()
-@Admits('admin')
+@Admits(ADMINS)
 @Controller('schedules')
 export class SchedulesController {
   constructor(private readonly schedules: Schedules) {}
@@ -34,16 +35,20 @@ export class SchedulesController {
   @ApiOperation({ summary: 'List schedules', description: 'Newest first.' })
   @ApiOkResponse({ type: [ScheduleDto] })
   @ApiErrors(422)
-  async list(@Query() page: PageQuery, @Res({ passthrough: true }) response: Response): Promise<ScheduleDto[]> {
-    return sendPage(response, await this.schedules.list(page));
+  async list(
+    @CurrentCaller() caller: Caller,
+    @Query() { tenant, ...page }: TenantPageQuery,
+    @Res({ passthrough: true }) response: Response,
+  ): Promise<ScheduleDto[]> {
+    return sendPage(response, await this.schedules.list(caller, page, tenant));
   }
 
   @Get(':id')
   @ApiOperation({ summary: 'Get a schedule' })
   @ApiOkResponse({ type: ScheduleDto })
   @ApiErrors(404)
-  get(@Param('id') id: string): Promise<ScheduleDto> {
-    return this.schedules.get(id);
+  get(@CurrentCaller() caller: Caller, @Param('id') id: string): Promise<ScheduleDto> {
+    return this.schedules.get(caller, id);
   }
 
   @Patch(':id')
@@ -62,7 +67,7 @@ export class SchedulesController {
   @NoContent()
   @ApiOperation({ summary: 'Delete a schedule', description: 'Its runs stay.' })
   @ApiErrors(404)
-  delete(@Param('id') id: string): Promise<void> {
-    return this.schedules.delete(id);
+  delete(@CurrentCaller() caller: Caller, @Param('id') id: string): Promise<void> {
+    return this.schedules.delete(caller, id);
   }
 }

@@ -6,6 +6,7 @@ import { AttachmentDto } from '../files/file.dto.js';
 import { Choice, Field, Flag, FreeObject, Id, NullableText, Satisfies, Text, Time } from '../http/fields.js';
 import { PageQuery } from '../http/paging.js';
 import { Attachments, MAX_MESSAGE_LENGTH } from '../protocols/native/run.dto.js';
+import { TenantPageQuery } from '../tenants/tenant-field.js';
 
 const MAX_METADATA_BYTES = 16_000;
 
@@ -89,7 +90,7 @@ export class NewSessionDto extends SessionSettingsDto {
   chat_id?: string | null;
 }
 
-export class SessionsQuery extends PageQuery {
+export class SessionsQuery extends TenantPageQuery {
   @Text({ max: 200, optional: true, description: "For staff, any filter lists everybody's sessions." })
   agent?: string;
   @Text({ max: MAX_END_USER_ID_LENGTH, optional: true }) end_user?: string;
@@ -105,6 +106,7 @@ export class SessionDto extends SessionSettingsDto {
   @Id() id!: string;
   @NullableText(null) agent!: string | null;
   @NullableText(null) end_user!: string | null;
+  @ApiPropertyOptional({ example: 'acme' }) tenant?: string;
   @ApiProperty({ type: Object, nullable: true, example: null }) metadata!: object | null;
   @NullableText(null, "The client's own id for the chat.") chat_id!: string | null;
   @ApiProperty({ enum: MODES }) mode!: Mode;

@@ -76,7 +76,7 @@ export class SessionsController {
     const session = await this.sessions.get(caller, sessionId, 'oversee');
     const { items } = await this.conversation.runs(caller, session, { limit: RECENT_RUNS }, { afterTurn: 0 });
     const mayUse = mayReach(caller, { ...session, session_id: session.id }, 'use');
-    const [named] = await this.sessions.withAssignees([session]);
+    const [named] = await this.sessions.withAssignees(caller, [session]);
     return { ...this.sessions.show(caller, named!), runs: items, ...(!mayUse && { read_only: true }) };
   }
 

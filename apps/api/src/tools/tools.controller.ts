@@ -3,7 +3,7 @@ import { ApiOkResponse, ApiOperation, ApiProperty, ApiTags } from '@nestjs/swagg
 import type { Response } from 'express';
 import { type Caller, roleOf } from '#auth';
 import { ToolRegistry } from '#tools';
-import { ApiToken, CurrentCaller } from '../auth/access.js';
+import { Admits, ApiToken, CurrentCaller, TEAM } from '../auth/access.js';
 import { sendPage, sliceOf, WholeListQuery } from '../http/paging.js';
 
 export class ToolDto {
@@ -21,6 +21,7 @@ export class ToolDto {
 
 @ApiTags('Tools')
 @ApiToken()
+@Admits(TEAM)
 @Controller('tools')
 export class ToolsController {
   constructor(private readonly registry: ToolRegistry) {}

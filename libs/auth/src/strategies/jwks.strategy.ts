@@ -49,7 +49,7 @@ export class JwksStrategy extends CredentialStrategy {
   }
 
   private async verify(token: string, signIn: SignIn): Promise<Caller> {
-    const { keys, issuer, idClaim, attributeClaims, privateClaims } = signIn;
+    const { keys, issuer, idClaim, tenantClaim, attributeClaims, privateClaims } = signIn;
     const rules = {
       issuer,
       algorithms: ASYMMETRIC,
@@ -64,16 +64,12 @@ export class JwksStrategy extends CredentialStrategy {
       );
     });
     requireClaims(payload, signIn);
-    const claimed = valueAt(payload, idClaim);
-    const id = Number.isSafeInteger(claimed) ? String(claimed) : claimed;
-    if (typeof id !== 'string' || !isEndUserId(id)) {
-      throw badToken(`its "${idClaim}" is not an id of 1 to ${MAX_END_USER_ID_LENGTH} characters`);
-    }
+    const key = { id: idIn(payload, idClaim), tenant: tenantClaim && idIn(payload, tenantClaim) };
     const attributes = claimsIn(payload, attributeClaims, isAttribute) as Attributes;
     const kept = privateClaims.length ? claimsIn(payload, privateClaims, (value) => value !== undefined) : undefined;
     if (Buffer.byteLength(JSON.stringify(kept ?? {})) > MAX_PROFILE_BYTES)
       throw badToken(`its private claims take over ${MAX_PROFILE_BYTES} bytes`);
-    const caller = await this.endUsers.meet(id, attributeClaims, attributes, kept);
+    const caller = await this.endUsers.meet(key, attributeClaims, attributes, kept);
     return { ...caller, expiresAt: payload.exp };
   }
 }
@@ -98,6 +94,13 @@ function requireClaims(payload: JWTPayload, { audience, audienceClaim, requiredC
   for (const [name, wanted] of [[audienceClaim, audience] as const, ...Object.entries(requiredClaims)]) {
     if (![valueAt(payload, name)].flat().includes(wanted)) throw badToken(`its "${name}" is missing or wrong`);
   }
+}
+
+function idIn(payload: JWTPayload, claim: string): string {
+  const claimed = valueAt(payload, claim);
+  const id = Number.isSafeInteger(claimed) ? String(claimed) : claimed;
+  if (typeof id === 'string' && isEndUserId(id)) return id;
+  throw badToken(`its "${claim}" is not an id of 1 to ${MAX_END_USER_ID_LENGTH} characters`);
 }
 
 function claimsIn(payload: JWTPayload, names: string[], isWanted: (value: unknown) => boolean): object {

@@ -1,7 +1,7 @@
 import { Column, Entity, PrimaryGeneratedColumn } from 'typeorm';
 import type { RunStatus } from '#runs';
 
-export const SKIPS = ['busy', 'agent_removed', 'session_deleted'] as const;
+export const SKIPS = ['busy', 'agent_removed', 'session_deleted', 'budget_exceeded'] as const;
 
 @Entity('schedules')
 export class Schedule {
@@ -10,6 +10,8 @@ export class Schedule {
   /** Whose runs it starts: its end user's, or else an admin's. */
   @Column('uuid') user_id!: string;
   @Column('text', { nullable: true }) end_user!: string | null;
+  /** That user's. */
+  @Column('text', { nullable: true }) tenant!: string | null;
   /** Without one, each run has a new session. */
   @Column('uuid', { nullable: true }) session_id!: string | null;
   @Column('text') agent!: string;
@@ -31,7 +33,7 @@ export class Schedule {
 /** What an admin chooses. */
 export type ScheduleFields = Pick<
   Schedule,
-  'agent' | 'message' | 'cron' | 'at' | 'timezone' | 'end_user' | 'session_id' | 'paused'
+  'agent' | 'message' | 'cron' | 'at' | 'timezone' | 'end_user' | 'tenant' | 'session_id' | 'paused'
 >;
 
 export type ShownSchedule = Omit<Schedule, 'position' | 'user_id' | 'idempotency_key'> & {

@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { Config } from '#config';
 import { ignoreRefusal } from '#core';
 import { Database, type Transaction } from '#database';
-import { RunSubmitter } from '#runs';
+import { isTenantsSpentSql, RunSubmitter } from '#runs';
 import { Log } from '#telemetry';
 import type { Schedule } from './schedule.entity.js';
 import { timesAfter } from './times.js';
@@ -15,6 +15,7 @@ const TAKE_DUE = `
   SELECT *, now() FROM schedules WHERE next_at <= now() ORDER BY next_at LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED`;
 
 const IS_UNFINISHED = 'SELECT FROM runs WHERE id = $1 AND completed_at IS NULL';
+const IS_SPENT = `SELECT WHERE ${isTenantsSpentSql('$1::text')}`;
 const OPEN_SESSION = 'INSERT INTO sessions (id, user_id, agent, end_user) VALUES ($1, $2, $3, $4)';
 const PAUSE = 'UPDATE schedules SET paused = true, next_at = NULL, skipped = $2 WHERE id = $1';
 const MOVE_ON =
@@ -41,24 +42,29 @@ export class Scheduler {
   private async fireNext(connection: Transaction): Promise<boolean> {
     const [schedule] = await connection.query<Schedule & { now: Date }>(TAKE_DUE);
     if (!schedule) return false;
-    const isBusy = (await connection.query(IS_UNFINISHED, [schedule.last_run_id])).length > 0;
-    const runId = isBusy ? undefined : await this.submit(connection, schedule);
-    if (!isBusy && !runId) this.log.warn("A schedule's agent or session is gone", { schedule_id: schedule.id });
+    const { runId, skipped } = await this.fire(connection, schedule);
+    if (skipped === 'agent_removed' || skipped === 'session_deleted')
+      this.log.warn("A schedule's agent or session is gone", { schedule_id: schedule.id });
     // An agent may come back with the next deploy. A session that its user has deleted does not.
-    if (!isBusy && !runId && this.config.agents.has(schedule.agent)) {
-      await connection.query(PAUSE, [schedule.id, 'session_deleted']);
+    if (skipped === 'session_deleted') {
+      await connection.query(PAUSE, [schedule.id, skipped]);
       return true;
     }
     // From now and not from the time that was due, so that times which were missed fire once together.
     const [next = null] = timesAfter(schedule, schedule.now, 1);
-    await connection.query(MOVE_ON, [schedule.id, next, runId, runId ? null : isBusy ? 'busy' : 'agent_removed']);
+    await connection.query(MOVE_ON, [schedule.id, next, runId, skipped]);
     return true;
   }
 
-  private async submit(connection: Transaction, schedule: Schedule): Promise<string | undefined> {
+  private async fire(
+    connection: Transaction,
+    schedule: Schedule,
+  ): Promise<{ runId?: string; skipped?: Schedule['skipped'] }> {
     const { id, user_id, agent, end_user, message } = schedule;
+    if ((await connection.query(IS_UNFINISHED, [schedule.last_run_id])).length) return { skipped: 'busy' };
     const definition = this.config.agents.get(agent);
-    if (!definition) return undefined;
+    if (!definition) return { skipped: 'agent_removed' };
+    if ((await connection.query(IS_SPENT, [schedule.tenant])).length) return { skipped: 'budget_exceeded' };
     const sessionId = schedule.session_id ?? randomUUID();
     if (!schedule.session_id) await connection.query(OPEN_SESSION, [sessionId, user_id, agent, end_user]);
     const submission = { onBusy: 'queue', message, options: {}, requestId: `schedule-${id}` } as const;
@@ -69,6 +75,7 @@ export class Scheduler {
       agent: definition,
       transaction: connection,
     } as const;
-    return (await this.submitter.submit(server, sessionId, submission).catch(ignoreRefusal))?.id;
+    const run = await this.submitter.submit(server, sessionId, submission).catch(ignoreRefusal);
+    return run ? { runId: run.id } : { skipped: 'session_deleted' };
   }
 }

@@ -1,20 +1,27 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { isUUID } from 'class-validator';
-import { Repository } from 'typeorm';
-import { type Caller, EndUsers } from '#auth';
-import { Config } from '#config';
+import { type FindOptionsWhere, In, Repository } from 'typeorm';
+import { type Caller, type EndUserKey, EndUsers, isOfTeam, tenantFor, tenantWhere } from '#auth';
 import { invalidField, notFound, Refusal } from '#core';
 import { Database, isUniqueViolation, newestFirst, type Page, type PageRequest } from '#database';
 import type { Run, RunStatus } from '#runs';
-import { Sessions } from '#sessions';
+import { Agents, Sessions } from '#sessions';
 import { Schedule, type ScheduleFields, type ShownSchedule } from './schedule.entity.js';
 import { firstTimeOf, timesAfter } from './times.js';
 
-const DEFAULTS = { cron: null, at: null, timezone: 'UTC', end_user: null, session_id: null, paused: false };
+const DEFAULTS = {
+  cron: null,
+  at: null,
+  timezone: 'UTC',
+  end_user: null,
+  tenant: null,
+  session_id: null,
+  paused: false,
+};
 const TIMES_SHOWN = 3;
 const STATUSES = 'SELECT id, status FROM runs WHERE id = ANY($1)';
 
-type Owner = Pick<Schedule, 'user_id' | 'end_user'>;
+type Owner = Pick<Schedule, 'user_id' | 'end_user' | 'tenant'>;
 
 /** What admins do with schedules. `Scheduler` fires them. */
 @Injectable()
@@ -24,7 +31,7 @@ export class Schedules {
     private readonly endUsers: EndUsers,
     private readonly sessions: Sessions,
     private readonly database: Database,
-    private readonly config: Config,
+    private readonly agents: Agents,
   ) {}
 
   async create(
@@ -34,7 +41,7 @@ export class Schedules {
   ): Promise<ShownSchedule> {
     const idempotency_key = key === undefined ? null : `${caller.userId} ${key}`;
     const known = idempotency_key && (await this.schedules.findOneBy({ idempotency_key }));
-    if (known) return this.repeated(known, given);
+    if (known) return this.repeated(caller, known, given);
     const fields = { ...DEFAULTS, ...given };
     const firstTime = firstTimeOf(fields, new Date());
     const owner = await this.ownerOf(caller, fields);
@@ -55,23 +62,23 @@ export class Schedules {
     return show(schedule, null);
   }
 
-  async list(page: PageRequest): Promise<Page<ShownSchedule>> {
-    const { items, next } = await newestFirst(this.schedules, {}, page);
+  async list(caller: Caller, page: PageRequest, tenant?: string): Promise<Page<ShownSchedule>> {
+    const { items, next } = await newestFirst(this.schedules, this.reachOf(caller, tenant), page);
     return { items: await this.shown(items), next };
   }
 
-  async ofEndUser(id: string): Promise<ShownSchedule[]> {
-    const { userId } = await this.endUsers.find(id);
-    return this.shown(await this.schedules.findBy({ user_id: userId }));
+  async ofEndUser(caller: Caller, { id, tenant }: EndUserKey): Promise<ShownSchedule[]> {
+    const { userId } = await this.endUsers.find({ id, tenant });
+    return this.shown(await this.schedules.findBy({ ...this.reachOf(caller), user_id: userId }));
   }
 
-  async get(id: string): Promise<ShownSchedule> {
-    return (await this.shown([await this.find(id)]))[0]!;
+  async get(caller: Caller, id: string): Promise<ShownSchedule> {
+    return (await this.shown([await this.find(caller, id)]))[0]!;
   }
 
   /** Only what changes is written, so that a time which fires meanwhile is not put back. */
   async update(caller: Caller, id: string, asked: Partial<ScheduleFields>): Promise<ShownSchedule> {
-    const current = await this.find(id);
+    const current = await this.find(caller, id);
     // Giving one of the two takes the other away.
     const wanted = { ...(asked.cron && { at: null }), ...(asked.at && { cron: null }), ...asked };
     const differing = Object.entries(wanted).filter(([field, value]) => current[field as keyof Schedule] !== value);
@@ -84,24 +91,29 @@ export class Schedules {
     if (fields.paused) changes.next_at = null;
     // Otherwise one admin could speak as another.
     const speaksAsAccount = changesAny('message') && fields.end_user === null;
-    if (changesAny('agent', 'end_user', 'session_id') || speaksAsAccount)
+    if (changesAny('agent', 'end_user', 'tenant', 'session_id') || speaksAsAccount)
       Object.assign(changes, await this.ownerOf(caller, fields));
     // A new time, agent or session is a new start.
     if (changes.next_at || changesAny('agent', 'session_id')) changes.skipped = null;
     if (Object.keys(changes).length) await this.schedules.update({ id }, changes);
-    return this.get(id);
+    return this.get(caller, id);
   }
 
-  async delete(id: string): Promise<void> {
-    await this.schedules.delete({ id: (await this.find(id)).id });
+  async delete(caller: Caller, id: string): Promise<void> {
+    await this.schedules.delete({ id: (await this.find(caller, id)).id });
   }
 
   /** The refusal names the schedule, so that a client whose answer was lost can change it, and need not make another. */
-  private repeated(known: Schedule, given: Partial<ScheduleFields>): Promise<ShownSchedule> {
+  private repeated(caller: Caller, known: Schedule, given: Partial<ScheduleFields>): Promise<ShownSchedule> {
     // A session brings its end user.
-    const asked = { ...DEFAULTS, ...given, end_user: given.end_user ?? (given.session_id ? known.end_user : null) };
+    const asked = {
+      ...DEFAULTS,
+      ...given,
+      end_user: given.end_user ?? (given.session_id ? known.end_user : null),
+      tenant: given.tenant ?? known.tenant,
+    };
     if (Object.entries(asked).every(([field, value]) => known[field as keyof Schedule] === value))
-      return this.get(known.id);
+      return this.get(caller, known.id);
     const message = 'This Idempotency-Key made a schedule that differs from this one.';
     throw new Refusal('conflict', 'idempotency_conflict', message, { schedule_id: known.id });
   }
@@ -114,19 +126,27 @@ export class Schedules {
     return schedules.map((schedule) => show(schedule, statuses.get(schedule.last_run_id) ?? null));
   }
 
-  private async find(id: string): Promise<Schedule> {
-    const schedule = isUUID(id, 'loose') && (await this.schedules.findOneBy({ id }));
+  private reachOf(caller: Caller, tenant?: string): FindOptionsWhere<Schedule> {
+    const offered = !isOfTeam(caller) && { agent: In(this.agents.list(caller).map(({ name }) => name)) };
+    return { ...tenantWhere(caller, tenant), ...offered };
+  }
+
+  private async find(caller: Caller, id: string): Promise<Schedule> {
+    const schedule = isUUID(id, 'loose') && (await this.schedules.findOneBy({ ...this.reachOf(caller), id }));
     if (!schedule) throw notFound('schedule');
     return schedule;
   }
 
-  private async ownerOf(caller: Caller, { agent, end_user, session_id }: ScheduleFields): Promise<Owner> {
-    if (!this.config.agents.has(agent))
+  private async ownerOf(caller: Caller, { agent, end_user, session_id, ...named }: ScheduleFields): Promise<Owner> {
+    const tenant = tenantFor(caller, named.tenant);
+    if (!this.agents.list(caller).some(({ name }) => name === agent))
       throw invalidField('agent', 'agent must be the name of an agent. GET /agents lists them.');
     if (session_id === null) {
-      if (end_user === null) return { user_id: caller.userId, end_user };
-      const { userId } = await this.endUsers.find(end_user).catch(asUnknown('end_user'));
-      return { user_id: userId, end_user };
+      if (end_user === null && tenant !== caller.tenant)
+        throw invalidField('tenant', "tenant needs an end_user, since the runs would be your own and not a tenant's.");
+      const owner =
+        end_user === null ? caller : await this.endUsers.find({ id: end_user, tenant }).catch(asUnknown('end_user'));
+      return { user_id: owner.userId, end_user, tenant: tenant ?? null };
     }
     const session = await this.sessions.get(caller, session_id, 'oversee').catch(asUnknown('session_id'));
     const refuse = (problem: string): Refusal =>
@@ -134,8 +154,9 @@ export class Schedules {
     if (session.agent !== agent || session.root_session_id) throw refuse('is no conversation with this agent');
     if (session.is_hidden) throw refuse('its end user has deleted');
     if (end_user !== null && session.end_user !== end_user) throw refuse("is not this end user's");
+    if (tenant !== undefined && session.tenant !== tenant) throw refuse("is not this tenant's");
     if (session.end_user === null && session.user_id !== caller.userId) throw refuse("is another account's");
-    return { user_id: session.user_id, end_user: session.end_user };
+    return { user_id: session.user_id, end_user: session.end_user, tenant: session.tenant };
   }
 }
 
@@ -163,5 +184,17 @@ function show(schedule: Schedule, last_run_status: RunStatus | null): ShownSched
   } = schedule;
   const next_times = next_at ? [next_at, ...timesAfter(schedule, next_at, TIMES_SHOWN - 1)] : [];
   const state = { paused, next_at, next_times, skipped, last_run_id, last_run_status };
-  return { id, agent, message, cron, at, timezone, end_user, session_id, ...state, created_at };
+  return {
+    id,
+    agent,
+    message,
+    cron,
+    at,
+    timezone,
+    end_user,
+    tenant: schedule.tenant,
+    session_id,
+    ...state,
+    created_at,
+  };
 }

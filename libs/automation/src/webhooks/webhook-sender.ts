@@ -79,13 +79,14 @@ export class WebhookSender {
     const { agent, end_user, session_id: own, root_session_id } = run;
     const session_id = root_session_id ?? own;
     const [session] = await this.database.query<Pick<Session, 'chat_key'>>(FIND_CHAT, [session_id]);
+    const tenant = run.tenant ?? undefined;
     const chat_id = chatIdIn(session?.chat_key);
     if (type === 'handoff.requested')
-      return { session_id, chat_id, agent: run.root_agent ?? agent, end_user, run_id, reason };
+      return { session_id, chat_id, agent: run.root_agent ?? agent, end_user, tenant, run_id, reason };
     if (type === 'message.created') {
       const [turn] = await this.sessionReader.ofSession(session_id, run.turn - 1, 1);
       const messages = turn ? messagesOf(asOwner(run.user_id), turn).map(showMessage) : [];
-      return { ...messages[0], session_id, chat_id, agent, end_user };
+      return { ...messages[0], session_id, chat_id, agent, end_user, tenant };
     }
     const status = type === 'approval.decided' ? 'decided' : 'pending';
     return {

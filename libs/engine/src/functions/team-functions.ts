@@ -17,7 +17,7 @@ type Decided<Name extends keyof typeof DECISIONS> = z.output<(typeof DECISIONS)[
 export interface Subject {
   run: Pick<Run, 'id' | 'user_id' | 'session_id' | 'root_session_id' | 'agent' | 'options'>;
   spec: Pick<Spec, 'functions'>;
-  user: { endUser?: RunsEndUser };
+  user: { endUser?: RunsEndUser; tenant?: string };
 }
 
 /** A copy, so that no code of the team's can change what the server binds or hands on. */
@@ -28,6 +28,7 @@ export function contextOf({ run, user }: Omit<Subject, 'spec'>): Omit<RunContext
     agent: run.agent ?? undefined,
     userId: run.user_id,
     endUser: user.endUser && structuredClone(user.endUser),
+    tenant: user.tenant ?? user.endUser?.tenant,
     context: run.options.context ? structuredClone(run.options.context) : {},
   };
 }

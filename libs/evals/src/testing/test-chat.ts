@@ -13,6 +13,7 @@ export interface TestOptions {
   /** Whom the agent talks to. Without one it is an account's run. */
   endUser?: {
     id: string;
+    tenant?: string;
     name?: string | null;
     attributes?: Record<string, string | number | boolean>;
     private?: unknown;

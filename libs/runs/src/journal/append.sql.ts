@@ -33,7 +33,7 @@ const RUNS_AND_STEPS = `
     WHERE runs.id = ANY(${RUN_IDS}) AND runs.id = change.id
       AND runs.fence = change.fence AND runs.step_count = change.step_count AND completed_at IS NULL
       AND runs.joined <= coalesce(change.read, runs.joined)
-    RETURNING runs.id, session_id, user_id, agent, turn, runs.status, lease_until, completed_at, change.steps, change.outbox,
+    RETURNING runs.id, session_id, user_id, tenant, agent, turn, runs.status, lease_until, completed_at, change.steps, change.outbox,
       change.used, spec_id, request_id, depth, root_session_id, root_agent, profile, runs.variant, runs.joined
   ), added AS (
     SELECT id AS run_id, user_id, agent, completed_at, step.*

@@ -10,6 +10,7 @@ export interface Claim extends Pick<
   Run,
   | 'id'
   | 'user_id'
+  | 'tenant'
   | 'session_id'
   | 'agent'
   | 'trigger'
@@ -62,6 +63,7 @@ export const RUNS_USER = `
   CASE WHEN external_id IS NOT NULL THEN
     jsonb_build_object('id', external_id, 'name', users.username, 'attributes', attributes, 'private', private)
       || coalesce(profile, '{}')
+      || jsonb_strip_nulls(jsonb_build_object('tenant', users.tenant))
       || CASE WHEN is_visitor THEN '{"visitor": true}' ELSE '{}' END::jsonb
   END AS end_user,
   CASE WHEN profile->'name' IS NULL THEN users.username ELSE profile->>'name' END AS username`;
@@ -104,7 +106,7 @@ const CLAIM = `
     began_at = coalesce(began_at, now()), attempt = attempt + takeovers, stalls = stalls + takeovers, spec_id = coalesce(spec_id, (SELECT id FROM present))
   FROM due, sessions, users
   WHERE runs.id = $1 AND sessions.id = runs.session_id AND users.id = runs.user_id
-  RETURNING runs.id, runs.user_id, session_id, runs.agent, turn, user_message, is_answer, is_held_back, is_for_staff, joined, options, request_id, fence, attempt, stalls,
+  RETURNING runs.id, runs.user_id, runs.tenant, session_id, runs.agent, turn, user_message, is_answer, is_held_back, is_for_staff, joined, options, request_id, fence, attempt, stalls,
     trigger, depth, replaces_from, runs.root_session_id, root_agent, parent_run_id, active_ms, step_count, runs.created_at, takeovers > 0 AS is_takeover, now() AS claimed_at,
     coalesce((SELECT body FROM present), (SELECT body FROM specs WHERE id = pinned_id)) AS spec,
     ${RUNS_USER}, role,

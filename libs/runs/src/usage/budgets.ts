@@ -1,9 +1,22 @@
 import { Injectable } from '@nestjs/common';
 import { type AgentDefinition, Config } from '#config';
 import { Database } from '#database';
-import { TODAY } from './usage.sql.js';
+import type { Run } from '../run.entity.js';
+import { THIS_MONTH, TODAY } from './usage.sql.js';
 
-export const BUDGET_SPENT = "Today's limit with this agent is reached. It starts again at midnight, UTC.";
+/** By the budget's period. An agent's is for a day, and a tenant's for a month. */
+export const BUDGET_SPENT = {
+  day: "Today's limit with this agent is reached. It starts again at midnight, UTC.",
+  month: "This month's limit is reached. It starts again on the first of the next, UTC.",
+};
+export type Spent = keyof typeof BUDGET_SPENT;
+
+export function secondsUntilNext(period: Spent): number {
+  const now = new Date();
+  const [year, month, day] = [now.getUTCFullYear(), now.getUTCMonth(), now.getUTCDate()];
+  const next = period === 'day' ? Date.UTC(year, month, day + 1) : Date.UTC(year, month + 1);
+  return Math.ceil((next - now.getTime()) / 1000);
+}
 
 const KEYS = ['dailyTokensPerUser', 'dailyUsdPerUser', 'dailyTokens', 'dailyUsd'] as const;
 
@@ -27,7 +40,20 @@ export function isSpentSql(user: string, agent: string, budget: string): string 
   )))`;
 }
 
-const IF_SPENT = `SELECT WHERE ${isSpentSql('$1', '$2', '$3::json')}`;
+/** The same for the month's budget of the tenant in `tenant`, which may be null. */
+export function isTenantsSpentSql(tenant: string): string {
+  return `(${tenant} IS NOT NULL AND EXISTS (
+    SELECT FROM tenants WHERE tenants.id = ${tenant} AND coalesce(monthly_tokens, monthly_usd) IS NOT NULL AND EXISTS (
+      SELECT FROM usage_by_tenant AS used WHERE used.tenant = tenants.id AND ${THIS_MONTH}
+      HAVING coalesce(sum(input_tokens + output_tokens), 0) >= monthly_tokens OR coalesce(sum(used.cost_usd), 0) >= monthly_usd
+    )
+  ))`;
+}
+
+const FIND_SPENT = `SELECT CASE
+  WHEN ${isTenantsSpentSql('$4::text')} THEN 'month'
+  WHEN ${isSpentSql('$1', '$2', '$3::json')} THEN 'day'
+END AS spent`;
 
 @Injectable()
 export class Budgets {
@@ -36,8 +62,16 @@ export class Budgets {
     private readonly config: Config,
   ) {}
 
-  async isSpent(userId: string, agent: string | null): Promise<boolean> {
+  /** Which budget is spent, if any. */
+  async findSpent({ user_id, agent, tenant }: Pick<Run, 'user_id' | 'agent' | 'tenant'>): Promise<Spent | undefined> {
     const budget = budgetOf(this.config.agents.get(agent ?? ''));
-    return !!budget && (await this.database.query(IF_SPENT, [userId, agent, JSON.stringify(budget)])).length > 0;
+    if (!budget && tenant === null) return undefined;
+    const [row] = await this.database.query<{ spent: Spent | null }>(FIND_SPENT, [
+      user_id,
+      agent,
+      JSON.stringify(budget),
+      tenant,
+    ]);
+    return row?.spent ?? undefined;
   }
 }

@@ -8,12 +8,12 @@ const ADD_TO_RUN = `
   WITH changed AS (
     UPDATE runs SET tokens_used = tokens_used + $3, reasoning_tokens = reasoning_tokens + $4,
       cached_tokens = cached_tokens + $5, cost_usd = cost_usd + $6
-    WHERE id = $2 AND agent IS NOT NULL RETURNING user_id, agent, root_agent, variant, $1::json AS used
+    WHERE id = $2 AND agent IS NOT NULL RETURNING user_id, tenant, agent, root_agent, variant, $1::json AS used
   ), ${USAGE_SQL} SELECT FROM changed`;
 
 const ADD_TO_USER = `
   WITH changed AS (
-    SELECT id AS user_id, $3::text AS agent, $4::text AS root_agent, NULL::text AS variant, $1::json AS used FROM users WHERE id = $2
+    SELECT id AS user_id, tenant, $3::text AS agent, $4::text AS root_agent, NULL::text AS variant, $1::json AS used FROM users WHERE id = $2
   ), ${USAGE_SQL} SELECT FROM changed`;
 
 interface Payer {

@@ -6,6 +6,8 @@ const SHARDS = 8;
 
 export const TODAY = `(now() AT TIME ZONE 'UTC')::date`;
 
+export const THIS_MONTH = `day >= date_trunc('month', ${TODAY}::timestamp)::date`;
+
 const COUNTS = ['runs', 'failures', 'input_tokens', 'output_tokens', 'cached_tokens'];
 const COLUMNS = [...COUNTS, 'cost_usd'].join();
 
@@ -55,10 +57,20 @@ export function usageOfSpend({ model, usage, costUsd }: Spend): object {
   return { ...NOTHING, model, ...tokens, cost_usd: costUsd };
 }
 
+function addToTotals(table: string, furtherKeys: string[]): string {
+  const keys = [...furtherKeys, 'paying_agent', 'agent', 'model', 'variant'].join();
+  return `
+    INSERT INTO ${table} AS kept (day, shard, ${keys}, first_replies, labelled, ${COLUMNS})
+    SELECT ${TODAY}, pg_backend_pid() % ${SHARDS}, ${keys}, sum(first_replies), sum(labelled), ${SUMS}
+    FROM used WHERE (${keys}) IS NOT NULL GROUP BY ${keys} ORDER BY ${keys}
+    ON CONFLICT (day, shard, ${keys}) DO UPDATE SET
+      first_replies = kept.first_replies + excluded.first_replies, labelled = kept.labelled + excluded.labelled, ${ADD_TO_KEPT}`;
+}
+
 /** The part of an append that adds up the lists from `usageOf`. Rows are locked in order, so that two appends can't deadlock. */
 export const USAGE_SQL = `
   used AS (
-    SELECT user_id, agent, coalesce(root_agent, agent) AS paying_agent, coalesce(variant, '') AS variant, counts.*
+    SELECT user_id, tenant, agent, coalesce(root_agent, agent) AS paying_agent, coalesce(variant, '') AS variant, counts.*
     FROM changed, json_to_recordset(changed.used) AS counts(
       model text, first_replies int, labelled int, ${COUNTS.map((name) => `${name} bigint`).join()}, cost_usd float8
     )
@@ -66,12 +78,8 @@ export const USAGE_SQL = `
     INSERT INTO usage_by_user AS kept (user_id, agent, day, ${COLUMNS})
     SELECT user_id, paying_agent, ${TODAY}, ${SUMS} FROM used GROUP BY user_id, paying_agent ORDER BY user_id, paying_agent
     ON CONFLICT (user_id, agent, day) DO UPDATE SET ${ADD_TO_KEPT}
-  ), counted_in_all AS (
-    INSERT INTO usage_totals AS kept (day, paying_agent, agent, model, variant, shard, first_replies, labelled, ${COLUMNS})
-    SELECT ${TODAY}, paying_agent, agent, model, variant, pg_backend_pid() % ${SHARDS}, sum(first_replies), sum(labelled), ${SUMS}
-    FROM used GROUP BY paying_agent, agent, model, variant ORDER BY paying_agent, agent, model, variant
-    ON CONFLICT (day, paying_agent, agent, model, variant, shard) DO UPDATE SET
-      first_replies = kept.first_replies + excluded.first_replies, labelled = kept.labelled + excluded.labelled, ${ADD_TO_KEPT}
+  ), counted_in_all AS (${addToTotals('usage_totals', [])}
+  ), counted_by_tenant AS (${addToTotals('usage_by_tenant', ['tenant'])}
   )`;
 
 /** Adds what the user `$1` has used to what `$2` has, so that no budget starts again. */

@@ -64,7 +64,9 @@ export type CustomerStep = {
   [Type in StepType]: { seq: number; step_type: Type; payload: CustomerPayload<Type>; occurred_at: string };
 }[StepType];
 
-export type CustomerStatus = Pick<StatusBody, (typeof STATUS_FIELDS)[number] | 'error' | 'feedback'>;
+export type CustomerStatus = Pick<StatusBody, (typeof STATUS_FIELDS)[number] | 'error' | 'feedback'> & {
+  tenant?: string;
+};
 
 function pick<T extends object, Key extends keyof T>(whole: T, keys: readonly Key[]): Pick<T, Key> {
   return Object.fromEntries(keys.filter((key) => key in whole).map((key) => [key, whole[key]])) as Pick<T, Key>;
@@ -86,6 +88,7 @@ export const END_USER_VIEW = {
     const whole = statusBodyOf(run);
     return {
       ...pick(whole, STATUS_FIELDS),
+      tenant: run.tenant ?? undefined,
       error: whole.error && { code: whole.error.code, message: NEUTRAL_MESSAGE },
       feedback: run.is_rated_by_customer ? run.feedback : null,
     };

@@ -30,6 +30,7 @@ export interface StatusBody {
   agent: string | null;
   agent_version: string | null;
   end_user: string | null;
+  tenant: string | null;
   variant: string | null;
   trigger: Trigger;
   parent_run_id: string | null;
@@ -63,6 +64,7 @@ export function statusBodyOf(run: RunState): StatusBody {
     agent: run.agent,
     agent_version: run.agent === null ? null : run.spec_id,
     end_user: run.end_user,
+    tenant: run.tenant,
     variant: run.variant,
     trigger: run.trigger,
     parent_run_id: run.parent_run_id,

@@ -1,4 +1,4 @@
-import { type Caller, isCustomer, isStaff } from '#auth';
+import { type Caller, isCustomer, isOfTeam, isStaff } from '#auth';
 import type { Delta } from '../live/frame.js';
 import type { RunState } from '../run-reader.js';
 import type { RunStatus, Step, StepType } from '../step.types.js';
@@ -31,7 +31,14 @@ const MEMBER_VIEW: View = {
       : step,
 };
 
+/** All but the team's prompts. */
+const TENANT_VIEW: View = {
+  ...WHOLE_VIEW,
+  step: (step) => (step.step_type === 'hook' ? { ...step, payload: { ...step.payload, prompt: undefined } } : step),
+};
+
 export function viewFor(caller: Caller): View {
   if (isCustomer(caller)) return END_USER_VIEW;
+  if (!isOfTeam(caller)) return TENANT_VIEW;
   return isStaff(caller) ? WHOLE_VIEW : MEMBER_VIEW;
 }

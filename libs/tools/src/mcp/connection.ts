@@ -79,6 +79,7 @@ export class Connection {
       'agentcore/session-id': context.sessionId,
       'agentcore/agent': context.agent,
       'agentcore/end-user': context.endUser?.id,
+      'agentcore/tenant': context.tenant,
     };
     this.callsInFlight += 1;
     try {

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Response } from 'express';
-import { type Caller, isCustomer } from '#auth';
+import { type Caller, isOfTeam } from '#auth';
 import { Refusal } from '#core';
 import { Files } from '#files';
 import type { Submission } from '#runs';
@@ -21,7 +21,7 @@ export class NativeDecoder {
   async read(caller: Caller, body: SubmitRunDto, response: Response): Promise<Submission | undefined> {
     const { message, on_busy, max_iterations, max_tokens, output_schema, replace_from } = body;
     const idempotencyKey = idempotencyKeyOf(response.req);
-    if (isCustomer(caller) && (max_iterations ?? max_tokens ?? output_schema)) {
+    if (!isOfTeam(caller) && (max_iterations ?? max_tokens ?? output_schema)) {
       throw new Refusal(
         'forbidden',
         'wrong_scope',

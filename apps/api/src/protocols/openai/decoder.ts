@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
-import { type Caller, isCustomer } from '#auth';
+import { type Caller, isOfTeam } from '#auth';
 import { Config } from '#config';
 import { estimateTokens, ignoreRefusal, shorten } from '#core';
 import { MAX_ATTACHMENTS } from '#files';
@@ -56,7 +56,7 @@ export class OpenAiDecoder {
     const options = {
       attachments,
       // An end user can write any role into a request, so theirs are only their own words.
-      ...(isCustomer(caller) ? { preface: system } : { instructions: system }),
+      ...(isOfTeam(caller) ? { instructions: system } : { preface: system }),
       history: isAgent ? await this.readHistory(caller, model, messages.slice(0, last)) : undefined,
     };
     return { to: isAgent ? { agent: model } : { sessionId: model }, message: text, options, messages };
