@@ -23,101 +23,113 @@ const server = useServer({
 });
 const { guest, user: admin, model, outside } = server;
 
-// Guest, plain session's token, agent session's token, end user, member, staff, admin.
-const KINDS = 'gpteMSA';
+// Guest, plain session's token, agent session's token, end user, member, staff, admin, and a tenant's staff and admin.
+const KINDS = 'gpteMSAsa';
 const WHO_MAY_CALL = {
-  'get /health': 'gpteMSA',
-  'get /metrics': 'gpteMSA',
-  'post /auth/register': 'gpteMSA',
-  'get /auth/registration': 'gpteMSA',
-  'post /auth/token': 'gpteMSA',
-  'post /auth/password': 'MSA',
-  'get /auth/me': 'eMSA',
-  'patch /auth/me': 'MSA',
-  'delete /auth/me': 'MSA',
-  'post /auth/api-keys': 'MSA',
-  'get /auth/api-keys': 'MSA',
-  'delete /auth/api-keys/{id}': 'MSA',
-  'post /users': 'A',
-  'get /users': 'A',
-  'patch /users/{id}': 'A',
-  'delete /users/{id}': 'A',
-  'post /end-users/{id}/token': 'A',
-  'get /end-users': 'SA',
-  'get /end-users/{id}': 'SA',
-  'get /end-users/{id}/export': 'A',
-  'delete /end-users/{id}': 'A',
-  'get /agents': 'teMSA',
-  'get /agents/{name}': 'teMSA',
-  'post /agents/{name}/visitors': 'gpteMSA',
-  'post /agents/{name}/runs': 'MSA',
-  'post /agents/{name}/chat': 'eMSA',
-  'get /agents/{name}/chat/{id}/stream': 'eMSA',
-  'get /agents/{name}/chat/{id}/messages': 'eMSA',
-  'post /agents/{name}/chat/{id}/stop': 'eMSA',
-  'post /agents/{name}/ag-ui': 'eMSA',
-  'post /sessions': 'eMSA',
-  'get /sessions': 'eMSA',
-  'get /sessions/{id}': 'pteMSA',
-  'patch /sessions/{id}': 'teMSA',
-  'delete /sessions/{id}': 'teMSA',
-  'post /sessions/{id}/token': 'MSA',
-  'get /sessions/{id}/runs': 'pteMSA',
-  'get /sessions/{id}/messages': 'pteMSA',
-  'delete /sessions/{id}/messages': 'MSA',
-  'get /sessions/{id}/events': 'pteMSA',
-  'post /sessions/{id}/run': 'pteMSA',
-  'post /sessions/{id}/handoff': 'SA',
-  'post /sessions/{id}/replies': 'SA',
-  'post /sessions/{id}/release': 'SA',
-  'post /files': 'pteMSA',
-  'get /files': 'pteMSA',
-  'get /files/{id}': 'pteMSA',
-  'delete /files/{id}': 'pteMSA',
-  'get /runs': 'MSA',
-  'get /runs/{id}/status': 'pteMSA',
-  'get /runs/{id}/steps': 'pteMSA',
-  'get /runs/{id}/stream': 'pteMSA',
-  'get /runs/{id}/attachments': 'MSA',
-  'get /runs/{id}/citations/{ref}': 'pteMSA',
-  'delete /runs/{id}': 'pteMSA',
-  'post /runs/{id}/approvals/{call_id}': 'teMSA',
-  'post /runs/{id}/results/{call_id}': 'pteMSA',
-  'post /callbacks/{id}': 'gpteMSA',
-  'put /runs/{id}/feedback': 'teMSA',
-  'get /approvals': 'teMSA',
-  'get /usage': 'SA',
-  'post /schedules': 'A',
-  'get /schedules': 'A',
-  'get /schedules/{id}': 'A',
-  'patch /schedules/{id}': 'A',
-  'delete /schedules/{id}': 'A',
+  'get /health': 'gpteMSAsa',
+  'get /metrics': 'gpteMSAsa',
+  'post /auth/register': 'gpteMSAsa',
+  'get /auth/registration': 'gpteMSAsa',
+  'post /auth/token': 'gpteMSAsa',
+  'post /auth/password': 'MSAsa',
+  'get /auth/me': 'eMSAsa',
+  'patch /auth/me': 'MSAsa',
+  'delete /auth/me': 'MSAsa',
+  'post /auth/api-keys': 'MSAsa',
+  'get /auth/api-keys': 'MSAsa',
+  'delete /auth/api-keys/{id}': 'MSAsa',
+  'post /users': 'Aa',
+  'get /users': 'Aa',
+  'patch /users/{id}': 'Aa',
+  'delete /users/{id}': 'Aa',
+  'post /end-users/{id}/token': 'Aa',
+  'get /end-users': 'SAsa',
+  'get /end-users/{id}': 'SAsa',
+  'get /end-users/{id}/export': 'Aa',
+  'delete /end-users/{id}': 'Aa',
+  'put /tenants/{id}': 'A',
+  'get /tenants': 'SAsa',
+  'get /tenants/{id}': 'SAsa',
+  'get /tenants/{id}/export': 'Aa',
+  'delete /tenants/{id}': 'A',
+  'get /connections': 'eMSAsa',
+  'get /connections/callback': 'gpteMSAsa',
+  'post /connections/{name}/start': 'eMSAsa',
+  'post /connections/{name}/confirm': 'eMSAsa',
+  'put /connections/{name}': 'Aa',
+  'delete /connections/{name}': 'eMSAsa',
+  'get /sessions/{id}/sign-ins': 'eMSAsa',
+  'get /agents': 'teMSAsa',
+  'get /agents/{name}': 'teMSAsa',
+  'post /agents/{name}/visitors': 'gpteMSAsa',
+  'post /agents/{name}/runs': 'MSAsa',
+  'post /agents/{name}/chat': 'eMSAsa',
+  'get /agents/{name}/chat/{id}/stream': 'eMSAsa',
+  'get /agents/{name}/chat/{id}/messages': 'eMSAsa',
+  'post /agents/{name}/chat/{id}/stop': 'eMSAsa',
+  'post /agents/{name}/ag-ui': 'eMSAsa',
+  'post /sessions': 'eMSAsa',
+  'get /sessions': 'eMSAsa',
+  'get /sessions/{id}': 'pteMSAsa',
+  'patch /sessions/{id}': 'teMSAsa',
+  'delete /sessions/{id}': 'teMSAsa',
+  'post /sessions/{id}/token': 'MSAsa',
+  'get /sessions/{id}/runs': 'pteMSAsa',
+  'get /sessions/{id}/messages': 'pteMSAsa',
+  'delete /sessions/{id}/messages': 'MSAsa',
+  'get /sessions/{id}/events': 'pteMSAsa',
+  'post /sessions/{id}/run': 'pteMSAsa',
+  'post /sessions/{id}/handoff': 'SAsa',
+  'post /sessions/{id}/replies': 'SAsa',
+  'post /sessions/{id}/release': 'SAsa',
+  'post /files': 'pteMSAsa',
+  'get /files': 'pteMSAsa',
+  'get /files/{id}': 'pteMSAsa',
+  'delete /files/{id}': 'pteMSAsa',
+  'get /runs': 'MSAsa',
+  'get /runs/{id}/status': 'pteMSAsa',
+  'get /runs/{id}/steps': 'pteMSAsa',
+  'get /runs/{id}/stream': 'pteMSAsa',
+  'get /runs/{id}/attachments': 'MSAsa',
+  'get /runs/{id}/citations/{ref}': 'pteMSAsa',
+  'delete /runs/{id}': 'pteMSAsa',
+  'post /runs/{id}/approvals/{call_id}': 'teMSAsa',
+  'post /runs/{id}/results/{call_id}': 'pteMSAsa',
+  'post /callbacks/{id}': 'gpteMSAsa',
+  'put /runs/{id}/feedback': 'teMSAsa',
+  'get /approvals': 'teMSAsa',
+  'get /usage': 'SAsa',
+  'post /schedules': 'Aa',
+  'get /schedules': 'Aa',
+  'get /schedules/{id}': 'Aa',
+  'patch /schedules/{id}': 'Aa',
+  'delete /schedules/{id}': 'Aa',
   'get /webhooks/deliveries': 'A',
   'post /webhooks/deliveries/{id}/retry': 'A',
   'get /models': 'MSA',
   'get /tools': 'MSA',
-  'get /knowledge': 'SA',
-  'put /knowledge/{base}/documents/{id}': 'A',
-  'get /knowledge/{base}/documents': 'SA',
-  'delete /knowledge/{base}/documents/{id}': 'A',
-  'get /knowledge/{base}/search': 'SA',
-  'post /memory': 'eMSA',
-  'get /memory': 'eMSA',
-  'get /memory/search': 'eMSA',
-  'delete /memory/{id}': 'eMSA',
-  'post /api/v1/auth/register': 'gpteMSA',
-  'post /api/v1/auth/login': 'gpteMSA',
-  'post /api/v1/auth/session': 'MSA',
-  'get /api/v1/auth/sessions': 'MSA',
-  'patch /api/v1/auth/session/{id}/name': 'ptMSA',
-  'delete /api/v1/auth/session/{id}': 'ptMSA',
+  'get /knowledge': 'SAsa',
+  'put /knowledge/{base}/documents/{id}': 'Aa',
+  'get /knowledge/{base}/documents': 'SAsa',
+  'delete /knowledge/{base}/documents/{id}': 'Aa',
+  'get /knowledge/{base}/search': 'SAsa',
+  'post /memory': 'eMSAsa',
+  'get /memory': 'eMSAsa',
+  'get /memory/search': 'eMSAsa',
+  'delete /memory/{id}': 'eMSAsa',
+  'post /api/v1/auth/register': 'gpteMSAsa',
+  'post /api/v1/auth/login': 'gpteMSAsa',
+  'post /api/v1/auth/session': 'MSAsa',
+  'get /api/v1/auth/sessions': 'MSAsa',
+  'patch /api/v1/auth/session/{id}/name': 'ptMSAsa',
+  'delete /api/v1/auth/session/{id}': 'ptMSAsa',
   'post /api/v1/chatbot/chat': 'pt',
   'post /api/v1/chatbot/chat/stream': 'pt',
   'get /api/v1/chatbot/messages': 'pt',
   'delete /api/v1/chatbot/messages': 'p',
-  'get /v1/models': 'eMSA',
-  'get /v1/models/{id}': 'eMSA',
-  'post /v1/chat/completions': 'eMSA',
+  'get /v1/models': 'eMSAsa',
+  'get /v1/models/{id}': 'eMSAsa',
+  'post /v1/chat/completions': 'eMSAsa',
 };
 
 /** What staff may do with an agent's session that is not theirs. Nobody else may do anything with it. */
@@ -156,7 +168,8 @@ async function oneOfEachKind(): Promise<Client[]> {
     await member.sessionToken(await member.newSession()),
     await member.sessionToken(await member.newSessionWith('support')),
   ];
-  return [guest, ...tokens, await server.newEndUser(), member, await server.newAccount('staff'), admin];
+  const ofTenant = [await server.newAccount('staff', 'acme'), await server.newAccount('admin', 'acme')];
+  return [guest, ...tokens, await server.newEndUser(), member, await server.newAccount('staff'), admin, ...ofTenant];
 }
 
 function send(caller: Client, route: string, id: string, body?) {
@@ -190,7 +203,7 @@ describe('every route of the OpenAPI document', () => {
 
   it('refuses an unknown parameter, unless it is of another protocol or a probe', async () => {
     const routes = Object.keys(WHO_MAY_CALL).filter(
-      (route) => !/v1\/|health|metrics|\{name\}\/(chat|ag-ui|.*stream)$/.test(route),
+      (route) => !/v1\/|health|metrics|callback$|\{name\}\/(chat|ag-ui|.*stream)$/.test(route),
     );
     await admin.get('/v1/models?api-version=1');
     for (const route of routes)
@@ -236,8 +249,8 @@ describe('every route of the OpenAPI document', () => {
     const isAccountedFor = (route) =>
       OF_A_SESSION.test(route) ||
       OF_A_USER.test(route) ||
-      /^S?A$/.test(WHO_MAY_CALL[route]) ||
-      /\/(agents\/\{name|callbacks\/\{id)\}/.test(route);
+      /^S?As?a?$/.test(WHO_MAY_CALL[route]) ||
+      /\/((agents|connections)\/\{name|callbacks\/\{id)\}/.test(route);
     expect(Object.keys(WHO_MAY_CALL).filter((route) => route.includes('{') && !isAccountedFor(route))).toEqual([]);
   });
 });
@@ -249,6 +262,7 @@ it('the rule of reach gives the same as a predicate and as SQL', async () => {
       [{}, { is_hidden: true }, { is_internal: true }].map((flags) => ({
         id: crypto.randomUUID(),
         user_id,
+        tenant: agent && user_id === users[1] ? 'acme' : null,
         agent,
         root_session_id: null,
         is_hidden: false,
@@ -269,13 +283,14 @@ it('the rule of reach gives the same as a predicate and as SQL', async () => {
   ];
   const tables = `
     WITH sessions AS (
-      SELECT id, user_id, agent, root_session_id, is_hidden AND root_session_id IS NULL AS is_hidden,
+      SELECT id, user_id, tenant, agent, root_session_id, is_hidden AND root_session_id IS NULL AS is_hidden,
         is_internal AND root_session_id IS NULL AS is_internal
-      FROM json_to_recordset($1) AS thing(id uuid, user_id uuid, agent text, is_hidden bool, is_internal bool, root_session_id uuid)
-    ), runs AS (SELECT id, id AS session_id, user_id, agent, root_session_id FROM sessions),
-    waits AS (SELECT id, id AS run_id, user_id, agent FROM runs)`;
+      FROM json_to_recordset($1) AS thing(id uuid, user_id uuid, tenant text, agent text, is_hidden bool, is_internal bool, root_session_id uuid)
+    ), runs AS (SELECT id, id AS session_id, user_id, tenant, agent, root_session_id FROM sessions),
+    waits AS (SELECT id, id AS run_id, user_id, tenant, agent FROM runs)`;
   const callers = [
     ...['end_user', 'member', 'staff', 'admin'].map((kind) => ({ kind })),
+    ...['acme', 'globex'].map((tenant) => ({ kind: 'tenant_staff', tenant })),
     ...['support', 'clerk'].map((agent) => ({ kind: 'end_user', agents: [agent] })),
     ...roots.slice(0, 6).map(({ id, agent }) => ({ kind: agent ? 'agent_session' : 'plain_session', sessionId: id })),
   ].map((caller) => ({ ...caller, userId: users[0] }) as Caller);

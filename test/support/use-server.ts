@@ -4,7 +4,7 @@ import { beforeAll } from '@jest/globals';
 import type { Type } from '@nestjs/common';
 import { CodeDocument, loadConfig } from '#config';
 import { startAll } from '../../apps/cli/src/start-all.js';
-import { Client } from './client.js';
+import { Client, newEmail, PASSWORD } from './client.js';
 import type { Json } from './json.js';
 import type { Sandbox, Settings } from './sandbox.js';
 import { useSandbox } from './use-sandbox.js';
@@ -50,7 +50,16 @@ class TestServer {
     return new Client(this).register(fields);
   }
 
-  async newAccount(role: string): Promise<Client> {
+  async newAccount(role: string, tenant?: string): Promise<Client> {
+    if (tenant) {
+      const { email } = await this.user.expect(201, 'post', '/users', {
+        email: newEmail(),
+        password: PASSWORD,
+        role,
+        tenant,
+      });
+      return new Client(this, (await this.guest.logIn(email).expect(200)).body.access_token);
+    }
     const account = await this.newUser();
     await this.user.expect(200, 'patch', `/users/${(await account.get('/auth/me')).id}`, { role });
     return account;

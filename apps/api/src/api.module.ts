@@ -1,6 +1,6 @@
 import { Module } from '@nestjs/common';
 import { APP_FILTER, APP_GUARD, APP_PIPE } from '@nestjs/core';
-import { AuthModule } from '#auth';
+import { AuthModule, ConnectionsModule } from '#auth';
 import { SchedulesModule, WebhooksModule } from '#automation';
 import { FilesModule } from '#files';
 import { KnowledgeModule } from '#knowledge';
@@ -16,6 +16,7 @@ import { VisitorsController } from './agents/visitors.controller.js';
 import { AccessGuard } from './auth/access.guard.js';
 import { ApiKeysController } from './auth/api-keys.controller.js';
 import { AuthController } from './auth/auth.controller.js';
+import { ConnectionsController } from './connections/connections.controller.js';
 import { FilesController } from './files/files.controller.js';
 import { HealthController } from './health.controller.js';
 import { BodyGuard } from './http/bodies.js';
@@ -27,6 +28,7 @@ import { QueryGuard } from './http/query.guard.js';
 import { BasesController } from './knowledge/bases.controller.js';
 import { KnowledgeController } from './knowledge/knowledge.controller.js';
 import { RateLimitGuard } from './limits/rate-limit.guard.js';
+import { RateLimits } from './limits/rate-limits.js';
 import { MemoryController } from './memory/memory.controller.js';
 import { ModelsController } from './models.controller.js';
 import { GivenFiles } from './oversight/given-files.js';
@@ -40,6 +42,8 @@ import { AiSdkController } from './protocols/ai-sdk/ai-sdk.controller.js';
 import { ChatAuthController } from './protocols/chat/chat-auth.controller.js';
 import { ChatbotController } from './protocols/chat/chatbot.controller.js';
 import { FileUrls } from './protocols/file-urls.js';
+import { AgentTools } from './protocols/mcp/agent-tools.js';
+import { McpController } from './protocols/mcp/mcp.controller.js';
 import { NativeDecoder } from './protocols/native/decoder.js';
 import { RunsController } from './protocols/native/runs.controller.js';
 import { StreamController } from './protocols/native/stream.controller.js';
@@ -61,6 +65,7 @@ import { DeliveriesController } from './webhooks/deliveries.controller.js';
 @Module({
   imports: [
     AuthModule,
+    ConnectionsModule,
     FilesModule,
     KnowledgeModule,
     LlmModule,
@@ -77,6 +82,7 @@ import { DeliveriesController } from './webhooks/deliveries.controller.js';
     UsersController,
     EndUsersController,
     TenantsController,
+    ConnectionsController,
     AgentsController,
     AgentRunsController,
     SessionsController,
@@ -100,10 +106,12 @@ import { DeliveriesController } from './webhooks/deliveries.controller.js';
     ChatAuthController,
     ChatbotController,
     OpenAiController,
+    McpController,
     HealthController,
   ],
   providers: [
     AgentRuns,
+    AgentTools,
     Backlog,
     BodySlots,
     Drain,
@@ -114,6 +122,7 @@ import { DeliveriesController } from './webhooks/deliveries.controller.js';
     MessageLists,
     NativeDecoder,
     OpenAiDecoder,
+    RateLimits,
     TextReplies,
     UserContents,
     { provide: APP_FILTER, useClass: ErrorFilter },

@@ -32,6 +32,7 @@ const TEXTS = {
   'not-sent': 'Not sent.',
   unreadable: 'A file could not be read.',
   confirm: 'Please confirm',
+  'needs-sign-in': 'To go on, the assistant needs to use your account.',
   sources: 'Sources',
   source: 'Source',
   image: 'Image',

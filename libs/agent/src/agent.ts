@@ -40,6 +40,7 @@ export class Agent {
     const program = programFor(run);
     const dispatcher = new Dispatcher(run);
 
+    await dispatcher.noteSignIns();
     for (;;) {
       const next = await program.next();
       switch (next.to) {

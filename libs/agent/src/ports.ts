@@ -90,6 +90,8 @@ export interface Brief {
   readBackgroundState: () => Promise<BackgroundState>;
   /** Whether a callback has come for a call that is not yet known to wait. */
   hasEarlyResult: (callId: string) => Promise<boolean>;
+  /** Whether the run's user has a credential for it. */
+  isConnected: (connection: string) => Promise<boolean>;
   /** In a replay: the result of each call that has passed its checks, in place of any approval, wait or tool. */
   standIn?: (name: string, modelsArguments: Arguments) => ToolResult;
   policy: CallPolicy;

@@ -106,6 +106,19 @@ export class AgentCore {
     delete: (id: string): Promise<void> => this.#http.send('DELETE', ['tenants', id]),
   };
 
+  /** The services at which tools act with a user's own credentials, or their tenant's. */
+  readonly connections = {
+    list: (): List<Server.ConnectionDto> => this.#http.list(['connections']),
+    start: (name: string, body: Server.StartDto = {}): Reply<Server.LinkDto> =>
+      this.#http.send('POST', ['connections', name, 'start'], { body }),
+    confirm: (name: string, body: Server.ConfirmationDto): Promise<void> =>
+      this.#http.send('POST', ['connections', name, 'confirm'], { body }),
+    put: (name: string, body: Server.CredentialDto): Promise<void> =>
+      this.#http.send('PUT', ['connections', name], { body }),
+    delete: (name: string, query?: Server.HolderDto): Promise<void> =>
+      this.#http.send('DELETE', ['connections', name], { query }),
+  };
+
   /** The agents of the config. */
   readonly agents = {
     list: (query?: Query): List<Server.AgentDto> => this.#http.list(['agents'], query),
@@ -134,6 +147,7 @@ export class AgentCore {
     /** Tells of each message, each change of mode, and each run that begins, parks or ends. It resumes by itself, and has no end. */
     events: (id: string, options?: StreamOptions): AsyncIterable<SessionEvent> =>
       followEvents<SessionEvent>(this.#http, ['sessions', id, 'events'], options),
+    signIns: (id: string): List<Server.SignInDto> => this.#http.list(['sessions', id, 'sign-ins']),
     /** For staff: takes the conversation from its agent. */
     handOff: (id: string): Promise<void> => this.#http.send('POST', ['sessions', id, 'handoff']),
     reply: (id: string, body: Server.ReplyDto, options?: Once): Reply<Server.MessageDto> =>

@@ -26,6 +26,7 @@ const emptyChat = (): StoredChat & { id: string } => ({
   messages: [],
   unfinished: [],
   confirmations: [],
+  signIns: [],
 });
 
 /** Keeps a page's copy of a user's latest chat with an agent true, whatever happens elsewhere or to the connection. */

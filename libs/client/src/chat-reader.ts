@@ -1,10 +1,10 @@
 import type { AgentCore } from './agent-core.js';
 import { isPending } from './plain-words.js';
-import type { RunStatus } from './server.types.js';
+import type { RunStatus, SignInDto as AwaitedSignIn } from './server.types.js';
 import type { Approval, ChatMessage, Session } from './types.js';
 
 const UNFINISHED: RunStatus[] = ['queued', 'running', 'needs_approval', 'waiting'];
-/** A session's events don't tell of the confirmations of its children and background calls. */
+/** A session's events don't tell of the confirmations and sign-ins of its children and background calls. */
 const POLL_MS = 3000;
 
 export interface StoredChat {
@@ -14,6 +14,8 @@ export interface StoredChat {
   unfinished: { id: string; status: RunStatus }[];
   /** The calls that the user may confirm now. */
   confirmations: Approval[];
+  /** The connections that calls wait for. Give a `url` to `signIn`. */
+  signIns: AwaitedSignIn[];
 }
 
 /** Reads one session again after each of its events, until anything fails. Turns that have settled are read only once. */
@@ -83,11 +85,13 @@ export class ChatReader {
     );
     this.messages = [...kept, ...latest];
     const unfinished = runs.filter(({ status }) => UNFINISHED.includes(status)).reverse();
-    this.onRead({ mode, messages: this.messages, unfinished, confirmations: approvals.items });
-
-    clearTimeout(this.poll);
     const hasInnerWork =
       unfinished.some(({ status }) => status === 'waiting') || this.messages.some(({ parts }) => parts.some(isPending));
+    const mayAwaitSignIn = hasInnerWork || unfinished.some(({ status }) => status === 'needs_approval');
+    const signIns = mayAwaitSignIn ? (await this.core.sessions.signIns(id)).items : [];
+    this.onRead({ mode, messages: this.messages, unfinished, confirmations: approvals.items, signIns });
+
+    clearTimeout(this.poll);
     if (hasInnerWork) this.poll = setTimeout(() => void this.read(), POLL_MS);
   }
 }

@@ -4,5 +4,6 @@ export { ChatHistory, type ChatState } from './chat-history.js';
 export { AgentCoreError } from './error.js';
 export { fetchWithToken } from './fetch-with-token.js';
 export { PlainWords } from './plain-words.js';
+export { confirmSignIn, signIn } from './sign-in.js';
 export type { ClientOptions, Page } from './transport.js';
 export type { Approval, ChatMessage, ChatPart, Run, RunEvent, Session, Step } from './types.js';

@@ -19,6 +19,9 @@ const TEXTS = {
   'signed-out': 'Please sign in to chat.',
   unavailable: 'This chat is not available.',
   'too-late': 'That was already decided, or is no longer needed.',
+  'sign-in': 'Sign in to {name}',
+  'sign-in-again': 'That sign-in did not work. Please try again.',
+  'window-blocked': 'Please allow pop-ups for this page, and try again.',
   'label-hand_off': 'Ask for a person',
   yes: 'Yes',
   no: 'No',
@@ -90,7 +93,15 @@ export class PlainWords {
     return this.text(code === 'budget_exceeded' ? 'limit' : 'failed');
   }
 
+  /** For the button. */
+  signIn(connection: string): string {
+    return this.text('sign-in').replace('{name}', () => this.label(connection));
+  }
+
   error(error: unknown): string {
+    const code = error instanceof AgentCoreError && error.code;
+    if (code === 'window_blocked') return this.text('window-blocked');
+    if (code === 'invalid_confirmation') return this.text('sign-in-again');
     const status = error instanceof AgentCoreError ? error.status : 0;
     if (status === 401) return this.text('signed-out');
     if (status === 429) return this.text('limit');
@@ -139,13 +150,14 @@ export class PlainWords {
   }
 }
 
-function stateOf(part: ChatPart, { metadata }: Message): CallState | null {
+function stateOf(part: ChatPart, { metadata, parts }: Message): CallState | null {
   if (isPending(part)) return 'pending';
   if (part.state === 'output-available') return 'done';
   if (part.state === 'output-denied') return 'declined';
   if (part.state === 'output-error')
     return Object.hasOwn(STATE_BY_ERROR, String(part.errorText)) ? STATE_BY_ERROR[String(part.errorText)]! : 'failed';
   if (metadata?.status === 'running') return 'working';
-  if (part.state === 'approval-requested' || !part.providerExecuted) return 'yours';
+  const awaitsSignIn = parts.some(({ type, id }) => type === 'data-sign-in' && id === part.toolCallId);
+  if (awaitsSignIn || part.state === 'approval-requested' || !part.providerExecuted) return 'yours';
   return metadata?.status === 'needs_approval' ? 'staff' : 'working';
 }

@@ -5,6 +5,7 @@ export type * from '../../../apps/api/src/agents/agent-run.dto.js';
 export type * from '../../../apps/api/src/agents/agents.controller.js';
 export type * from '../../../apps/api/src/auth/api-keys.controller.js';
 export type * from '../../../apps/api/src/auth/auth.dto.js';
+export type * from '../../../apps/api/src/connections/connection.dto.js';
 export type * from '../../../apps/api/src/files/file.dto.js';
 export type * from '../../../apps/api/src/health.controller.js';
 export type * from '../../../apps/api/src/http/error.dto.js';

@@ -76,6 +76,9 @@ export interface AgentDefinition extends Omit<
   version: string;
 }
 
+/** The one tool of `/mcp` that is no agent. */
+export const GET_RUN = 'get_run';
+
 const VERSION_LENGTH = 16;
 
 /** Reads each agent's prompt, from a path relative to `folder`, and gives it its version. Adds its own models to `models`. */
@@ -88,6 +91,7 @@ export function defineAgents(
   for (const [name, written] of Object.entries(agents)) {
     const reportHere: Report = (keys, message) => report(['agents', name, ...keys], message);
     const { promptFile, hooks, ...keys } = written;
+    if (name === GET_RUN) reportHere([], ' has the name of a tool of /mcp. Rename it');
     const unknown = written.agents.find((helper) => !Object.hasOwn(agents, helper));
     if (unknown !== undefined) reportHere(['agents'], ` has the unknown agent ${JSON.stringify(unknown)}`);
 

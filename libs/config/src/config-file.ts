@@ -3,6 +3,7 @@ import type { z } from 'zod';
 import { StartError } from '#core';
 import { type AgentDefinition, defineAgents } from './agents.js';
 import { type ConfigFile, fileSchema } from './config-schema.js';
+import { unknownConnections } from './connections.js';
 import type { Variables } from './env.js';
 import { type EnvFile, parseEnvFile } from './env-file.js';
 import { type ConfigDocument, JsonDocument, type KeyPath, type Report } from './json-document.js';
@@ -64,6 +65,7 @@ export function loadConfigFile(
   for (const issue of error?.issues ?? []) reportIssue(issue, report);
   if (!file) throw refusal();
 
+  for (const keys of unknownConnections(file)) report(keys, ' is not one of "connections"');
   const secrets = [...placeholders.secrets, ...addEnvFiles(file, workspaceFolder, variables, report)];
   locateDescriptions(file, dirname(resolve(path)));
   const agents = defineAgents(file, dirname(resolve(path)), report);

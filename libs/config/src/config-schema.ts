@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { agentName, agentSchema } from './agents.js';
 import { codeToolSchema, toolName } from './code-tool.js';
+import { connectionSchema } from './connections.js';
 import { endUsersSchema } from './end-users.js';
 import { modelSchema } from './models.js';
 import { openApiSchema } from './openapi.js';
@@ -22,6 +23,7 @@ export const fileSchema = z.strictObject({
   clientTools: z.record(toolName, clientToolSchema).default({}),
   mcpServers: z.record(mcpServerName, mcpServerSchema).default({}),
   openapi: z.record(mcpServerName, openApiSchema).default({}),
+  connections: z.record(agentName, connectionSchema).default({}),
   tools: z.record(toolName, toolPolicySchema).default({}),
   knowledge: z
     .record(agentName, z.strictObject({ description: z.string().default(''), perTenant: z.boolean().optional() }))

@@ -107,6 +107,8 @@ const envSchema = z.object({
   LOG_LEVEL: oneOf('trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent').default('info'),
 
   JWT_SECRET: text.min(32, 'must be at least 32 characters long').optional(),
+  ENCRYPTION_KEY: text.optional(),
+  PREVIOUS_ENCRYPTION_KEY: text.optional(),
   JWT_ACCESS_TOKEN_EXPIRE_DAYS: days.default(7),
   ALLOW_REGISTRATION: flag.optional(),
   MEMBER_TOOLS: list.default([]),

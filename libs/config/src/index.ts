@@ -22,7 +22,7 @@ export type {
   McpUrlConfig,
 } from './outside-tools.js';
 export { VERSION } from './version.js';
-export type { AgentDefinition } from './agents.js';
+export { type AgentDefinition, GET_RUN } from './agents.js';
 export type { ToolPolicy } from './tool-policy.js';
 export { CodeDocument } from './code-document.js';
 export { CONFIG_PATHS, readConfig } from './config-module.js';
@@ -32,3 +32,5 @@ export { DECISIONS, MAX_VARIANT_LENGTH } from './functions.js';
 export type * from './functions.types.js';
 export type { Redaction } from './redaction.js';
 export { isOutputSchema, modelsSchemaOf, type RevivedType } from './zod-schema.js';
+export { type ConnectionConfig, discoveredAt } from './connections.js';
+export { isListedIn } from './tool-lists.js';

@@ -55,6 +55,8 @@ export function loadConfig(
   const passwords = [env.DATABASE_URL, env.REDIS_URL, proxies.http, proxies.https].map((url) => url && passwordOf(url));
   const allSecrets = [
     env.JWT_SECRET,
+    env.ENCRYPTION_KEY,
+    env.PREVIOUS_ENCRYPTION_KEY,
     env.OPENAI_API_KEY,
     env.SEARCH_API_KEY,
     env.METRICS_TOKEN,
@@ -65,7 +67,8 @@ export function loadConfig(
     ...Object.entries(variables).flatMap(([name, value = '']) => secretsOfVariable(name, value)),
   ];
   const config = new Config(env, file, proxies, allSecrets, placeOf, agents, hasHost);
-  const problem = findConflict(config, variables);
+  const problem =
+    findConflict(config, variables) ?? (whenUnset === undefined ? findConnectionProblem(config) : undefined);
   if (problem) throw new StartError(problem);
   return config;
 }
@@ -90,6 +93,17 @@ function tracingSecrets(env: Env): (string | undefined)[] {
     secretKey && btoa(`${publicKey}:${secretKey}`),
     ...headers.map(([, value]) => value.replace(/^(Bearer|Basic) /i, '')),
   ];
+}
+
+function findConnectionProblem({ env, file }: Config): string | undefined {
+  const connections = Object.entries(file.connections);
+  // Only then, since a host may have a variable of that name for itself.
+  if (connections.length && (env.ENCRYPTION_KEY?.length ?? 0) < 32)
+    return 'Connections need ENCRYPTION_KEY, of at least 32 characters. Make one with `openssl rand -hex 32`, and keep it.';
+  const [name] = connections.find(([, { authorizeUrl }]) => authorizeUrl) ?? [];
+  return name && !env.PUBLIC_URL
+    ? `connections.${name} needs PUBLIC_URL, the address to which its provider sends users back.`
+    : undefined;
 }
 
 function findConflict(config: Config, variables: Variables): string | undefined {

@@ -11,6 +11,8 @@ export const MAX_SERVER_NAME_LENGTH = 32;
 
 export const headers = z.record(z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/), headerValue).default({});
 
+export const connection = z.string().optional();
+
 const secondsWithUnit = z
   .string()
   .regex(/^\d+(\.\d+)? ?m?s$/)
@@ -31,6 +33,7 @@ export const httpToolSchema = z
     description: z.string().min(1),
     url: httpUrl,
     headers,
+    connection,
     parameters,
     idempotent: z.boolean().default(false),
     callback: z.boolean().optional(),
@@ -55,6 +58,7 @@ const mcpUrlSchema = z.strictObject({
   type: z.enum(['http', 'sse'], 'must be http or sse for a server with a "url"').optional(),
   url: httpUrl,
   headers,
+  connection,
   approval: z.boolean().default(false),
   timeout: httpTimeout,
   tools: z.record(z.string(), mcpOverrideSchema.extend({ timeout: httpTimeout })).default({}),

@@ -24,7 +24,7 @@ function isSecret(name: string, value: string): boolean {
 /** Whether the config's key is a place for a credential, whatever it holds. */
 export function holdsSecret([section, , field, name = '']: KeyPath): boolean {
   if (field === 'headers') return section === 'models' || SECRET_HEADER.test(String(name));
-  return field === 'apiKey' || field === 'secret';
+  return field === 'apiKey' || field === 'secret' || field === 'clientSecret';
 }
 
 /** The secrets in a variable. Its name alone does not make a plain word one, which would be blanked in every result. */

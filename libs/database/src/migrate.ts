@@ -21,6 +21,7 @@ import { NamedSteps1799366400000 } from './migrations/1799366400000-named-steps.
 import { Functions1799452800000 } from './migrations/1799452800000-functions.js';
 import { People1799539200000 } from './migrations/1799539200000-people.js';
 import { Tenants1799625600000 } from './migrations/1799625600000-tenants.js';
+import { Connections1799712000000 } from './migrations/1799712000000-connections.js';
 import {
   enterSchema,
   installPgvector,
@@ -50,6 +51,7 @@ export const MIGRATIONS = [
   Functions1799452800000,
   People1799539200000,
   Tenants1799625600000,
+  Connections1799712000000,
 ];
 
 const DUPLICATE_NAME = ['42P07', '42710'];

@@ -1,12 +1,12 @@
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
-import { Profiles } from '#auth';
+import { Credentials, KEY_CHANGED, Profiles, SignIns } from '#auth';
 import { Deliveries, Scheduler } from '#automation';
 import { Config } from '#config';
 import { FileCleanup } from '#files';
 import { OlderDocuments, PassageBackfill } from '#knowledge';
 import { EmbeddingBackfill, Extractor } from '#memory';
 import { Repeater } from '#platform';
-import { Waits } from '#runs';
+import { SignInWaits, Waits } from '#runs';
 import { Retention, RightOfWay, Visitors } from '#sessions';
 import { Log } from '#telemetry';
 
@@ -32,6 +32,9 @@ export class Chores implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly visitors: Visitors,
     private readonly files: FileCleanup,
     private readonly profiles: Profiles,
+    private readonly signInWaits: SignInWaits,
+    private readonly signIns: SignIns,
+    private readonly credentials: Credentials,
     private readonly config: Config,
     private readonly log: Log,
   ) {}
@@ -51,6 +54,7 @@ export class Chores implements OnApplicationBootstrap, OnModuleDestroy {
     this.every(600, 'Erasing idle visitors', () => this.visitors.eraseIdle(signal));
     this.every(600, 'Dropping unfinished uploads', () => this.files.deleteUnfinished(signal));
 
+    if (Object.keys(this.config.file.connections).length) this.tendConnections(signal);
     const { RETENTION_DAYS } = this.config.env;
     if (RETENTION_DAYS === undefined) return;
     const idleSeconds = RETENTION_DAYS * DAY_SECONDS;
@@ -61,6 +65,16 @@ export class Chores implements OnApplicationBootstrap, OnModuleDestroy {
   onModuleDestroy(): void {
     for (const repeater of this.repeaters) repeater.stop();
     this.shutdown.abort();
+  }
+
+  private tendConnections(signal: AbortSignal): void {
+    this.every(1, 'Waking calls whose user has signed in', () => this.signInWaits.wake());
+    this.every(600, 'Dropping unconfirmed sign-ins', () => this.signIns.dropExpired());
+    this.every(600, 'Moving credentials to the present key', async () => {
+      await this.credentials.reseal(signal);
+      const { unknown: count } = await this.credentials.countByKey();
+      if (count) this.log.error("Some credentials can't be read", { count, cause: KEY_CHANGED });
+    }).hurry();
   }
 
   private every(seconds: number, name: string, task: () => Promise<void>): Repeater {

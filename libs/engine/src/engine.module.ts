@@ -1,5 +1,5 @@
 import { Module } from '@nestjs/common';
-import { AuthModule } from '#auth';
+import { AuthModule, ConnectionsModule } from '#auth';
 import { SchedulesModule, WebhooksModule } from '#automation';
 import { FilesModule } from '#files';
 import { KnowledgeModule } from '#knowledge';
@@ -28,6 +28,7 @@ import { Topics } from './topics.js';
 @Module({
   imports: [
     AuthModule,
+    ConnectionsModule,
     FilesModule,
     KnowledgeModule,
     MemoryModule,

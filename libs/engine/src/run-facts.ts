@@ -30,7 +30,7 @@ export interface Sources extends SourceFacts {
 /** All that is known of a run, whether it was read from the database or from a case to replay. */
 export type RunFacts = Omit<
   Brief,
-  'input' | 'tools' | 'context' | 'clientContext' | 'cacheKey' | 'contextTokens' | 'policy'
+  'input' | 'tools' | 'context' | 'clientContext' | 'cacheKey' | 'contextTokens' | 'isConnected' | 'policy'
 > &
   SourceFacts & {
     run: Pick<Run, 'is_answer' | 'agent' | 'depth' | 'parent_run_id' | 'root_session_id'>;

@@ -1,3 +1,4 @@
+import type { Journal } from '#agent';
 import {
   agentToolName,
   defineBroughtTool,
@@ -15,13 +16,15 @@ const MOST_NESTED_RUNS = 3;
 export async function toolsOf(
   { spec, run, user }: RunFacts,
   registry: ToolRegistry,
+  { steps }: Pick<Journal, 'steps'>,
   signal: AbortSignal,
 ): Promise<ToolDefinition[]> {
   const agents = run.depth + 1 < MOST_NESTED_RUNS ? (spec.agents ?? []) : [];
   const searches = (spec.knowledge ?? []).map(searchToolName);
   const listed = await registry.enabled(
     [...spec.tools, ...agents.map(agentToolName), ...searches, ...(spec.handoff ? [HAND_OFF] : [])],
-    signal,
+    { userId: run.user_id, tenant: user.tenant, signal },
+    steps.flatMap((step) => (step.step_type === 'tool_call' ? step.payload.name : [])),
   );
   const enabled = run.agent === null ? listed.filter((tool) => registry.isOpenTo(user.role, tool)) : listed;
   // No client watches an inner run, so none could answer it.

@@ -3,7 +3,7 @@ import { Agent, type Brief, type CallPolicy, type Input, type Journal } from '#a
 import { Config } from '#config';
 import { Provenance } from '#provenance';
 import { storedResult } from '#runs';
-import { SchemaChecker, ToolRegistry } from '#tools';
+import { ConnectedCalls, SchemaChecker, ToolRegistry } from '#tools';
 import { contextOf } from './functions/team-functions.js';
 import { HOOKS } from './hooks/hook-list.js';
 import { HookedRun } from './hooks/hooked-run.js';
@@ -16,6 +16,7 @@ export class Runner {
   constructor(
     private readonly agent: Agent,
     private readonly registry: ToolRegistry,
+    private readonly connected: ConnectedCalls,
     private readonly schemas: SchemaChecker,
     private readonly provenance: Provenance,
     private readonly config: Config,
@@ -26,11 +27,13 @@ export class Runner {
     const brief: Brief = {
       ...facts,
       input: inputOf(facts),
-      tools: await toolsOf(facts, this.registry, modelSignal),
+      tools: await toolsOf(facts, this.registry, journal, modelSignal),
       context: contextOf(facts),
       clientContext: run.options.context,
       cacheKey: run.session_id,
       contextTokens: this.config.settingsOf(spec).contextTokens,
+      isConnected: (connection) =>
+        this.connected.isConnected(connection, { userId: run.user_id, tenant: facts.user.tenant }),
       policy: policyOf(facts, this.config),
     };
     const { provenance, schemas, config } = this;

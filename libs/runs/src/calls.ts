@@ -28,6 +28,7 @@ export function foldCall(calls: Calls, step: Step): void {
   if (step.step_type === 'approval') call.decision = step;
   if (step.step_type === 'tool_call') call.recorded = step;
   if (step.step_type === 'waiting') call.waiting = step;
+  if (step.step_type === 'signed_in') call.waiting = undefined;
   if (step.step_type === 'tool_result') call.result = step;
 }
 
@@ -43,6 +44,11 @@ function awaitsDecision({ asked, decision }: CallSteps): boolean {
 
 export function isWaiting(call: CallSteps): boolean {
   return awaitsDecision(call) || (call.waiting !== undefined && !call.result);
+}
+
+/** The connection that a call's user has yet to sign in to. Such a call has not acted. */
+export function awaitedConnection({ waiting, result }: CallSteps): string | undefined {
+  return result ? undefined : waiting?.payload.connection;
 }
 
 /** The status of a run that no worker has, and that has not ended. It is due once none of its calls waits. */
@@ -67,11 +73,24 @@ export function closeOpenCalls(
   error: 'cancelled' | 'timeout' | 'outcome_unknown',
 ): NewStep<'tool_result'>[] {
   const cause = { cancelled: 'was cancelled', timeout: 'ran out of time', outcome_unknown: 'failed' }[error];
-  const result = `The run ${cause} before this call finished. ${MAY_HAVE_ACTED}`;
+  const inDoubt = {
+    result: `The run ${cause} before this call finished. ${MAY_HAVE_ACTED}`,
+    outcome: 'unknown',
+  } as const;
+  const unstarted = {
+    result: `The run ${cause} before the user signed in, so this call did not run.`,
+    outcome: 'none',
+  } as const;
   return [...callsOf(steps).values()].flatMap(({ recorded, waiting, result: known }) => {
     if (!recorded || known) return [];
     const { call_id, name } = recorded.payload;
-    const payload = { call_id, name, result, error, duration_ms: msSince(recorded), outcome: 'unknown' } as const;
+    const payload = {
+      call_id,
+      name,
+      error,
+      duration_ms: msSince(recorded),
+      ...(waiting?.payload.connection ? unstarted : inDoubt),
+    };
     return { step_type: 'tool_result', payload: { ...payload, run_id: waiting?.payload.run_id } };
   });
 }

@@ -1,5 +1,6 @@
 export { type Approval, APPROVAL_STATUSES, Approvals, type ApprovalStatus } from './approvals.js';
 export {
+  awaitedConnection,
   approvalReasonOf,
   type Calls,
   callsOf,
@@ -50,13 +51,13 @@ export {
   type UsageGroup,
   type UsageRow,
 } from './usage/usage.js';
-export { BUDGET_SPENT, Budgets } from './usage/budgets.js';
+export { BUDGET_SPENT, Budgets, isTenantsSpentSql } from './usage/budgets.js';
 export { Meters, MetersModule } from './usage/meters.js';
 export { SHOWN_TO_END_USERS } from './view/end-user.view.js';
 export type { ReplyEvent, ShownResult, WholeReply } from './view/reply-event.js';
 export { RunViews } from './view/run-views.js';
 export { type StatusBody, statusBodyOf } from './view/status-body.js';
-export type { ShownFrame, ShownStatus } from './view/view.js';
+export { type ShownFrame, type ShownStatus, viewFor } from './view/view.js';
 export { storedResult, withText } from './stored-result.js';
 export { type BackgroundState, InnerRuns } from './waits/inner-runs.js';
 export { noticeOf, outcomeOfBackground, outcomeOfChild } from './waits/inner-outcomes.js';
@@ -64,5 +65,4 @@ export { type KeptResult, OutsideResults } from './waits/outside-results.js';
 export { resultStepsOf, Waits } from './waits/waits.js';
 export { MOVE_USAGE } from './usage/usage.sql.js';
 export { CitedPassages } from './cited-passages.js';
-export { viewFor } from './view/view.js';
-export { isTenantsSpentSql } from './usage/budgets.js';
+export { type AwaitedSignIn, SignInWaits } from './waits/sign-in-waits.js';

@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { ConnectionsModule } from '#auth';
 import { OutboxModule, QueueModule, RedisConnection } from '#platform';
 import { Approvals } from './approvals.js';
 import { CitedPassages } from './cited-passages.js';
@@ -23,6 +24,7 @@ import { Usage } from './usage/usage.js';
 import { RunViews } from './view/run-views.js';
 import { InnerRuns } from './waits/inner-runs.js';
 import { OutsideResults } from './waits/outside-results.js';
+import { SignInWaits } from './waits/sign-in-waits.js';
 import { Waits } from './waits/waits.js';
 
 const services = [
@@ -43,12 +45,13 @@ const services = [
   RunSubmitter,
   RunViews,
   SessionReader,
+  SignInWaits,
   Usage,
   Waits,
 ];
 
 @Module({
-  imports: [OutboxModule, QueueModule.named(RUN_QUEUE)],
+  imports: [ConnectionsModule, OutboxModule, QueueModule.named(RUN_QUEUE)],
   providers: [
     ...services,
     Amendments,

@@ -147,11 +147,16 @@ export const PAYLOADS = {
   }),
   waiting: z.object({
     ...call,
-    for: z.enum(['client', 'callback', 'agent']),
+    for: z.enum(['client', 'callback', 'agent', 'sign_in']),
+    /** What its user is to sign in to, and where. */
+    connection: text.optional(),
+    url: text.optional(),
     /** The child run. */
     run_id: text.optional(),
     expires_at: text.optional(),
   }),
+  /** The call that waited for that starts now. */
+  signed_in: z.object({ call_id: text, connection: text }),
   tool_result: z.object({
     ...call,
     result: text,

@@ -1,6 +1,6 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { type Caller, isOfTeam } from '#auth';
-import { type AgentDefinition, Config, isHeldModelName } from '#config';
+import { type AgentDefinition, Config, isHeldModelName, isListedIn } from '#config';
 import { messageOf, notFound, StartError } from '#core';
 import { ModelCatalog, Prices } from '#llm';
 import { compileSchema, MEMORY_TOOLS, ToolRegistry } from '#tools';
@@ -38,14 +38,15 @@ export class Agents implements OnModuleInit {
   }
 
   private findToolProblem({ tools, agents, knowledge, memory, model, askUser }: AgentDefinition): Problem | undefined {
-    const unknown = tools.find((name) => !this.tools.find(name) && !this.tools.awaitedServerOf(name));
+    const unknown = tools.find((name) => !this.tools.mayBeListed(name));
     if (unknown !== undefined) return ['tools', `has the unknown tool ${JSON.stringify(unknown)}`];
     const unknownBase = knowledge.find((name) => !Object.hasOwn(this.config.file.knowledge, name));
     if (unknownBase !== undefined) return ['knowledge', `has the unknown base ${JSON.stringify(unknownBase)}`];
     const memoryTool = memory ? undefined : tools.find((name) => MEMORY_TOOLS.includes(name));
     if (memoryTool) return ['tools', `can't have ${memoryTool} while memory is false`];
     const most = this.models.maxTools(model) - Number(askUser);
-    return tools.length + agents.length + knowledge.length > most
+    const known = this.tools.all().filter(({ name }) => isListedIn(tools, name));
+    return Math.max(tools.length, known.length) + agents.length + knowledge.length > most
       ? ['tools', `may have at most ${most} tools with an OpenAI model`]
       : undefined;
   }

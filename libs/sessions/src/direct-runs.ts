@@ -3,10 +3,10 @@ import { Injectable } from '@nestjs/common';
 import type { Caller } from '#auth';
 import { invalidField, Refusal } from '#core';
 import { isOutage } from '#database';
-import { RunReader, type RunOptions, type RunState, RunSubmitter, RunViews, SessionReader } from '#runs';
+import { type RunOptions, RunReader, type RunState, RunSubmitter, RunViews, SessionReader, SignInWaits } from '#runs';
 import { Sessions } from './sessions.js';
 
-/** A child's approval adds no step to its parent, so it has to be looked for. */
+/** A child's approval or sign-in adds no step to its parent, so it has to be looked for. */
 const LOOK_MS = 500;
 
 export interface DirectRun {
@@ -27,6 +27,7 @@ export class DirectRuns {
     private readonly reader: RunReader,
     private readonly sessionReader: SessionReader,
     private readonly views: RunViews,
+    private readonly signIns: SignInWaits,
   ) {}
 
   /** Gives the run once it has ended or needs a person. It goes on if `signal` aborts. */
@@ -49,6 +50,8 @@ export class DirectRuns {
   }
 
   private async sessionFor(caller: Caller, { agent, message, sessionId, idempotencyKey }: DirectRun): Promise<string> {
+    // A session token has no other, and can make none.
+    sessionId ??= caller.sessionId;
     if (sessionId !== undefined) {
       const session = await this.sessions.get(caller, sessionId);
       if (session.agent !== agent) throw invalidField('session_id', "The session is not one of this agent's.");
@@ -76,7 +79,11 @@ export class DirectRuns {
   /** By the session's run that is under way, which may be an earlier one. */
   private async isHeldUp(run: RunState): Promise<boolean> {
     const [id = run.id] = await this.sessionReader.unfinished(run.session_id);
-    return (await this.reader.openApproval({ ...run, id })) !== undefined;
+    if (await this.reader.openApproval({ ...run, id })) return true;
+    return (
+      (await this.reader.get(id)).is_parked &&
+      (await this.signIns.inConversation(run.user_id, run.session_id)).length > 0
+    );
   }
 }
 

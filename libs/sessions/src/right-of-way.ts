@@ -5,7 +5,7 @@ import { IS_REPLACED, type Run, RunControl, TOPICS } from '#runs';
 type LaterRun = Pick<Run, 'user_id' | 'session_id' | 'turn' | 'trigger'>;
 
 const IS_ANSWERED = `EXISTS (SELECT FROM outbox WHERE run_id = waits.run_id AND topic = '${TOPICS.earlyResult}' AND key = call_id)`;
-const IS_USERS_WAIT = `(kind = 'client' AND NOT ${IS_ANSWERED} OR approver IS NOT DISTINCT FROM 'user')`;
+const IS_USERS_WAIT = `(kind = 'client' AND NOT ${IS_ANSWERED} OR kind = 'sign_in' OR approver IS NOT DISTINCT FROM 'user')`;
 
 const WAITS_ONLY_FOR_USER = `
   is_parked AND NOT EXISTS (SELECT FROM waits WHERE run_id = runs.id AND outcome_seq IS NULL AND NOT ${IS_USERS_WAIT})`;

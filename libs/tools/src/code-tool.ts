@@ -30,6 +30,8 @@ export interface ToolOptions<Schema extends z.ZodObject = z.ZodObject> {
     [Name in keyof NoInfer<Schema>['shape']]?:
       'end_user.id' | 'end_user.tenant' | `end_user.${'attributes' | 'private'}.${string}`;
   };
+  /** One of the config's `connections`. The tool gets its user's credential as `accessToken`. */
+  connection?: string;
   /** Whether the end user sees the arguments and the result. */
   visible?: boolean;
   /** Where the value at a JSON Pointer must come from: `user`, `staff`, `system`, `memory`, `file`, `knowledge` or a tool's name. */

@@ -37,7 +37,7 @@ export function defineHttpTool(
 export async function sendToolRequest(
   outbound: Outbound,
   { method, url, headers, body }: ToolRequest,
-  { userId, sessionId, runId, agent, endUser, tenant, idempotencyKey, callbackUrl, signal }: ToolContext,
+  { userId, sessionId, runId, agent, endUser, tenant, idempotencyKey, callbackUrl, accessToken, signal }: ToolContext,
 ): Promise<string | typeof ACCEPTED> {
   const sent = new Headers(headers);
   const ours = {
@@ -55,9 +55,11 @@ export async function sendToolRequest(
     if (value === undefined) sent.delete(header);
     else sent.set(header, value);
   }
+  if (accessToken) sent.set('Authorization', `Bearer ${accessToken}`);
   const request = { method, headers: sent, body: body?.text, signal };
   const { status, isOk, text, isCut } = await fetchText(outbound, url, request);
   if (callbackUrl && status === 202) return ACCEPTED;
-  if (!isOk) throw new ToolFailure(isRefusal(status) ? 'none' : 'unknown', `it answered ${status}.`, { body: text });
+  if (!isOk)
+    throw new ToolFailure(isRefusal(status) ? 'none' : 'unknown', `it answered ${status}.`, { body: text, status });
   return isCut ? `${text}\n[truncated at ${MAX_RESPONSE_BYTES} bytes]` : text;
 }

@@ -9,7 +9,8 @@ export { type Asker, MAX_SCHEMA_BYTES, SchemaChecker } from './schema-checker.js
 export type { CodeTool, ToolOptions } from './code-tool.js';
 export { Tool, toolsOf } from './tool.decorator.js';
 export { ACCEPTED, type ToolContext, type ToolDefinition, type ToolWait } from './tool.types.js';
-export { ToolFailure } from './tool-failure.js';
+export { ConnectedCalls } from './connected-calls.js';
+export { SignInNeeded, ToolFailure } from './tool-failure.js';
 export { ToolRegistry } from './tool-registry.js';
 export { BUILT_IN_TOOLS, MEMORY_TOOLS } from './builtin/names.js';
 export { ToolsModule } from './tools.module.js';

@@ -47,7 +47,7 @@ export function privateParameters({ bind = {} }: ToolDefinition): string[] | und
 }
 
 /** The tools whose results this one's source rules trust. */
-export function trustedTools({ sources = {} }: ToolDefinition): string[] {
+export function trustedTools({ sources = {} }: ToolPolicy): string[] {
   return Object.values(sources).flatMap((names) => names.filter((name) => !SOURCE_KINDS.includes(name)));
 }
 

@@ -1,7 +1,7 @@
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { DiscoveryService } from '@nestjs/core';
-import type { Role } from '#auth';
-import { Config } from '#config';
+import type { Holder, Role } from '#auth';
+import { Config, isListedIn } from '#config';
 import { StartError } from '#core';
 import { KnowledgeSearch } from '#knowledge';
 import { Outbound } from '#outbound';
@@ -10,15 +10,17 @@ import type { Arguments, StepPayloads } from '#runs';
 import { Log } from '#telemetry';
 import { BUILT_IN_TOOLS } from './builtin/names.js';
 import { type CodeTool, defineCodeTool } from './code-tool.js';
+import { ConnectedCalls, withCredential } from './connected-calls.js';
 import { checkedEdit } from './edited-call.js';
 import { defineHandOff } from './hand-off.js';
 import { defineHttpTool } from './http-tool.js';
-import { McpTools } from './mcp/mcp-tools.js';
+import { SharedServer } from './mcp/shared-server.js';
+import { UsersServer } from './mcp/users-server.js';
 import { defineSearchTool } from './search-tool.js';
 import { toolsOf } from './tool.decorator.js';
 import { findPolicyProblem, trustedTools, withPolicy } from './tool-policy.js';
 import type { ToolDefinition } from './tool.types.js';
-import { defineAgentTool, defineClientTool } from './waiting-tools.js';
+import { defineAgentTool, defineBroughtTool, defineClientTool } from './waiting-tools.js';
 
 const isListed = ({ wait, knowledge, handsOff }: ToolDefinition): boolean =>
   wait?.for !== 'agent' && !knowledge && !handsOff;
@@ -28,7 +30,8 @@ const isListed = ({ wait, knowledge, handsOff }: ToolDefinition): boolean =>
 export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
   private readonly fixed = new Map<string, ToolDefinition>();
   private readonly governed = new WeakMap<ToolDefinition, ToolDefinition>();
-  private mcp: McpTools[] = [];
+  private readonly mcp: SharedServer[] = [];
+  private readonly usersServers: UsersServer[] = [];
   private sorted: readonly ToolDefinition[] = [];
   private listed: readonly ToolDefinition[] = [];
   private byName = new Map<string, ToolDefinition>();
@@ -40,11 +43,11 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
     private readonly outbound: Outbound,
     private readonly stopBudget: StopBudget,
     private readonly knowledge: KnowledgeSearch,
+    private readonly calls: ConnectedCalls,
     private readonly log: Log,
   ) {}
 
   async onModuleInit(): Promise<void> {
-    const { mcpServers } = this.config.file;
     for (const tool of this.discover()) this.add(defineCodeTool(tool, () => '@Tool'));
     for (const [index, tool] of this.config.file.codeTools.entries()) {
       const place = (): string => this.config.placeOf(['codeTools', index]);
@@ -57,10 +60,7 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
     // Only then, since a team may have had a tool of that name.
     if ([...this.config.agents.values()].some(({ handoff }) => handoff)) this.add(defineHandOff());
     await this.addOpenApiTools();
-    const registry = { isTaken: (name: string) => this.isTaken(name), onChange: () => this.index() };
-    this.mcp = Object.entries(mcpServers).map(
-      ([name, declared]) => new McpTools(name, declared, registry, this.config, this.outbound, this.log),
-    );
+    this.addMcpServers();
     this.index();
     await Promise.all(this.mcp.map(({ server }) => server.start()));
     this.checkPolicies();
@@ -92,16 +92,35 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
 
   /** The tools whose calls a user may decide in an agent's session. */
   usersTools(): string[] {
-    return this.sorted.filter(({ approver }) => approver === 'user').map(({ name }) => name);
+    const ofUsersServers = Object.entries(this.config.file.tools).flatMap(([name, policy]) =>
+      this.usersServerOf(name) ? { ...policy, name } : [],
+    );
+    return [...this.sorted, ...ofUsersServers].filter(({ approver }) => approver === 'user').map(({ name }) => name);
   }
 
   acceptEdit(asked: StepPayloads['needs_approval'], edited: Arguments): Arguments {
-    return checkedEdit(this.byName.get(asked.name), asked, edited);
+    const server = this.usersServerOf(asked.name);
+    // This process may never have listed that user's tools. The run's worker checks the arguments too.
+    const unlisted =
+      server &&
+      (server.findKnown(asked.name) ??
+        defineBroughtTool({ name: asked.name, description: '', parameters: { type: 'object' } }));
+    return checkedEdit(this.byName.get(asked.name) ?? unlisted, asked, edited);
   }
 
   /** Whether any source rule trusts the results of a tool of this name. */
   isTrustedSource(name: string): boolean {
     return this.trusted.has(name);
+  }
+
+  /** Whether an agent may list this: a tool, one that a server may turn out to have, or all of a server's. */
+  mayBeListed(name: string): boolean {
+    const { mcpServers, openapi } = this.config.file;
+    const isWholeSource = Object.keys({ ...mcpServers, ...openapi }).some((source) => name === `${source}__*`);
+    return (
+      isWholeSource ||
+      (!name.includes('*') && Boolean(this.find(name) ?? this.awaited(name) ?? this.usersServerOf(name)))
+    );
   }
 
   /** The MCP server that a tool of this name would be from, if that server has not yet listed its tools. */
@@ -111,21 +130,59 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
 
   /**
    * The tools of these names, for a run. It waits for an MCP server that has not yet listed its tools, since the run
-   * may be resuming a call of one, and gives stand-ins for those of a server that stays down.
+   * may be resuming a call of one, and gives stand-ins for those of a server that stays down. `called` are the
+   * names of the calls that it has made.
    */
-  async enabled(names: string[], signal: AbortSignal): Promise<ToolDefinition[]> {
+  async enabled(names: string[], user: Holder & { signal: AbortSignal }, called: string[]): Promise<ToolDefinition[]> {
+    const { signal } = user;
     const awaited = this.mcp.filter((tools) => names.some((name) => this.awaited(name) === tools));
     if (awaited.length) await unlessAborted(Promise.all(awaited.map(({ server }) => server.awaitConnection())), signal);
     const standIns = awaited.length ? names.flatMap((name) => this.awaited(name)?.standIn(name) ?? []) : [];
-    return [...this.sorted.filter(({ name }) => names.includes(name)), ...standIns];
+    const own = await Promise.all(this.usersServers.map((server) => this.ofUser(server, names, user, called)));
+    return [...this.sorted.filter(({ name }) => isListedIn(names, name)), ...standIns, ...own.flat()];
   }
 
   /** For a team's test: the tool keeps its schema and its policies, and `run` gives its result at once. */
   replace(name: string, run: ToolDefinition['run']): void {
     const tool = this.declared().find((declared) => declared.name === name);
     if (!tool) throw new StartError(`There is no tool ${name} to stand in for.`);
-    this.fixed.set(name, { ...tool, run, wait: undefined });
+    this.fixed.set(name, { ...tool, run, wait: undefined, connection: undefined });
     this.index();
+  }
+
+  private async ofUser(
+    server: UsersServer,
+    names: string[],
+    user: Holder & { signal: AbortSignal },
+    called: string[],
+  ): Promise<ToolDefinition[]> {
+    const wanted = names.filter((name) => server.owns(name));
+    if (!wanted.length) return [];
+    const { tools, signIn } = await unlessAborted(server.toolsFor(user, wanted), user.signal);
+    if (!tools) return [signIn];
+    const usable = tools
+      .filter(({ name }) => isListedIn(wanted, name))
+      .map((tool) => this.govern(tool))
+      .filter((tool) => this.fitsItsPolicy(tool));
+    return called.includes(signIn.name) ? [signIn, ...usable] : usable;
+  }
+
+  private addMcpServers(): void {
+    const { calls, config, outbound } = this;
+    const registry = { isTaken: (name: string) => this.isTaken(name), onChange: () => this.index() };
+    for (const [name, declared] of Object.entries(config.file.mcpServers)) {
+      const log = this.log.with({ mcp_server: name });
+      if ('url' in declared && declared.connection) {
+        const { connection } = declared;
+        this.usersServers.push(
+          new UsersServer(name, { ...declared, connection }, { calls, config, outbound, log }, registry.isTaken),
+        );
+      } else this.mcp.push(new SharedServer(name, declared, registry, config, outbound, log));
+    }
+  }
+
+  private usersServerOf(name: string): UsersServer | undefined {
+    return this.usersServers.find((server) => server.owns(name));
   }
 
   private addHttpTools(): void {
@@ -168,32 +225,37 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
     }
   }
 
-  private awaited(name: string): McpTools | undefined {
+  private awaited(name: string): SharedServer | undefined {
     return this.byName.has(name) ? undefined : this.mcp.find((tools) => tools.mayHave(name));
   }
 
   private index(): void {
-    const all = this.declared().filter((tool) => {
-      const problem = findPolicyProblem(tool);
-      if (problem) this.log.warn('A tool is left out for its policy', { tool: tool.name, problem });
-      return !problem;
-    });
+    const all = this.declared().filter((tool) => this.fitsItsPolicy(tool));
     this.byName = new Map(all.map((tool) => [tool.name, tool]));
     this.sorted = [...this.byName.values()].sort((a, b) => a.name.localeCompare(b.name, 'en'));
     this.listed = this.sorted.filter(isListed);
-    this.trusted = new Set(all.flatMap(trustedTools));
+    this.trusted = new Set([...all, ...Object.values(this.config.file.tools)].flatMap(trustedTools));
     for (const { timeout } of all) this.stopBudget.allow(timeout ?? this.config.env.TOOL_TIMEOUT);
   }
 
-  /** Each tool with what the config's `tools` rules about it. */
+  private fitsItsPolicy(tool: ToolDefinition): boolean {
+    const problem = findPolicyProblem(tool);
+    if (problem) this.log.warn('A tool is left out for its policy', { tool: tool.name, problem });
+    return !problem;
+  }
+
   private declared(): ToolDefinition[] {
-    const policies = this.config.file.tools;
-    return [...this.mcp.flatMap(({ tools }) => tools), ...this.fixed.values()].map((tool) => {
-      if (!Object.hasOwn(policies, tool.name)) return tool;
-      const governed = this.governed.get(tool) ?? withPolicy(tool, policies[tool.name]!);
-      this.governed.set(tool, governed);
-      return governed;
-    });
+    return [...this.mcp.flatMap(({ tools }) => tools), ...this.fixed.values()].map((tool) => this.govern(tool));
+  }
+
+  /** With what the config's `tools` rules about it, and its user's credential. */
+  private govern(tool: ToolDefinition): ToolDefinition {
+    const { tools: policies } = this.config.file;
+    const governed =
+      this.governed.get(tool) ??
+      withCredential(Object.hasOwn(policies, tool.name) ? withPolicy(tool, policies[tool.name]!) : tool, this.calls);
+    this.governed.set(tool, governed);
+    return governed;
   }
 
   private checkPolicies(): void {
@@ -202,6 +264,10 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
       if (problem) throw new StartError(`${this.placeOf('mcpServers', name)}: ${problem}.`);
     }
     for (const tool of this.declared()) {
+      if (tool.connection && !Object.hasOwn(this.config.file.connections, tool.connection))
+        throw new StartError(
+          `The tool ${tool.name} has the connection ${tool.connection}, which is not in the config.`,
+        );
       const problem = findPolicyProblem(tool) ?? this.findUnknownSource(tool);
       if (!problem) continue;
       const place = this.config.placeOf(this.keysOf(tool.name));
@@ -219,7 +285,9 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
   }
 
   private mayExist(name: string): boolean {
-    return this.declared().some((tool) => tool.name === name) || this.awaited(name) !== undefined;
+    return (
+      this.declared().some((tool) => tool.name === name) || Boolean(this.awaited(name) ?? this.usersServerOf(name))
+    );
   }
 
   /** Where the config rules about a tool. */

@@ -9,6 +9,8 @@ export interface ToolContext extends RunContext {
   idempotencyKey: string;
   /** Only for an HTTP tool with a callback. */
   callbackUrl?: string;
+  /** For a tool with a `connection`: its user's own, or their tenant's. */
+  accessToken?: string;
   /** Tells the user how the call is getting on. It is live, and not stored. */
   progress: (text: string) => void;
   files: ToolFiles;
@@ -31,6 +33,8 @@ export interface ToolDefinition extends ToolPolicy {
   /** Seconds. Unset means `TOOL_TIMEOUT`. */
   timeout?: number;
   wait?: ToolWait;
+  /** It acts with its user's credential for this. */
+  connection?: string;
   /** Whether a call gives its conversation to staff, for the `reason` in its arguments. */
   handsOff?: boolean;
   /** The knowledge base that it searches. */

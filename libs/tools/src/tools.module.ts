@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { DiscoveryModule } from '@nestjs/core';
+import { ConnectionsModule } from '#auth';
 import { KnowledgeModule } from '#knowledge';
 import { LlmModule } from '#llm';
 import { MemoryModule } from '#memory';
@@ -8,12 +9,13 @@ import { BasicTools } from './builtin/basic.tools.js';
 import { MemoryTools } from './builtin/memory.tools.js';
 import { SummaryTools } from './builtin/summary.tools.js';
 import { WebTools } from './builtin/web.tools.js';
+import { ConnectedCalls } from './connected-calls.js';
 import { SchemaChecker } from './schema-checker.js';
 import { ToolRegistry } from './tool-registry.js';
 
 @Module({
-  imports: [DiscoveryModule, KnowledgeModule, LlmModule, MemoryModule, MetersModule],
-  providers: [ToolRegistry, SchemaChecker, BasicTools, MemoryTools, SummaryTools, WebTools],
-  exports: [ToolRegistry, SchemaChecker],
+  imports: [ConnectionsModule, DiscoveryModule, KnowledgeModule, LlmModule, MemoryModule, MetersModule],
+  providers: [ConnectedCalls, ToolRegistry, SchemaChecker, BasicTools, MemoryTools, SummaryTools, WebTools],
+  exports: [ConnectedCalls, ToolRegistry, SchemaChecker],
 })
 export class ToolsModule {}

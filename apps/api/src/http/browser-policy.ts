@@ -12,6 +12,8 @@ export function setBrowserPolicy(app: NestExpressApplication, { ALLOWED_ORIGINS 
         // Nothing from outside. No upgrade to HTTPS either, which would break a plain address on a private network.
         directives: { styleSrc: [SELF, "'unsafe-inline'"], fontSrc: [SELF, 'data:'], upgradeInsecureRequests: null },
       },
+      // The console opens a provider's sign-in in a window, which must be able to answer.
+      crossOriginOpenerPolicy: { policy: 'same-origin-allow-popups' },
       strictTransportSecurity: { includeSubDomains: false },
     }),
   );

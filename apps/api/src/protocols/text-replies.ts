@@ -10,6 +10,7 @@ import {
   type RunState,
   RunSubmitter,
   RunViews,
+  SignInWaits,
   type WholeReply,
 } from '#runs';
 import { Retries, Sessions } from '#sessions';
@@ -43,6 +44,7 @@ export class TextReplies {
     private readonly submitter: RunSubmitter,
     private readonly reader: RunReader,
     private readonly views: RunViews,
+    private readonly signIns: SignInWaits,
     private readonly retries: Retries,
   ) {}
 
@@ -108,13 +110,27 @@ export class TextReplies {
     }
   }
 
+  /** A background call's sign-in holds no reply up, so one counts only while the run itself waits. */
+  private async needOfPerson(run: RunState, isWaiting: boolean): Promise<TextEvent | undefined> {
+    const approval = await this.reader.openApproval(run);
+    if (approval) return needsApproval(approval);
+    const [signIn] = await this.signIns.inConversation(run.user_id, run.session_id);
+    if (!signIn || !(isWaiting || (await this.reader.get(run.id)).is_parked)) return undefined;
+    return conflict('needs_sign_in', `Run ${run.id} is waiting for its user to sign in to ${signIn.connection}.`, {
+      run_id: run.id,
+      ...signIn,
+    });
+  }
+
   /** All that the model says, with a blank line between its replies. It ends with `ended` or `failed`. */
   private async *textOf(run: RunState, events: AsyncIterable<ReplyEvent>): AsyncGenerator<TextEvent, void, void> {
     let gap = '';
     for await (const event of events) {
-      // A child's approval adds no step to this run, so it is looked for as long as this one waits.
-      const approval = (event.kind === 'waiting' || event.kind === 'quiet') && (await this.reader.openApproval(run));
-      if (approval) return yield needsApproval(approval);
+      // What a child waits for adds no step to this run, so it is looked for as long as this one waits.
+      const need =
+        (event.kind === 'waiting' || event.kind === 'quiet') &&
+        (await this.needOfPerson(run, event.kind === 'waiting'));
+      if (need) return yield need;
       switch (event.kind) {
         case 'text':
           yield { kind: 'text', text: gap + event.text };

@@ -6,6 +6,7 @@ import { WebTools } from '#tools';
 import { printable } from '../chat/printable.js';
 import { withModules } from '../with-modules.js';
 import type { Check } from './check.js';
+import { connectionChecks } from './connection.checks.js';
 import { modelChecks } from './model.checks.js';
 import { storeChecks } from './store.checks.js';
 import { toolChecks } from './tool.checks.js';
@@ -21,7 +22,7 @@ export async function doctor(): Promise<void> {
 async function runChecks(app: INestApplicationContext): Promise<number> {
   const config = app.get(Config);
   let faults = 0;
-  for (const check of [...storeChecks(app), ...modelChecks(app), ...toolChecks(app)]) {
+  for (const check of [...storeChecks(app), ...connectionChecks(config), ...modelChecks(app), ...toolChecks(app)]) {
     const { isOk, finding } = await outcomeOf(check, config);
     if (!isOk) faults += 1;
     console.log(printable(config.withoutSecrets(`${isOk ? 'ok   ' : 'FAULT'}  ${check.subject}: ${finding}`)));

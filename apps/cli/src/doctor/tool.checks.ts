@@ -7,7 +7,9 @@ import { type Check, fault } from './check.js';
 
 export function toolChecks(app: INestApplicationContext): Check[] {
   const { env, file } = app.get(Config);
-  const servers = Object.entries(file.mcpServers).map(([name, declared]) => ({
+  // One with a connection answers only to a user's credential.
+  const shared = Object.entries(file.mcpServers).filter(([, declared]) => !('url' in declared && declared.connection));
+  const servers = shared.map(([name, declared]) => ({
     subject: `MCP server ${name}`,
     run: () => checkMcpServer(name, declared, app.get(Outbound)),
   }));

@@ -12,7 +12,7 @@ import { formatCost } from '../ui/format.js';
 import { Icon } from '../ui/icon.js';
 
 export function AgentPage({ agent }: { agent: Agent }): ReactNode {
-  const { models, tools } = useWorkspace();
+  const { account, models, tools } = useWorkspace();
   const isStaff = useHasRole('staff');
   const isAdmin = useHasRole('admin');
   const { name, agents = [], knowledge = [] } = agent;
@@ -37,14 +37,16 @@ export function AgentPage({ agent }: { agent: Agent }): ReactNode {
         <Link className="button primary" to={{ page: 'new', query: { agent: name } }}>
           Try it
         </Link>
-        {isAdmin && agent.public && <TryAsEndUser agent={name} />}
+        {isAdmin && (agent.public ?? account.tenant) && <TryAsEndUser agent={name} />}
         <Link className="button" to={{ page: 'conversations', query: { agent: name } }}>
           Its conversations
         </Link>
       </div>
-      <div className="definition card">
-        <Facts facts={facts} />
-      </div>
+      {!account.tenant && (
+        <div className="definition card">
+          <Facts facts={facts} />
+        </div>
+      )}
       <TextPart level={2} title="Prompt" text={agent.prompt} />
       <TextPart level={2} title="Functions in your code" text={agent.functions?.join('\n')} />
       {agent.tools?.[0] && (

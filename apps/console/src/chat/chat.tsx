@@ -14,6 +14,7 @@ import { Composer } from './composer.js';
 import { InnerApprovals } from './inner-approvals.js';
 import { LateDecision } from './late-decision.js';
 import { PlainComposer } from './plain-composer.js';
+import { SignInCards } from './sign-in-cards.js';
 import { StopButton } from './stop-button.js';
 import { Turn } from './turn.js';
 import { useSender } from './use-sender.js';
@@ -83,6 +84,7 @@ export function Chat({ list, tracedId }: { list: List<Run>; tracedId?: string })
               ),
             )}
           <InnerApprovals />
+          {maySpeak && <SignInCards />}
         </div>
         {list.data?.length === 0 && maySpeak && welcome}
       </div>

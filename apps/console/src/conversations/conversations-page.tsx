@@ -45,7 +45,10 @@ const COLUMNS: Column<RunSummary>[] = [
   { title: 'Message', kind: 'main', cell: (run) => <RunCell run={run} /> },
   { title: 'Status', cell: (run) => <StatusCell run={run} /> },
   { title: 'Agent', cell: ({ agent }) => agent && <span className="clipped">{agent}</span> },
-  { title: 'End user', cell: ({ end_user }) => end_user && <bdi className="clipped">{end_user}</bdi> },
+  {
+    title: 'End user',
+    cell: ({ end_user, tenant }) => <bdi className="clipped">{[end_user, tenant].filter(Boolean).join(' · ')}</bdi>,
+  },
   { title: 'Cost', kind: 'number', cell: ({ cost_usd }) => formatCost(cost_usd) },
 ];
 const LOCAL_TIME: Column<RunSummary> = { title: 'Time', cell: ({ created_at }) => formatTime(created_at) };
@@ -63,13 +66,14 @@ const mayChange = ({ status, awaiting, mode }: RunSummary): boolean =>
   !hasEnded(status) || Boolean(awaiting) || mode === 'human';
 
 export function ConversationsPage(): ReactNode {
-  const { agent, end_user, variant, status, feedback, from, to, zone } = useQuery();
+  const { agent, tenant, end_user, variant, status, feedback, from, to, zone } = useQuery();
   const isUtc = zone === UTC;
   const pages = usePages(
     useCallback(
       (cursor?: string) =>
         api.runs.list({
           agent,
+          tenant,
           end_user,
           variant,
           ...filterOf(status),
@@ -80,12 +84,12 @@ export function ConversationsPage(): ReactNode {
           limit: PAGE_SIZE,
           cursor,
         }),
-      [agent, end_user, variant, status, feedback, from, to, isUtc],
+      [agent, tenant, end_user, variant, status, feedback, from, to, isUtc],
     ),
   );
   usePolling(pages.reload, pages.data?.some(mayChange) ?? false);
 
-  const isFiltered = [agent, end_user, variant, status, feedback, from, to].some(Boolean);
+  const isFiltered = [agent, tenant, end_user, variant, status, feedback, from, to].some(Boolean);
   const empty = isFiltered ? (
     <Empty icon="search" title="No run matches">
       An end user's id must be whole. <Link to={{ page: 'conversations' }}>Clear the filters</Link>

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { changeQuery, useQuery } from '../routing/route.js';
 import { STATUSES } from '../runs/status.js';
 import { useHasRole, useWorkspace } from '../shell/workspace.js';
+import { TenantFilter } from '../tenants/tenant-filter.js';
 import { Field, Input, Select } from '../ui/form.js';
 import { SearchBox } from '../ui/search-box.js';
 import { UTC } from './days.js';
@@ -14,7 +15,7 @@ const setEndUser = (end_user: string): void => changeQuery({ end_user });
 
 export function Filters(): ReactNode {
   const query = useQuery();
-  const { agents } = useWorkspace();
+  const { agents, hasTenants } = useWorkspace();
   const isStaff = useHasRole('staff');
   const bind = (name: string): { value: string; onChange: (value: string) => void } => ({
     value: query[name] ?? '',
@@ -28,6 +29,11 @@ export function Filters(): ReactNode {
       <Field label="Agent">
         <Select options={[ANY, ...[...names].map((name) => [name, name] as const)]} {...bind('agent')} />
       </Field>
+      {(hasTenants || query.tenant) && (
+        <Field label="Tenant">
+          <TenantFilter />
+        </Field>
+      )}
       {isStaff && (
         <Field label="End user">
           <SearchBox label="End user's id" value={query.end_user} onSearch={setEndUser} />

@@ -32,7 +32,7 @@ interface Props {
 export function Desk({ stop, composer, onSent }: Props): ReactNode {
   const { session, reloadSession } = useSession();
   const { account, waiting } = useWorkspace();
-  const { name: customer = 'the user' } = useCustomer(session.end_user);
+  const { name: customer = 'the user' } = useCustomer(session);
   const refresh = (): Promise<unknown> => Promise.all([reloadSession(), waiting.queue.reload()]);
   const sender = useSender({
     draftName: `reply.${session.id}`,

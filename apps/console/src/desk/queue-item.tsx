@@ -25,9 +25,9 @@ function previewOf({ trigger, author_name, user_message, attachments }: Run): st
 
 /** A conversation that staff have: whose it is, why, its last message, and who has taken it. */
 export function QueueItem({ session }: { session: Session }): ReactNode {
-  const { id, agent, end_user, handoff_reason, waiting_since } = session;
+  const { id, agent, tenant, handoff_reason, waiting_since } = session;
   const { account } = useWorkspace();
-  const { name } = useCustomer(end_user);
+  const { name } = useCustomer(session);
   const holder = holderOf(session, account);
   const conversation: Route = { page: 'session', sessionId: id };
 
@@ -55,7 +55,7 @@ export function QueueItem({ session }: { session: Session }): ReactNode {
           <Link className="clipped" to={conversation}>
             <bdi>{name ?? "An account's own session"}</bdi>
           </Link>
-          <span className="faint clipped">{agent}</span>
+          <span className="faint clipped">{[agent, tenant].filter(Boolean).join(' · ')}</span>
         </p>
         <p className="clipped preview" dir="auto">
           {last && previewOf(last)}

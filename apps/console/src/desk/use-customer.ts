@@ -12,10 +12,16 @@ interface Customer {
   details: string;
 }
 
-/** `id` is null for an account's session. */
-export function useCustomer(id: string | null): Customer {
+/** `end_user` is null for an account's session. */
+export function useCustomer({ end_user: id, tenant }: { end_user: string | null; tenant?: string }): Customer {
   const isStaff = useHasRole('staff');
-  const { data } = useLoad(useCallback(async () => (isStaff && id ? api.endUsers.get(id) : undefined), [id, isStaff]));
-  const details = [data?.name ? id : '', ...Object.entries(data?.attributes ?? {}).map((entry) => entry.join(': '))];
+  const { data } = useLoad(
+    useCallback(async () => (isStaff && id ? api.endUsers.get(id, { tenant }) : undefined), [id, tenant, isStaff]),
+  );
+  const details = [
+    data?.name ? id : '',
+    tenant,
+    ...Object.entries(data?.attributes ?? {}).map((entry) => entry.join(': ')),
+  ];
   return { name: data?.name ?? id?.replace(VISITORS_ID, 'Visitor $1'), details: details.filter(Boolean).join(' · ') };
 }

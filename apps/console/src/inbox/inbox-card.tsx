@@ -36,7 +36,7 @@ export function InboxCard({ approval, isListed, isCustomers }: Props): ReactNode
   );
   usePolling(reload, isInDoubt && isOpen(outcome));
   const request = useLoad(useCallback(() => loadRequest(approval), [approval]));
-  const customer = useCustomer(end_user);
+  const customer = useCustomer(approval);
   const isPending = outcome === 'pending';
 
   return (

@@ -6,7 +6,8 @@ import { PAGE_SIZE, type Pages, usePages } from '../api/use-pages.js';
 import { useSlot } from '../api/use-stored.js';
 import { useQuery } from '../routing/route.js';
 import { Collection } from '../shell/collection.js';
-import { useHasRole } from '../shell/workspace.js';
+import { useHasRole, useWorkspace } from '../shell/workspace.js';
+import { TenantFilter } from '../tenants/tenant-filter.js';
 import { DeleteButton } from '../ui/delete-button.js';
 import { FileButton } from '../ui/file-button.js';
 import { formatTime } from '../ui/format.js';
@@ -18,20 +19,29 @@ import { type Column, Table } from '../ui/table.js';
 import { Tabs } from '../ui/tabs.js';
 import { Passages } from './passages.js';
 import { UploadList } from './upload-list.js';
-import { addFile, underWay } from './uploads.js';
+import { addFile, type Shelf, underWay } from './uploads.js';
 
 export function KnowledgePage(): ReactNode {
   const query = useQuery();
   const { data, error, reload } = useLoad(api.knowledge.bases);
   const bases = data?.items ?? [];
   const base = bases.find(({ name }) => name === query.base) ?? bases[0];
+  const { account } = useWorkspace();
+  const needsTenant = base?.per_tenant && !account.tenant;
+  const tenant = needsTenant ? query.tenant : undefined;
   return (
     <Collection title="Knowledge" isWide>
       <Failure error={error} retry={reload} />
       {!data && !error && <Busy />}
       {data && !base && (
         <Empty icon="document" title="No knowledge bases yet">
-          Declare one under <code>knowledge</code> in the config file, and list it in an agent's.
+          {account.tenant ? (
+            'No agent here has documents of your own.'
+          ) : (
+            <>
+              Declare one under <code>knowledge</code> in the config file, and list it in an agent's.
+            </>
+          )}
         </Empty>
       )}
       {base && (
@@ -44,19 +54,26 @@ export function KnowledgePage(): ReactNode {
               chosen={base.name}
             />
             <p className="muted">{base.description}</p>
+            {needsTenant && <TenantFilter isNeeded />}
           </div>
-          <Base key={base.name} base={base.name} />
+          {needsTenant && !tenant ? (
+            <Empty icon="building" title="Each tenant has its own documents here">
+              Type a tenant's id to see them.
+            </Empty>
+          ) : (
+            <Base key={`${base.name} ${tenant}`} base={base.name} tenant={tenant} />
+          )}
         </>
       )}
     </Collection>
   );
 }
 
-function Base({ base }: { base: string }): ReactNode {
+function Base({ base, tenant }: Shelf): ReactNode {
   const isAdmin = useHasRole('admin');
   const [search, setSearch] = useState('');
   const pages = usePages(
-    useCallback((cursor?: string) => api.knowledge.list(base, { limit: PAGE_SIZE, cursor }), [base]),
+    useCallback((cursor?: string) => api.knowledge.list(base, { tenant, limit: PAGE_SIZE, cursor }), [base, tenant]),
   );
   const uploadCount = useSlot(underWay()).length;
   const { reload } = pages;
@@ -67,13 +84,20 @@ function Base({ base }: { base: string }): ReactNode {
       <div className="toolbar">
         <SearchBox label="Search passages" value={search} onSearch={setSearch} />
         {isAdmin && (
-          <FileButton className="button primary" onChoose={(files) => files.forEach((file) => addFile(base, file))}>
+          <FileButton
+            className="button primary"
+            onChoose={(files) => files.forEach((file) => addFile({ base, tenant }, file))}
+          >
             <Icon name="plus" /> Upload
           </FileButton>
         )}
       </div>
       <UploadList shownBase={base} />
-      {search ? <Passages key={search} base={base} search={search} /> : <Documents base={base} pages={pages} />}
+      {search ? (
+        <Passages key={search} base={base} tenant={tenant} search={search} />
+      ) : (
+        <Documents base={base} tenant={tenant} pages={pages} />
+      )}
     </>
   );
 }
@@ -95,13 +119,13 @@ const COLUMNS: Column<KnowledgeDocument>[] = [
   { title: 'Updated', cell: ({ updated_at }) => formatTime(updated_at) },
 ];
 
-function Documents({ base, pages }: { base: string; pages: Pages<KnowledgeDocument> }): ReactNode {
+function Documents({ base, tenant, pages }: Shelf & { pages: Pages<KnowledgeDocument> }): ReactNode {
   const isAdmin = useHasRole('admin');
   const actions: Column<KnowledgeDocument> = {
     title: 'Actions',
     kind: 'actions',
     cell: ({ id, title }) => (
-      <DeleteButton noun="document" onConfirm={() => api.knowledge.delete(base, id).then(pages.reload)}>
+      <DeleteButton noun="document" onConfirm={() => api.knowledge.delete(base, id, { tenant }).then(pages.reload)}>
         Agents no longer find “{title}”.
       </DeleteButton>
     ),

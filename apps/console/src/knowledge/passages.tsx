@@ -3,12 +3,13 @@ import { api } from '../api/client.js';
 import { useLoad } from '../api/use-load.js';
 import { OutsideLink } from '../ui/markdown.js';
 import { Busy, Empty, Failure } from '../ui/states.js';
+import type { Shelf } from './uploads.js';
 
 const MOST_FOUND = 10;
 
-export function Passages({ base, search }: { base: string; search: string }): ReactNode {
+export function Passages({ base, tenant, search }: Shelf & { search: string }): ReactNode {
   const { data, error, reload } = useLoad(
-    useCallback(() => api.knowledge.search(base, { q: search, limit: MOST_FOUND }), [base, search]),
+    useCallback(() => api.knowledge.search(base, { q: search, tenant, limit: MOST_FOUND }), [base, tenant, search]),
   );
   if (!data) return error ? <Failure error={error} retry={reload} /> : <Busy />;
   if (!data.items.length)

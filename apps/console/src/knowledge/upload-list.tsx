@@ -11,7 +11,8 @@ import { dismiss, drop, enqueue, type Place, remarks, underWay, type Upload } fr
 export function UploadList({ shownBase }: { shownBase: string }): ReactNode {
   const uploads = useSlot(underWay());
   const remarked = useSlot(remarks());
-  const labelOf = ({ base, name }: Place): string => (base === shownBase ? name : `${name} (in ${base})`);
+  const labelOf = ({ base, tenant, name }: Place): string =>
+    `${name}${tenant ? ` for ${tenant}` : ''}${base === shownBase ? '' : ` (in ${base})`}`;
   if (!uploads.length && !remarked.length) return null;
   return (
     <div className="uploads">

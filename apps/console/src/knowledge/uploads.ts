@@ -6,8 +6,13 @@ import type { KnowledgeDocument } from '../api/types.js';
 import { watchUpload } from '../api/upload-progress.js';
 import { held, type Slot, stored } from '../api/use-stored.js';
 
-export interface Place {
+/** A base, or one tenant's part of it. */
+export interface Shelf {
   base: string;
+  tenant?: string;
+}
+
+export interface Place extends Shelf {
   /** The id of its document. */
   name: string;
 }
@@ -48,18 +53,18 @@ function isWanted({ key }: Upload): boolean {
 }
 
 function remarkOn(upload: Upload, tone: Remark['tone'], text: string): void {
-  const { base, name } = upload;
-  if (isWanted(upload)) remarks().change((all) => [...all, { base, name, tone, text }]);
+  const { base, tenant, name } = upload;
+  if (isWanted(upload)) remarks().change((all) => [...all, { base, tenant, name, tone, text }]);
 }
 
 async function store(upload: Upload): Promise<void> {
-  const { base, name, file, cancelled } = upload;
+  const { base, tenant, name, file, cancelled } = upload;
   change(upload, { stage: 'sending' });
   watchUpload(file, (share) => change(upload, { share }));
   const { id, left_out } = await api.withSignal(cancelled.signal).files.upload(file);
   change(upload, { share: 1 });
   try {
-    if (isWanted(upload)) await api.knowledge.put(base, name, { file_id: id });
+    if (isWanted(upload)) await api.knowledge.put(base, name, { file_id: id }, { tenant });
   } finally {
     // The base has its own copy of the text. One that stays behind is listed among the account's files.
     await api.files.delete(id).catch(() => undefined);
@@ -71,7 +76,9 @@ async function store(upload: Upload): Promise<void> {
 async function take(upload: Upload): Promise<void> {
   if (!isWanted(upload)) return;
   try {
-    const [replaces] = upload.replaces ? [] : (await api.knowledge.list(upload.base, { id: upload.name })).items;
+    const [replaces] = upload.replaces
+      ? []
+      : (await api.knowledge.list(upload.base, { id: upload.name, tenant: upload.tenant })).items;
     if (replaces) return change(upload, { stage: 'asking', replaces });
     if (isWanted(upload)) await store(upload);
   } catch (error) {
@@ -90,13 +97,15 @@ export function drop({ key, cancelled }: Upload): void {
   cancelled.abort();
 }
 
-export function dismiss({ base, name }: Place): void {
-  remarks().change((all) => all.filter((remark) => remark.base !== base || remark.name !== name));
+export function dismiss({ base, tenant, name }: Place): void {
+  remarks().change((all) =>
+    all.filter((remark) => remark.base !== base || remark.tenant !== tenant || remark.name !== name),
+  );
 }
 
-export function addFile(base: string, file: File): void {
+export function addFile(shelf: Shelf, file: File): void {
   // As a sync spells it, so that one file is one document.
-  const place = { base, name: file.name.normalize('NFC') };
+  const place = { ...shelf, name: file.name.normalize('NFC') };
   const upload: Upload = { ...place, key: newKey(), file, cancelled: new AbortController(), stage: 'queued', share: 0 };
   dismiss(place);
   underWay().change((all) => [...all, upload]);

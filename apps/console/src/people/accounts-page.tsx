@@ -1,11 +1,12 @@
-import type { Page } from 'agentcore/client';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useCallback, useState } from 'react';
 import { api } from '../api/client.js';
 import type { Account } from '../api/types.js';
 import { PAGE_SIZE, usePages } from '../api/use-pages.js';
+import { useQuery } from '../routing/route.js';
 import { Collection } from '../shell/collection.js';
 import type { Role } from '../shell/sections.js';
 import { useWorkspace } from '../shell/workspace.js';
+import { TenantFilter } from '../tenants/tenant-filter.js';
 import { DeleteButton } from '../ui/delete-button.js';
 import { Dialog } from '../ui/dialog.js';
 import { Field, Input, Select } from '../ui/form.js';
@@ -17,20 +18,21 @@ import { RoleBadge, ROLES } from './roles.js';
 
 const ROLE_OPTIONS = Object.entries(ROLES).map(([role, { label }]) => [role, label] as const);
 
-const loadAccounts = (cursor?: string): Promise<Page<Account>> => api.users.list({ limit: PAGE_SIZE, cursor });
-
 export function AccountsPage(): ReactNode {
   const { account: me, reloadCatalog } = useWorkspace();
-  const pages = usePages(loadAccounts);
+  const { tenant } = useQuery();
+  const pages = usePages(
+    useCallback((cursor?: string) => api.users.list({ tenant, limit: PAGE_SIZE, cursor }), [tenant]),
+  );
   const [edited, setEdited] = useState<Account | 'new'>();
   const columns: Column<Account>[] = [
     {
       title: 'Account',
       kind: 'main',
-      cell: ({ id, email, username }) => (
+      cell: ({ id, email, username, tenant: theirs }) => (
         <>
           <span>{email}</span>
-          <span className="faint">{[username, id === me.id && 'You'].filter(Boolean).join(' · ')}</span>
+          <span className="faint">{[username, theirs, id === me.id && 'You'].filter(Boolean).join(' · ')}</span>
         </>
       ),
     },
@@ -56,6 +58,7 @@ export function AccountsPage(): ReactNode {
   );
   return (
     <Collection title="Accounts" about="The people of your team. Your customers are end users." isWide actions={add}>
+      <TenantFilter />
       <Table label="Accounts" pages={pages} columns={columns} keyOf={({ id }) => id} empty={null} />
       {edited && (
         <AccountDialog
@@ -83,7 +86,11 @@ function AccountDialog({ account, onSaved, onClose }: DialogProps): ReactNode {
   const [email, setEmail] = useState(account?.email ?? '');
   const [name, setName] = useState(account?.username ?? '');
   const [password, setPassword] = useState('');
-  const [role, setRole] = useState((account?.role ?? 'member') as Role);
+  const { account: me, hasTenants } = useWorkspace();
+  const query = useQuery();
+  const [tenant, setTenant] = useState((account ? account.tenant : (me.tenant ?? query.tenant)) ?? '');
+  const [chosenRole, setRole] = useState((account?.role ?? 'member') as Role);
+  const role = tenant && chosenRole === 'member' ? 'staff' : chosenRole;
   const save = (): Promise<Account> =>
     account
       ? api.users.update(account.id, {
@@ -91,7 +98,7 @@ function AccountDialog({ account, onSaved, onClose }: DialogProps): ReactNode {
           role: role === account.role ? undefined : role,
           password: password || undefined,
         })
-      : api.users.create({ email, password, role, username: name.trim() || null });
+      : api.users.create({ email, password, role, tenant: tenant.trim() || null, username: name.trim() || null });
   return (
     <Dialog
       title={account?.email ?? 'Add an account'}
@@ -105,8 +112,20 @@ function AccountDialog({ account, onSaved, onClose }: DialogProps): ReactNode {
       <Field label="Name (optional)" hint={NAME_HINT}>
         <Input autoComplete="off" value={name} onChange={setName} />
       </Field>
+      {hasTenants && !account && (
+        <Field
+          label="Tenant's id (optional)"
+          hint="They then reach only that tenant's data. It can't be changed later."
+        >
+          <Input autoComplete="off" value={tenant} onChange={setTenant} />
+        </Field>
+      )}
       <Field label="Role" hint={ROLES[role].rights}>
-        <Select options={ROLE_OPTIONS} value={role} onChange={(chosen) => setRole(chosen as Role)} />
+        <Select
+          options={ROLE_OPTIONS.filter(([option]) => !tenant || option !== 'member')}
+          value={role}
+          onChange={(chosen) => setRole(chosen as Role)}
+        />
       </Field>
       <Field label={account ? 'New password (optional)' : 'Password'} hint={account && 'It signs them out everywhere.'}>
         <Input

@@ -6,6 +6,7 @@ import { Link } from '../routing/link.js';
 import { changeQuery, useQuery } from '../routing/route.js';
 import { Collection } from '../shell/collection.js';
 import { useHasRole } from '../shell/workspace.js';
+import { TenantFilter } from '../tenants/tenant-filter.js';
 import { ActionButton } from '../ui/action-button.js';
 import { DeleteButton } from '../ui/delete-button.js';
 import { formatTime } from '../ui/format.js';
@@ -18,11 +19,15 @@ const COLUMNS: Column<EndUser>[] = [
   {
     title: 'End user',
     kind: 'main',
-    cell: ({ id, name, attributes }) => (
+    cell: ({ id, name, tenant, attributes }) => (
       <>
-        <Link to={{ page: 'conversations', query: { end_user: id } }}>{name ?? id}</Link>
+        <Link to={{ page: 'conversations', query: { end_user: id, tenant } }}>{name ?? id}</Link>
         <span className="faint">
-          {[...(name ? [id] : []), ...Object.entries(attributes).map((entry) => entry.join(': '))].join(' · ')}
+          {[
+            ...(name ? [id] : []),
+            ...(tenant ? [tenant] : []),
+            ...Object.entries(attributes).map((entry) => entry.join(': ')),
+          ].join(' · ')}
         </span>
       </>
     ),
@@ -32,44 +37,54 @@ const COLUMNS: Column<EndUser>[] = [
 
 const search = (q: string): void => changeQuery({ q });
 
-async function saveExport(id: string): Promise<void> {
-  saveFile(`end-user-${id}.json`, JSON.stringify(await api.endUsers.export(id), null, 2));
+async function saveExport(id: string, tenant?: string): Promise<void> {
+  saveFile(`end-user-${id}.json`, JSON.stringify(await api.endUsers.export(id, { tenant }), null, 2));
 }
 
 export function EndUsersPage(): ReactNode {
-  const { q } = useQuery();
+  const { q, tenant } = useQuery();
   const isAdmin = useHasRole('admin');
-  const pages = usePages(useCallback((cursor?: string) => api.endUsers.list({ q, limit: PAGE_SIZE, cursor }), [q]));
+  const pages = usePages(
+    useCallback((cursor?: string) => api.endUsers.list({ q, tenant, limit: PAGE_SIZE, cursor }), [q, tenant]),
+  );
   const actions: Column<EndUser> = {
     title: 'Actions',
     kind: 'actions',
-    cell: ({ id, name }) => (
+    cell: ({ id, name, tenant }) => (
       <>
-        <ActionButton onPress={() => saveExport(id)}>Export</ActionButton>
-        <DeleteButton verb="Erase" noun="end user" onConfirm={() => api.endUsers.delete(id).then(pages.reload)}>
+        <ActionButton onPress={() => saveExport(id, tenant)}>Export</ActionButton>
+        <DeleteButton
+          verb="Erase"
+          noun="end user"
+          onConfirm={() => api.endUsers.delete(id, { tenant }).then(pages.reload)}
+        >
           The conversations, memories and files of {name ? `${name} (${id})` : id} are deleted for good, and their runs
           stop.
         </DeleteButton>
       </>
     ),
   };
-  const empty = q ? (
-    <Empty icon="search" title="No end user matches">
-      Try a part of their id or their name.
-    </Empty>
-  ) : (
-    <Empty icon="people" title="No end users yet">
-      A customer appears here once your backend has made a token for them, or they come with one from your sign-in.
-    </Empty>
-  );
+  const empty =
+    (q ?? tenant) ? (
+      <Empty icon="search" title="No end user matches">
+        Try a part of their id or their name.
+      </Empty>
+    ) : (
+      <Empty icon="people" title="No end users yet">
+        A customer appears here once your backend has made a token for them, or they come with one from your sign-in.
+      </Empty>
+    );
   return (
     <Collection title="End users" isWide>
-      <SearchBox label="Search by id or name" value={q} onSearch={search} />
+      <div className="toolbar">
+        <SearchBox label="Search by id or name" value={q} onSearch={search} />
+        <TenantFilter />
+      </div>
       <Table
         label="End users"
         pages={pages}
         columns={isAdmin ? [...COLUMNS, actions] : COLUMNS}
-        keyOf={({ id }) => id}
+        keyOf={({ id, tenant }) => JSON.stringify([id, tenant])}
         empty={empty}
       />
     </Collection>

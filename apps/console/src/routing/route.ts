@@ -10,6 +10,7 @@ const SECTIONS = [
   'usage',
   'knowledge',
   'end-users',
+  'tenants',
   'schedules',
   'webhooks',
   'accounts',

@@ -29,7 +29,7 @@ export interface ApprovalSpan extends Timed {
 
 export interface StepSpan extends Timed {
   kind: 'step';
-  step: Exclude<Step, Step<'tool_call' | 'waiting' | 'tool_result' | 'needs_approval' | 'approval'>>;
+  step: Exclude<Step, Step<'tool_call' | 'waiting' | 'signed_in' | 'tool_result' | 'needs_approval' | 'approval'>>;
   /** For a reply, the failed attempts before it. */
   retries?: Step<'llm_retry'>[];
 }
@@ -87,6 +87,13 @@ export function timelineOf(steps: Step[], submittedAt?: string): Timeline {
         if (step.payload.for === 'agent') break;
         working.delete(call);
         parked.add(step.payload.call_id);
+        break;
+      }
+      case 'signed_in': {
+        const call = calls.get(step.payload.call_id) as CallSpan;
+        call.waiting = undefined;
+        working.add(call);
+        parked.delete(step.payload.call_id);
         break;
       }
       case 'tool_result': {

@@ -8,7 +8,7 @@ import { type Body, useCreateOnce } from './use-create-once.js';
 
 const KINDS = Object.entries({ cron: 'Again and again', at: 'Once' });
 
-type Fields = Record<'agent' | 'message' | 'kind' | 'cron' | 'at' | 'timezone' | 'end_user', string>;
+type Fields = Record<'agent' | 'message' | 'kind' | 'cron' | 'at' | 'timezone' | 'end_user' | 'tenant', string>;
 
 interface Props {
   /** Unset for a new one. */
@@ -17,7 +17,7 @@ interface Props {
   onClose: () => void;
 }
 
-function bodyOf({ agent, message, kind, cron, at, timezone, end_user }: Fields): Body {
+function bodyOf({ agent, message, kind, cron, at, timezone, end_user, tenant }: Fields): Body {
   return {
     agent,
     message,
@@ -26,6 +26,7 @@ function bodyOf({ agent, message, kind, cron, at, timezone, end_user }: Fields):
     at: kind === 'at' ? at.replace(/T\d\d:\d\d$/, '$&:00') : null,
     timezone: timezone.trim(),
     end_user: end_user.trim() || null,
+    tenant: tenant.trim() || null,
   };
 }
 
@@ -44,7 +45,9 @@ export function ScheduleDialog({ schedule, onSaved, onClose }: Props): ReactNode
     at: schedule?.at ?? '',
     timezone: schedule?.timezone ?? Intl.DateTimeFormat().resolvedOptions().timeZone,
     end_user: schedule?.end_user ?? '',
+    tenant: schedule?.tenant ?? '',
   });
+  const { hasTenants } = useWorkspace();
   const [fields, setFields] = useState(initial);
   const bind = (name: keyof Fields): { value: string; onChange: (value: string) => void } => ({
     value: fields[name],
@@ -98,6 +101,11 @@ export function ScheduleDialog({ schedule, onSaved, onClose }: Props): ReactNode
       <Field label="End user's id (optional)" hint="They can read the message. Without one, the runs are your own.">
         <Input {...bind('end_user')} />
       </Field>
+      {hasTenants && (
+        <Field label="That end user's tenant (optional)">
+          <Input {...bind('tenant')} />
+        </Field>
+      )}
     </Dialog>
   );
 }

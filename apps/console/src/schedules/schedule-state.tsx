@@ -8,6 +8,7 @@ const SKIPS: Record<NonNullable<Schedule['skipped']>, string> = {
   busy: 'Its latest time was skipped, since the run before had not ended.',
   agent_removed: 'Its latest time was skipped, since its agent was not in the config file.',
   session_deleted: 'Its latest time was skipped, since its session has been deleted.',
+  budget_exceeded: "Its latest time was skipped, since its tenant's budget was spent.",
 };
 
 /** Why it sent nothing, or will send nothing. */

@@ -1,13 +1,14 @@
-import type { Page } from 'agentcore/client';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useCallback, useState } from 'react';
 import { api } from '../api/client.js';
 import type { Schedule } from '../api/types.js';
 import { usePolling } from '../api/use-load.js';
 import { PAGE_SIZE, usePages } from '../api/use-pages.js';
 import { Link } from '../routing/link.js';
+import { useQuery } from '../routing/route.js';
 import { traceOfAnyRun } from '../sessions/open-session.js';
 import { Collection } from '../shell/collection.js';
 import { useWorkspace } from '../shell/workspace.js';
+import { TenantFilter } from '../tenants/tenant-filter.js';
 import { ActionButton } from '../ui/action-button.js';
 import { DeleteButton } from '../ui/delete-button.js';
 import { Icon, IconButton } from '../ui/icon.js';
@@ -16,16 +17,15 @@ import { type Column, Table } from '../ui/table.js';
 import { ScheduleDialog } from './schedule-dialog.js';
 import { NextTimes, Outcome, Problem } from './schedule-state.js';
 
-const loadSchedules = (cursor?: string): Promise<Page<Schedule>> => api.schedules.list({ limit: PAGE_SIZE, cursor });
-
 function MessageCell({ schedule }: { schedule: Schedule }): ReactNode {
-  const { message, agent, end_user, cron, timezone } = schedule;
+  const { message, agent, end_user, tenant, cron, timezone } = schedule;
   return (
     <>
       <span>{message.slice(0, 200)}</span>
       <span className="faint">
         To {agent}
-        {end_user && ` for ${end_user}`} · {cron ? <code>{cron}</code> : 'once'} · {timezone}
+        {end_user && ` for ${end_user}`}
+        {tenant && ` in ${tenant}`} · {cron ? <code>{cron}</code> : 'once'} · {timezone}
       </span>
       <Problem schedule={schedule} />
     </>
@@ -34,7 +34,10 @@ function MessageCell({ schedule }: { schedule: Schedule }): ReactNode {
 
 export function SchedulesPage(): ReactNode {
   const { agents } = useWorkspace();
-  const pages = usePages(loadSchedules);
+  const { tenant } = useQuery();
+  const pages = usePages(
+    useCallback((cursor?: string) => api.schedules.list({ tenant, limit: PAGE_SIZE, cursor }), [tenant]),
+  );
   usePolling(pages.reload);
   const [edited, setEdited] = useState<Schedule | 'new'>();
   const columns: Column<Schedule>[] = [
@@ -80,6 +83,7 @@ export function SchedulesPage(): ReactNode {
   );
   return (
     <Collection title="Schedules" isWide actions={add}>
+      <TenantFilter />
       <Table label="Schedules" pages={pages} columns={columns} keyOf={({ id }) => id} empty={empty} />
       {edited && (
         <ScheduleDialog

@@ -9,8 +9,8 @@ import { END_USER_VIEW } from './viewers.js';
 /** Whose conversation an agent's session is. */
 export function SessionAbout({ canSwitchView }: { canSwitchView: boolean }): ReactNode {
   const { session, isEndUser } = useSession();
-  const { agent, end_user } = session;
-  const customer = useCustomer(end_user);
+  const { agent, end_user, tenant } = session;
+  const customer = useCustomer(session);
   if (agent === null) return null;
   return (
     <div className="session-about">
@@ -18,8 +18,17 @@ export function SessionAbout({ canSwitchView }: { canSwitchView: boolean }): Rea
         <Icon name="model" /> <span className="clipped">{agent}</span>
       </Link>
       {end_user !== null && (
-        <Link className="tag" to={{ page: 'conversations', query: { end_user } }} title={customer.details || end_user}>
+        <Link
+          className="tag"
+          to={{ page: 'conversations', query: { end_user, tenant } }}
+          title={customer.details || end_user}
+        >
           <Icon name="person" /> <bdi className="clipped">{customer.name}</bdi>
+        </Link>
+      )}
+      {tenant && (
+        <Link className="tag" to={{ page: 'conversations', query: { tenant } }}>
+          <Icon name="building" /> <bdi className="clipped">{tenant}</bdi>
         </Link>
       )}
       {canSwitchView && (

@@ -1,3 +1,5 @@
+import { TenantsPage } from '../tenants/tenants-page.js';
+import { hasRole, mayOpen, SECTIONS } from './sections.js';
 import './shell.css';
 import type { ReactNode } from 'react';
 import { AgentsPage } from '../agents/agents-page.js';
@@ -21,7 +23,6 @@ import { Busy, Empty, Failure } from '../ui/states.js';
 import { UsagePage } from '../usage/usage-page.js';
 import { WebhooksPage } from '../webhooks/webhooks-page.js';
 import { Page } from './page.js';
-import { hasRole, SECTIONS } from './sections.js';
 import { Sidebar } from './sidebar.js';
 import { useWaiting } from './use-waiting.js';
 import { loadCatalog, loadSessions, useWorkspace, WorkspaceContext } from './workspace.js';
@@ -33,6 +34,7 @@ const PAGES: Record<Section, (route: SectionRoute) => ReactNode> = {
   usage: UsagePage,
   knowledge: KnowledgePage,
   'end-users': EndUsersPage,
+  tenants: TenantsPage,
   schedules: SchedulesPage,
   webhooks: WebhooksPage,
   accounts: AccountsPage,
@@ -64,11 +66,14 @@ function CurrentPage(): ReactNode {
   const { account } = useWorkspace();
   if (route.page === 'session') return <SessionPage key={route.sessionId} route={route} />;
   if (route.page === 'run') return <RunPage key={route.runId} route={route} />;
+  // A tenant has no plain sessions, so its staff start at their desk.
+  if (route.page === 'new' && account.tenant && !route.query?.agent) return <InboxPage />;
   if (route.page === 'new') return <NewSessionPage key={JSON.stringify(route.query)} />;
   if (route.page === 'unknown') return <DeadEnd title="Not found" reason="There is no such page" />;
   const { label, role } = SECTIONS[route.page];
   if (!hasRole(account, role))
     return <DeadEnd title={label} reason={`This page is for ${role === 'admin' ? 'admins' : 'staff'}`} />;
+  if (!mayOpen(account, route.page)) return <DeadEnd title="Not found" reason="There is no such page" />;
   const SectionPage = PAGES[route.page];
   return <SectionPage {...route} />;
 }
@@ -77,7 +82,7 @@ function DeadEnd({ title, reason }: { title: string; reason: string }): ReactNod
   return (
     <Page title={title}>
       <Empty icon="search" title={reason}>
-        <Link to={{ page: 'new' }}>Start a session</Link>
+        <Link to={{ page: 'new' }}>Go to the start</Link>
       </Empty>
     </Page>
   );

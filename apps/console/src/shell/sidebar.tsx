@@ -1,3 +1,4 @@
+import { hasRole, mayOpen, SECTIONS } from './sections.js';
 import './sidebar.css';
 import type { MouseEvent, ReactNode } from 'react';
 import { BASE_PATH } from '../api/base-path.js';
@@ -10,14 +11,13 @@ import logo from '../ui/logo.svg';
 import { ListState } from '../ui/states.js';
 import { unsettle } from '../ui/steady-button.js';
 import { useMedia } from '../ui/use-media.js';
-import { hasRole, SECTIONS } from './sections.js';
 import { ThemeButton } from './theme-button.js';
 import { useWorkspace } from './workspace.js';
 
 const MENU_ID = 'menu';
 
 const DESK: Section[] = ['inbox', 'conversations', 'agents', 'usage'];
-const MANAGED: Section[] = ['knowledge', 'end-users', 'schedules', 'webhooks', 'accounts'];
+const MANAGED: Section[] = ['knowledge', 'end-users', 'tenants', 'schedules', 'webhooks', 'accounts'];
 const OWN: Section[] = ['memories', 'keys'];
 
 export function openMenu(): void {
@@ -56,9 +56,11 @@ function Navigation(): ReactNode {
         <img src={logo} alt="" width={24} height={24} /> AgentCore
       </div>
       <div className="nav-items">
-        <Link className="nav-item" to={{ page: 'new' }} aria-current={route.page === 'new' && 'page'}>
-          <Icon name="plus" /> New session
-        </Link>
+        {!account.tenant && (
+          <Link className="nav-item" to={{ page: 'new' }} aria-current={route.page === 'new' && 'page'}>
+            <Icon name="plus" /> New session
+          </Link>
+        )}
         <SectionLinks sections={DESK} />
         {hasRole(account, 'staff') && <h2 className="caption">Manage</h2>}
         <SectionLinks sections={MANAGED} />
@@ -104,7 +106,7 @@ function SectionLinks({ sections }: { sections: Section[] }): ReactNode {
   const { account, waiting } = useWorkspace();
   const route = useRoute();
   return sections
-    .filter((page) => hasRole(account, SECTIONS[page].role))
+    .filter((page) => mayOpen(account, page))
     .map((page) => (
       <Link key={page} className="nav-item" to={{ page }} aria-current={route.page === page && 'page'}>
         <Icon name={SECTIONS[page].icon} /> {SECTIONS[page].label}

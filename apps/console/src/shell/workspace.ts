@@ -3,7 +3,7 @@ import { createContext, use } from 'react';
 import { api } from '../api/client.js';
 import type { Account, Agent, Model, Tool } from '../api/types.js';
 import type { List } from '../api/use-load.js';
-import { hasRole, type Role } from './sections.js';
+import { hasRole, mayOpen, type Role } from './sections.js';
 import type { Waiting } from './use-waiting.js';
 
 interface Catalog {
@@ -12,6 +12,8 @@ interface Catalog {
   models: Model[];
   tools: Tool[];
   isOffline: boolean;
+  /** Whether this account oversees any. */
+  hasTenants: boolean;
 }
 
 /** What every page of a signed-in user shares. */
@@ -36,11 +38,21 @@ export function loadSessions(cursor?: string): Promise<Page<Session>> {
 }
 
 export async function loadCatalog(): Promise<Catalog> {
-  const [account, { items: agents }, { items: models }, { items: tools }] = await Promise.all([
-    api.auth.me(),
+  const account = await api.auth.me();
+  const none = { items: [] };
+  const isOfTeam = account.tenant === undefined;
+  const [{ items: agents }, { items: models }, { items: tools }, { items: tenants }] = await Promise.all([
     api.agents.list(),
-    api.models.list(),
-    api.tools.list(),
+    isOfTeam ? api.models.list() : none,
+    isOfTeam ? api.tools.list() : none,
+    mayOpen(account, 'tenants') ? api.tenants.list({ limit: 1 }) : none,
   ]);
-  return { account, agents, models, tools, isOffline: models.some(({ offline }) => offline) };
+  return {
+    account,
+    agents,
+    models,
+    tools,
+    isOffline: models.some(({ offline }) => offline),
+    hasTenants: tenants.length > 0,
+  };
 }

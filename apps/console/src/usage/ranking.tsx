@@ -9,7 +9,7 @@ interface Props {
   /** Largest first. */
   rows: Usage[];
   measure: Measure;
-  routeOf?: (key: string) => Route;
+  routeOf?: (key: string, tenant?: string) => Route;
 }
 
 export function Ranking({ noun, rows, measure, routeOf }: Props): ReactNode {
@@ -20,19 +20,20 @@ export function Ranking({ noun, rows, measure, routeOf }: Props): ReactNode {
       <h2>By {noun}</h2>
       {!ranked.length && <p className="faint">None in this period.</p>}
       {ranked.map((row) => {
+        const label = [row.key, row.tenant].filter(Boolean).join(' · ');
         const amount = measure.of(row);
         const content = (
           <>
             <span className="share" style={{ width: `${(100 * (amount ?? 0)) / largest}%` }} />
-            <bdi className="clipped">{row.key}</bdi> <span className="amount">{measure.format(amount)}</span>
+            <bdi className="clipped">{label}</bdi> <span className="amount">{measure.format(amount)}</span>
           </>
         );
         return routeOf ? (
-          <Link key={row.key} className="rank" to={routeOf(row.key)}>
+          <Link key={label} className="rank" to={routeOf(row.key, row.tenant)}>
             {content}
           </Link>
         ) : (
-          <div key={row.key} className="rank">
+          <div key={label} className="rank">
             {content}
           </div>
         );

@@ -1,3 +1,4 @@
+import { TenantFilter } from '../tenants/tenant-filter.js';
 import './usage.css';
 import { type ReactNode, useCallback } from 'react';
 import { api } from '../api/client.js';
@@ -21,6 +22,7 @@ const RANKED = 10;
 type MeasureName = keyof typeof MEASURES;
 
 interface Report {
+  tenant?: string;
   measureName: MeasureName;
   /** Each UTC day of the period, oldest first. */
   days: string[];
@@ -31,21 +33,21 @@ interface Report {
   byVariant: Usage[];
 }
 
-async function loadReport(length: number, measureName: MeasureName): Promise<Report> {
+async function loadReport(length: number, measureName: MeasureName, tenant?: string): Promise<Report> {
   const now = Date.now();
   const days = Array.from({ length }, (_, index) =>
     new Date(now - index * DAY_MS).toISOString().slice(0, 10),
   ).reverse();
   const rank = async (group_by: 'agent' | 'model' | 'end_user' | 'variant'): Promise<Usage[]> =>
-    (await api.usage.list({ group_by, since: days[0], top: measureName, limit: RANKED })).items;
+    (await api.usage.list({ group_by, tenant, since: days[0], top: measureName, limit: RANKED })).items;
   const [{ items: byDay }, byAgent, byModel, byEndUser, byVariant] = await Promise.all([
-    api.usage.list({ group_by: 'day', since: days[0] }),
+    api.usage.list({ group_by: 'day', tenant, since: days[0] }),
     rank('agent'),
     rank('model'),
     rank('end_user'),
     rank('variant'),
   ]);
-  return { measureName, days, byDay, byAgent, byModel, byEndUser, byVariant };
+  return { tenant, measureName, days, byDay, byAgent, byModel, byEndUser, byVariant };
 }
 
 export function UsagePage(): ReactNode {
@@ -56,11 +58,14 @@ export function UsagePage(): ReactNode {
     data: latest,
     error,
     reload,
-  } = useLoad(useCallback(() => loadReport(Number(period), measureName), [period, measureName]));
+  } = useLoad(
+    useCallback(() => loadReport(Number(period), measureName, query.tenant), [period, measureName, query.tenant]),
+  );
   // Another period's figures must not pass for this one's. Each report names its own measure, and so can stay until the next.
-  const data = !error && latest?.days.length === Number(period) ? latest : undefined;
+  const data = !error && latest?.days.length === Number(period) && latest.tenant === query.tenant ? latest : undefined;
   return (
     <Collection title="Usage" isWide actions={<Tabs label="Period" name="days" choices={PERIODS} chosen={period} />}>
+      <TenantFilter />
       <Failure error={error} retry={reload} />
       {!data && !error && <Busy />}
       {data?.byDay.length === 0 && (
@@ -80,7 +85,10 @@ function Charts({ report }: { report: Report }): ReactNode {
   const status = measureName === 'failures' ? 'failed' : undefined;
   const runsOf =
     (filter: string) =>
-    (key: string): Route => ({ page: 'conversations', query: { [filter]: key, status, from: days[0], zone: UTC } });
+    (key: string, tenant = query.tenant): Route => ({
+      page: 'conversations',
+      query: { [filter]: key, tenant, status, from: days[0], zone: UTC },
+    });
   return (
     <>
       <div className="measures" role="group" aria-label="Measure">

@@ -1,4 +1,12 @@
-import { AgentCore, type Approval, ChatHistory, type ChatMessage, fetchWithToken } from 'agentcore/client';
+import {
+  AgentCore,
+  type Approval,
+  ChatHistory,
+  type ChatMessage,
+  confirmSignIn,
+  fetchWithToken,
+  signIn,
+} from 'agentcore/client';
 import { Kept } from './kept.js';
 import { LiveReply } from './live-reply.js';
 import { type Draft, Outbox } from './outbox.js';
@@ -23,6 +31,8 @@ export class Chat {
   problem?: { error: unknown } | 'too-late';
   onChange?: () => void;
   private readonly signIn: SignIn;
+  /** Set once this browser has opened a sign-in, so that a stranger's link can't connect their account for this user. */
+  private readonly isConnecting: Kept;
   private readonly ratings = new Map<string, Rating>();
   private unsubscribe?: () => void;
   private reported?: string;
@@ -49,6 +59,7 @@ export class Chat {
     );
     this.draft = new Kept('sessionStorage', 'draft', key);
     this.wasOpen = new Kept('sessionStorage', 'open', address.agent);
+    this.isConnecting = new Kept('localStorage', 'connecting', address.serverUrl);
     this.lastSeen = new Kept('localStorage', 'seen', address.serverUrl, address.agent);
   }
 
@@ -63,6 +74,7 @@ export class Chat {
 
   /** A closed widget costs the server nothing, unless its user may be waiting for a reply. */
   connect(isOpen: boolean): void {
+    this.finishConnecting();
     if (this.signIn.isKnown && (isOpen || this.lastSeen.get())) this.listen();
   }
 
@@ -99,6 +111,16 @@ export class Chat {
     });
   }
 
+  /** The call that waits for it then goes on by itself. */
+  connectAt(url: string): Promise<boolean> {
+    this.isConnecting.set('yes');
+    return this.act(async () => {
+      await signIn(this.core, url);
+      this.isConnecting.set('');
+      await this.history.refresh();
+    });
+  }
+
   ratingOf({ metadata }: ChatMessage): Rating | undefined {
     return this.ratings.get(metadata.run_id) ?? metadata.rating;
   }
@@ -120,6 +142,15 @@ export class Chat {
 
   startOver(): Promise<boolean> {
     return this.act(() => this.history.startOver());
+  }
+
+  /** This page may be a connection's `returnUrl`. */
+  private finishConnecting(): void {
+    const confirmation = new URLSearchParams(location.hash.slice(1)).get('confirmation');
+    if (!confirmation || !this.isConnecting.get()) return;
+    this.isConnecting.set('');
+    history.replaceState(history.state, '', location.pathname + location.search);
+    void this.act(() => confirmSignIn(this.core, confirmation));
   }
 
   private listen(): void {

@@ -18,7 +18,7 @@ interface Props {
 export function Conversation({ onSuggestion, onTakeBack }: Props): VNode {
   const { chat, settings } = useWidget();
   const { messages, outbox } = chat;
-  const { mode, unfinished, confirmations } = chat.history.state;
+  const { mode, unfinished, confirmations, signIns } = chat.history.state;
   const scroller = useStickToEnd(outbox.messages.at(-1)?.id);
 
   // An edit drops all that follows it, and what staff wrote is not the customer's to drop.
@@ -54,6 +54,17 @@ export function Conversation({ onSuggestion, onTakeBack }: Props): VNode {
         )}
         {confirmations.map((confirmation) => (
           <Confirmation key={confirmation.call_id} confirmation={confirmation} />
+        ))}
+        {signIns.map(({ connection, url }) => (
+          <div key={connection} class="card">
+            <span dir="auto">{settings.text('needs-sign-in')}</span>
+            <div class="choices">
+              {/* The sign-in may be abandoned, so the button does not wait for it. */}
+              <Button kind="primary" onPress={() => void chat.connectAt(url)}>
+                {settings.words.signIn(connection)}
+              </Button>
+            </div>
+          </div>
         ))}
         {outbox.messages.map((message) => (
           <UnsentMessage key={message.id} message={message} onTakeBack={() => onTakeBack(message)} />

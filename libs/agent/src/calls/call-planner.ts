@@ -40,11 +40,19 @@ const POLICY_CHANGED: ToolResult = {
     'The call did not run: its rules or its values changed while it waited, so its approval no longer holds. To ask for a new one, make the call again.',
 };
 
+const CHANGED_BEFORE_SIGN_IN: ToolResult = {
+  error: 'failed',
+  outcome: 'none',
+  result: 'The call did not run: its tool or its values changed while the user signed in. Make the call again.',
+};
+
 /** Decides what becomes of each call. It stores nothing and starts nothing. */
 export class CallPlanner {
   private readonly brief: Brief;
   private readonly delegation: Delegation;
   private readonly inDoubt: CallsInDoubt;
+  /** Calls that are recorded, and known not to have acted. */
+  private readonly unstarted = new Set<string>();
 
   constructor(private readonly run: Run) {
     this.brief = run.brief;
@@ -55,6 +63,10 @@ export class CallPlanner {
   /** Call it before the calls of each reply are planned. */
   prepare(): Promise<void> {
     return this.inDoubt.refresh();
+  }
+
+  letStart(callId: string): void {
+    this.unstarted.add(callId);
   }
 
   /** `openCalls` are all those of its reply that have no result. */
@@ -145,16 +157,19 @@ export class CallPlanner {
     return { kind: 'start', steps: [step], call, tool, args, callbackKey, idempotencyKey };
   }
 
-  /** A call that was recorded by a worker that then stopped, so its tool may have started. */
+  /** A call that was recorded by a worker that then stopped, so its tool may have started. Or it has waited for a sign-in. */
   private async resume(call: CallState, tool: ToolDefinition | undefined, args: Arguments | null): Promise<Plan> {
     const recorded = call.recorded!;
     const callbackKey = recorded.detail?.callbackKey;
     if (tool?.wait && callbackKey && (await this.brief.hasEarlyResult(call.id)))
       return { kind: 'wait', steps: [waitingStep(call, tool)] };
     const idempotencyKey = idempotencyKeyOf(this.brief.context.runId, recorded);
-    if (tool?.idempotent && args && areSame(args, recorded.payload.arguments))
-      return { kind: 'start', steps: [], call, tool, args, callbackKey, idempotencyKey };
-    return { kind: 'done', steps: [resultStep(call, tool, OUTCOME_UNKNOWN)] };
+    const isUnstarted = this.unstarted.delete(call.id);
+    if (tool && args && areSame(args, recorded.payload.arguments)) {
+      const mayStart = isUnstarted ? call.decision !== undefined || !needsApproval(tool, args) : tool.idempotent;
+      if (mayStart) return { kind: 'start', steps: [], call, tool, args, callbackKey, idempotencyKey };
+    }
+    return { kind: 'done', steps: [resultStep(call, tool, isUnstarted ? CHANGED_BEFORE_SIGN_IN : OUTCOME_UNKNOWN)] };
   }
 
   private done(call: CallState, recorded: NewStep, ending: ToolResult & { starts?: InnerRun }): Plan {

@@ -1,6 +1,6 @@
 // The steps that follow a call's `tool_call`.
 import type { ToolResult, InnerRun, NewStep } from '#runs';
-import type { ToolDefinition } from '#tools';
+import type { SignInNeeded, ToolDefinition } from '#tools';
 import type { CallState } from '../program.js';
 
 /** `result` has been through `storedResult`. `starts` is the run of a background call, which begins with this step. */
@@ -39,4 +39,9 @@ export function waitingStep({ id, name }: CallState, tool: ToolDefinition, child
     payload: { call_id: id, name, for: wait.for, run_id: child?.id, expires_at },
     starts: child,
   };
+}
+
+export function signInStep({ id, name }: CallState, { connection, url, seconds }: SignInNeeded): NewStep<'waiting'> {
+  const expires_at = new Date(Date.now() + seconds * 1000).toISOString();
+  return { step_type: 'waiting', payload: { call_id: id, name, for: 'sign_in', connection, url, expires_at } };
 }

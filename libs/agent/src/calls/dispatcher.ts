@@ -1,8 +1,8 @@
-import { changedResult, isInDoubt } from '#runs';
-import { ACCEPTED, type ToolContext } from '#tools';
+import { awaitedConnection, callsOf, changedResult, isInDoubt } from '#runs';
+import { ACCEPTED, SignInNeeded, type ToolContext } from '#tools';
 import { CallOutput } from './call-output.js';
 import { CallPlanner, type Plan, type ReadyCall } from './call-planner.js';
-import { resultStep, waitingStep } from './call-steps.js';
+import { resultStep, signInStep, waitingStep } from './call-steps.js';
 import { executeTool } from './execute-tool.js';
 import type { Brief, Journal } from '../ports.js';
 import type { CallState, Run } from '../program.js';
@@ -17,6 +17,16 @@ export class Dispatcher {
     this.brief = run.brief;
     this.journal = run.journal;
     this.planner = new CallPlanner(run);
+  }
+
+  /** Ends the waits of calls whose user has signed in. The step is stored as they start, so a crash leaves them in doubt. */
+  async noteSignIns(): Promise<void> {
+    for (const [call_id, call] of callsOf(this.journal.steps)) {
+      const connection = awaitedConnection(call);
+      if (!connection || !(await this.brief.isConnected(connection))) continue;
+      this.journal.record({ step_type: 'signed_in', payload: { call_id, connection } });
+      this.planner.letStart(call_id);
+    }
   }
 
   /** Tools run side by side. Afterwards, each call that is still open waits. */
@@ -56,6 +66,10 @@ export class Dispatcher {
     const attachments = await output.close();
     // Whoever ends the run closes the calls that it cut off.
     if (!ending) return;
+    if (ending instanceof SignInNeeded) {
+      this.journal.record(signInStep(call, ending));
+      return void this.journal.commit();
+    }
     // A callback shows that the service has the call, though its 202 was lost.
     const isAccepted =
       ending === ACCEPTED || (callbackKey && isInDoubt(ending) && (await this.brief.hasEarlyResult(call.id)));

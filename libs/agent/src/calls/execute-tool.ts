@@ -1,12 +1,12 @@
 import { messageOf, shorten } from '#core';
 import { type Arguments, type ToolResult, MAY_HAVE_ACTED } from '#runs';
-import { ACCEPTED, type ToolContext, type ToolDefinition, ToolFailure } from '#tools';
+import { ACCEPTED, SignInNeeded, type ToolContext, type ToolDefinition, ToolFailure } from '#tools';
 import type { CallPolicy } from '../ports.js';
 
 const ERROR_BODY_TOKENS = 700;
 
 /** `body` is what a service said with its error. */
-type Ending = (ToolResult & { body?: string }) | typeof ACCEPTED | undefined;
+type Ending = (ToolResult & { body?: string }) | SignInNeeded | typeof ACCEPTED | undefined;
 
 export const OUTCOME_UNKNOWN: ToolResult = {
   error: 'outcome_unknown',
@@ -22,7 +22,7 @@ export async function executeTool(
   policy: CallPolicy,
 ): Promise<Ending> {
   const ending = await runInTime(tool, args, context, policy.secondsFor(tool));
-  if (typeof ending !== 'object') return ending;
+  if (typeof ending !== 'object' || ending instanceof SignInNeeded) return ending;
   const { body, ...given } = ending;
   const text = await policy.redact(given.result);
   // It is cut last, since half a secret can't be found.
@@ -55,7 +55,7 @@ async function runInTime(
 
   tool.run!(args, { ...context, signal: controller.signal }).then(
     (result) => settle(result === ACCEPTED ? result : { result, error: null, outcome: 'done' }),
-    (error: unknown) => settle(failureOf(error, tool)),
+    (error: unknown) => settle(error instanceof SignInNeeded ? error : failureOf(error, tool)),
   );
   try {
     return await settled;

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Journal } from '#agent';
-import { Config } from '#config';
+import { Config, isListedIn } from '#config';
 import { HookFailure } from '#core';
 import { ModelCatalog, Prices } from '#llm';
 import { type Decision, decisionOf, type Run, type Spec, type Step, UNANSWERED } from '#runs';
@@ -75,8 +75,10 @@ export class Opening {
     const problem = decided.model && (await this.findModelProblem(decided.model, unopened));
     if (problem)
       throw new HookFailure(labelOf('prepare'), `gave the model ${JSON.stringify(decided.model)}, ${problem}`);
-    const narrowed = (list: 'tools' | 'knowledge' | 'agents'): string[] | undefined =>
-      decided[list] && (unopened.spec[list] ?? []).filter((name) => decided[list]?.includes(name));
+    const narrowed = (list: 'tools' | 'knowledge' | 'agents'): string[] | undefined => {
+      const [has, kept] = [unopened.spec[list] ?? [], decided[list]];
+      return kept && [...new Set([...has, ...kept])].filter((name) => isListedIn(has, name) && isListedIn(kept, name));
+    };
     return {
       hook: 'prepare',
       ...decided,

@@ -21,7 +21,16 @@ import { Provenance } from '#provenance';
 import { Meters } from '#runs';
 import { Agents } from '#sessions';
 import { Log, TelemetryModule } from '#telemetry';
-import { BasicTools, compileSchema, MemoryTools, SchemaChecker, SummaryTools, ToolRegistry, WebTools } from '#tools';
+import {
+  BasicTools,
+  compileSchema,
+  ConnectedCalls,
+  MemoryTools,
+  SchemaChecker,
+  SummaryTools,
+  ToolRegistry,
+  WebTools,
+} from '#tools';
 
 export interface Models {
   /** Answers in the place of every configured model. */
@@ -40,6 +49,13 @@ const WITHOUT_STORES: Provider[] = [
   { provide: KnowledgeSearch, useValue: findsNothing },
   { provide: MemorySearch, useValue: findsNothing },
   { provide: Memories, useValue: { add: nothing } },
+  {
+    provide: ConnectedCalls,
+    useValue: {
+      use: (_: string, __: unknown, work: (token: string, hide: StringConstructor) => unknown) =>
+        work('test-token', String),
+    },
+  },
   { provide: Meters, useValue: { ofRun: () => nothing } },
   {
     provide: SchemaChecker,

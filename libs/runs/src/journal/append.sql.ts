@@ -48,9 +48,9 @@ const RUNS_AND_STEPS = `
 // An approval's row stays once it is decided, for the staff's list. Any other goes with its result.
 const WAITS_SQL = `
   opened AS (
-    INSERT INTO waits (run_id, call_id, kind, user_id, agent, approver, seq, expires_at)
+    INSERT INTO waits (run_id, call_id, kind, user_id, agent, approver, seq, connection, expires_at)
     SELECT run_id, payload->>'call_id', coalesce(payload->>'for', 'approval'), user_id, agent, payload->>'approver', seq,
-      (payload->>'expires_at')::timestamptz
+      payload->>'connection', (payload->>'expires_at')::timestamptz
     FROM added WHERE step_type IN ('needs_approval', 'waiting') AND completed_at IS NULL ORDER BY seq
   ), decided AS (
     UPDATE waits SET outcome_seq = added.seq FROM added
@@ -59,7 +59,7 @@ const WAITS_SQL = `
   ), closed AS (
     DELETE FROM waits USING added
     WHERE waits.run_id = ANY(${RUN_IDS}) AND waits.run_id = added.run_id AND outcome_seq IS NULL AND (
-      completed_at IS NOT NULL OR (kind <> 'approval' AND step_type = 'tool_result' AND call_id = payload->>'call_id')
+      completed_at IS NOT NULL OR (kind <> 'approval' AND step_type IN ('tool_result', 'signed_in') AND call_id = payload->>'call_id')
     )
   ), unread AS (
     INSERT INTO outbox (run_id, topic) SELECT id, '${TOPICS.unread}' FROM changed WHERE joined > 0 AND status IN ('failed', 'cancelled')

@@ -42,7 +42,7 @@ interface Waiting {
 const MAX_WRITES_IN_FLIGHT = 2;
 const MAX_RUNS_PER_WRITE = 100;
 
-const STEPS_THAT_CHANGE_WAITS = ['needs_approval', 'waiting', 'run_cancelled', 'run_failed'];
+const STEPS_THAT_CHANGE_WAITS = ['needs_approval', 'waiting', 'signed_in', 'run_cancelled', 'run_failed'];
 
 /** Gives steps their places after the `count` that a run has, and their time. */
 export function numberSteps(steps: NewStep[], count: number): Step[] {

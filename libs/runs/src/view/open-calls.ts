@@ -35,6 +35,8 @@ export class OpenCalls {
     else if (step_type === 'tool_call' && payload.client) Object.assign(call, { asks: 'result', isShown: false });
     else if (step_type === 'approval') call.asks = undefined;
     call.waitsForOthers = !call.asks && (step_type === 'needs_approval' || step_type === 'waiting');
+    if (step_type === 'waiting' && payload.connection && payload.url)
+      return [...show(call), { kind: 'sign_in', callId: id, connection: payload.connection, url: payload.url }];
     return call.asks ? [] : show(call);
   }
 

@@ -38,6 +38,8 @@ export type ReplyEvent =
   | { kind: 'progress'; callId: string; text: string }
   | { kind: 'file'; file: Attachment }
   | { kind: 'source'; citation: Citation }
+  /** The reply goes on by itself once its user has signed in there. */
+  | { kind: 'sign_in'; callId: string; connection: string; url: string }
   /** A call waits for somebody. */
   | { kind: 'waiting' }
   | { kind: 'quiet' }

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { isUUID } from 'class-validator';
-import type { Caller } from '#auth';
+import { type Caller, Credentials, withoutTokens } from '#auth';
 import { Config } from '#config';
 import { notFound } from '#core';
 import { Database } from '#database';
@@ -30,6 +30,7 @@ export class OutsideResults {
   constructor(
     private readonly reader: RunReader,
     private readonly waits: Waits,
+    private readonly credentials: Credentials,
     private readonly outbox: Outbox,
     private readonly database: Database,
     private readonly config: Config,
@@ -49,7 +50,10 @@ export class OutsideResults {
       ? await this.database.query<{ call_id: string }>(FIND_CALLBACK, [runId, Buffer.from(key)])
       : [];
     if (!found) throw notFound('callback');
-    await this.give(await this.reader.get(runId), found.call_id, resultIn(await this.redacted(sent)));
+    const run = await this.reader.get(runId);
+    const outcome = resultIn(await this.redacted(sent));
+    const result = withoutTokens(outcome.result, await this.credentials.ofUser(run.user_id, run.tenant));
+    await this.give(run, found.call_id, { ...outcome, result });
   }
 
   async fromChild(parentId: string, callId: string, outcome: ToolResult): Promise<void> {

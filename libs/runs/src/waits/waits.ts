@@ -22,7 +22,13 @@ export interface DecidedTools {
   acceptEdit(asked: StepPayloads['needs_approval'], edited: Arguments): Arguments;
 }
 
-type ExpiredWait = Record<'run_id' | 'call_id' | 'kind', string>;
+type ExpiredWait = Record<'run_id' | 'call_id', string> & { kind: keyof typeof LATE };
+
+const LATE = {
+  client: { result: 'The user gave no result in time.', outcome: 'unknown' },
+  callback: { result: `No result came in time. ${MAY_HAVE_ACTED}`, outcome: 'unknown' },
+  sign_in: { result: 'The user did not sign in in time, so the call did not run.', outcome: 'none' },
+} as const;
 
 const EXPIRIES_PER_READ = 100;
 
@@ -102,9 +108,7 @@ export class Waits {
     for (let isMore = true; isMore && !signal.aborted;) {
       const expired = await this.database.query<ExpiredWait>(EXPIRED, [TOPICS.earlyResult]);
       for (const { run_id, call_id, kind } of expired) {
-        const result =
-          kind === 'client' ? 'The user gave no result in time.' : `No result came in time. ${MAY_HAVE_ACTED}`;
-        await this.finish(run_id, call_id, { error: 'timeout', result, outcome: 'unknown' }).catch(ignoreRefusal);
+        await this.finish(run_id, call_id, { error: 'timeout', ...LATE[kind] }).catch(ignoreRefusal);
       }
       isMore = expired.length === EXPIRIES_PER_READ;
     }

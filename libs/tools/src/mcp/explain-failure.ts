@@ -5,6 +5,7 @@ import {
   SdkErrorCode,
   SdkHttpError,
   SseError,
+  UnauthorizedError,
 } from '@modelcontextprotocol/client';
 import { z } from 'zod';
 import { messageOf } from '#core';
@@ -25,6 +26,7 @@ export function explainFailure(error: unknown, endedBecause: string | undefined)
   if (error instanceof McpFailure) return error;
   if (error instanceof InsufficientScopeError)
     return new McpFailure('answered', 'its credential lacks a scope (insufficient_scope), so the call did not run');
+  if (error instanceof UnauthorizedError) return new McpFailure('refused', 'it answered 401', 401);
   if (error instanceof ProtocolError) {
     // Only our HTTP transport can put an Error there.
     if (error.data instanceof Error) return new McpFailure('lost', error.data.message);
@@ -34,7 +36,8 @@ export function explainFailure(error: unknown, endedBecause: string | undefined)
     );
   }
   const status = statusOf(error);
-  if (status && status >= 300) return new McpFailure(isRefusal(status) ? 'refused' : 'lost', `it answered ${status}`);
+  if (status && status >= 300)
+    return new McpFailure(isRefusal(status) ? 'refused' : 'lost', `it answered ${status}`, status);
   const isMalformed = error instanceof SyntaxError || error instanceof z.core.$ZodError;
   if (status || isMalformed || (error instanceof SdkError && NOT_MCP.includes(error.code)))
     return new McpFailure('lost', 'its answer is not MCP');

@@ -3,6 +3,7 @@ export class McpFailure extends Error {
   constructor(
     readonly kind: 'answered' | 'refused' | 'lost',
     reason: string,
+    readonly status?: number,
   ) {
     super(reason);
   }

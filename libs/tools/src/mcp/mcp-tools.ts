@@ -1,15 +1,13 @@
 import { z } from 'zod';
 import type { Config, McpServerConfig } from '#config';
 import { cleanJson } from '#core';
-import type { Outbound } from '#outbound';
 import type { Arguments } from '#runs';
 import type { Log } from '#telemetry';
 import { asPlainObject } from '../schema/offerable.js';
 import { ToolFailure } from '../tool-failure.js';
 import type { ToolContext, ToolDefinition } from '../tool.types.js';
-import { textOf } from './content.js';
+import { type CallResult, textOf } from './content.js';
 import { McpFailure } from './failure.js';
-import { McpServer } from './mcp-server.js';
 import { lenientCheck } from './parameters.js';
 import { isOffered } from './tool-filter.js';
 import { nameTools, prefixOf } from './tool-names.js';
@@ -26,36 +24,35 @@ const listedSchema = z.object({
 
 type Listed = z.output<typeof listedSchema>;
 
-interface Registry {
+export interface Registry {
   isTaken(name: string): boolean;
   onChange(): void;
 }
 
 /** One MCP server's tools, as ordinary ones. The last list is kept while the server is down. */
 export class McpTools {
-  readonly server: McpServer;
   /** By what each was made from, so that a tool which has not changed stays the same object. */
   private known?: Map<string, ToolDefinition>;
   /** Set while the config has a policy under a name that the server does not list. */
   problem?: string;
   private lastList?: string;
-  private readonly log: Log;
 
   constructor(
     readonly name: string,
     private readonly declared: McpServerConfig,
     private readonly registry: Registry,
     private readonly config: Config,
-    outbound: Outbound,
-    log: Log,
-  ) {
-    this.log = log.with({ mcp_server: name });
-    this.server = new McpServer(declared, config, outbound, this.log, (list) => this.update(list));
-  }
+    private readonly log: Log,
+    private readonly call: (tool: string, args: Arguments, context: ToolContext) => Promise<CallResult>,
+  ) {}
 
   /** None while a policy is astray, since the tool that it was meant for would run without it. */
   get tools(): ToolDefinition[] {
     return this.problem ? [] : [...(this.known?.values() ?? [])];
+  }
+
+  private get connection(): string | undefined {
+    return 'url' in this.declared ? this.declared.connection : undefined;
   }
 
   /** Whether a tool of this name would be this server's, which has not yet said what it has. */
@@ -66,7 +63,7 @@ export class McpTools {
   /** Takes the place of such a tool, so that the model hears why it can't be used. It never reaches the server. */
   standIn(name: string): ToolDefinition {
     return {
-      name,
+      name: name.replace('*', 'unavailable'),
       description: `Unavailable for now: its server, ${this.name}, is not connected.`,
       parameters: { type: 'object', properties: {} },
       idempotent: false,
@@ -76,7 +73,7 @@ export class McpTools {
     };
   }
 
-  private update(list: unknown[]): void {
+  update(list: unknown[]): void {
     const text = JSON.stringify(list);
     if (text === this.lastList) return;
     const usable = new Map(list.flatMap((entry) => this.read(entry) ?? []).map((tool) => [tool.name, tool]));
@@ -105,6 +102,9 @@ export class McpTools {
       ...[...Object.keys(tools), ...excludeTools].filter(isStray),
       ...governed.filter((name) => !named.has(name) && !this.registry.isTaken(name)),
     ];
+    // One user may rightly lack a tool that another has.
+    if (strays.length && this.connection)
+      return this.log.warn("The config rules about tools that a user's list lacks", { tools: strays });
     this.problem = strays.length
       ? `the config rules about ${strays.join(', ')}, which this server does not list`
       : undefined;
@@ -132,20 +132,21 @@ export class McpTools {
       description: description || title || own,
       parameters: asPlainObject(inputSchema),
       ...settings,
+      connection: this.connection,
       findProblem: lenientCheck(inputSchema),
       run: (args, context) => this.run(own, args, context, settings.idempotent),
     };
   }
 
   private async run(tool: string, args: Arguments, context: ToolContext, isIdempotent: boolean): Promise<string> {
-    const result = await this.server.call(tool, args, context).catch((failure: McpFailure) => {
+    const result = await this.call(tool, args, context).catch((failure: McpFailure) => {
       throw this.explain(failure, isIdempotent);
     });
     if (result.isError) throw new ToolFailure('done', textOf(result));
     return textOf(result);
   }
 
-  private explain({ kind, message }: McpFailure, isIdempotent = false): ToolFailure {
+  private explain({ kind, message, status }: McpFailure, isIdempotent = false): ToolFailure {
     if (kind === 'answered') return new ToolFailure('none', message);
     const server = `its server, ${this.name},`;
     if (kind === 'lost')
@@ -154,6 +155,6 @@ export class McpTools {
         `${server} gave no result: ${message}.${isIdempotent ? ' You may try again.' : ''}`,
       );
     const advice = 'The call did not run. Try once more, and then tell the user.';
-    return new ToolFailure('none', `${server} is unavailable: ${message}. ${advice}`);
+    return new ToolFailure('none', `${server} is unavailable: ${message}. ${advice}`, { status });
   }
 }

@@ -38,7 +38,13 @@ export function defineOpenApiTools(
 
   return chooseOperations(operations, declared.operations, refuse).flatMap((operation) => {
     try {
-      return defineTool(toolNames.get(operation) as string, readOperation(operation, api), declared.timeout, outbound);
+      const tool = defineTool(
+        toolNames.get(operation) as string,
+        readOperation(operation, api),
+        declared.timeout,
+        outbound,
+      );
+      return { ...tool, connection: declared.connection };
     } catch (error) {
       leaveOut(`${operation.id} (${operation.route})`, messageOf(error));
       return [];

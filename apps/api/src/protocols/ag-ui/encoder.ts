@@ -66,6 +66,10 @@ export class AgUiEvents {
       }
       case 'progress':
         return [{ type: 'CUSTOM', name: 'progress', value: { call_id: event.callId, text: event.text } }];
+      case 'sign_in': {
+        const { callId: call_id, connection, url } = event;
+        return [{ type: 'CUSTOM', name: 'sign_in', value: { call_id, connection, url } }];
+      }
       case 'file':
         return [{ type: 'CUSTOM', name: 'file', value: { ...event.file, url: this.urlOf(event.file) } }];
       case 'source':

@@ -57,6 +57,8 @@ export class UiChunks {
         return [resultChunk(event.callId, event.result)];
       case 'progress':
         return [{ type: 'data-progress', data: { call_id: event.callId, text: event.text }, transient: true }];
+      case 'sign_in':
+        return [signInPartOf(event)];
       case 'file':
         return [{ type: 'file', mediaType: event.file.media_type, url: this.urlOf(event.file) }];
       case 'source':
@@ -81,6 +83,11 @@ export class UiChunks {
   private finishStep(): Chunk[] {
     return this.sectionId === undefined ? [] : [{ type: 'finish-step' }];
   }
+}
+
+/** A chunk, and a message's part too. It is open for as long as its call has no result. */
+export function signInPartOf({ callId, connection, url }: Extract<ReplyEvent, { kind: 'sign_in' }>): Chunk {
+  return { type: 'data-sign-in', id: callId, data: { call_id: callId, connection, url } };
 }
 
 /** A chunk, and a message's part too. Its id is what the text cites in brackets. */

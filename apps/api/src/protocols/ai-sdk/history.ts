@@ -2,7 +2,7 @@
 import { type Attachment, type ReplyEvent, type ShownResult, statusBodyOf } from '#runs';
 import { type ChatTurn, type Message, showMessage } from '#sessions';
 import type { UrlOf } from '../file-urls.js';
-import { metadataOf, replyIdOf, sourceOf } from './encoder.js';
+import { metadataOf, replyIdOf, signInPartOf, sourceOf } from './encoder.js';
 import type { UiMessage } from './ui-message.js';
 
 type Part = UiMessage['parts'][number];
@@ -55,6 +55,7 @@ async function replyParts(events: AsyncIterable<ReplyEvent>, urlOf: UrlOf): Prom
     // A stored reply comes in one piece.
     if (event.kind === 'text') parts.push({ type: 'text', text: event.text, state: 'done' });
     if (event.kind === 'file') parts.push(filePart(event.file, urlOf));
+    if (event.kind === 'sign_in') parts.push(signInPartOf(event));
     if (event.kind === 'source') parts.push(sourceOf(event.citation));
     if (event.kind === 'result') Object.assign(calls.get(event.callId)!, resultFields(event.callId, event.result));
     if (event.kind !== 'call') continue;
