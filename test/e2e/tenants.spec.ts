@@ -45,8 +45,9 @@ async function populate(word: string, tenant?: string) {
   const file = (await user.request('post', '/files').attach('file', Buffer.from(word), `${word}.txt`).expect(201)).body
     .id;
   const session = await user.newSessionWith('support', { name: word });
-  const run = await user.submit(session, model.on(word, callTool('refund')), { attachments: [file] });
+  const run = await user.submit(session, model.on(word, callTool('refund')));
   const call = (await team.parked(run)).split('/').at(-1)!;
+  await team.ended(await user.submit(await user.newSessionWith('support'), 'See.', { attachments: [file] }));
   const handedOver = await user.newSessionWith('support', { name: word });
   await team.expect(201, 'post', `/sessions/${handedOver}/replies`, { text: word });
   const varied = (await talk(user, 'varied', `${word} too`)).id;

@@ -79,7 +79,7 @@ export class Tracker {
     const { authorization, 'idempotency-key': key } = request.headers;
     const challenge = { 'www-authenticate': `Bearer resource_metadata="${this.url}/resource"` };
     if (!account) return sendJson(response, 401, { refused: authorization }, challenge);
-    const body = request.method === 'POST' ? await json(request) : undefined;
+    const body = await json(request).catch(() => undefined);
     if (path === '/mcp') return this.serveMcp(account, body, request, response);
     this.effects.push({ account, body, key: key as string });
     sendJson(response, path === '/api/broken' ? 500 : 200, { account, authorization });

@@ -65,13 +65,13 @@ const TOOL_NAME = `(SELECT payload->>'name' FROM steps WHERE run_id = waits.run_
 
 /** Conditions of which any one will do. In their own sessions, users decide only what `approverOf` leaves to them. */
 function decidableBy(caller: Caller, filter: ApprovalFilter, usersTools: UsersTools, parameters: Parameters): string[] {
-  const isUsers =
+  const isUsers = (): string =>
     filter.status === 'pending' ? `${TOOL_NAME} = ANY(${parameters.add(usersTools)})` : `approver = 'user'`;
-  const isAnothers = (): string => `(user_id <> ${parameters.add(caller.userId)} AND ${isUsers})`;
+  const isAnothers = (): string => `(user_id <> ${parameters.add(caller.userId)} AND ${isUsers()})`;
   const whose = filter.for ? ` AND ${isAnothers()} IS ${filter.for === 'me' ? 'NOT TRUE' : 'TRUE'}` : '';
   return reachOf(caller, 'decide', filter.tenant).map((scope) => {
     const reach = scopeSql(scope, 'waits', parameters) + whose;
-    return scope.userId ? `${reach} AND (approver IS NULL OR ${isUsers})` : reach;
+    return scope.userId ? `${reach} AND (approver IS NULL OR ${isUsers()})` : reach;
   });
 }
 
