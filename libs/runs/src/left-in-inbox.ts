@@ -15,7 +15,7 @@ interface Unread {
   request_hash: string | null;
 }
 
-const LOCK_SESSION = 'SELECT cleared_turn FROM sessions WHERE id = $1 FOR NO KEY UPDATE';
+const LOCK_SESSION = 'SELECT user_id, cleared_turn FROM sessions WHERE id = $1 FOR NO KEY UPDATE';
 
 // Each keeps its id and its key, so that a client does not show it twice, and its repeat still finds it.
 const ID = `coalesce(message_id, run_id || ':user:' || place)`;
@@ -50,11 +50,14 @@ export class LeftInInbox {
     const name = run.agent ?? '';
     const agent = this.config.agents.get(name) ?? { name, version: run.spec_id as string };
     await this.database.transaction(async (transaction) => {
-      const [session] = await transaction.query<{ cleared_turn: number }>(LOCK_SESSION, [run.session_id]);
+      const [session] = await transaction.query<{ user_id: string; cleared_turn: number }>(LOCK_SESSION, [
+        run.session_id,
+      ]);
       // They left the conversation together with their run.
       const isGone = !session || session.cleared_turn >= run.turn || run.replaced;
       if (!(await this.outbox.remove(row, transaction)) || isGone || run.is_hidden) return;
-      const server = { kind: 'server', userId: run.user_id, trigger: 'message', agent, transaction } as const;
+      // The session's user, since a visitor may have signed in meanwhile.
+      const server = { kind: 'server', userId: session.user_id, trigger: 'message', agent, transaction } as const;
       const common = { onBusy: 'queue', requestId: run.request_id, profile: run.profile ?? undefined } as const;
       for (;;) {
         const [first] = await transaction.query<Unread>(TAKE_FIRST, [run.id]);

@@ -54,6 +54,9 @@ export class Visitors {
     if (visitorId === userId) throw notAVisitor();
     await this.control.cancelAll(visitorId, await this.database.ids(UNFINISHED, [visitorId]));
     const moved = await this.database.transaction(async (transaction) => {
+      // In the order in which a submission locks them. It has to finish before the stronger lock can be had.
+      await transaction.query(`${IS_VISITOR} FOR NO KEY UPDATE`, [visitorId]);
+      await transaction.query('SELECT FROM sessions WHERE user_id = $1 FOR NO KEY UPDATE', [visitorId]);
       if (!(await transaction.query(`${IS_VISITOR} FOR UPDATE`, [visitorId])).length) throw notAVisitor();
       for (const move of MOVES) await transaction.query(move, [visitorId, userId]);
       const runs = await transaction.query<{ id: string }>(
