@@ -3,6 +3,7 @@ import { ensureBuilt, ensureInstalled, ROOT } from './ensure.js';
 
 /** The files whose tests start the built commands or the examples. They run with `--processes`, or when they are named. */
 const PROCESS_TESTS = [
+  'test/e2e/credentials.spec',
   'test/e2e/doctor.spec',
   'test/e2e/evaluation.spec',
   'test/e2e/logs.spec',

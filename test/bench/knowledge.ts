@@ -37,13 +37,13 @@ async function embedAll(url: string, model: string | null): Promise<void> {
   await query(
     url,
     `SET maintenance_work_mem = '512MB'; SET max_parallel_maintenance_workers = 0;
-     CREATE INDEX ON knowledge_vectors USING hnsw (sketch vector_ip_ops)`,
+     CREATE INDEX knowledge_vectors_by_sketch ON knowledge_vectors USING hnsw (sketch vector_ip_ops)`,
   );
   await query(url, 'VACUUM ANALYZE');
   await query(url, 'CHECKPOINT');
 }
 
-async function fill(documents: Documents, base: string, size: number): Promise<void> {
+async function fill(documents: Documents, base: { name: string; tenant?: string }, size: number): Promise<void> {
   const start = performance.now();
   for (let count = 0; count < size; count += PASSAGES_PER_DOCUMENT) {
     const passages = Array.from({ length: PASSAGES_PER_DOCUMENT }, () => randomText(WORDS));
@@ -63,7 +63,7 @@ export async function knowledge(): Promise<void> {
   const service = await startModule(KnowledgeModule, sandbox.settings());
   try {
     const [url, embedder, search] = [sandbox.databaseUrl!, service.get(Embedder), service.get(KnowledgeSearch)];
-    for (const [base, size] of Object.entries(SIZES)) await fill(service.get(Documents), base, size);
+    for (const [base, size] of Object.entries(SIZES)) await fill(service.get(Documents), { name: base }, size);
     await embedAll(url, embedder.model);
 
     let meant: number[] | undefined;
@@ -93,7 +93,7 @@ export async function knowledge(): Promise<void> {
           const wanted = pick(sample);
           const { words, vector } = ask(wanted) as { words: string; vector?: number[] };
           meant = vector;
-          hits.push((await search.search('user', base, words, 5)).some(({ text }) => text === wanted.text));
+          hits.push((await search.search('user', { name: base }, words, 5)).some(({ text }) => text === wanted.text));
         });
         const share = (hits.filter(Boolean).length / hits.length).toFixed(2);
         console.log(`${size} passages, by ${kind}: ${spread(times)}; among the first five: ${share}`);
@@ -104,6 +104,51 @@ export async function knowledge(): Promise<void> {
     const [small, large] = worstP95s as [number, number];
     assert(large <= MOST_GROWTH * small, `The p95 grows more than ${MOST_GROWTH} times.`);
     assert(large <= TARGET_MS, `The p95 is over ${TARGET_MS} ms.`);
+  } finally {
+    await service.stop();
+    await sandbox.stop();
+  }
+}
+
+/** A tenant with 100 passages is searched alone, and then beside one with 100,000. */
+export async function tenantSearch(): Promise<void> {
+  const sandbox = await new Sandbox().start();
+  sandbox.writeConfigFile({ knowledge: { own: { perTenant: true } } });
+  const service = await startModule(KnowledgeModule, sandbox.settings());
+  try {
+    const [url, embedder, documents] = [sandbox.databaseUrl!, service.get(Embedder), service.get(Documents)];
+    let meant = randomVector(DIMENSIONS);
+    embedder.embed = (texts) =>
+      Promise.resolve(texts.map(() => (texts.length === 1 ? meant : randomVector(DIMENSIONS))));
+    const queries = Array.from({ length: SEARCHES }, (_, index) => ({
+      words: randomText(6, 100),
+      vector: sum(TOPICS[1 + (index % 100)]!, ASPECTS[1 + (index % 100)]!),
+    }));
+    const searchAll = async (tenant: string, label: string): Promise<unknown[]> => {
+      const found: unknown[] = [];
+      const times = await timeEach(SEARCHES, async () => {
+        const { words, vector } = queries[found.length]!;
+        meant = vector;
+        found.push(await service.get(KnowledgeSearch).search('user', { name: 'own', tenant }, words, 5));
+      });
+      console.log(`${label}: ${spread(times)}`);
+      return found;
+    };
+    const passages = Array.from({ length: 100 }, () => randomText(WORDS));
+    await documents.put({ name: 'own', tenant: 'small' }, 'all', {
+      title: 'All',
+      url: null,
+      markdown: passages.join('\n\n'),
+      passages,
+    });
+    await embedAll(url, embedder.model);
+    const alone = await searchAll('small', '100 passages, alone');
+    await fill(documents, { name: 'own', tenant: 'large' }, SIZES.large);
+    await embedAll(url, embedder.model);
+    const beside = await searchAll('small', 'The same, beside 100,000');
+    await searchAll('large', 'Those 100,000');
+    assert(alone.flat().length > 0);
+    assert.deepEqual(beside, alone);
   } finally {
     await service.stop();
     await sandbox.stop();

@@ -3,8 +3,8 @@ import { needStores } from '../support/stores/index.js';
 import { FAIRNESS } from './fairness.js';
 import { history } from './history.js';
 import { hooks } from './hooks.js';
-import { knowledge } from './knowledge.js';
-import { lists } from './lists.js';
+import { knowledge, tenantSearch } from './knowledge.js';
+import { lists, tenantLists } from './lists.js';
 import { soak, steps, waiting } from './load.js';
 import { memory } from './memory.js';
 import { results } from './results.js';
@@ -27,6 +27,8 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   widgets,
   memory,
   knowledge,
+  'tenants:lists': tenantLists,
+  'tenants:search': tenantSearch,
   start,
   ...FAIRNESS,
 };

@@ -22,6 +22,7 @@ const EMPTY = {
   usage: 'No agent ran',
   knowledge: 'No documents yet',
   'end-users': 'No end users yet',
+  tenants: 'No tenants yet',
   schedules: 'No schedules yet',
   webhooks: 'No deliveries yet',
   memories: 'No memories yet',

@@ -88,7 +88,7 @@ class Visit {
 
   /** On the same port as before, if there was a before. */
   async start(settings?: Settings): Promise<void> {
-    const PORT = this.app && new URL(this.app.url).port;
+    const PORT = this.app ? new URL(this.app.url).port : this.options.settings?.PORT;
     this.app = await AppProcess.spawn('cli', this.sandbox, { ...this.options.settings, ...settings, PORT });
     await this.app.healthy();
   }

@@ -7,7 +7,7 @@ import type { Sandbox } from '../support/sandbox.js';
 export const LEASE_SECONDS = 2;
 /** Nothing dials it: a callback's path is sent to any API process. */
 export const PUBLIC_URL = 'https://agents.example';
-const WAITING = { PUBLIC_URL, WEBHOOK_RETRY_BASE: '0.2' };
+const WAITING = { PUBLIC_URL, ENCRYPTION_KEY: 'a key of at least thirty-two characters', WEBHOOK_RETRY_BASE: '0.2' };
 
 export const configPathIn = ({ folder }: Sandbox): string => join(folder, 'agentcore.config.mjs');
 

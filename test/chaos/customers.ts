@@ -60,9 +60,19 @@ export class Customers {
   }
 
   /** Repeats a request that got no answer or a 503. Any other error is the product's fault, unless it is `allowed`. */
-  async insist(method: Method, path: string, body: Json, key: string, allowed?: number): Promise<Json> {
+  async insist(
+    method: Method,
+    path: string,
+    body: Json,
+    key: string,
+    allowed?: number,
+    token = this.token,
+  ): Promise<Json> {
     for (; ; await sleep(RETRY_MS)) {
-      const request = this.client().request(method, path, body).set('Idempotency-Key', key).timeout(REQUEST_MS);
+      const request = new Client(this.nextApi().process, token)
+        .request(method, path, body)
+        .set('Idempotency-Key', key)
+        .timeout(REQUEST_MS);
       const response = await request.catch(() => undefined);
       if (!response || response.status === 503) continue;
       if (response.ok || response.status === allowed) return response.body;
@@ -70,7 +80,7 @@ export class Customers {
     }
   }
 
-  private nextApi(): Slot {
+  nextApi(): Slot {
     return this.cluster.apis[this.turn++ % this.cluster.apis.length]!;
   }
 

@@ -3,7 +3,7 @@ import { Sandbox } from '../support/sandbox.js';
 import { query } from '../support/stores/index.js';
 import { until } from '../support/until.js';
 import { Audit } from './audit.js';
-import { Cluster } from './cluster.js';
+import { Cluster, PUBLIC_URL } from './cluster.js';
 import { Customers } from './customers.js';
 import { Dice } from './dice.js';
 import { auditErrands, isSettled } from './errand-audit.js';
@@ -13,12 +13,14 @@ import { Guards } from './guards.js';
 import { readOptions } from './options.js';
 import { People } from './people.js';
 import { Shop } from './shop.js';
+import { SignIns } from './sign-ins.js';
 
 const RUNS_PER_ROUND = 350;
 /** Each fault has a wave of runs, which arrive before it and during it. */
 const WAVE_MS = 3000;
 const ORDERS_PER_ERRAND = 6;
 const ALARMS_PER_ROUND = 20;
+/** A renewal that a kill cut off holds its user's calls up for half of this. */
 const SETTLE_SECONDS = 60;
 const MIN_LANDED_SHARE = 0.8;
 
@@ -36,7 +38,7 @@ async function wreak(
   faults: Faults,
   customers: Customers,
   errands: Errands,
-  others: (Guards | People)[],
+  others: (Guards | People | SignIns)[],
 ): Promise<string[]> {
   const landed: string[] = [];
   const agents = [errands, ...others];
@@ -68,12 +70,14 @@ async function passes(): Promise<boolean> {
   const errands = new Errands(sandbox, customers, dice);
   const guards = new Guards(sandbox, customers, dice);
   const people = new People(customers, dice);
-  const shop = new Shop(sandbox, dice, errands, guards, people);
+  const signIns = new SignIns(customers, dice);
+  await signIns.tracker.start(PUBLIC_URL);
+  const shop = new Shop(sandbox, dice, errands, guards, people, signIns);
   await cluster.start();
   await customers.register();
   await errands.begin(ALARMS_PER_ROUND * rounds, (schedule.length * WAVE_MS) / 1000);
   const faults = new Faults(sandbox, cluster, shop, customers, errands, guards);
-  const landed = await wreak(faults, customers, errands, [guards, people]);
+  const landed = await wreak(faults, customers, errands, [guards, people, signIns]);
   const ofErrands = await auditErrands(errands, ALARMS_PER_ROUND * rounds, sandbox.databaseUrl!);
   const stored = await query(sandbox.databaseUrl!, 'SELECT id FROM runs WHERE agent IS NULL');
   const audit = await new Audit(customers, shop.effects).run(stored.map(({ id }) => id));
@@ -90,12 +94,14 @@ async function passes(): Promise<boolean> {
     ...ofErrands.counts,
     ...(await guards.audit()),
     ...(await people.audit(sandbox.databaseUrl!)),
+    ...(await signIns.audit(sandbox.databaseUrl!)),
   };
   const violations = {
     ...audit.violations,
     ...ofErrands.violations,
     ...guards.violations,
     ...people.violations,
+    ...signIns.violations,
     'invalid requests to the model': sandbox.model.problems,
     'bad exits': cluster.badExits,
   };
@@ -118,6 +124,8 @@ async function passes(): Promise<boolean> {
     'refused by a new rule',
     'messages that joined a run',
     'runs that staff cut short',
+    'calls woken by a sign-in',
+    'users renewed on two workers',
   ] as const;
   const tooFew = [
     ...(landed.length < schedule.length * MIN_LANDED_SHARE ? ['faults'] : []),

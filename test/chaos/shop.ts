@@ -12,6 +12,7 @@ import type { Dice } from './dice.js';
 import type { Errands } from './errands.js';
 import type { Guards } from './guards.js';
 import { type People, STEERED_AGENT } from './people.js';
+import type { SignIns } from './sign-ins.js';
 
 /** `charge` is not idempotent, and `reserve` is. */
 export const TOOLS = ['charge', 'reserve'];
@@ -39,11 +40,13 @@ export class Shop {
     private readonly errands: Errands,
     private readonly guards: Guards,
     people: People,
+    private readonly signIns: SignIns,
   ) {
     this.writeConfig();
     for (const tool of TOOLS) sandbox.outside.on(`POST /${tool}`, (request) => this.receive(tool, request));
     sandbox.model.otherwise = (request) => {
       if (/^guarded/i.test(request.prompt)) return guards.reply(request);
+      if (request.prompt.startsWith('File ')) return signIns.reply(request);
       if (request.prompt.startsWith('Steer')) return people.reply(request);
       return request.prompt.startsWith('Order') ? this.reply(request) : errands.reply(request);
     };
@@ -59,8 +62,14 @@ export class Shop {
       idempotent: name === 'reserve',
     });
     const httpTools = Object.fromEntries(TOOLS.map((name) => [name, declare(name)]));
-    const agents = { ...errands.config.agents, ...STEERED_AGENT };
-    const plain = { ...errands.config, agents, httpTools: { ...httpTools, ...errands.config.httpTools } };
+    const { config: connected } = this.signIns;
+    const agents = { ...errands.config.agents, ...STEERED_AGENT, ...connected.agents };
+    const plain = {
+      ...errands.config,
+      ...connected,
+      agents,
+      httpTools: { ...httpTools, ...errands.config.httpTools, ...connected.httpTools },
+    };
     writeFileSync(configPathIn(sandbox), this.guards.configAround(plain));
   }
 

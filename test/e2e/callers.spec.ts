@@ -119,7 +119,7 @@ const WHO_MAY_CALL = {
   'delete /memory/{id}': 'eMSAsa',
   'post /api/v1/auth/register': 'gpteMSAsa',
   'post /api/v1/auth/login': 'gpteMSAsa',
-  'post /api/v1/auth/session': 'MSAsa',
+  'post /api/v1/auth/session': 'MSA',
   'get /api/v1/auth/sessions': 'MSAsa',
   'patch /api/v1/auth/session/{id}/name': 'ptMSAsa',
   'delete /api/v1/auth/session/{id}': 'ptMSAsa',

@@ -1,28 +1,32 @@
 import { inspect } from 'node:util';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
-import { AgentCore, type ClientOptions, type RunEvent } from '#client';
+import { AgentCore, type ClientOptions, confirmSignIn, type RunEvent } from '#client';
 import { newEmail, PASSWORD } from '../support/client.js';
 import { Gate } from '../support/gate.js';
 import { freePort } from '../support/loopback.server.js';
 import { callTool, say } from '../support/model/index.js';
 import { startPrefixProxy } from '../support/prefix-proxy.js';
+import { confirmationFrom } from '../support/tracker.js';
 import { until } from '../support/until.js';
 import { useServer } from '../support/use-server.js';
+import { useTracker } from '../support/use-tracker.js';
 
+const { tracker, settings } = await useTracker();
 const server = useServer({
-  settings: { ALLOW_REGISTRATION: 'true', TRUST_PROXY: 'loopback', PORT: String(await freePort()) },
+  settings: { ALLOW_REGISTRATION: 'true', TRUST_PROXY: 'loopback', ...settings },
   config: () => ({
     agents: {
       support: { prompt: 'Be brief.', tools: ['calculator'], public: true, visitors: true, dailyTokens: 100_000 },
     },
     knowledge: { help: {} },
+    connections: { tracker: tracker.connection() },
     tools: { calculator: { approval: true } },
   }),
 });
 const { model, user } = server;
 
 /** These have clients of their own. */
-const NOT_NATIVE = /^\/(api\/v1\/|v1\/|callbacks\/|agents\/{name}\/(?!visitors)|metrics$)/;
+const NOT_NATIVE = /^\/(api\/v1\/|v1\/|callbacks\/|connections\/callback|agents\/{name}\/(?!visitors)|metrics$)/;
 
 let proxy: Awaited<ReturnType<typeof startPrefixProxy>>;
 beforeAll(async () => void (proxy = await startPrefixProxy(server.url, '/help/agent')));
@@ -134,6 +138,17 @@ test('every native route of the OpenAPI document has a method, which works', asy
   expect((await admin.knowledge.list('help')).items).toEqual([page]);
   expect((await admin.knowledge.search('help', { q: 'free' })).items).toMatchObject([{ document_id: page.id }]);
   await admin.knowledge.delete('help', page.id);
+
+  expect((await admin.tenants.put('acme', { name: 'Acme' })).name).toBe('Acme');
+  expect((await admin.tenants.list()).items).toEqual([await admin.tenants.get('acme')]);
+  expect(await admin.tenants.export('acme')).toMatchObject({ end_users: [] });
+  await admin.tenants.delete('acme');
+
+  await confirmSignIn(admin, await confirmationFrom((await admin.connections.start('tracker')).url, 'ada'));
+  expect((await admin.connections.list()).items).toEqual([{ name: 'tracker', connected: true }]);
+  await admin.connections.put('tracker', { access_token: 'another' });
+  await admin.connections.delete('tracker');
+  expect((await admin.sessions.signIns((await admin.sessions.create()).id)).items).toEqual([]);
 
   const { paths } = await user.get('/openapi.json');
   const routes = Object.keys(paths)

@@ -27,7 +27,7 @@ const server = useServer({
     agents: {
       support: { public: true, prompt: 'TEAMS-SECRET prompt', tools: ['refund', 'look'], knowledge: ['own'] },
       varied: { public: true, prompt: () => 'TEAMS-SECRET prompt' },
-      'TEAMS-SECRET': {},
+      backoffice: { description: 'TEAMS-SECRET' },
     },
   }),
 });
@@ -51,7 +51,7 @@ async function populate(word: string, tenant?: string) {
   const handedOver = await user.newSessionWith('support', { name: word });
   await team.expect(201, 'post', `/sessions/${handedOver}/replies`, { text: word });
   const varied = (await talk(user, 'varied', `${word} too`)).id;
-  const internal = await team.expect(200, 'post', '/agents/TEAMS-SECRET/runs', {
+  const internal = await team.expect(200, 'post', '/agents/backoffice/runs', {
     message: 'TEAMS-SECRET',
     end_user: { id: 'c1', tenant },
   });
@@ -234,9 +234,9 @@ describe("a tenant's admin, staff, key and end user", () => {
 
   it("have no plain session, no agent that is not public, and no say in the team's", async () => {
     await admin.expect(403, 'post', '/sessions', {});
-    await admin.expect(404, 'post', '/sessions', { agent: 'TEAMS-SECRET' });
-    await admin.expect(422, 'post', '/schedules', { agent: 'TEAMS-SECRET', message: 'Hi.', cron: '0 0 1 1 *' });
-    await admin.expect(422, 'post', '/end-users/c1/token', { agents: ['TEAMS-SECRET'] });
+    await admin.expect(404, 'post', '/sessions', { agent: 'backoffice' });
+    await admin.expect(422, 'post', '/schedules', { agent: 'backoffice', message: 'Hi.', cron: '0 0 1 1 *' });
+    await admin.expect(422, 'post', '/end-users/c1/token', { agents: ['backoffice'] });
     await admin.expect(422, 'patch', `/users/${own.account}`, { role: 'member' });
     await assertRefused(team.request('patch', `/users/${own.account}`, { tenant: 'globex' }), 422, 'tenant');
     expect((await assertRefused(team.request('delete', '/auth/me'), 409)).code).toBe('last_admin');

@@ -15,7 +15,9 @@ export class Tracker {
   /** Every token that it has given out. */
   readonly tokens: string[] = [];
   /** The calls that have acted. */
-  readonly effects: { account: string; body: Json; key?: string }[] = [];
+  readonly effects: { account: string; body: Json; key?: string; worker?: string }[] = [];
+  /** When each refresh token came. */
+  readonly uses = new Map<string, number[]>();
   renewals = 0;
   /** Refresh tokens that came a second time, or were unknown. */
   refusals = 0;
@@ -42,6 +44,11 @@ export class Tracker {
       this.tokens.push(body.access_token, body.refresh_token);
       if (oidc.params.grant_type === 'refresh_token') this.renewals += 1;
     });
+    const noteUse = ({ oidc }: Json): void => {
+      const token = oidc.params?.refresh_token;
+      if (token) this.uses.set(token, [...(this.uses.get(token) ?? []), Date.now()]);
+    };
+    this.provider.oidc.on('grant.success', noteUse).on('grant.error', noteUse);
     this.provider.oidc.on('grant.error', () => (this.refusals += 1));
   }
 
@@ -81,7 +88,7 @@ export class Tracker {
     if (!account) return sendJson(response, 401, { refused: authorization }, challenge);
     const body = await json(request).catch(() => undefined);
     if (path === '/mcp') return this.serveMcp(account, body, request, response);
-    this.effects.push({ account, body, key: key as string });
+    this.effects.push({ account, body, key: key as string, worker: request.headers['x-worker'] as string });
     sendJson(response, path === '/api/broken' ? 500 : 200, { account, authorization });
   }
 
@@ -109,15 +116,15 @@ export class Tracker {
   }
 }
 
-/** Follows a sign-in's link as a browser would, and gives our callback's answer. With no name the user denies. */
-export async function visitProvider(link: string, name?: string): Promise<Response> {
+/** Follows a sign-in's link as a browser would, and gives our callback's answer. With no name the user denies. `reach` maps an address. */
+export async function visitProvider(link: string, name?: string, reach = (url: string) => url): Promise<Response> {
   const cookies = new Map<string, string>();
   for (let url = link; ;) {
     const form = url.includes('/interaction/') && {
       method: 'POST',
       body: new URLSearchParams(name ? { name } : { deny: '' }),
     };
-    const response = await fetch(url, {
+    const response = await fetch(reach(url), {
       ...form,
       redirect: 'manual',
       headers: { cookie: [...cookies.values()].join('; ') },
@@ -128,8 +135,8 @@ export async function visitProvider(link: string, name?: string): Promise<Respon
   }
 }
 
-export async function confirmationFrom(link: string, name: string): Promise<string> {
-  const page = await (await visitProvider(link, name)).text();
+export async function confirmationFrom(link: string, name: string, reach?: (url: string) => string): Promise<string> {
+  const page = await (await visitProvider(link, name, reach)).text();
   const [, confirmation] = /<meta name="confirmation" content="([^"]+)"/.exec(page) ?? [];
   if (!confirmation) throw new Error(`The page has no confirmation: ${page}`);
   return confirmation;
