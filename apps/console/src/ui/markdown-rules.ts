@@ -18,7 +18,7 @@ export function withBackslashes(text: string): string {
 
 /** Whether the marks around a text are part of it, as in `12*3*4` and `__init__`. It is given the characters beside it. */
 export function isInWord(marked: string, before = '', after = ''): boolean {
-  return /^__\w+__$/.test(marked) || /[\dA-Za-z)\]]/.test(before) || /[\d(]/.test(after);
+  return /^__\w+__$/.test(marked) || /[\dA-Za-z)\]\\]/.test(withBackslashes(before)) || /[\d(]/.test(after);
 }
 
 /** Pairing marks takes quadratic time, and some thousands in one paragraph would freeze the tab. */
