@@ -38,7 +38,9 @@ const pages = express();
 for (const tenant of Object.keys(HOLIDAYS)) {
   const widget = `<script src="${url}/widget.js" data-agent="helpdesk" data-token-url="/${tenant}/token"></script>`;
   pages.get(`/${tenant}`, (_, response) =>
-    response.send(`<!doctype html><html lang="en"><title>${tenant}</title><h1>${tenant}</h1>${widget}</html>`),
+    response.send(
+      `<!doctype html><html lang="en"><title>${tenant}</title><main><h1>${tenant}</h1></main>${widget}</html>`,
+    ),
   );
   // A real product takes both from its own sign-in. This id is one person in each company.
   pages.get(`/${tenant}/token`, async (_, response) =>

@@ -11,7 +11,7 @@ const PROBLEMS = {
 };
 
 const STYLE =
-  'body { font: 1.1rem/1.5 system-ui; max-width: 28rem; margin: 20vh auto; padding: 1rem } :root { color-scheme: light dark }';
+  'body { font: 1.1rem/1.5 system-ui; max-width: 28rem; margin: 20vh auto; padding: 1rem } :root { color-scheme: light dark; background: Canvas }';
 
 // A message goes only to a window of the origin that it names, so the others are dropped.
 const HAND_OVER = `

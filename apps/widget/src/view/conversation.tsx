@@ -57,7 +57,7 @@ export function Conversation({ onSuggestion, onTakeBack }: Props): VNode {
         ))}
         {signIns.map(({ connection, url }) => (
           <div key={connection} class="card">
-            <span dir="auto">{settings.text('needs-sign-in')}</span>
+            <p dir="auto">{settings.text('needs-sign-in')}</p>
             <div class="choices">
               {/* The sign-in may be abandoned, so the button does not wait for it. */}
               <Button kind="primary" onPress={() => void chat.connectAt(url)}>
