@@ -61,6 +61,7 @@ import { TenantsController } from './tenants/tenants.controller.js';
 import { ToolsController } from './tools/tools.controller.js';
 import { WaitsController } from './waits/waits.controller.js';
 import { DeliveriesController } from './webhooks/deliveries.controller.js';
+import { WorkflowsController } from './workflows/workflows.controller.js';
 
 @Module({
   imports: [
@@ -95,6 +96,7 @@ import { DeliveriesController } from './webhooks/deliveries.controller.js';
     WaitsController,
     OversightController,
     SchedulesController,
+    WorkflowsController,
     DeliveriesController,
     ModelsController,
     ToolsController,

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { asOwner, TEAM_USER_ID } from '#auth';
+import { Workflows } from '#automation';
 import { isOutputSchema, modelsSchemaOf } from '#config';
 import { invalidField, Refusal, withoutFence } from '#core';
 import type { Service } from '#platform';
@@ -12,12 +13,20 @@ import { checkedKey } from '../../api/src/http/idempotency-key.js';
 import { readBody } from '../../api/src/http/input.pipe.js';
 import { EndUserTokens } from '../../api/src/people/end-user-tokens.js';
 import { EndUserTokenRequestDto } from '../../api/src/people/end-user.dto.js';
+import { WorkflowRunDto } from '../../api/src/workflows/workflow.dto.js';
 import type { AgentCoreCalls, RunRequest, RunResult } from './server.types.js';
 
 /** They take the routes' own way, from the checks of a body on. */
 export function callsOn(service: Service): AgentCoreCalls {
   return {
     run: (agent, request) => run(service.get(AgentRuns), agent, request),
+    async start(name, { endUser, idempotencyKey, ...rest } = {}) {
+      const { input, end_user } = readBody(WorkflowRunDto, asSent({ ...rest, end_user: endUser }));
+      const owner = await service.get(AgentRuns).ownerFor(asOwner(TEAM_USER_ID), end_user);
+      const terms = { idempotencyKey: checkedKey(idempotencyKey), requestId: randomUUID() };
+      const { id, session_id } = await service.get(Workflows).start(owner, name, input, terms);
+      return { runId: id, sessionId: session_id };
+    },
     async createToken(id, request = {}) {
       const token = await service
         .get(EndUserTokens)

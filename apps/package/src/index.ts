@@ -10,11 +10,13 @@ export type {
   EndUserDetails,
   RunRequest,
   RunResult,
+  Started,
+  StartRequest,
   Token,
   TokenRequest,
 } from './server.types.js';
-export { type AgentCoreConfig, defineConfig, defineTool } from './define.js';
-export type { AgentHooks, RunContext } from '#config';
+export { type AgentCoreConfig, defineConfig, defineTool, defineWorkflow } from './define.js';
+export type { AgentHooks, Flow, RunContext, Workflow } from '#config';
 export type { ToolFile, ToolFiles } from '#files';
 export type { CodeTool, ToolContext } from '#tools';
 // Not through the library's index, which would load the whole server into every config file.

@@ -51,6 +51,15 @@ export interface RunResult<Output = unknown> {
   sessionId: string;
 }
 
+export interface StartRequest extends Pick<RunRequest, 'endUser' | 'idempotencyKey'> {
+  input?: unknown;
+}
+
+export interface Started {
+  runId: string;
+  sessionId: string;
+}
+
 export interface TokenRequest extends EndUserDetails {
   /** Seconds. By default an hour. */
   expires_in?: number;
@@ -68,6 +77,8 @@ export interface Token {
 
 /** What your own code can ask of AgentCore, with no request and no admin. A refusal rejects with an error that has a `code`. */
 export interface AgentCoreCalls {
+  /** Resolves once a workflow's run is stored. */
+  start: (workflow: string, request?: StartRequest) => Promise<Started>;
   /** Waits, through children and callbacks, until the run ends or needs a person. */
   run: <Output = unknown>(agent: string, request: RunRequest<Output>) => Promise<RunResult<Output>>;
   /** Makes or updates an end user, and gives a token for their browser. */

@@ -1,5 +1,5 @@
 // What `agentcore/testing` exports. Each is a promise for good.
-import type { WrittenConfig } from '#config';
+import { agentNameOf, type WrittenConfig } from '#config';
 import { TestChat, type TestOptions } from '#evals';
 import type { ScriptedReply } from '#llm';
 import type { AgentCoreConfig } from './define.js';
@@ -14,6 +14,15 @@ export function testAgent(
   options: TestOptions = {},
 ): Promise<TestChat> {
   return TestChat.open(config as WrittenConfig | string, agent, options);
+}
+
+/** The same for a workflow, whose agents share the script. */
+export function testWorkflow(
+  config: AgentCoreConfig | string,
+  name: string,
+  options: TestOptions = {},
+): Promise<Pick<TestChat, 'start' | 'decide'>> {
+  return TestChat.open(config as WrittenConfig | string, agentNameOf(name), options);
 }
 
 /** The model answers. A value that is no string is sent as JSON, for an agent with an `outputSchema`. */

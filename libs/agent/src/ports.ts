@@ -6,6 +6,7 @@ import type {
   Attachment,
   BackgroundCall,
   BackgroundState,
+  CallPlace,
   DoubtfulRun,
   Ending,
   GroundingMode,
@@ -17,7 +18,7 @@ import type {
   ToolResult,
   Turn,
 } from '#runs';
-import type { RunContext, RunsEndUser, ToolDefinition } from '#tools';
+import type { RunContext, RunsEndUser, ScriptJob, ScriptProgress, ToolDefinition, Workflow } from '#tools';
 
 /** The run's state. The loop keeps none of its own, so any worker can pick it up from here. */
 export interface Journal {
@@ -41,7 +42,21 @@ export interface Journal {
 
 /** What a run is to do. Each kind has its program. */
 export type Input =
-  ({ kind: 'turn' } & Omit<Turn, 'id' | 'steps'>) | { kind: 'call'; call: BackgroundCall; attachments?: Attachment[] };
+  | ({ kind: 'turn' } & Omit<Turn, 'id' | 'steps'>)
+  | { kind: 'call'; call: BackgroundCall; attachments?: Attachment[] }
+  | WorkflowInput;
+
+export interface WorkflowInput {
+  kind: 'workflow';
+  /** Unset if the config no longer has it. */
+  workflow?: Workflow;
+  input: unknown;
+  findTool(name: string): Promise<ToolDefinition | undefined>;
+  /** Whether the agent of that name answers in JSON by itself. */
+  hasOutput(agent: string): boolean;
+  /** How long its own code may take to come to its next step. */
+  idleSeconds: number;
+}
 
 export interface RecalledMemory {
   id: string;
@@ -62,6 +77,11 @@ export interface Brief {
   input: Input;
   spec: RunSpec;
   tools: ToolDefinition[];
+  /** The names of those that are offered only once they have been found. */
+  hiddenTools: ReadonlySet<string>;
+  /** The searches for tools in the turns that are out of `history`. */
+  earlierSearches?: Step[];
+  advanceScript: (execution: object, job: ScriptJob) => Promise<ScriptProgress>;
   user: { name: string | null; endUser?: RunsEndUser; tenant?: string };
   /** What each tool is told of the run. */
   context: Omit<RunContext, 'signal'>;
@@ -107,6 +127,6 @@ export interface CallPolicy {
   callbackUrlOf(key: string): string;
   /** A tool's text, without secrets and what the team redacts. */
   redact(text: string): Promise<string>;
-  /** A result as it is stored and given to the model. */
-  asStored(result: string): string;
+  /** A result as it is stored and given to the model, or to the code that made its call. */
+  asStored(result: string, call?: CallPlace): string;
 }

@@ -1,6 +1,6 @@
 import type { ModelRequest, ToolCall } from '#llm';
-import { type BackgroundCall, type CallSteps, type Ending, isWaiting } from '#runs';
-import type { Envelope } from '#tools';
+import type { BackgroundCall, CallPlace, CallSteps, Ending } from '#runs';
+import type { Envelope, ToolDefinition } from '#tools';
 import type { DoneBefore } from './calls/done-before.js';
 import type { Hooks } from './hook.js';
 import type { Brief, Journal, Prepared } from './ports.js';
@@ -16,7 +16,14 @@ export interface Run {
 }
 
 /** A call with its steps so far. One that another run handed over has the receipts that it was given there. */
-export type CallState = ToolCall & CallSteps & Partial<BackgroundCall>;
+export type CallState = ToolCall &
+  CallSteps &
+  CallPlace &
+  Partial<BackgroundCall> & {
+    /** For a call that code has made: its tool, if that is none of the run's, and what a replay must ask for too. */
+    tool?: ToolDefinition;
+    fingerprint?: string;
+  };
 
 export interface Question {
   /** For a model that takes this many input tokens. */
@@ -27,16 +34,11 @@ export interface Question {
 
 export type Next =
   | { to: 'ask'; iteration: number; question: Question }
-  | { to: 'call'; calls: CallState[] }
-  | { to: 'wait' }
+  /** All that are owed a result. The program is asked again once one has it, or `more` resolves. If all wait, the run parks. */
+  | { to: 'call'; calls: CallState[]; more?: Promise<void> }
   | { to: 'end'; ending: Ending };
 
 /** Looks at a run's journal and says what is next. It keeps nothing that it could not read from there again. */
 export interface Program {
   next(): Promise<Next> | Next;
-}
-
-/** For calls that are owed a result. */
-export function callOrWait(calls: CallState[]): Next {
-  return calls.every(isWaiting) ? { to: 'wait' } : { to: 'call', calls };
 }

@@ -6,3 +6,5 @@ export { Deliveries, type Delivery } from './webhooks/deliveries.js';
 export { WebhookSender } from './webhooks/webhook-sender.js';
 export { WebhooksModule } from './webhooks/webhooks.module.js';
 export { SKIPS } from './schedules/schedule.entity.js';
+export { acceptWorkflowInput } from './workflows/workflow-input.js';
+export { Workflows } from './workflows/workflows.js';

@@ -229,6 +229,13 @@ export class AgentCore {
       this.#http.send('POST', ['runs', runId, 'approvals', callId], { body }),
   };
 
+  /** The config's workflows. An admin starts them. */
+  readonly workflows = {
+    list: (): List<Server.WorkflowDto> => this.#http.list(['workflows']),
+    start: (name: string, body: Server.WorkflowRunDto = {}, options?: Once): Reply<Server.StartedRunDto> =>
+      this.#http.send('POST', ['workflows', name, 'runs'], once(body, options)),
+  };
+
   /** Runs that start by the clock, for an admin. */
   readonly schedules = {
     create: (body: Server.NewScheduleDto, options?: Once): Reply<Server.ScheduleDto> =>

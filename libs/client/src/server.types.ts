@@ -26,3 +26,4 @@ export type * from '../../../apps/api/src/tenants/tenant.dto.js';
 export type * from '../../../apps/api/src/tenants/tenant-field.js';
 export type * from '../../../apps/api/src/tools/tools.controller.js';
 export type * from '../../../apps/api/src/webhooks/delivery.dto.js';
+export type * from '../../../apps/api/src/workflows/workflow.dto.js';

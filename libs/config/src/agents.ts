@@ -7,7 +7,9 @@ import type { AgentFunctions, FunctionName, PromptFunction } from './functions.t
 import type { Report } from './json-document.js';
 import { heldModelName, isSdkModel, type ModelConfig, nameOrSdkModel } from './models.js';
 import { modelSettingsSchema } from './model-settings.js';
+import { readSkills, type Skill, type SkillTexts } from './skills.js';
 import { readTextFile } from './text-file.js';
+import { isListedIn } from './tool-lists.js';
 import { isOutputSchema, modelsSchemaOf } from './zod-schema.js';
 
 export const agentName = z.string().regex(/^[\w-]{1,48}$/, 'a name is 1 to 48 letters, digits, "_" or "-"');
@@ -47,6 +49,10 @@ export const agentSchema = z
     handoff: z.boolean().optional(),
     onBusy: z.enum(['queue', 'reject', 'interrupt', 'steer']).optional(),
     visitors: z.boolean().optional(),
+    toolSearch: z.boolean().optional(),
+    alwaysOffer: z.array(z.string()).optional(),
+    skills: z.array(z.string().min(1)).optional(),
+    code: z.boolean().optional(),
   })
   .refine((agent) => !agent.visitors || (agent.public && (agent.dailyTokens ?? agent.dailyUsd)), {
     error: 'anybody can become a visitor, so the agent must be "public" and have "dailyTokens" or "dailyUsd"',
@@ -61,13 +67,18 @@ type WrittenAgent = z.output<typeof agentSchema>;
 
 export interface AgentDefinition extends Omit<
   WrittenAgent,
-  'prompt' | 'promptFile' | 'model' | 'utilityModel' | 'outputSchema' | 'hooks'
+  'prompt' | 'promptFile' | 'model' | 'utilityModel' | 'outputSchema' | 'hooks' | 'skills' | 'code'
 > {
   name: string;
   prompt: string | null;
   model: string | null;
   utilityModel?: string;
   outputSchema?: Record<string, unknown>;
+  skills?: Skill[];
+  /** They are stored apart, since few runs read any. */
+  skillTexts?: SkillTexts;
+  /** The config's `code`. */
+  scripts?: boolean;
   /** Those that it has. Unset if there are none. */
   functions?: FunctionName[];
   /** No part of its version, and never stored. `zodOutput` is what `outputSchema` was made from. */
@@ -90,7 +101,15 @@ export function defineAgents(
   const definitions = new Map<string, AgentDefinition>();
   for (const [name, written] of Object.entries(agents)) {
     const reportHere: Report = (keys, message) => report(['agents', name, ...keys], message);
-    const { promptFile, hooks, ...keys } = written;
+    const { promptFile, hooks, skills: skillFolders, code: scripts, ...keys } = written;
+    const { skills, texts: skillTexts } = skillFolders?.length
+      ? readSkills(
+          skillFolders.map((path) => resolve(folder, path)),
+          `agents.${name}.skills`,
+        )
+      : {};
+    const stray = written.alwaysOffer?.find((tool) => !isListedIn(written.tools, tool));
+    if (stray !== undefined) reportHere(['alwaysOffer'], ` has ${JSON.stringify(stray)}, which is not among its tools`);
     if (name === GET_RUN) reportHere([], ' has the name of a tool of /mcp. Rename it');
     const unknown = written.agents.find((helper) => !Object.hasOwn(agents, helper));
     if (unknown !== undefined) reportHere(['agents'], ` has the unknown agent ${JSON.stringify(unknown)}`);
@@ -117,6 +136,9 @@ export function defineAgents(
       utilityModel: nameOf('utilityModel'),
       outputSchema: asJsonSchema(written.outputSchema, reportHere),
       functions: namesOf(functions),
+      skills,
+      skillTexts,
+      scripts,
     };
     const zodOutput = written.outputSchema instanceof z.ZodType ? written.outputSchema : undefined;
     definitions.set(name, {

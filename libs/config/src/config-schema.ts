@@ -15,6 +15,7 @@ import {
 import { redactSchema } from './redaction.js';
 import { toolPolicySchema } from './tool-policy.js';
 import { webhooksSchema } from './webhooks.js';
+import { workflowsSchema } from './workflows.js';
 
 export const fileSchema = z.strictObject({
   models: z.record(z.string().min(1), modelSchema).default({}),
@@ -29,6 +30,7 @@ export const fileSchema = z.strictObject({
     .record(agentName, z.strictObject({ description: z.string().default(''), perTenant: z.boolean().optional() }))
     .default({}),
   agents: z.record(agentName, agentSchema).default({}),
+  workflows: workflowsSchema,
   endUsers: endUsersSchema.optional(),
   webhooks: webhooksSchema,
   redact: redactSchema,

@@ -7,6 +7,7 @@ import type { KeyPath } from './json-document.js';
 import type { ModelChoice, ModelConfig } from './models.js';
 import type { ModelSettings } from './model-settings.js';
 import { Redaction } from './redaction.js';
+import type { Workflow } from './workflow.types.js';
 
 // A shorter value, such as the "none" that local servers take for a key, would blank out ordinary words.
 const MIN_SECRET_LENGTH = 8;
@@ -63,6 +64,10 @@ export class Config {
   /** What `models` says of a name. */
   modelEntry(name: string): ModelConfig | undefined {
     return Object.hasOwn(this.file.models, name) ? this.file.models[name] : undefined;
+  }
+
+  workflow(name: string | undefined): Workflow | undefined {
+    return this.file.workflows.find((workflow) => workflow.name === name);
   }
 
   /** An agent's settings over its model's, and those over the server's. */

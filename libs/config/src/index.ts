@@ -34,3 +34,6 @@ export type { Redaction } from './redaction.js';
 export { isOutputSchema, modelsSchemaOf, type RevivedType } from './zod-schema.js';
 export { type ConnectionConfig, discoveredAt } from './connections.js';
 export { isListedIn } from './tool-lists.js';
+export { type Skill, SKILL_FILE, type SkillTexts } from './skills.js';
+export { agentNameOf, workflowIn } from './workflows.js';
+export type * from './workflow.types.js';

@@ -56,7 +56,8 @@ export class Placeholders {
 
   expand(value: unknown, keys: KeyPath = []): unknown {
     // A copy of one of these would lose its methods.
-    if (keys[0] === 'codeTools' || isSdkModel(value) || value instanceof z.ZodType) return value;
+    if (keys[0] === 'codeTools' || keys[0] === 'workflows' || isSdkModel(value) || value instanceof z.ZodType)
+      return value;
     if (typeof value === 'string') return this.expandText(value, keys, formsAt(keys));
     if (Array.isArray(value)) return value.map((item, index) => this.expand(item, [...keys, index]));
     if (!isObject(value)) return value;

@@ -1,4 +1,5 @@
 /** Whether a list of tools has this one, by its name or as `server__*`. */
 export function isListedIn(list: readonly string[], name: string): boolean {
-  return list.some((listed) => listed === name || (listed.endsWith('__*') && name.startsWith(listed.slice(0, -1))));
+  // No server's name holds two underscores.
+  return list.includes(name) || (name.includes('__') && list.includes(`${name.slice(0, name.indexOf('__'))}__*`));
 }

@@ -24,3 +24,6 @@ export { Bm25, countsOf, matchesSql } from './keywords/bm25.js';
 export { distinctiveWordsOf, KEYWORDS_VERSION, keywordsOf, queryKeywordsOf, weightOf } from './keywords/keywords.js';
 export { askInTime, HookFailure } from './errors/hook-failure.js';
 export { valueAt } from './text/value-at.js';
+export { type FrontMatter, splitFrontMatter } from './text/front-matter.js';
+export { isStopWord } from './keywords/stop-words.js';
+export { unlessAborted } from './unless-aborted.js';

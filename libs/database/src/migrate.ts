@@ -22,6 +22,7 @@ import { Functions1799452800000 } from './migrations/1799452800000-functions.js'
 import { People1799539200000 } from './migrations/1799539200000-people.js';
 import { Tenants1799625600000 } from './migrations/1799625600000-tenants.js';
 import { Connections1799712000000 } from './migrations/1799712000000-connections.js';
+import { Workflows1799798400000 } from './migrations/1799798400000-workflows.js';
 import {
   enterSchema,
   installPgvector,
@@ -52,6 +53,7 @@ export const MIGRATIONS = [
   People1799539200000,
   Tenants1799625600000,
   Connections1799712000000,
+  Workflows1799798400000,
 ];
 
 const DUPLICATE_NAME = ['42P07', '42710'];

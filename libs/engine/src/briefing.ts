@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { Config } from '#config';
+import { unlessAborted } from '#core';
 import { AttachedContents, ConversationFiles } from '#files';
 import { Memories } from '#memory';
-import { unlessAborted } from '#platform';
 import {
   admittedOptions,
   type Claim,
@@ -13,9 +13,14 @@ import {
   type OwnedRun,
   ReplacedRuns,
   RunControl,
+  RunReader,
+  SessionReader,
   specOfRun,
+  type Step,
+  type Turn,
 } from '#runs';
 import { RecentTurns, Summaries, type TurnWindow } from '#sessions';
+import { FIND_TOOLS, MOST_FOUND_TOOLS } from '#tools';
 import { asTurns } from './given-turns.js';
 import { ParentSources } from './parent-sources.js';
 import { Recall } from './recall.js';
@@ -46,6 +51,8 @@ export class Briefing {
     private readonly parents: ParentSources,
     private readonly attached: AttachedContents,
     private readonly conversationFiles: ConversationFiles,
+    private readonly reader: RunReader,
+    private readonly sessionReader: SessionReader,
     private readonly config: Config,
   ) {}
 
@@ -74,6 +81,8 @@ export class Briefing {
       history,
       cut: (through) => this.cut(run, through, signal),
       replacedCalls,
+      earlierSearches: spec.toolSearch ? await run.read(() => this.earlierSearches(claim, history), signal) : undefined,
+      readSkillTexts: () => run.read(() => this.reader.skillTexts(claim.spec_id!)),
       readTurns: (first, last) => run.read(() => this.sources.read(claim, first, last)),
       readBackgroundState: () => run.read(() => this.innerRuns.backgroundState(claim.session_id, claim.turn)),
       // An inner run's relatives may be at work beside it.
@@ -94,6 +103,11 @@ export class Briefing {
   async undoReplaced({ claim: { user_id, session_id } }: OwnedRun): Promise<void> {
     await this.control.withdrawCalls(user_id, session_id);
     await this.memories.forgetRuns(user_id, await this.replacedRuns.ids(session_id));
+  }
+
+  private async earlierSearches({ session_id, cleared_turn, turn }: Claim, history: Turn[]): Promise<Step[]> {
+    const turns = { first: cleared_turn + 1, last: (history[0]?.turn ?? turn) - 1, limit: MOST_FOUND_TOOLS };
+    return turns.last < turns.first ? [] : this.sessionReader.resultsOf(session_id, FIND_TOOLS, turns);
   }
 
   /** A summary that is slow goes on without the run, and a later one gets it. */

@@ -9,6 +9,7 @@ import { Repeater } from '#platform';
 import { SignInWaits, Waits } from '#runs';
 import { Retention, RightOfWay, Visitors } from '#sessions';
 import { Log } from '#telemetry';
+import { RunTools } from './run-tools.js';
 
 const DAY_SECONDS = 24 * 60 * 60;
 const LONGEST_RETENTION_INTERVAL_SECONDS = 60;
@@ -35,6 +36,7 @@ export class Chores implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly signInWaits: SignInWaits,
     private readonly signIns: SignIns,
     private readonly credentials: Credentials,
+    private readonly tools: RunTools,
     private readonly config: Config,
     private readonly log: Log,
   ) {}
@@ -47,6 +49,7 @@ export class Chores implements OnApplicationBootstrap, OnModuleDestroy {
     this.every(5, 'Embedding memories', () => this.backfill.catchUp(signal));
     this.every(5, 'Embedding passages', () => this.passages.catchUp(signal));
     this.every(60, "Migrating an older release's documents", () => this.olderDocuments.migrate(signal)).hurry();
+    this.every(60, 'Embedding tools', () => this.tools.prepareSearch(signal)).hurry();
     this.every(15, "Dropping deleted memories' notes", () => this.extractor.expireDeletions());
     this.every(60, 'Dropping old webhook deliveries', () => this.deliveries.dropOld(signal));
     this.every(60, 'Readdressing webhook deliveries', () => this.deliveries.readdress()).hurry();

@@ -7,3 +7,4 @@ export { RunnerModule } from './runner.module.js';
 export { endingAfter, isExpected, timedOut } from './failures.js';
 export { Opening, type Unopened } from './functions/opening.js';
 export { TeamFunctions } from './functions/team-functions.js';
+export { RunTools } from './run-tools.js';

@@ -26,7 +26,7 @@ export class ParentSources {
 
   /** `owned` is the run at work, and `inner` is that run or one above it. */
   readerFor(owned: OwnedRun, inner: InnerRun, shared: Pick<Sources, 'user' | 'beganAt'>): Sources['readParent'] {
-    if (inner.parent_run_id === null) return undefined;
+    if (inner.parent_run_id === null || inner.options.is_step) return undefined;
     const callId = inner.options.parent_call_id ?? inner.options.call?.id;
     return () =>
       owned.read(async () => {

@@ -37,7 +37,10 @@ export class RunDriver {
     const log = this.log.with({ request_id: claim.request_id, run_id: claim.id, session_id: claim.session_id });
     const { RUN_TIMEOUT } = this.config.env;
     const timeOut = (): void => run.abort(timedOut(RUN_TIMEOUT));
-    const timer = setTimeout(timeOut, Math.max(0, RUN_TIMEOUT * 1000 - run.activeMs));
+    // A workflow's time is kept for each of its steps.
+    const timer = claim.options.workflow
+      ? undefined
+      : setTimeout(timeOut, Math.max(0, RUN_TIMEOUT * 1000 - run.activeMs));
     const modelController = new AbortController();
     run.signal.addEventListener('abort', () => modelController.abort(run.signal.reason));
     if (this.isHandingOver) modelController.abort(new HandOver());

@@ -1,5 +1,6 @@
 import type { Brief, Prepared, RecalledMemory } from '#agent';
 import type { Role } from '#auth';
+import type { SkillTexts } from '#config';
 import type { SourceText, SourceTurn } from '#provenance';
 import type { PastCall, Run, RunSpec, Step } from '#runs';
 
@@ -30,10 +31,21 @@ export interface Sources extends SourceFacts {
 /** All that is known of a run, whether it was read from the database or from a case to replay. */
 export type RunFacts = Omit<
   Brief,
-  'input' | 'tools' | 'context' | 'clientContext' | 'cacheKey' | 'contextTokens' | 'isConnected' | 'policy'
+  | 'input'
+  | 'tools'
+  | 'hiddenTools'
+  | 'advanceScript'
+  | 'context'
+  | 'clientContext'
+  | 'cacheKey'
+  | 'contextTokens'
+  | 'isConnected'
+  | 'policy'
 > &
   SourceFacts & {
     run: Pick<Run, 'is_answer' | 'agent' | 'depth' | 'parent_run_id' | 'root_session_id'>;
     user: { role?: Role };
+    /** Those of the run's own version. Without it they are the config's. */
+    readSkillTexts?: () => Promise<SkillTexts>;
     recall: () => Promise<Omit<Prepared, 'grounding'>>;
   };

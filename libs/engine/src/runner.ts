@@ -3,19 +3,20 @@ import { Agent, type Brief, type CallPolicy, type Input, type Journal } from '#a
 import { Config } from '#config';
 import { Provenance } from '#provenance';
 import { storedResult } from '#runs';
-import { ConnectedCalls, SchemaChecker, ToolRegistry } from '#tools';
+import { ConnectedCalls, SchemaChecker, Scripts } from '#tools';
 import { contextOf } from './functions/team-functions.js';
-import { HOOKS } from './hooks/hook-list.js';
+import { HOOKS, WORKFLOW_HOOKS } from './hooks/hook-list.js';
 import { HookedRun } from './hooks/hooked-run.js';
 import type { RunFacts } from './run-facts.js';
-import { toolsOf } from './run-tools.js';
+import { RunTools } from './run-tools.js';
 
 /** Puts a run to the loop. Here, and nowhere in the loop, its trigger, its agent and the settings have their say. */
 @Injectable()
 export class Runner {
   constructor(
     private readonly agent: Agent,
-    private readonly registry: ToolRegistry,
+    private readonly tools: RunTools,
+    private readonly scripts: Scripts,
     private readonly connected: ConnectedCalls,
     private readonly schemas: SchemaChecker,
     private readonly provenance: Provenance,
@@ -26,8 +27,9 @@ export class Runner {
     const { run, spec } = facts;
     const brief: Brief = {
       ...facts,
-      input: inputOf(facts),
-      tools: await toolsOf(facts, this.registry, journal, modelSignal),
+      input: this.workflowOf(facts, journal.signal) ?? inputOf(facts),
+      ...(await this.tools.of(facts, journal, modelSignal)),
+      advanceScript: (execution, job) => this.scripts.advance(run.user_id, execution, job, journal.signal),
       context: contextOf(facts),
       clientContext: run.options.context,
       cacheKey: run.session_id,
@@ -43,13 +45,28 @@ export class Runner {
       await this.agent.run(
         brief,
         journal,
-        HOOKS.map((hookFor) => hookFor(hooked)),
+        (run.options.workflow ? WORKFLOW_HOOKS : HOOKS).map((hookFor) => hookFor(hooked)),
         modelSignal,
       );
       isStored = true;
     } finally {
       hooked.close(isStored);
     }
+  }
+
+  private workflowOf(facts: RunFacts, signal: AbortSignal): Input | undefined {
+    const { workflow } = facts.run.options;
+    const { config } = this;
+    return (
+      workflow && {
+        kind: 'workflow',
+        workflow: config.workflow(workflow.name),
+        input: workflow.input,
+        findTool: (name) => this.tools.find(facts, name, signal),
+        hasOutput: (agent) => config.agents.get(agent)?.outputSchema !== undefined,
+        idleSeconds: config.env.RUN_TIMEOUT,
+      }
+    );
   }
 }
 
@@ -68,6 +85,6 @@ function policyOf({ run, spec }: RunFacts, config: Config): CallPolicy {
     // The key is in the query, which no log of ours holds.
     callbackUrlOf: (key) => `${config.env.PUBLIC_URL}/callbacks/${run.id}?key=${key}`,
     redact: (text) => config.redaction.text(config.withoutSecrets(text)),
-    asStored: (result) => storedResult(result, config, spec),
+    asStored: (result, call) => storedResult(result, config, spec, call),
   };
 }

@@ -14,6 +14,8 @@ export class FilesInMemory implements ToolFiles {
     return bytes ? Promise.resolve(bytes) : Promise.reject(new Error('This conversation has no such file.'));
   };
 
+  readonly text = async (id: string): Promise<string> => (await this.read(id)).toString();
+
   readonly create: ToolFiles['create'] = (name, content) =>
     Promise.resolve().then(() => {
       const { bytes, ...described } = madeFile(name, content, this.maxMb);

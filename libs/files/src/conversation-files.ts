@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Config } from '#config';
+import { decodeText } from '#core';
 import { Database } from '#database';
 import { hashOf } from './file-facts.js';
 import { FILE_COLUMNS, FileStore, type StoredFile } from './file-store.js';
@@ -23,12 +24,22 @@ export class ConversationFiles {
 
   of(userId: string, sessionId: string): ToolFiles {
     const list = (): Promise<StoredFile[]> => this.database.query(LIST, [sessionId]);
+    const find = async (id: string): Promise<StoredFile> => {
+      const file = (await list()).find((listed) => listed.id === id);
+      if (!file) throw new Error('This conversation has no such file.');
+      return file;
+    };
     return {
       list: async () => (await list()).map(asToolFile),
-      read: async (id) => {
-        const file = (await list()).find((listed) => listed.id === id);
-        if (!file) throw new Error('This conversation has no such file.');
-        return this.store.bytes(userId, file);
+      read: async (id) => this.store.bytes(userId, await find(id)),
+      text: async (id) => {
+        const file = await find(id);
+        const written = /^text\/|json$|\/xml$/.test(file.media_type)
+          ? decodeText(await this.store.bytes(userId, file))
+          : undefined;
+        const text = written ?? (await this.store.text(userId, id));
+        if (text === null) throw new Error('This file has no text.');
+        return text;
       },
       create: async (name, content) => {
         const made = madeFile(name, content, this.config.env.MAX_FILE_MB);

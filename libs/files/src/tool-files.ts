@@ -17,6 +17,8 @@ export interface ToolFiles {
   list(): Promise<ToolFile[]>;
   /** The bytes as they came, which `redact` has not seen. It rejects for a file that `list` does not give. */
   read(id: string): Promise<Buffer>;
+  /** A text file as it was written, and any other document as it was read. It rejects for a picture. */
+  text(id: string): Promise<string>;
   /** Stores a file for the user, who gets it with the reply. Its type follows from its name. */
   create(name: string, content: Uint8Array | ArrayBuffer | string): Promise<ToolFile>;
 }

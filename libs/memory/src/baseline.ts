@@ -24,9 +24,7 @@ export interface Baseline {
 
 /** The user's own memories can't show this, since there may be only one, or all may be on the query's subject. */
 export function baselineOf(query: number[], neutralVectors: number[][]): Baseline {
-  const cosines = neutralVectors.map(
-    (neutral) => dot(query, neutral) / Math.sqrt(dot(query, query) * dot(neutral, neutral)),
-  );
+  const cosines = neutralVectors.map((neutral) => cosineOf(query, neutral));
   const mean = cosines.reduce((total, cosine) => total + cosine, 0) / cosines.length;
   const deviation = Math.hypot(...cosines.map((cosine) => cosine - mean)) / Math.sqrt(cosines.length - 1);
   return { mean, deviation };
@@ -40,6 +38,12 @@ export function closenessBeyondChance(similarity: number | null, baseline?: Base
   return Math.max(0, closeness - chance);
 }
 
-function dot(a: number[], b: number[]): number {
-  return a.reduce((total, value, index) => total + value * (b[index] ?? 0), 0);
+export function cosineOf(a: ArrayLike<number>, b: ArrayLike<number>): number {
+  return dot(a, b) / Math.sqrt(dot(a, a) * dot(b, b));
+}
+
+function dot(a: ArrayLike<number>, b: ArrayLike<number>): number {
+  let total = 0;
+  for (let index = 0; index < a.length; index += 1) total += a[index]! * (b[index] ?? 0);
+  return total;
 }

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { toSql } from 'pgvector';
+import { unlessAborted } from '#core';
 import { Embedder } from '#llm';
-import { unlessAborted } from '#platform';
 import { Log } from '#telemetry';
 import { type Baseline, baselineOf, NEUTRAL_TEXTS } from './baseline.js';
 import { shorterStartOf } from './shorter-start.js';

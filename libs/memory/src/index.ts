@@ -8,5 +8,5 @@ export { Extractor } from './extraction/extractor.js';
 export { UnreadMessages } from './extraction/unread-messages.js';
 // What knowledge bases search with too.
 export { Backfill, type PendingText } from './backfill.js';
-export { closenessBeyondChance } from './baseline.js';
+export { closenessBeyondChance, cosineOf } from './baseline.js';
 export { Embeddings, type QueryEmbedding } from './embeddings.js';

@@ -4,7 +4,6 @@ export { findMetricsRefusal, isLocalRequest } from './local-requests.js';
 export { runAlone, runService, type Service, type ServiceOptions, startModules, startService } from './service.js';
 export { Repeater } from './repeater.js';
 export { StopBudget } from './stop-budget.js';
-export { unlessAborted } from './unless-aborted.js';
 export { Cache } from './redis/cache.js';
 export { Channels, type Listener } from './redis/channels.js';
 export { RateCounters } from './redis/rate-counters.js';

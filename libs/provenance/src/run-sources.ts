@@ -1,5 +1,5 @@
 import type { SlicedWork, Slices } from '#core';
-import { endingStatus } from '#runs';
+import { endingStatus, isInnerResult } from '#runs';
 import type { KeptIndexes } from './kept-indexes.js';
 import type { SessionSources } from './session-sources.js';
 import { SourceIndex } from './source-index.js';
@@ -20,9 +20,11 @@ export class RunSources {
     private readonly slices: Slices,
   ) {}
 
-  /** What the model had seen when it last replied, however long its calls then waited. */
+  /** What the model had seen when it last replied, however long its calls then waited, and all that its script has been given since. */
   seenByLatestReply(): Promise<SourceIndex[]> {
-    return this.upTo(this.run.own.steps.findLast(({ step_type }) => step_type === 'llm_call')?.seq ?? 0);
+    return this.upTo(
+      this.run.own.steps.findLast((step) => step.step_type === 'llm_call' || isInnerResult(step))?.seq ?? 0,
+    );
   }
 
   /** The indexes as of the run's step `lastSeq`, in the order in which they are cited. */

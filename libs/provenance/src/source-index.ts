@@ -36,7 +36,7 @@ export class SourceIndex {
     generation.bytes += text.length + echoOf.length + BYTES_PER_KEY;
     let echoed: Set<string> | undefined;
     const isEchoed = (key: string): boolean => echoed?.has(key) === true;
-    for (const spelling of spellingsIn(text)) {
+    for (const spelling of added.isOnlyForFigures ? figuresIn(text) : spellingsIn(text)) {
       yield;
       echoed ??= yield* keysIn(echoOf);
       if (spelling.keys.some(isEchoed) || spelling.accepts?.some(isEchoed)) continue;
@@ -83,6 +83,13 @@ function* keysIn(text: string): SlicedWork<Set<string>> {
     yield;
   }
   return keys;
+}
+
+function* figuresIn(text: string): Generator<Reading> {
+  for (const value of findValues(withoutEscapes(text))) {
+    if (value.form === 'figure') yield value;
+    if (value.form === 'series') yield* value.parts ?? [];
+  }
 }
 
 /** Every way to read the text's values. */

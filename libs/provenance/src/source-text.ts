@@ -8,6 +8,8 @@ export interface SourceText {
   saidAt?: Date;
   /** The tool whose own result this is, for source rules. */
   tool?: string;
+  /** For what a model's own code has made, which could spell any identifier. */
+  isOnlyForFigures?: boolean;
   /** What the model sent to get this text, which is therefore no source for anything in it. */
   echoOf?: string;
 }

@@ -37,11 +37,13 @@ export function resultText({ id, steps }: SourceTurn, position: number): SourceT
 }
 
 function outcomeText(
-  { name, result, error, sourced }: ToolResult & { name: string },
+  { name, result, error, sourced, vouches }: ToolResult & { name: string },
   args: Arguments | null,
   source: Source,
 ): SourceText | undefined {
   if (!WRITTEN_OUTSIDE.includes(error)) return undefined;
+  if (vouches === 'figures') return { text: result, source, echoOf: JSON.stringify(args), isOnlyForFigures: true };
+  if (vouches === 'system' && !error) return { text: result, source: { kind: 'system' } };
   const tool = error === null ? name : undefined;
   // Another agent's answer is a model's words too, but for the values that had a source there.
   if (sourced) return { text: sourced.join('\n'), source, tool };

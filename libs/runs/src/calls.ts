@@ -1,5 +1,5 @@
 // The one fold of a run's steps into its calls.
-import type { Arguments, NewStep, RunStatus, Step, ToolResult } from './step.types.js';
+import type { Arguments, NewStep, RunStatus, Step, StepPayloads, ToolResult } from './step.types.js';
 
 /** What the model is told when nobody can know whether a call had its effect. */
 export const MAY_HAVE_ACTED = 'The tool may have acted, so check before you repeat the call.';
@@ -15,6 +15,8 @@ export interface CallSteps {
   waiting?: Step<'waiting'>;
   result?: Step<'tool_result'>;
 }
+
+export type CallPlace = Pick<StepPayloads['tool_call'], 'parent_call_id' | 'step'>;
 
 export type Calls = Map<string, CallSteps>;
 
@@ -44,6 +46,21 @@ function awaitsDecision({ asked, decision }: CallSteps): boolean {
 
 export function isWaiting(call: CallSteps): boolean {
   return awaitsDecision(call) || (call.waiting !== undefined && !call.result);
+}
+
+/** Where a call that code has made belongs. Both are unset for a model's own. */
+export function placeOf({ parent_call_id, step }: CallPlace): CallPlace {
+  return { parent_call_id, step };
+}
+
+/** Such a call's result is kept whole, and no model gets it. */
+export function isMadeByCode({ parent_call_id, step }: CallPlace): boolean {
+  return (parent_call_id ?? step) !== undefined;
+}
+
+/** Whether a step is the result of a script's inner call. */
+export function isInnerResult({ step_type, payload }: NewStep): boolean {
+  return step_type === 'tool_result' && payload.parent_call_id !== undefined;
 }
 
 /** The connection that a call's user has yet to sign in to. Such a call has not acted. */
@@ -87,6 +104,7 @@ export function closeOpenCalls(
     const payload = {
       call_id,
       name,
+      ...placeOf(recorded.payload),
       error,
       duration_ms: msSince(recorded),
       ...(waiting?.payload.connection ? unstarted : inDoubt),

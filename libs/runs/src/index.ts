@@ -1,7 +1,8 @@
 export { type Approval, APPROVAL_STATUSES, Approvals, type ApprovalStatus } from './approvals.js';
 export {
-  awaitedConnection,
   approvalReasonOf,
+  awaitedConnection,
+  type CallPlace,
   type Calls,
   callsOf,
   type CallSteps,
@@ -11,9 +12,13 @@ export {
   foldCall,
   idempotencyKeyOf,
   isInDoubt,
+  isInnerResult,
+  isMadeByCode,
   isWaiting,
   MAY_HAVE_ACTED,
   modelsArguments,
+  msSince,
+  placeOf,
   statusOfWaits,
   tokensSpent,
   unprivateArguments,
@@ -41,7 +46,7 @@ export { RunsModule } from './runs.module.js';
 export { type JoinedMessage, SessionReader, type SessionRun, type Turn } from './session-reader.js';
 export { PAYLOADS, RECEIPT } from './step.schemas.js';
 export * from './step.types.js';
-export { promptOf, type RunSpec, type Spec, specOfRun } from './spec.js';
+export { promptOf, type RunSpec, skillsIdOf, type Spec, specOfRun, WORKFLOW_SPEC } from './spec.js';
 export {
   type Period,
   Usage,
@@ -58,11 +63,11 @@ export type { ReplyEvent, ShownResult, WholeReply } from './view/reply-event.js'
 export { RunViews } from './view/run-views.js';
 export { type StatusBody, statusBodyOf } from './view/status-body.js';
 export { type ShownFrame, type ShownStatus, viewFor } from './view/view.js';
-export { storedResult, withText } from './stored-result.js';
+export { MAX_WHOLE_RESULT_BYTES, storedResult, withText } from './stored-result.js';
 export { type BackgroundState, InnerRuns } from './waits/inner-runs.js';
 export { noticeOf, outcomeOfBackground, outcomeOfChild } from './waits/inner-outcomes.js';
 export { type KeptResult, OutsideResults } from './waits/outside-results.js';
-export { resultStepsOf, Waits } from './waits/waits.js';
+export { resultStepsOf, SLEPT, Waits } from './waits/waits.js';
 export { MOVE_USAGE } from './usage/usage.sql.js';
 export { CitedPassages } from './cited-passages.js';
 export { type AwaitedSignIn, SignInWaits } from './waits/sign-in-waits.js';

@@ -9,7 +9,7 @@ import { redactedOptions } from './redacted-options.js';
 import type { Run } from './run.entity.js';
 import { RunControl } from './run-control.js';
 import { RunQueue } from './run-queue.js';
-import type { Spec } from './spec.js';
+import { skillsIdOf, type Spec, WORKFLOW_SPEC } from './spec.js';
 import type { RunOptions, Trigger } from './step.types.js';
 import { INSERT_RUN, JOIN_RUN, type Obstacle } from './submit.sql.js';
 import { type Budget, BUDGET_SPENT, budgetOf, secondsUntilNext } from './usage/budgets.js';
@@ -31,14 +31,14 @@ export interface Submission {
   profile?: Profile;
 }
 
-/** The server, when it starts a run by itself. No cap or budget holds that back. */
+/** The server, when it starts a run by itself. No cap holds that back, and no budget but a tenant's, for a workflow. */
 interface Server {
   kind: 'server';
   userId: string;
   trigger: Trigger;
   agent: Pick<AgentDefinition, 'name' | 'version' | 'functions'>;
-  /** The run is stored together with its cause. */
-  transaction: Transaction;
+  /** The run is stored together with its cause, if that is stored too. */
+  transaction?: Transaction;
 }
 
 /** `joinedAs` is the message's place in the inbox of a run that was under way. */
@@ -101,9 +101,13 @@ export class RunSubmitter implements OnModuleInit {
     for (const agent of this.config.agents.values()) {
       await this.database.query(STORE_SPEC, [
         agent.version,
-        JSON.stringify({ ...(agent satisfies Spec), code: undefined }),
+        JSON.stringify({ ...(agent satisfies Spec), code: undefined, skillTexts: undefined }),
       ]);
+      if (agent.skillTexts)
+        await this.database.query(STORE_SPEC, [skillsIdOf(agent.version), JSON.stringify(agent.skillTexts)]);
     }
+    if (this.config.file.workflows.length)
+      await this.database.query(STORE_SPEC, [WORKFLOW_SPEC.id, JSON.stringify(WORKFLOW_SPEC.body)]);
   }
 
   async submit(from: Caller | Server, sessionId: string, sent: Submission): Promise<Accepted> {
@@ -126,7 +130,7 @@ export class RunSubmitter implements OnModuleInit {
     if (onBusy === 'interrupt') await this.control.cancelSession(userId, sessionId, { before: run.turn });
     else if (first) await this.control.cancelSession(userId, sessionId, { first, before: run.turn });
     if (first) await this.control.withdrawCalls(userId, sessionId);
-    if (from.kind === 'server') from.transaction.afterCommit(() => this.queue.wake(run.id));
+    if (from.kind === 'server' && from.transaction) from.transaction.afterCommit(() => this.queue.wake(run.id));
     else this.queue.wake(run.id);
     return run;
   }
@@ -150,10 +154,10 @@ export class RunSubmitter implements OnModuleInit {
         },
       ]);
       return {
-        connection: from.transaction,
+        connection: from.transaction ?? this.database,
         trigger: from.trigger,
         cap: null,
-        isPaidFor: false,
+        isPaidFor: from.trigger === 'workflow',
         terms,
         withoutHidden: true,
       };

@@ -79,7 +79,7 @@ export class SessionReader {
     return row?.turns ?? 0;
   }
 
-  /** What a model may know of the turns from `first` to `last`, without the steps of one type that it has no use for. */
+  /** What a model may know of the turns from `first` to `last`, without the steps of one type that it has no use for. Without calls, it gets no results of a script's either. */
   turns(sessionId: string, first: number, last: number, without: StepType): Promise<Turn[]> {
     return this.database.query(
       `SELECT id, turn, user_message, is_answer, began_at, options->'output_schema' AS output_schema,
@@ -87,11 +87,27 @@ export class SessionReader {
        CASE WHEN trigger IN ('message', 'staff') THEN options->'attachments' END AS attachments, options->'author' AS author, (
          SELECT coalesce(json_agg(step ORDER BY seq), '[]') FROM (
            SELECT seq, step_type, payload, detail, occurred_at FROM steps WHERE run_id = runs.id AND step_type <> $4
+             AND ($4 <> 'tool_call' OR step_type <> 'tool_result' OR payload->'parent_call_id' IS NULL)
          ) AS step
        ) AS steps
        FROM runs WHERE session_id = $1 AND turn BETWEEN $2 AND $3 AND ${IS_KNOWN_TO_MODEL} ORDER BY turn`,
       [sessionId, first, last, without],
     );
+  }
+
+  /** The latest results of a tool up to a turn, oldest first. */
+  async resultsOf(
+    sessionId: string,
+    tool: string,
+    { first, last, limit }: Record<'first' | 'last' | 'limit', number>,
+  ): Promise<Step[]> {
+    const steps = await this.database.query<Step>(
+      `SELECT step_type, payload FROM runs JOIN steps ON run_id = runs.id
+       WHERE session_id = $1 AND turn BETWEEN $3 AND $4 AND ${IS_KNOWN_TO_MODEL} AND step_type = 'tool_result' AND payload->>'name' = $2
+       ORDER BY turn DESC, seq DESC LIMIT $5`,
+      [sessionId, tool, first, last, limit],
+    );
+    return steps.reverse();
   }
 
   /** The first message after a turn that a model may know of. For a schedule, whose message its user can't see, the reply. */

@@ -1,4 +1,4 @@
-import type { FunctionName, ModelSettings } from '#config';
+import type { FunctionName, ModelSettings, Skill } from '#config';
 import type { JsonSchema } from '#llm';
 import { decisionOf, preparedModel } from './decisions.js';
 import type { AnswerMode, GroundingMode, NewStep, RunOptions } from './step.types.js';
@@ -23,6 +23,10 @@ export interface Spec {
   answers?: AnswerMode;
   memory: boolean;
   handoff?: boolean;
+  toolSearch?: boolean;
+  alwaysOffer?: string[];
+  skills?: Skill[];
+  scripts?: boolean;
   maxIterations?: number;
   maxTokens?: number;
   outputSchema?: JsonSchema;
@@ -32,6 +36,23 @@ export interface Spec {
 
 /** A spec with every limit and switch filled in. */
 export type RunSpec = Spec & Required<Pick<Spec, 'maxIterations' | 'maxTokens' | 'basePrompt' | 'askUser' | 'thought'>>;
+
+/** That of every workflow. A run takes the newest code, so there is nothing to pin. */
+export const WORKFLOW_SPEC = {
+  id: 'workflow',
+  body: {
+    prompt: null,
+    tools: [],
+    model: null,
+    thought: false,
+    askUser: false,
+    grounding: 'off',
+    memory: false,
+  } satisfies Spec,
+};
+
+/** The row in `specs` that has the text of a version's skills. */
+export const skillsIdOf = (version: string): string => `${version} skills`;
 
 /** The SQL for the spec of a plain session, from its row in `sessions`. */
 export const SESSION_SPEC = `json_build_object(

@@ -20,7 +20,14 @@ const TOOL_ERROR_CODES = [
 const text = z.string();
 const count = z.int();
 const yes = z.literal(true).optional();
-const call = { call_id: text, name: text };
+const call = {
+  call_id: text,
+  name: text,
+  /** The call of `run_code` whose script made this one. */
+  parent_call_id: text.optional(),
+  /** The name of the workflow's step that it is. */
+  step: text.optional(),
+};
 const values = z.record(text, z.unknown());
 
 /** A tool's policy as it applied to one call. It is stored, so that a replay shows what the live stream did. */
@@ -147,7 +154,7 @@ export const PAYLOADS = {
   }),
   waiting: z.object({
     ...call,
-    for: z.enum(['client', 'callback', 'agent', 'sign_in']),
+    for: z.enum(['client', 'callback', 'agent', 'sign_in', 'sleep']),
     /** What its user is to sign in to, and where. */
     connection: text.optional(),
     url: text.optional(),
@@ -167,6 +174,12 @@ export const PAYLOADS = {
     sourced: z.array(text).optional(),
     /** The passages that a child's answer cites. */
     citations: z.array(CITATION).optional(),
+    /** That of the error which a workflow's step threw. */
+    code: z.union([text, z.number()]).optional(),
+    /** A child gave this as a question, and not as an answer. */
+    is_question: yes,
+    /** A skill's text is a source as the prompt is, and a script's result only for figures. */
+    vouches: z.enum(['system', 'figures']).optional(),
     /** The base that was searched. */
     knowledge: text.optional(),
     duration_ms: count,

@@ -15,7 +15,7 @@ export const RUN_STATUSES = [
 export type RunStatus = (typeof RUN_STATUSES)[number];
 
 /** What started a run. One whose trigger is `background` is a single call, and `staff` is only their reply. Lists leave both out. */
-export const TRIGGERS = ['message', 'result', 'schedule', 'agent', 'background', 'staff'] as const;
+export const TRIGGERS = ['message', 'result', 'schedule', 'agent', 'background', 'staff', 'workflow'] as const;
 export type Trigger = (typeof TRIGGERS)[number];
 
 export const GROUNDING_MODES = ['off', 'declared', 'verified'] as const;
@@ -63,6 +63,8 @@ interface StepDetails {
     callbackKey?: string;
     /** That of an identical call before it, which may have acted. */
     idempotencyKey?: string;
+    /** Of what a script asked for, which its replay must ask for too. */
+    fingerprint?: string;
   };
 }
 
@@ -91,7 +93,10 @@ export interface PastCall extends ToolResult {
   is_awaited?: true;
 }
 
-export type ToolResult = Omit<StepPayloads['tool_result'], 'call_id' | 'name' | 'duration_ms' | 'visible'>;
+export type ToolResult = Omit<
+  StepPayloads['tool_result'],
+  'call_id' | 'name' | 'parent_call_id' | 'step' | 'duration_ms' | 'visible'
+>;
 
 /** A run that begins in the same commit as the step that names it, in a session of its own. */
 export interface InnerRun {
@@ -140,6 +145,10 @@ export interface RunOptions {
   author?: { id: string; name: string | null };
   /** In a child run, the call of its parent's that waits for it. */
   parent_call_id?: string;
+  /** Set if that parent is a workflow. Its message is then the team's own words, and no model's. */
+  is_step?: true;
+  /** The whole work of a workflow's run. */
+  workflow?: { name: string; input: unknown };
   /** The whole work of a run whose trigger is `background`. */
   call?: BackgroundCall;
   /** What the model is told in a run whose trigger is `result`. */

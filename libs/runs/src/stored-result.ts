@@ -1,13 +1,20 @@
 import type { Config, ModelChoice } from '#config';
-import { parseJson, shorten } from '#core';
+import { BYTES_PER_TOKEN, parseJson, shorten } from '#core';
+import { type CallPlace, isMadeByCode } from './calls.js';
 import type { SentResult, ToolResult } from './step.types.js';
 
 /** The share of the context budget that one result may take. */
 const RESULT_SHARE = 1 / 4;
 
-/** A tool's result as it is stored and given to the model. `choice` is the run's spec, or its agent. */
-export function storedResult(result: string, config: Config, choice: ModelChoice = {}): string {
-  return shorten(config.withoutSecrets(result), config.settingsOf(choice).contextTokens * RESULT_SHARE);
+export const MAX_WHOLE_RESULT_BYTES = 1024 * 1024;
+
+/** A tool's result as it is stored and given to the model, or to the code that made its `call`. `choice` is the run's spec, or its agent. */
+export function storedResult(result: string, config: Config, choice: ModelChoice = {}, call: CallPlace = {}): string {
+  const text = config.withoutSecrets(result);
+  if (!isMadeByCode(call)) return shorten(text, config.settingsOf(choice).contextTokens * RESULT_SHARE);
+  return Buffer.byteLength(text) > MAX_WHOLE_RESULT_BYTES
+    ? shorten(text, MAX_WHOLE_RESULT_BYTES / BYTES_PER_TOKEN)
+    : text;
 }
 
 /** The same result with other words, for the page that sent it too. */

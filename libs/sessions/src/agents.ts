@@ -37,7 +37,15 @@ export class Agents implements OnModuleInit {
     return agent;
   }
 
-  private findToolProblem({ tools, agents, knowledge, memory, model, askUser }: AgentDefinition): Problem | undefined {
+  private findToolProblem({
+    tools,
+    agents,
+    knowledge,
+    memory,
+    model,
+    askUser,
+    toolSearch,
+  }: AgentDefinition): Problem | undefined {
     const unknown = tools.find((name) => !this.tools.mayBeListed(name));
     if (unknown !== undefined) return ['tools', `has the unknown tool ${JSON.stringify(unknown)}`];
     const unknownBase = knowledge.find((name) => !Object.hasOwn(this.config.file.knowledge, name));
@@ -46,8 +54,11 @@ export class Agents implements OnModuleInit {
     if (memoryTool) return ['tools', `can't have ${memoryTool} while memory is false`];
     const most = this.models.maxTools(model) - Number(askUser);
     const known = this.tools.all().filter(({ name }) => isListedIn(tools, name));
-    return Math.max(tools.length, known.length) + agents.length + knowledge.length > most
-      ? ['tools', `may have at most ${most} tools with an OpenAI model`]
+    return !toolSearch && Math.max(tools.length, known.length) + agents.length + knowledge.length > most
+      ? [
+          'tools',
+          `may have at most ${most} tools with an OpenAI model. Set "toolSearch": true, and it is offered only those that it finds`,
+        ]
       : undefined;
   }
 

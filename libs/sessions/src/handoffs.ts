@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { Accounts, type Caller } from '#auth';
-import { Config } from '#config';
+import { Config, workflowIn } from '#config';
 import { notFound, Refusal } from '#core';
 import { Database, type Transaction } from '#database';
 import { Outbox } from '#platform';
@@ -114,7 +114,7 @@ export class Handoffs {
 
   private async find(caller: Caller, id: string): Promise<Session & { agent: string }> {
     const { agent, ...session } = await this.sessions.get(caller, id, 'oversee');
-    if (agent === null || session.root_session_id !== null)
+    if (agent === null || session.root_session_id !== null || workflowIn(agent))
       throw new Refusal(
         'conflict',
         'not_a_conversation',

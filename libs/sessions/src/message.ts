@@ -33,6 +33,7 @@ const AUTHORS: Record<Trigger, Author> = {
   agent: 'user',
   background: 'user',
   schedule: 'team',
+  workflow: 'team',
   result: 'server',
   staff: 'staff',
 };

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { estimateTokens } from '#core';
 import { Cache } from '#platform';
-import { SessionReader, type Turn } from '#runs';
+import { isInnerResult, SessionReader, type Turn } from '#runs';
 
 const KEEP_SECONDS = 60 * 60;
 const TURNS_PER_READ = 20;
@@ -77,7 +77,7 @@ export class RecentTurns {
     ended: Turn,
   ): Promise<void> {
     if (uncached + 1 < turns.length * UNCACHED_SHARE) return;
-    const steps = ended.steps.filter(({ step_type }) => step_type !== 'tool_call');
+    const steps = ended.steps.filter((step) => step.step_type !== 'tool_call' && !isInnerResult(step));
     await this.cache.set(
       keyOf(sessionId),
       {

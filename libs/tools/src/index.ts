@@ -1,4 +1,4 @@
-export type { RunContext, RunsEndUser } from '#config';
+export { type Flow, modelsSchemaOf, type RunContext, type RunsEndUser, type Workflow } from '#config';
 export { BasicTools } from './builtin/basic.tools.js';
 export { MemoryTools } from './builtin/memory.tools.js';
 export { SummaryTools } from './builtin/summary.tools.js';
@@ -12,7 +12,7 @@ export { ACCEPTED, type ToolContext, type ToolDefinition, type ToolWait } from '
 export { ConnectedCalls } from './connected-calls.js';
 export { SignInNeeded, ToolFailure } from './tool-failure.js';
 export { ToolRegistry } from './tool-registry.js';
-export { BUILT_IN_TOOLS, MEMORY_TOOLS } from './builtin/names.js';
+export { BUILT_IN_TOOLS, FIND_TOOLS, MEMORY_TOOLS } from './builtin/names.js';
 export { ToolsModule } from './tools.module.js';
 export { boundValues, needsApproval, privateParameters } from './tool-policy.js';
 export { compileSchema } from './json-schema.js';
@@ -23,3 +23,9 @@ export { asJson, asResultText } from './as-json.js';
 export { describeIssues, revived } from './zod-values.js';
 export { NO_ENVELOPE } from './edited-call.js';
 export { HAND_OFF } from './hand-off.js';
+export { ANOTHER_WAY, type Delivery, type ScriptEnd, type ScriptJob, type ScriptProgress } from './scripts/messages.js';
+export { FILE_TOOLS, READ_FILE, SCRIPT_TOOL } from './scripts/script-tools.js';
+export { Scripts } from './scripts/scripts.js';
+export { defineFindTools, MOST_FOUND_TOOLS, toolsFoundIn } from './search/find-tools.js';
+export { ToolSearch } from './search/tool-search.js';
+export { defineSkillTool, describeSkills } from './skill-tool.js';

@@ -2,13 +2,13 @@ import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nest
 import { DiscoveryService } from '@nestjs/core';
 import type { Holder, Role } from '#auth';
 import { Config, isListedIn } from '#config';
-import { StartError } from '#core';
+import { StartError, unlessAborted } from '#core';
 import { KnowledgeSearch } from '#knowledge';
 import { Outbound } from '#outbound';
-import { StopBudget, unlessAborted } from '#platform';
+import { StopBudget } from '#platform';
 import type { Arguments, StepPayloads } from '#runs';
 import { Log } from '#telemetry';
-import { BUILT_IN_TOOLS } from './builtin/names.js';
+import { BUILT_IN_TOOLS, FIND_TOOLS, READ_SKILL, RUN_CODE } from './builtin/names.js';
 import { type CodeTool, defineCodeTool } from './code-tool.js';
 import { ConnectedCalls, withCredential } from './connected-calls.js';
 import { checkedEdit } from './edited-call.js';
@@ -64,6 +64,7 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
     this.index();
     await Promise.all(this.mcp.map(({ server }) => server.start()));
     this.checkPolicies();
+    this.checkOwnNames();
   }
 
   /** After the worker's runs have finished their calls. */
@@ -99,6 +100,8 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
   }
 
   acceptEdit(asked: StepPayloads['needs_approval'], edited: Arguments): Arguments {
+    // A workflow's own approval has no schema.
+    if (asked.step === asked.name) return edited;
     const server = this.usersServerOf(asked.name);
     // This process may never have listed that user's tools. The run's worker checks the arguments too.
     const unlisted =
@@ -276,6 +279,19 @@ export class ToolRegistry implements OnModuleInit, OnApplicationShutdown {
     const stray = Object.keys(policies).find((name) => !this.mayExist(name));
     if (stray)
       throw new StartError(`${this.config.placeOf(['tools', stray])}: tools.${stray} is not the name of a tool.`);
+  }
+
+  /** Only for an agent that has the feature, since a team may have had a tool of that name. */
+  private checkOwnNames(): void {
+    for (const { name, tools, toolSearch, skills, scripts } of this.config.agents.values()) {
+      const taken = [toolSearch && FIND_TOOLS, skills && READ_SKILL, scripts && RUN_CODE].find(
+        (own) => own && tools.includes(own),
+      );
+      if (taken)
+        throw new StartError(
+          `${this.placeOf('agents', name, 'tools')} has ${taken}, which is the name of a built-in tool. Rename it.`,
+        );
+    }
   }
 
   /** A misspelt name would have the rule refuse every value from that source. */

@@ -1,7 +1,7 @@
 import type { RunContext, ToolPolicy } from '#config';
 import type { ToolFiles } from '#files';
 import type { JsonSchema } from '#llm';
-import type { Arguments } from '#runs';
+import type { Arguments, RunOptions, ToolResult } from '#runs';
 
 /** What a tool is told of its call. */
 export interface ToolContext extends RunContext {
@@ -21,7 +21,8 @@ export const ACCEPTED = Symbol('accepted');
 
 /** What a tool's calls wait for. */
 export type ToolWait =
-  { for: 'client' | 'callback'; seconds: number } | { for: 'agent'; agent: string; version: string };
+  | { for: 'client' | 'callback' | 'sleep'; seconds: number }
+  | { for: 'agent'; agent: string; version: string; options?: RunOptions };
 
 /** A tool, whether it is written in code or declared in the config file. */
 export interface ToolDefinition extends ToolPolicy {
@@ -37,6 +38,11 @@ export interface ToolDefinition extends ToolPolicy {
   connection?: string;
   /** Whether a call gives its conversation to staff, for the `reason` in its arguments. */
   handsOff?: boolean;
+  /** Its calls run their `code`, which may make calls of its own. */
+  isScript?: boolean;
+  /** It is a workflow's own code, whose errors go back to that as they are. */
+  keepsErrors?: boolean;
+  vouches?: ToolResult['vouches'];
   /** The knowledge base that it searches. */
   knowledge?: string;
   /** For a tool that sends one name in several places: what changes once these parameters are bound. */

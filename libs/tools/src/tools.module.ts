@@ -11,11 +11,23 @@ import { SummaryTools } from './builtin/summary.tools.js';
 import { WebTools } from './builtin/web.tools.js';
 import { ConnectedCalls } from './connected-calls.js';
 import { SchemaChecker } from './schema-checker.js';
+import { Scripts } from './scripts/scripts.js';
+import { ToolSearch } from './search/tool-search.js';
 import { ToolRegistry } from './tool-registry.js';
 
 @Module({
   imports: [ConnectionsModule, DiscoveryModule, KnowledgeModule, LlmModule, MemoryModule, MetersModule],
-  providers: [ConnectedCalls, ToolRegistry, SchemaChecker, BasicTools, MemoryTools, SummaryTools, WebTools],
-  exports: [ConnectedCalls, ToolRegistry, SchemaChecker],
+  providers: [
+    ConnectedCalls,
+    ToolRegistry,
+    SchemaChecker,
+    Scripts,
+    ToolSearch,
+    BasicTools,
+    MemoryTools,
+    SummaryTools,
+    WebTools,
+  ],
+  exports: [ConnectedCalls, ToolRegistry, SchemaChecker, Scripts, ToolSearch],
 })
 export class ToolsModule {}

@@ -29,7 +29,7 @@ export class AgentRuns {
     const { message, end_user, context, output_schema, session_id } = request;
     this.agents.get(asker, agent);
     if (output_schema) await this.schemas.accept({ userId: asker.userId, signal }, output_schema);
-    const caller = end_user === undefined || end_user === null ? asker : await this.speakingFor(asker, end_user);
+    const caller = await this.ownerFor(asker, end_user);
     const options = { context: context ?? undefined, output_schema: output_schema ?? undefined };
     return this.directRuns.run(
       caller,
@@ -38,8 +38,9 @@ export class AgentRuns {
     );
   }
 
-  /** With an account's rights, so that the agent need not be public. */
-  private async speakingFor(asker: Caller, endUser: unknown): Promise<Caller> {
+  /** The asker, or the end user that they name. That has an account's rights, so that the agent need not be public. */
+  async ownerFor(asker: Caller, endUser: unknown): Promise<Caller> {
+    if (endUser === undefined || endUser === null) return asker;
     const { id, ...details } = readBody(NamedProfileDto, isObject(endUser) ? endUser : { id: endUser });
     const { userId, profile } = await this.endUsers.save(endUserKeyFor(asker, id, details), details);
     return asOwner(userId, profile);

@@ -2,6 +2,7 @@ import { Controller, Get, Param, Query, Res } from '@nestjs/common';
 import { ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
 import type { Caller } from '#auth';
+import { agentNameOf } from '#config';
 import { Approvals, RunLists, RunViews, type ShownStatus, Usage } from '#runs';
 import { ToolRegistry } from '#tools';
 import { ACCOUNTS, Admits, ApiToken, CurrentCaller, CUSTOMERS, STAFF } from '../auth/access.js';
@@ -30,9 +31,10 @@ export class OversightController {
   @ApiOkResponse({ type: [ListedRunDto] })
   async listRuns(
     @CurrentCaller() caller: Caller,
-    @Query() { limit, cursor, include, ...filter }: RunsQuery,
+    @Query() { limit, cursor, include, workflow, ...filter }: RunsQuery,
     @Res({ passthrough: true }) response: Response,
   ): Promise<ShownStatus[]> {
+    if (workflow) filter.agent = agentNameOf(workflow);
     const runs = sendPage(response, await this.runLists.list(caller, filter, { limit, cursor }));
     return runs.map(({ preview, awaiting, mode, ...run }) => ({
       ...this.views.status(caller, run),

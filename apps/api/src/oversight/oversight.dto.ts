@@ -30,6 +30,7 @@ const CURSOR = { max: 1000, optional: true, description: 'From the `Link` header
 export class RunsQuery extends LimitQuery {
   @Choice(RUN_STATUSES, { optional: true }) status?: RunStatus;
   @Text({ max: 200, optional: true }) agent?: string;
+  @Text({ max: 200, optional: true }) workflow?: string;
   @Text({ max: MAX_END_USER_ID_LENGTH, optional: true }) end_user?: string;
   @TenantField("Only this tenant's. `end_user` is looked for in it, or else in none.") tenant?: string;
   @Text({ max: MAX_VARIANT_LENGTH, optional: true, description: 'A label from `hooks.prepare`.' }) variant?: string;
@@ -93,6 +94,7 @@ export class ApprovalDto implements Approval {
   @NullableText('customer-17') end_user!: string | null;
   @ApiPropertyOptional({ example: 'acme' }) tenant?: string;
   @ApiProperty({ type: String, example: 'refund' }) name!: string;
+  @ApiPropertyOptional({ description: "The name of the workflow's step that it is." }) step?: string;
   @ApiProperty({ type: Object, example: { order_id: 'A-1001' } }) arguments?: Arguments;
   @ApiPropertyOptional({
     type: 'array',

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { MAX_END_USER_ID_LENGTH } from '#auth';
 import { type ShownSchedule, SKIPS } from '#automation';
 import { RUN_STATUSES } from '#runs';
-import { Flag, Id, NullableText, Satisfies, Text, Time } from '../http/fields.js';
+import { Anything, Flag, Id, NullableText, Satisfies, Text, Time } from '../http/fields.js';
 import { MAX_MESSAGE_LENGTH } from '../protocols/native/run.dto.js';
 import { TenantField } from '../tenants/tenant-field.js';
 
@@ -23,7 +23,12 @@ const At = (): PropertyDecorator =>
     ),
   );
 
-class ScheduleOptionsDto {
+export class NewScheduleDto {
+  @Text({ ...AGENT, optional: true }) agent?: string;
+  @Text({ ...MESSAGE, optional: true }) message?: string;
+  @Text({ ...UNSET, max: 200, description: 'In place of `agent` and `message`.' }) workflow?: string | null;
+  @Anything("The workflow's.") input?: object | null;
+
   @Text({
     ...UNSET,
     max: 200,
@@ -42,20 +47,15 @@ class ScheduleOptionsDto {
   @Flag({ optional: true, default: false, example: false }) paused?: boolean;
 }
 
-export class NewScheduleDto extends ScheduleOptionsDto {
-  @Text(AGENT) agent!: string;
-  @Text(MESSAGE) message!: string;
-}
-
-export class ScheduleChangesDto extends ScheduleOptionsDto {
-  @Text({ ...AGENT, optional: true }) agent?: string;
-  @Text({ ...MESSAGE, optional: true }) message?: string;
-}
+/** Every field may be left out of a change. */
+export class ScheduleChangesDto extends NewScheduleDto {}
 
 export class ScheduleDto implements ShownSchedule {
   @Id() id!: string;
-  @ApiProperty({ example: AGENT.example }) agent!: string;
-  @ApiProperty({ example: MESSAGE.example }) message!: string;
+  @NullableText(AGENT.example) agent!: string | null;
+  @NullableText(MESSAGE.example) message!: string | null;
+  @NullableText(null) workflow!: string | null;
+  @ApiProperty({ type: Object, nullable: true, example: null }) input!: object | null;
   @NullableText('30 9 * * 1-5') cron!: string | null;
   @NullableText(null) at!: string | null;
   @ApiProperty({ example: 'Europe/Berlin' }) timezone!: string;

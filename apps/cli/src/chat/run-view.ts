@@ -4,6 +4,7 @@ import { endLine, note, write } from './screen.js';
 
 const LINE_LENGTH = 300;
 const AWAITED = {
+  sleep: 'its time',
   sign_in: 'a sign-in, which you can do in the console',
   client: 'your result',
   callback: 'its service to call back',

@@ -1,18 +1,18 @@
 import { randomBytes } from 'node:crypto';
 import {
   type Arguments,
-  type ToolResult,
   editedArguments,
   fingerprintOf,
   idempotencyKeyOf,
   type InnerRun,
-  isWaiting,
+  isMadeByCode,
   modelsArguments,
   type NewStep,
   type Receipt,
+  type ToolResult,
 } from '#runs';
 import { boundValues, needsApproval, NO_ENVELOPE, privateParameters, readCall, type ToolDefinition } from '#tools';
-import { resultStep, waitingStep } from './call-steps.js';
+import { identityOf, resultStep, waitingStep } from './call-steps.js';
 import { Delegation } from './delegation.js';
 import { OUTCOME_UNKNOWN } from './execute-tool.js';
 import { ASK } from '../hook.js';
@@ -20,6 +20,9 @@ import type { Brief } from '../ports.js';
 import { ASK_USER } from '../programs/questions.js';
 import { CallsInDoubt } from './repeats.js';
 import type { CallState, Run } from '../program.js';
+
+/** Of the calls that code makes. */
+export const AT_ONCE = 16;
 
 /** A call that has passed its checks. */
 export interface ReadyCall {
@@ -60,7 +63,7 @@ export class CallPlanner {
     this.inDoubt = new CallsInDoubt(run.brief, run.journal.steps);
   }
 
-  /** Call it before the calls of each reply are planned. */
+  /** Call it before each batch of calls is planned. */
   prepare(): Promise<void> {
     return this.inDoubt.refresh();
   }
@@ -69,14 +72,14 @@ export class CallPlanner {
     this.unstarted.add(callId);
   }
 
-  /** `openCalls` are all those of its reply that have no result. */
+  /** `openCalls` are all those that have no result. */
   async plan(call: CallState, openCalls: CallState[]): Promise<Plan> {
-    if (isWaiting(call)) return { kind: 'wait', steps: [] };
-    const { id: call_id, name, decision } = call;
-    const { brief, hooks, envelope, doneBefore } = this.run;
+    const { name, decision, fingerprint } = call;
+    const { brief, hooks, doneBefore } = this.run;
+    const envelope = isMadeByCode(call) ? NO_ENVELOPE : this.run.envelope;
     const tool = this.toolOf(call);
     const bound = tool ? boundValues(tool, this.brief.user.endUser) : {};
-    const isQuestion = brief.spec.askUser && name === ASK_USER.name;
+    const isQuestion = brief.spec.askUser && !isMadeByCode(call) && name === ASK_USER.name;
     const edited = editedArguments(call);
     const { shown, refusal } = edited
       ? readCall(JSON.stringify(edited), tool, NO_ENVELOPE, bound)
@@ -96,7 +99,8 @@ export class CallPlanner {
     const client = tool?.wait?.for === 'client' || undefined;
     const recorded: NewStep<'tool_call'> = {
       step_type: 'tool_call',
-      payload: { call_id, name, ...shown, provenance, client, approver: call.asked?.payload.approver, ...policy },
+      payload: { ...identityOf(call), ...shown, provenance, client, approver: call.asked?.payload.approver, ...policy },
+      ...(fingerprint && { detail: { fingerprint } }),
     };
     if (decision?.payload.approved === false) return this.done(call, recorded, denial(decision.payload.reason));
     // A call with no tool or no arguments always has its refusal.
@@ -106,7 +110,11 @@ export class CallPlanner {
     if (replayed) {
       // It stands for the earlier call, so a later one must find that call's key.
       const idempotencyKey = this.inDoubt.keyFor(name, args);
-      return this.done(call, idempotencyKey ? { ...recorded, detail: { idempotencyKey } } : recorded, replayed);
+      return this.done(
+        call,
+        idempotencyKey ? { ...recorded, detail: { fingerprint, idempotencyKey } } : recorded,
+        replayed,
+      );
     }
     const ruling =
       this.inDoubt.refuseRepeat(tool, ownArguments) ??
@@ -118,7 +126,7 @@ export class CallPlanner {
     if (resultWithoutRunning) return this.done(call, recorded, resultWithoutRunning);
 
     const asks = !decision && (ruling === ASK || needsApproval(tool, args));
-    if (brief.policy.mayDefer(tool) && !decision && (asks || tool.wait))
+    if (brief.policy.mayDefer(tool) && !isMadeByCode(call) && !decision && (asks || tool.wait))
       return this.done(
         call,
         recorded,
@@ -131,7 +139,7 @@ export class CallPlanner {
       );
     if (asks) {
       const approver = brief.policy.approverOf(tool);
-      const payload = { call_id, name, arguments: args, provenance, approver, ...policy };
+      const payload = { ...identityOf(call), arguments: args, provenance, approver, ...policy };
       return { kind: 'wait', steps: [{ step_type: 'needs_approval', payload }] };
     }
     return this.begin({ call, tool, args }, recorded, openCalls);
@@ -142,17 +150,27 @@ export class CallPlanner {
     recorded: NewStep<'tool_call'>,
     openCalls: CallState[],
   ): Plan {
-    if (tool.wait?.for === 'client') return { kind: 'wait', steps: [recorded, waitingStep(call, tool)] };
+    // From here on its program has it.
+    if (tool.isScript) return { kind: 'done', steps: [recorded] };
+    if (tool.wait?.for === 'client' || tool.wait?.for === 'sleep')
+      return { kind: 'wait', steps: [recorded, waitingStep(call, tool)] };
     if (tool.wait?.for === 'agent') {
       const childrenAtOnce = this.childrenAmong(openCalls);
-      const child = this.delegation.toAgent(call, tool.wait, args, childrenAtOnce);
+      const child = this.delegation.toAgent(
+        call,
+        tool.wait,
+        args,
+        isMadeByCode(call) ? Math.min(childrenAtOnce, AT_ONCE) : childrenAtOnce,
+      );
       if ('error' in child) return this.done(call, recorded, child);
       return { kind: 'wait', steps: [recorded, waitingStep(call, tool, child)] };
     }
     const callbackKey = tool.wait && randomBytes(32).toString('hex');
     const earlierKey = this.inDoubt.keyFor(tool.name, args);
     const step =
-      (callbackKey ?? earlierKey) ? { ...recorded, detail: { callbackKey, idempotencyKey: earlierKey } } : recorded;
+      (callbackKey ?? earlierKey)
+        ? { ...recorded, detail: { ...recorded.detail, callbackKey, idempotencyKey: earlierKey } }
+        : recorded;
     const idempotencyKey = idempotencyKeyOf(this.brief.context.runId, step);
     return { kind: 'start', steps: [step], call, tool, args, callbackKey, idempotencyKey };
   }
@@ -173,7 +191,7 @@ export class CallPlanner {
   }
 
   private done(call: CallState, recorded: NewStep, ending: ToolResult & { starts?: InnerRun }): Plan {
-    const result = this.brief.policy.asStored(ending.result);
+    const result = this.brief.policy.asStored(ending.result, call);
     return { kind: 'done', steps: [recorded, resultStep(call, this.toolOf(call), { ...ending, result })] };
   }
 
@@ -181,8 +199,8 @@ export class CallPlanner {
     return calls.filter((call) => this.toolOf(call)?.wait?.for === 'agent').length;
   }
 
-  private toolOf({ name }: CallState): ToolDefinition | undefined {
-    return this.brief.tools.find((tool) => tool.name === name);
+  private toolOf(call: CallState): ToolDefinition | undefined {
+    return isMadeByCode(call) ? call.tool : this.brief.tools.find(({ name }) => name === call.name);
   }
 }
 

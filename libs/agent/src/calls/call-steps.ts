@@ -1,22 +1,37 @@
 // The steps that follow a call's `tool_call`.
-import type { ToolResult, InnerRun, NewStep } from '#runs';
+import { type CallPlace, type InnerRun, isMadeByCode, type NewStep, placeOf, type ToolResult } from '#runs';
 import type { SignInNeeded, ToolDefinition } from '#tools';
 import type { CallState } from '../program.js';
 
+export function identityOf(call: CallState): { call_id: string; name: string } & CallPlace {
+  return { call_id: call.id, name: call.name, ...(isMadeByCode(call) && placeOf(call)) };
+}
+
 /** `result` has been through `storedResult`. `starts` is the run of a background call, which begins with this step. */
 export function resultStep(
-  { id, name }: CallState,
+  call: CallState,
   tool: ToolDefinition | undefined,
-  { error, result, outcome, run_id, sent, sourced, citations, attachments, starts }: ToolResult & { starts?: InnerRun },
+  {
+    error,
+    code,
+    result,
+    outcome,
+    run_id,
+    sent,
+    sourced,
+    citations,
+    attachments,
+    starts,
+  }: ToolResult & { starts?: InnerRun },
   durationMs = 0,
 ): NewStep<'tool_result'> {
   return {
     step_type: 'tool_result',
     payload: {
-      call_id: id,
-      name,
+      ...identityOf(call),
       result,
       error,
+      code,
       duration_ms: Math.round(durationMs),
       outcome,
       run_id,
@@ -24,6 +39,7 @@ export function resultStep(
       sourced,
       citations,
       attachments,
+      vouches: tool?.vouches,
       knowledge: tool?.knowledge,
       visible: tool?.visible || undefined,
     },
@@ -31,17 +47,17 @@ export function resultStep(
   };
 }
 
-export function waitingStep({ id, name }: CallState, tool: ToolDefinition, child?: InnerRun): NewStep<'waiting'> {
+export function waitingStep(call: CallState, tool: ToolDefinition, child?: InnerRun): NewStep<'waiting'> {
   const wait = tool.wait!;
   const expires_at = 'seconds' in wait ? new Date(Date.now() + wait.seconds * 1000).toISOString() : undefined;
   return {
     step_type: 'waiting',
-    payload: { call_id: id, name, for: wait.for, run_id: child?.id, expires_at },
+    payload: { ...identityOf(call), for: wait.for, run_id: child?.id, expires_at },
     starts: child,
   };
 }
 
-export function signInStep({ id, name }: CallState, { connection, url, seconds }: SignInNeeded): NewStep<'waiting'> {
+export function signInStep(call: CallState, { connection, url, seconds }: SignInNeeded): NewStep<'waiting'> {
   const expires_at = new Date(Date.now() + seconds * 1000).toISOString();
-  return { step_type: 'waiting', payload: { call_id: id, name, for: 'sign_in', connection, url, expires_at } };
+  return { step_type: 'waiting', payload: { ...identityOf(call), for: 'sign_in', connection, url, expires_at } };
 }

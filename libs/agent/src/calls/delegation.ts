@@ -45,7 +45,7 @@ export class Delegation {
   /** Children that start together share what is left of their parent's tokens. */
   toAgent(
     call: CallState,
-    { agent, version: spec_id }: Extract<ToolWait, { for: 'agent' }>,
+    { agent, version: spec_id, options }: Extract<ToolWait, { for: 'agent' }>,
     args: Arguments,
     childrenAtOnce: number,
   ): InnerRun | ToolResult {
@@ -61,7 +61,7 @@ export class Delegation {
       agent,
       spec_id,
       message: args.message as string,
-      options: { max_tokens, attachments, context: this.brief.clientContext, parent_call_id: call.id },
+      options: { max_tokens, attachments, context: this.brief.clientContext, parent_call_id: call.id, ...options },
     };
   }
 
@@ -110,7 +110,9 @@ export class Delegation {
     const names = (files ?? []) as string[];
     if (!names.length) return undefined;
     const { history, input } = this.brief;
-    const attached = [...history, input].flatMap(({ attachments }) => attachments ?? []);
+    const attached = [...history, ...(input.kind === 'workflow' ? [] : [input])].flatMap(
+      ({ attachments }) => attachments ?? [],
+    );
     const isNamed = ({ id, name }: Attachment, given: string): boolean => given === name || given === id;
     const unknown = names.find((given) => !attached.some((file) => isNamed(file, given)));
     if (unknown !== undefined) return refuse(`no file of this conversation is named ${JSON.stringify(unknown)}`);

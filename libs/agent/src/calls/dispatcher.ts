@@ -1,19 +1,33 @@
-import { awaitedConnection, callsOf, changedResult, isInDoubt } from '#runs';
+import { awaitedConnection, callsOf, changedResult, isInDoubt, isMadeByCode, isWaiting, type NewStep } from '#runs';
 import { ACCEPTED, SignInNeeded, type ToolContext } from '#tools';
 import { CallOutput } from './call-output.js';
-import { CallPlanner, type Plan, type ReadyCall } from './call-planner.js';
+import { AT_ONCE, CallPlanner, type Plan, type ReadyCall } from './call-planner.js';
 import { resultStep, signInStep, waitingStep } from './call-steps.js';
 import { executeTool } from './execute-tool.js';
 import type { Brief, Journal } from '../ports.js';
-import type { CallState, Run } from '../program.js';
+import type { CallState, Next, Run } from '../program.js';
 
-/** Carries out the plan of each call of a reply: record, then act. */
+const COMMIT_DELAY_MS = 5;
+
+/** Carries out the plan of each call: record, then act. */
 export class Dispatcher {
   private readonly brief: Brief;
   private readonly journal: Journal;
   private readonly planner: CallPlanner;
+  /** By their calls' ids, as the next is. They never reject. */
+  private readonly running = new Map<string, Promise<void>>();
+  /** The steps of calls that are to wait. */
+  private readonly held = new Map<string, NewStep[]>();
+  /** The child runs that code has asked for, which begin with the park. */
+  private children = 0;
+  private ended = 0;
+  private failure?: Error;
+  private commitTimer?: NodeJS.Timeout;
 
-  constructor(private readonly run: Run) {
+  constructor(
+    private readonly run: Run,
+    private readonly stopping: AbortSignal,
+  ) {
     this.brief = run.brief;
     this.journal = run.journal;
     this.planner = new CallPlanner(run);
@@ -29,25 +43,80 @@ export class Dispatcher {
     }
   }
 
-  /** Tools run side by side. Afterwards, each call that is still open waits. */
-  async settle(calls: CallState[]): Promise<void> {
-    await this.planner.prepare();
-    const plans: Plan[] = [];
-    for (const call of calls) plans.push(await this.planner.plan(call, calls));
+  /** Starts what it can, and resolves once there is news. False if nothing runs and all wait, so that the run must park. */
+  async advance({ calls, more }: Next & { to: 'call' }): Promise<boolean> {
+    const { journal, running } = this;
+    const endedBefore = this.ended;
+    const plans = await this.plan(calls);
     // Only now: if a hook had failed, a recorded call would pass for one that may have started.
-    for (const plan of plans) if (plan.kind !== 'wait') this.journal.record(...plan.steps);
-    const starts = plans.filter((plan) => plan.kind === 'start');
-    if (starts.length) {
-      await this.journal.commit();
-      await this.journal.confirmLease();
-      this.journal.signal.throwIfAborted();
-      // A hook's failure ends the run, but not before the other tools' results are known.
-      const executed = await Promise.allSettled(starts.map((start) => this.execute(start)));
-      this.journal.signal.throwIfAborted();
-      for (const execution of executed) if (execution.status === 'rejected') throw execution.reason;
+    for (const [call, plan] of plans) {
+      if (plan.kind === 'wait') this.held.set(call.id, plan.steps);
+      else journal.record(...plan.steps);
     }
-    // Last, so that they are stored with the park: only a parked run can take an answer.
-    for (const plan of plans) if (plan.kind === 'wait') this.journal.record(...plan.steps);
+    const starts = [...plans.values()].filter((plan) => plan.kind === 'start');
+    if (starts.length) {
+      await journal.commit();
+      await journal.confirmLease();
+      journal.signal.throwIfAborted();
+      for (const start of starts) this.launch(start);
+    }
+    const hasNews = this.ended > endedBefore || [...plans.values()].some(({ kind }) => kind === 'done');
+    if (!hasNews && running.size) await Promise.race([...running.values(), more ?? []].flat());
+    else if (!hasNews) {
+      // Last, so that they are stored with the park: only a parked run can take an answer.
+      for (const { id } of calls) journal.record(...(this.held.get(id) ?? []));
+      return false;
+    }
+    journal.signal.throwIfAborted();
+    if (this.failure) throw this.failure;
+    return true;
+  }
+
+  async finish(): Promise<void> {
+    await Promise.all(this.running.values());
+    clearTimeout(this.commitTimer);
+  }
+
+  /** Of those that have not been planned. A model's calls all start together, and those of code as there is room. */
+  private async plan(calls: CallState[]): Promise<Map<CallState, Plan>> {
+    const plans = new Map<CallState, Plan>();
+    if (this.failure) throw this.failure;
+    let taken = this.running.size + this.children;
+    for (const call of calls) {
+      if (this.running.has(call.id) || this.held.has(call.id) || call.result || isWaiting(call)) continue;
+      if (isMadeByCode(call)) {
+        // There may be thousands, which another worker can go on with.
+        this.stopping.throwIfAborted();
+        if (taken >= AT_ONCE) break;
+      }
+      if (!plans.size) await this.planner.prepare();
+      const plan = await this.planner.plan(call, calls);
+      plans.set(call, plan);
+      const isChild = plan.kind === 'wait' && plan.steps.some(({ starts }) => starts);
+      if (isChild && isMadeByCode(call)) this.children += 1;
+      if (plan.kind === 'start' || (isChild && isMadeByCode(call))) taken += 1;
+    }
+    return plans;
+  }
+
+  private launch(start: ReadyCall): void {
+    const { id } = start.call;
+    const execution = this.execute(start)
+      .catch((error: Error) => void (this.failure ??= error))
+      .finally(() => {
+        this.running.delete(id);
+        this.ended += 1;
+      });
+    this.running.set(id, execution);
+  }
+
+  /** Code makes its next call at once, and the two steps then share a commit. */
+  private commitResultOf(call: CallState): void {
+    if (!isMadeByCode(call)) return void this.journal.commit();
+    this.commitTimer ??= setTimeout(() => {
+      this.commitTimer = undefined;
+      void this.journal.commit();
+    }, COMMIT_DELAY_MS);
   }
 
   private async execute({ call, tool, args, callbackKey, idempotencyKey }: ReadyCall): Promise<void> {
@@ -77,11 +146,11 @@ export class Dispatcher {
     if (isAccepted) this.journal.record(waitingStep(call, tool));
     else {
       const changed = await this.run.hooks.result(tool.name, args, ending);
-      const result = policy.asStored(changed ?? ending.result);
+      const result = policy.asStored(changed ?? ending.result, call);
       const step = resultStep(call, tool, { ...ending, result, attachments }, durationMs);
       if (tool.handsOff) step.handsOff = String(args.reason);
       this.journal.record(...(changed === undefined ? [] : [changedResult(step.payload)]), step);
     }
-    void this.journal.commit();
+    this.commitResultOf(call);
   }
 }

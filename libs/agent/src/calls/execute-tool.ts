@@ -66,8 +66,17 @@ async function runInTime(
 }
 
 /** Unless a tool says otherwise, nothing tells its refusal from a connection that broke after the work was done. */
-function failureOf(error: unknown, { idempotent }: ToolDefinition): Ending {
+function failureOf(error: unknown, { idempotent, keepsErrors }: ToolDefinition): Ending {
   const outcome = error instanceof ToolFailure ? error.outcome : 'unknown';
+  if (keepsErrors) {
+    const { code } = Object(error) as { code?: unknown };
+    return {
+      result: messageOf(error),
+      error: 'failed',
+      outcome,
+      code: typeof code === 'string' || typeof code === 'number' ? code : undefined,
+    };
+  }
   const body = error instanceof ToolFailure ? error.body : undefined;
   // A long message is cut, so it goes last.
   const opening = outcome === 'unknown' && !idempotent ? `${MAY_HAVE_ACTED} It failed` : 'The tool failed';

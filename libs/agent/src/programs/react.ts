@@ -1,9 +1,10 @@
 import { type Ending, fingerprintOf, replyOf, type RunSpec } from '#runs';
-import { offerTool } from '#tools';
+import { SCRIPT_TOOL } from '#tools';
 import type { Input } from '../ports.js';
-import { callOrWait, type Next, type Program, type Run } from '../program.js';
+import type { CallState, Next, Program, Run } from '../program.js';
+import { offeredTools } from '../requests/offered-tools.js';
 import { Transcript } from '../requests/transcript.js';
-import { ASK_USER } from './questions.js';
+import { Script } from './script.js';
 import { type Iteration, Trace } from './trace.js';
 
 const LOOP_ITERATIONS = 5;
@@ -17,18 +18,17 @@ const failure = (code: string, message: string): Ending => ({ step_type: 'run_fa
 export class ReAct implements Program {
   private readonly trace: Trace;
   private readonly transcript: Transcript;
+  private readonly scripts = new Map<string, Script>();
   private wasEndingTried = false;
 
   constructor(
     private readonly run: Run,
     input: Input & { kind: 'turn' },
   ) {
-    const { brief, journal, envelope, doneBefore } = run;
-    const tools = brief.tools.map((tool) => offerTool(tool, envelope));
-    if (brief.spec.askUser) tools.push(offerTool(ASK_USER, { ...envelope, grounding: 'off' }));
+    const { brief, journal, doneBefore } = run;
     const memoryIds = brief.memories.map(({ id }) => id);
     this.trace = new Trace(journal.steps, brief.spec.askUser);
-    this.transcript = new Transcript(brief, this.trace, tools, {
+    this.transcript = new Transcript(brief, this.trace, offeredTools(run), {
       ...input,
       memoryIds,
       notes: doneBefore.notes(brief.contextTokens),
@@ -37,7 +37,12 @@ export class ReAct implements Program {
 
   async next(): Promise<Next> {
     const { trace, transcript, run } = this;
-    if (trace.openCalls.length) return callOrWait(trace.openCalls);
+    while (trace.openCalls.length) {
+      const { length } = run.journal.steps;
+      const calls = await this.owedCalls();
+      // A script may have ended, or a tool while one computed.
+      if (run.journal.steps.length === length) return { to: 'call', calls };
+    }
     let ending = findEnding(trace, run.brief.spec);
     // An answer is stored only if no message is unread, so it needs no look at the inbox until that has failed.
     const looksAtInbox = ending ? this.wasEndingTried : true;
@@ -45,6 +50,18 @@ export class ReAct implements Program {
     this.wasEndingTried = ending !== undefined;
     if (ending) return { to: 'end', ending: await run.hooks.ending(ending) };
     return { to: 'ask', iteration: trace.iterations.length, question: transcript };
+  }
+
+  /** Those of the latest reply. A script that has begun stands for its own. */
+  private async owedCalls(): Promise<CallState[]> {
+    const owed: CallState[] = [];
+    for (const call of this.trace.openCalls) {
+      if (call.recorded && this.run.brief.spec.scripts && call.name === SCRIPT_TOOL.name) {
+        if (!this.scripts.has(call.id)) this.scripts.set(call.id, new Script(this.run, call));
+        owed.push(...(await this.scripts.get(call.id)!.owedCalls()));
+      } else owed.push(call);
+    }
+    return owed;
   }
 
   /** Says whether it held anything. `reply` is the one that would have ended the run. */

@@ -1,5 +1,5 @@
 import { type BackgroundCall, callsOf } from '#runs';
-import { callOrWait, type Next, type Program, type Run } from '../program.js';
+import type { Next, Program, Run } from '../program.js';
 
 /** Makes one call, so that a conversation need not wait for it. Its result is the run's answer. */
 export class SingleCall implements Program {
@@ -10,7 +10,7 @@ export class SingleCall implements Program {
 
   next(): Next {
     const steps = callsOf(this.run.journal.steps).get(this.call.id);
-    if (!steps?.result) return callOrWait([{ ...this.call, ...steps }]);
+    if (!steps?.result) return { to: 'call', calls: [{ ...this.call, ...steps }] };
     const { result: content, citations, attachments } = steps.result.payload;
     return { to: 'end', ending: { step_type: 'final_answer', payload: { content, citations, attachments } } };
   }

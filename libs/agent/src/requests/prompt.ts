@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { asMereText, type Message } from '#llm';
 import type { Turn } from '#runs';
+import { describeSkills } from '#tools';
 import { outputInstructions } from './corrections.js';
 import type { Brief } from '../ports.js';
 
@@ -23,6 +24,7 @@ export function systemMessage(
   const shared = [
     spec.basePrompt && BASE_PROMPT,
     spec.prompt,
+    spec.skills && describeSkills(spec.skills),
     agentsSchema && asMereText(outputInstructions(agentsSchema, 'Your final reply')),
   ]
     .filter(Boolean)

@@ -26,7 +26,7 @@ const SHRINK_TO = 0.6;
  * providers cache. Once the window is full, old turns give way to their summary in one large step.
  */
 export class Transcript implements Question {
-  private readonly fixedTokens: number;
+  private fixed?: { tools: ToolSpec[]; tokens: number };
   private system: Message[] = [];
   private exchanges: Exchange[] = [];
   private summary: string | null;
@@ -41,14 +41,14 @@ export class Transcript implements Question {
   constructor(
     private readonly brief: Run['brief'],
     private readonly trace: Trace,
-    private readonly tools: ToolSpec[],
+    /** It gives the same array for as long as they are the same. */
+    private readonly offered: () => ToolSpec[],
     private readonly current: CurrentTurn,
   ) {
     const { session } = brief;
     this.summary = session.summary;
     this.cutTurn = session.cut_turn;
     this.buildFrom(-Infinity);
-    this.fixedTokens = messageTokens(GAPS) + estimateTokens(JSON.stringify(tools));
   }
 
   /** `budget` is the input tokens of the model that is about to be asked. What is cut for a fallback is not lost to the session. */
@@ -68,7 +68,7 @@ export class Transcript implements Question {
     const { spec, cacheKey } = this.brief;
     const isDue = Boolean(this.trace.iterations.at(-1)?.objection);
     const output = spec.outputSchema && { schema: spec.outputSchema, isDue };
-    return { messages, tools: this.tools, output, cacheKey };
+    return { messages, tools: this.offered(), output, cacheKey };
   }
 
   /** Makes this run's requests smaller, for a model that holds less than the budget. False if nothing more can go. */
@@ -82,6 +82,13 @@ export class Transcript implements Question {
   /** The session's earliest turn that the model still sees. */
   private get firstTurn(): number {
     return (this.exchanges[0] as Exchange).turn;
+  }
+
+  private get fixedTokens(): number {
+    const tools = this.offered();
+    if (this.fixed?.tools !== tools)
+      this.fixed = { tools, tokens: messageTokens(GAPS) + estimateTokens(JSON.stringify(tools)) };
+    return this.fixed.tokens;
   }
 
   private get summaryLines(): string[] {

@@ -14,8 +14,11 @@ export class Schedule {
   @Column('text', { nullable: true }) tenant!: string | null;
   /** Without one, each run has a new session. */
   @Column('uuid', { nullable: true }) session_id!: string | null;
-  @Column('text') agent!: string;
-  @Column('text') message!: string;
+  /** It has these two, or the next two. */
+  @Column('text', { nullable: true }) agent!: string | null;
+  @Column('text', { nullable: true }) message!: string | null;
+  @Column('text', { nullable: true }) workflow!: string | null;
+  @Column('json', { nullable: true }) input!: object | null;
   @Column('text', { nullable: true }) cron!: string | null;
   /** As it was written. With no offset it is read in `timezone`. */
   @Column('text', { nullable: true }) at!: string | null;
@@ -33,7 +36,17 @@ export class Schedule {
 /** What an admin chooses. */
 export type ScheduleFields = Pick<
   Schedule,
-  'agent' | 'message' | 'cron' | 'at' | 'timezone' | 'end_user' | 'tenant' | 'session_id' | 'paused'
+  | 'agent'
+  | 'message'
+  | 'workflow'
+  | 'input'
+  | 'cron'
+  | 'at'
+  | 'timezone'
+  | 'end_user'
+  | 'tenant'
+  | 'session_id'
+  | 'paused'
 >;
 
 export type ShownSchedule = Omit<Schedule, 'position' | 'user_id' | 'idempotency_key'> & {

@@ -1,10 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
+import { asOwner } from '#auth';
 import { Config } from '#config';
 import { ignoreRefusal } from '#core';
 import { Database, type Transaction } from '#database';
 import { isTenantsSpentSql, RunSubmitter } from '#runs';
 import { Log } from '#telemetry';
+import { Workflows } from '../workflows/workflows.js';
 import type { Schedule } from './schedule.entity.js';
 import { timesAfter } from './times.js';
 
@@ -27,6 +29,7 @@ export class Scheduler {
   constructor(
     private readonly database: Database,
     private readonly submitter: RunSubmitter,
+    private readonly workflows: Workflows,
     private readonly config: Config,
     private readonly log: Log,
   ) {}
@@ -60,11 +63,15 @@ export class Scheduler {
     connection: Transaction,
     schedule: Schedule,
   ): Promise<{ runId?: string; skipped?: Schedule['skipped'] }> {
-    const { id, user_id, agent, end_user, message } = schedule;
+    const { id, user_id, agent, end_user, message, workflow, input } = schedule;
     if ((await connection.query(IS_UNFINISHED, [schedule.last_run_id])).length) return { skipped: 'busy' };
-    const definition = this.config.agents.get(agent);
-    if (!definition) return { skipped: 'agent_removed' };
     if ((await connection.query(IS_SPENT, [schedule.tenant])).length) return { skipped: 'budget_exceeded' };
+    if (workflow && this.config.workflow(workflow)) {
+      const terms = { requestId: `schedule-${id}`, transaction: connection };
+      return { runId: (await this.workflows.submit(asOwner(user_id), { name: workflow, input }, terms)).id };
+    }
+    const definition = this.config.agents.get(agent ?? '');
+    if (!definition || message === null) return { skipped: 'agent_removed' };
     const sessionId = schedule.session_id ?? randomUUID();
     if (!schedule.session_id) await connection.query(OPEN_SESSION, [sessionId, user_id, agent, end_user]);
     const submission = { onBusy: 'queue', message, options: {}, requestId: `schedule-${id}` } as const;

@@ -1,15 +1,22 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Inject, Injectable } from '@nestjs/common';
 import { isUUID } from 'class-validator';
 import { type FindOptionsWhere, In, Repository } from 'typeorm';
 import { type Caller, type EndUserKey, EndUsers, isOfTeam, tenantFor, tenantWhere } from '#auth';
+import { Config } from '#config';
 import { invalidField, notFound, Refusal } from '#core';
 import { Database, isUniqueViolation, newestFirst, type Page, type PageRequest } from '#database';
 import type { Run, RunStatus } from '#runs';
 import { Agents, Sessions } from '#sessions';
+import { acceptWorkflowInput } from '../workflows/workflow-input.js';
 import { Schedule, type ScheduleFields, type ShownSchedule } from './schedule.entity.js';
 import { firstTimeOf, timesAfter } from './times.js';
 
 const DEFAULTS = {
+  agent: null,
+  message: null,
+  workflow: null,
+  input: null,
   cron: null,
   at: null,
   timezone: 'UTC',
@@ -32,17 +39,15 @@ export class Schedules {
     private readonly sessions: Sessions,
     private readonly database: Database,
     private readonly agents: Agents,
+    private readonly config: Config,
   ) {}
 
-  async create(
-    caller: Caller,
-    given: Partial<ScheduleFields> & Pick<Schedule, 'agent' | 'message'>,
-    key?: string,
-  ): Promise<ShownSchedule> {
+  async create(caller: Caller, given: Partial<ScheduleFields>, key?: string): Promise<ShownSchedule> {
     const idempotency_key = key === undefined ? null : `${caller.userId} ${key}`;
     const known = idempotency_key && (await this.schedules.findOneBy({ idempotency_key }));
     if (known) return this.repeated(caller, known, given);
-    const fields = { ...DEFAULTS, ...given };
+    const asked = { ...DEFAULTS, ...given };
+    const fields = { ...asked, input: await this.checkWork(caller, asked) };
     const firstTime = firstTimeOf(fields, new Date());
     const owner = await this.ownerOf(caller, fields);
     const schedule = this.schedules.create({
@@ -80,21 +85,29 @@ export class Schedules {
   async update(caller: Caller, id: string, asked: Partial<ScheduleFields>): Promise<ShownSchedule> {
     const current = await this.find(caller, id);
     // Giving one of the two takes the other away.
-    const wanted = { ...(asked.cron && { at: null }), ...(asked.at && { cron: null }), ...asked };
+    const wanted = {
+      ...(asked.cron && { at: null }),
+      ...(asked.at && { cron: null }),
+      ...(asked.workflow && { agent: null, message: null }),
+      ...(asked.agent && { workflow: null, input: null }),
+      ...asked,
+    };
     const differing = Object.entries(wanted).filter(([field, value]) => current[field as keyof Schedule] !== value);
     const changes: Partial<Schedule> = Object.fromEntries(differing);
     const fields = { ...current, ...changes };
     const changesAny = (...names: (keyof ScheduleFields)[]): boolean => names.some((name) => name in changes);
 
+    if (changesAny('agent', 'message', 'workflow', 'input', 'session_id'))
+      changes.input = await this.checkWork(caller, fields, current);
     if (changesAny('cron', 'at', 'timezone') || changes.paused === false)
       changes.next_at = firstTimeOf(fields, new Date());
     if (fields.paused) changes.next_at = null;
     // Otherwise one admin could speak as another.
-    const speaksAsAccount = changesAny('message') && fields.end_user === null;
+    const speaksAsAccount = changesAny('message', 'workflow') && fields.end_user === null;
     if (changesAny('agent', 'end_user', 'tenant', 'session_id') || speaksAsAccount)
       Object.assign(changes, await this.ownerOf(caller, fields));
     // A new time, agent or session is a new start.
-    if (changes.next_at || changesAny('agent', 'session_id')) changes.skipped = null;
+    if (changes.next_at || changesAny('agent', 'workflow', 'session_id')) changes.skipped = null;
     if (Object.keys(changes).length) await this.schedules.update({ id }, changes);
     return this.get(caller, id);
   }
@@ -112,7 +125,11 @@ export class Schedules {
       end_user: given.end_user ?? (given.session_id ? known.end_user : null),
       tenant: given.tenant ?? known.tenant,
     };
-    if (Object.entries(asked).every(([field, value]) => known[field as keyof Schedule] === value))
+    if (
+      Object.entries(asked).every(([field, value]) =>
+        isDeepStrictEqual(known[field as keyof Schedule], field === 'input' && known.workflow ? (value ?? {}) : value),
+      )
+    )
       return this.get(caller, known.id);
     const message = 'This Idempotency-Key made a schedule that differs from this one.';
     throw new Refusal('conflict', 'idempotency_conflict', message, { schedule_id: known.id });
@@ -137,10 +154,28 @@ export class Schedules {
     return schedule;
   }
 
+  /** Gives the input to store. An agent that is gone may stay, so that its schedule can still be edited. */
+  private async checkWork(
+    caller: Caller,
+    { agent, message, workflow, input, session_id }: ScheduleFields,
+    current?: Schedule,
+  ): Promise<object | null> {
+    if (workflow === null) {
+      if (agent === null || (agent !== current?.agent && !this.agents.list(caller).some(({ name }) => name === agent)))
+        throw invalidField('agent', 'agent must be the name of an agent. GET /agents lists them.');
+      if (message === null) throw invalidField('message', 'message is needed with an agent.');
+      if (input !== null) throw invalidField('input', 'input is only for a workflow.');
+      return null;
+    }
+    if ((agent ?? message ?? session_id) !== null)
+      throw invalidField('workflow', 'workflow takes no agent, message or session_id.');
+    if (!isOfTeam(caller) || !this.config.workflow(workflow))
+      throw invalidField('workflow', 'workflow must be the name of a workflow. GET /workflows lists them.');
+    return (await acceptWorkflowInput(this.config, workflow, input)).input as object;
+  }
+
   private async ownerOf(caller: Caller, { agent, end_user, session_id, ...named }: ScheduleFields): Promise<Owner> {
     const tenant = tenantFor(caller, named.tenant);
-    if (!this.agents.list(caller).some(({ name }) => name === agent))
-      throw invalidField('agent', 'agent must be the name of an agent. GET /agents lists them.');
     if (session_id === null) {
       if (end_user === null && tenant !== caller.tenant)
         throw invalidField('tenant', "tenant needs an end_user, since the runs would be your own and not a tenant's.");
@@ -171,6 +206,8 @@ function show(schedule: Schedule, last_run_status: RunStatus | null): ShownSched
     id,
     agent,
     message,
+    workflow,
+    input,
     cron,
     at,
     timezone,
@@ -188,6 +225,8 @@ function show(schedule: Schedule, last_run_status: RunStatus | null): ShownSched
     id,
     agent,
     message,
+    workflow,
+    input,
     cron,
     at,
     timezone,

@@ -25,3 +25,6 @@ export const HOOKS: ((run: HookedRun) => Hook)[] = [
   teamCalls,
   teamReplies,
 ];
+
+/** A workflow's values are the team's own, and need no source. */
+export const WORKFLOW_HOOKS = [madeFiles, teamCalls];

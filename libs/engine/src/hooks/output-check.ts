@@ -1,8 +1,7 @@
 import type { z } from 'zod';
 import type { Hook, Verdict } from '#agent';
-import { cleanJson, findRoundedNumber, messageOf, shorten, withoutFence } from '#core';
+import { cleanJson, findRoundedNumber, messageOf, shorten, unlessAborted, withoutFence } from '#core';
 import type { JsonSchema, Reply } from '#llm';
-import { unlessAborted } from '#platform';
 import { asJson, type Asker, describeIssues, revived, type SchemaChecker } from '#tools';
 import type { HookedRun } from './hooked-run.js';
 

@@ -2,11 +2,14 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Hook, questionIn } from '#agent';
 import { nameValues, refuseUnsourced } from '#provenance';
+import { FILE_TOOLS } from '#tools';
 import type { HookedRun } from './hooked-run.js';
 
 export function receipts(hooked: HookedRun): Hook {
   return {
-    trace: (args, tool) => hooked.provenance.traceCall(args, tool),
+    // A script's values are traced where it sends them: in its calls.
+    trace: async (args, tool) =>
+      tool?.isScript || FILE_TOOLS.includes(tool!) ? [] : hooked.provenance.traceCall(args, tool),
     async ending(ending) {
       if (ending.step_type === 'final_answer') {
         const provenance = await hooked.provenance.traceAnswer(ending.payload.content);

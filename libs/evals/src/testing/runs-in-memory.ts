@@ -11,10 +11,12 @@ import {
   type InnerRun,
   type RunOptions,
   type RunStatus,
+  type Spec,
   specOfRun,
   statusOfWaits,
   type Step,
   type Turn,
+  WORKFLOW_SPEC,
 } from '#runs';
 import { factsInMemory } from '../facts-in-memory.js';
 import { FilesInMemory } from '../files-in-memory.js';
@@ -71,7 +73,7 @@ export class RunsInMemory {
 
   addTurn(user_message: string, options: RunOptions): RunInMemory {
     const { agent, turns } = this;
-    const trigger = options.outcome ? 'result' : 'message';
+    const trigger = options.workflow ? 'workflow' : options.outcome ? 'result' : 'message';
     const before = turns.at(-1);
     return this.add({
       ...this.ids,
@@ -119,7 +121,7 @@ export class RunsInMemory {
     return {
       ...factsInMemory(history),
       run,
-      spec: specOfRun(this.config.agents.get(run.agent)!, options, steps, this.config.env.MAX_ITERATIONS),
+      spec: specOfRun(this.specOf(run), options, steps, this.config.env.MAX_ITERATIONS),
       user: this.user,
       beganAt: run.began_at,
       history,
@@ -129,8 +131,15 @@ export class RunsInMemory {
       readBackgroundState: () => Promise.resolve(this.backgroundState()),
       readDoubtfulRuns: () =>
         Promise.resolve(others.map((other) => ({ ...other, is_relative: rootOf(other) === rootOf(run) }))),
-      readParent: parent && (() => Promise.resolve({ ...this.factsOf(parent), steps: parent.steps, memories: [] })),
+      readParent:
+        !parent || options.is_step
+          ? undefined
+          : () => Promise.resolve({ ...this.factsOf(parent), steps: parent.steps, memories: [] }),
     };
+  }
+
+  specOf({ agent }: RunInMemory): Spec {
+    return this.config.agents.get(agent) ?? WORKFLOW_SPEC.body;
   }
 
   private add(fields: Omit<RunInMemory, 'steps' | 'began_at'>): RunInMemory {

@@ -1,5 +1,6 @@
 import { journalInMemory } from '#agent';
-import type { Config, OwnJson, Variables, WrittenConfig } from '#config';
+import { acceptWorkflowInput } from '#automation';
+import { type Config, type OwnJson, type Variables, workflowIn, type WrittenConfig } from '#config';
 import { StartError } from '#core';
 import type { AttachedContent } from '#files';
 import { type ModelRequest, ScriptedModel, type ScriptedReply } from '#llm';
@@ -66,7 +67,7 @@ export class TestChat {
 
   private constructor(
     private readonly config: Config,
-    agent: string,
+    private readonly agent: string,
     private readonly options: TestOptions,
   ) {
     const { endUser: given, model } = options;
@@ -82,7 +83,9 @@ export class TestChat {
       standIns: options.tools ?? {},
       env: options.env,
     });
-    if (!config.agents.has(agent))
+    const workflow = workflowIn(agent);
+    if (workflow && !config.workflow(workflow)) throw new StartError(`The config has no workflow ${workflow}.`);
+    if (!workflow && !config.agents.has(agent))
       throw new StartError(`The config has no agent ${agent}. It has: ${[...config.agents.keys()].join(', ')}.`);
     const chat = new TestChat(config, agent, options);
     await chat.settle();
@@ -96,6 +99,14 @@ export class TestChat {
     const { redaction } = this.config;
     const options = { context: await redaction.json(context), attachments: await this.attach(files) };
     const run = this.runs.addTurn(await redaction.text(message), options);
+    await this.settle();
+    return this.show(run);
+  }
+
+  /** For a workflow. Resolves once its run has ended, or waits for somebody. Sleeps take no time. */
+  async start(input: unknown = {}): Promise<TestRun> {
+    const workflow = await acceptWorkflowInput(this.config, workflowIn(this.agent) ?? '', input);
+    const run = this.runs.addTurn('', { workflow });
     await this.settle();
     return this.show(run);
   }

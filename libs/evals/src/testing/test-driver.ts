@@ -2,7 +2,16 @@ import type { INestApplicationContext } from '@nestjs/common';
 import { type Journal, journalInMemory } from '#agent';
 import { Config } from '#config';
 import { endingAfter, isExpected, Opening, Runner, TeamFunctions, timedOut } from '#engine';
-import { callsOf, noticeOf, outcomeOfBackground, outcomeOfChild, resultStepsOf, storedResult, withText } from '#runs';
+import {
+  callsOf,
+  noticeOf,
+  outcomeOfBackground,
+  outcomeOfChild,
+  resultStepsOf,
+  SLEPT,
+  storedResult,
+  withText,
+} from '#runs';
 import { asResultText, ToolRegistry } from '#tools';
 import { hasEnded, type RunInMemory, type RunsInMemory } from './runs-in-memory.js';
 import type { StandIn } from './test-config.js';
@@ -32,13 +41,14 @@ export class TestDriver {
       const known = run.steps.length;
       await this.attempt(run, (journal) => this.drive(run, journal));
       for (const { starts } of run.steps.slice(known)) if (starts) this.runs.addInner(run, starts);
+      skipSleeps(run);
       await this.passOn(run);
     }
   }
 
   private async drive(run: RunInMemory, journal: Journal): Promise<void> {
     const admit = (): Promise<void> => Promise.resolve(void (run.is_held_back = false));
-    const unopened = { run, spec: this.config.agents.get(run.agent)!, user: this.runs.user, admit };
+    const unopened = { run, spec: this.runs.specOf(run), user: this.runs.user, admit };
     if (await this.app.get(Opening).open(unopened, journal))
       await this.app.get(Runner).run(this.runs.factsOf(run), journal, journal.signal);
   }
@@ -63,7 +73,7 @@ export class TestDriver {
     const outcome = withText(given, await this.config.redaction.text(given.result));
     const functions = new TeamFunctions(facts, this.config, journal.signal);
     const changed = await functions.askAboutResult(call.payload.name, call.payload.arguments, outcome);
-    const result = storedResult(changed ?? outcome.result, this.config, facts.spec);
+    const result = storedResult(changed ?? outcome.result, this.config, facts.spec, call.payload);
     journal.record(...resultStepsOf(call, { ...outcome, result }, changed !== undefined));
   }
 
@@ -83,4 +93,10 @@ export class TestDriver {
       clearTimeout(timer);
     }
   }
+}
+
+function skipSleeps(run: RunInMemory): void {
+  const journal = journalInMemory(new AbortController().signal, run.steps);
+  for (const { recorded, waiting, result } of callsOf(run.steps).values())
+    if (waiting?.payload.for === 'sleep' && !result) journal.record(...resultStepsOf(recorded!, SLEPT, false));
 }

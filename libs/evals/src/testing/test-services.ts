@@ -3,9 +3,10 @@ import type { INestApplicationContext, Provider } from '@nestjs/common';
 import { DiscoveryModule } from '@nestjs/core';
 import { Agent } from '#agent';
 import { type Config, ConfigModule } from '#config';
-import { Opening, Runner } from '#engine';
+import { Opening, Runner, RunTools } from '#engine';
 import { KnowledgeSearch } from '#knowledge';
 import {
+  Embedder,
   type JsonSchema,
   type Model,
   ModelCaller,
@@ -14,7 +15,7 @@ import {
   type ModelRequest,
   Prices,
 } from '#llm';
-import { Memories, MemorySearch } from '#memory';
+import { Embeddings, Memories, MemorySearch } from '#memory';
 import { Outbound } from '#outbound';
 import { StopBudget, withOwnNest } from '#platform';
 import { Provenance } from '#provenance';
@@ -27,8 +28,10 @@ import {
   ConnectedCalls,
   MemoryTools,
   SchemaChecker,
+  Scripts,
   SummaryTools,
   ToolRegistry,
+  ToolSearch,
   WebTools,
 } from '#tools';
 
@@ -38,7 +41,21 @@ export interface Models {
   onRequest: (model: string, request: ModelRequest) => void;
 }
 
-const LOOP = [Agent, Agents, Opening, Runner, Provenance, ModelCaller, ModelCatalog, Prices, StopBudget, ToolRegistry];
+const LOOP = [
+  Agent,
+  Agents,
+  Opening,
+  Runner,
+  RunTools,
+  Scripts,
+  ToolSearch,
+  Provenance,
+  ModelCaller,
+  ModelCatalog,
+  Prices,
+  StopBudget,
+  ToolRegistry,
+];
 const BUILT_IN_TOOLS = [BasicTools, MemoryTools, SummaryTools, WebTools];
 
 const nothing = (): Promise<void> => Promise.resolve();
@@ -47,6 +64,8 @@ const findsNothing = { search: (): Promise<never[]> => Promise.resolve([]) };
 /** What would need a store or a process of its own. */
 const WITHOUT_STORES: Provider[] = [
   { provide: KnowledgeSearch, useValue: findsNothing },
+  { provide: Embedder, useValue: { model: null } },
+  { provide: Embeddings, useValue: { tryEmbedQuery: nothing } },
   { provide: MemorySearch, useValue: findsNothing },
   { provide: Memories, useValue: { add: nothing } },
   {

@@ -1,6 +1,6 @@
 import type { LanguageModelV3, LanguageModelV3CallOptions, SharedV3ProviderOptions } from '@ai-sdk/provider';
 import type { SdkLanguageModel } from '#config';
-import { unlessAborted } from '#platform';
+import { unlessAborted } from '#core';
 import type { Log } from '#telemetry';
 import { withTimeouts } from '../http/timeouts.js';
 import type { Attempt } from '../model.port.js';

@@ -31,6 +31,7 @@ export class KillableWork<Job extends object, Result> {
   private readonly semaphore: Semaphore;
   /** The latest last, so that the others start only when several users work at once. */
   private readonly free: Slot[];
+  private readonly lastSlots = new WeakMap<object, Slot>();
   private isClosed = false;
 
   constructor(private readonly work: Work<Job, Result>) {
@@ -38,10 +39,11 @@ export class KillableWork<Job extends object, Result> {
     this.free = Array.from({ length: work.processes }, () => ({}));
   }
 
-  /** If `signal` aborts, the job is dropped and throws its reason. */
-  run(userId: string, job: Job, signal?: AbortSignal): Promise<Answer<Result>> {
+  /** If `signal` aborts, the job is dropped and throws its reason. Jobs of one `series` get one process, whenever that is free. */
+  run(userId: string, job: Job, signal?: AbortSignal, series?: object): Promise<Answer<Result>> {
     const inFreeSlot = (): Promise<Answer<Result>> => {
-      const slot = this.takeSlot(userId);
+      const slot = this.takeSlot(userId, series && this.lastSlots.get(series));
+      if (series) this.lastSlots.set(series, slot);
       return this.runIn(slot, job, signal).finally(() => this.free.push(slot));
     };
     return this.semaphore.take(userId, inFreeSlot, signal);
@@ -53,9 +55,11 @@ export class KillableWork<Job extends object, Result> {
   }
 
   /** The user's own if it is free, and else the latest. So one whose jobs kill processes also waits for their restarts. */
-  private takeSlot(userId: string): Slot {
+  private takeSlot(userId: string, wanted?: Slot): Slot {
     const [slot] = this.free.splice(
-      this.free.findLastIndex(({ lastUserId }) => lastUserId === userId),
+      wanted && this.free.includes(wanted)
+        ? this.free.indexOf(wanted)
+        : this.free.findLastIndex(({ lastUserId }) => lastUserId === userId),
       1,
     ) as [Slot];
     slot.lastUserId = userId;
@@ -88,7 +92,7 @@ export class KillableWork<Job extends object, Result> {
     const setup = JSON.stringify({ module: pathToFileURL(builtFile(this.work.module)), seconds, memoryMb });
     // It is given none of our settings.
     const child = fork(builtFile('libs/platform/src/killable/supervisor.js'), [setup], {
-      env: {},
+      env: { TZ: 'UTC' },
       execArgv: [],
       serialization: 'advanced',
       stdio: 'ignore',

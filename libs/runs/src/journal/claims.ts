@@ -15,6 +15,7 @@ export interface Claim extends Pick<
   | 'agent'
   | 'trigger'
   | 'depth'
+  | 'spec_id'
   | 'replaces_from'
   | 'root_session_id'
   | 'root_agent'
@@ -107,7 +108,7 @@ const CLAIM = `
   FROM due, sessions, users
   WHERE runs.id = $1 AND sessions.id = runs.session_id AND users.id = runs.user_id
   RETURNING runs.id, runs.user_id, runs.tenant, session_id, runs.agent, turn, user_message, is_answer, is_held_back, is_for_staff, joined, options, request_id, fence, attempt, stalls,
-    trigger, depth, replaces_from, runs.root_session_id, root_agent, parent_run_id, active_ms, step_count, runs.created_at, takeovers > 0 AS is_takeover, now() AS claimed_at,
+    trigger, depth, spec_id, replaces_from, runs.root_session_id, root_agent, parent_run_id, active_ms, step_count, runs.created_at, takeovers > 0 AS is_takeover, now() AS claimed_at,
     coalesce((SELECT body FROM present), (SELECT body FROM specs WHERE id = pinned_id)) AS spec,
     ${RUNS_USER}, role,
     EXISTS (

@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { cleanJson } from '#core';
+import { cleanJson, unlessAborted } from '#core';
 import { isOutage } from '#database';
 import type { Piece } from '#llm';
-import { unlessAborted } from '#platform';
 import { callsOf, statusOfWaits } from '../calls.js';
 import { Announcer } from '../live/announcer.js';
 import type { LiveFeed } from '../live/live-feed.js';

@@ -1,3 +1,4 @@
+import { workflowIn } from '#config';
 import type { Feedback } from '../run.entity.js';
 import type { RunState } from '../run-reader.js';
 import {
@@ -29,6 +30,8 @@ export interface StatusBody {
   completed_at: Date | null;
   agent: string | null;
   agent_version: string | null;
+  /** Set in the place of those two. */
+  workflow: string | null;
   end_user: string | null;
   tenant: string | null;
   variant: string | null;
@@ -44,6 +47,8 @@ export interface StatusBody {
 
 export function statusBodyOf(run: RunState): StatusBody {
   const { ending } = run;
+  const workflow = workflowIn(run.agent) ?? null;
+  const agent = workflow ? null : run.agent;
   const answer = ending?.step_type === 'final_answer' && !ending.payload.unanswered ? ending.payload : undefined;
   return {
     run_id: run.id,
@@ -61,8 +66,9 @@ export function statusBodyOf(run: RunState): StatusBody {
     error: ending?.step_type === 'run_failed' ? ending.payload : null,
     created_at: run.created_at,
     completed_at: run.completed_at,
-    agent: run.agent,
-    agent_version: run.agent === null ? null : run.spec_id,
+    agent,
+    agent_version: agent === null ? null : run.spec_id,
+    workflow,
     end_user: run.end_user,
     tenant: run.tenant,
     variant: run.variant,

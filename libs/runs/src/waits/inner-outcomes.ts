@@ -33,7 +33,16 @@ function resultOf(ending: Ending): ToolResult {
   if (reply !== undefined) {
     const citations = ending.step_type === 'final_answer' ? ending.payload.citations : undefined;
     const attachments = filesOf(ending);
-    return { error: null, result: reply, outcome: 'done', sourced: sourcedValuesIn(ending), citations, attachments };
+    const is_question = ending.step_type === 'needs_input' || undefined;
+    return {
+      error: null,
+      result: reply,
+      outcome: 'done',
+      is_question,
+      sourced: sourcedValuesIn(ending),
+      citations,
+      attachments,
+    };
   }
   const cause = ending.step_type === 'run_failed' ? `failed (${ending.payload.code})` : 'was cancelled';
   return { error: 'failed', result: `The agent's run ${cause}. ${MAY_HAVE_ACTED}`, outcome: 'unknown' };

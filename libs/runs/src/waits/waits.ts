@@ -5,7 +5,7 @@ import { type HookFailure, ignoreRefusal, invalidField, notFound, Refusal } from
 import { Database } from '#database';
 import { NotYet } from '#platform';
 import { approverOf, type UsersTools } from '../approvals.js';
-import { callsOf, closeOpenCalls, MAY_HAVE_ACTED, msSince } from '../calls.js';
+import { callsOf, closeOpenCalls, MAY_HAVE_ACTED, msSince, placeOf } from '../calls.js';
 import { changedResult, preparedModel } from '../decisions.js';
 import { Amendments, requireUnfinished } from '../journal/amendments.js';
 import { TOPICS } from '../journal/consequences.js';
@@ -24,7 +24,10 @@ export interface DecidedTools {
 
 type ExpiredWait = Record<'run_id' | 'call_id', string> & { kind: keyof typeof LATE };
 
+export const SLEPT = { error: null, result: '', outcome: 'done' } as const;
+
 const LATE = {
+  sleep: SLEPT,
   client: { result: 'The user gave no result in time.', outcome: 'unknown' },
   callback: { result: `No result came in time. ${MAY_HAVE_ACTED}`, outcome: 'unknown' },
   sign_in: { result: 'The user did not sign in in time, so the call did not run.', outcome: 'none' },
@@ -89,8 +92,9 @@ export class Waits {
     await this.amendments.amend(
       () => this.reader.get(runId),
       (steps, run) => {
-        const result = storedResult(outcome.result, this.config, this.modelOf(run, steps));
-        return resultStepsOf(awaitedIn(steps, run, callId), { ...outcome, result }, isChanged);
+        const call = awaitedIn(steps, run, callId);
+        const result = storedResult(outcome.result, this.config, this.modelOf(run, steps), call.payload);
+        return resultStepsOf(call, { ...outcome, result }, isChanged);
       },
     );
   }
@@ -130,6 +134,6 @@ function awaitedIn(steps: Step[], run: RunState, callId: string): Step<'tool_cal
 /** For a call that waited. */
 export function resultStepsOf(recorded: Step<'tool_call'>, outcome: ToolResult, isChanged: boolean): NewStep[] {
   const { call_id, name, visible } = recorded.payload;
-  const payload = { call_id, name, ...outcome, duration_ms: msSince(recorded), visible };
+  const payload = { call_id, name, ...placeOf(recorded.payload), ...outcome, duration_ms: msSince(recorded), visible };
   return [...(isChanged ? [changedResult(payload)] : []), { step_type: 'tool_result', payload }];
 }

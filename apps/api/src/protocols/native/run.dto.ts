@@ -148,6 +148,7 @@ export class RunStatusDto implements StatusBody {
   @NullableText(null) agent!: string | null;
   @NullableText(null, 'The version that the run was submitted under.') agent_version!: string | null;
   @NullableText(null) end_user!: string | null;
+  @NullableText(null, 'Set in the place of `agent`.') workflow!: string | null;
   @NullableText(null) tenant!: string | null;
   @NullableText(null, 'The label from `hooks.prepare`. Not for end users.') variant!: string | null;
   @ApiProperty({ enum: TRIGGERS }) trigger!: Trigger;

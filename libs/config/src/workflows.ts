@@ -1,0 +1,26 @@
+import { z } from 'zod';
+import { agentName } from './agents.js';
+import { functionOf } from './functions.js';
+import type { Workflow } from './workflow.types.js';
+
+const workflowSchema = z.strictObject({
+  name: agentName,
+  description: z.string().optional(),
+  input: z.instanceof(z.ZodType, { error: 'must be a schema of Zod 4' }).optional(),
+  run: functionOf<Workflow['run']>(),
+});
+
+export const workflowsSchema = z
+  .array(workflowSchema)
+  .refine((workflows) => new Set(workflows.map(({ name }) => name)).size === workflows.length, 'two have one name')
+  .default([]);
+
+// A workflow's runs are stored as those of an agent with a name that no agent can have. So staff's lists, approvals,
+// webhooks and usage need no second case.
+const PREFIX = 'workflow:';
+
+export const agentNameOf = (workflow: string): string => PREFIX + workflow;
+
+export function workflowIn(agent: string | null | undefined): string | undefined {
+  return agent?.startsWith(PREFIX) ? agent.slice(PREFIX.length) : undefined;
+}
