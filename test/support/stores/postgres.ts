@@ -64,7 +64,8 @@ export class Postgres {
 
 /** One statement, on a connection of its own. */
 export async function query(url: string, sql: string, params: unknown[] = []): Promise<Json[]> {
-  const client = new pg.Client(url);
+  // A server that dies fails the statement too, which is where the caller hears of it.
+  const client = new pg.Client(url).on('error', () => undefined);
   await client.connect();
   try {
     return (await client.query(sql, params)).rows;
