@@ -89,7 +89,7 @@ it("an older release's documents gain the new passages, and unchanged ones keep 
     plain: ['Bread is baked daily.'],
   };
   for (const [id, passages] of Object.entries(older))
-    await server.get(Documents).put('older', id, { title: 'Page', url: null, markdown: '', passages });
+    await server.get(Documents).put({ name: 'older' }, id, { title: 'Page', url: null, markdown: '', passages });
   const breadsRow = () => sql('SELECT id FROM knowledge_passages WHERE text = $1 ORDER BY id', older.plain);
   const [documents, bread] = [await admin.get('/knowledge/older/documents'), await breadsRow()];
   await sql("UPDATE knowledge_documents SET markdown = NULL WHERE markdown = ''");

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { agentName, agentSchema } from './agents.js';
 import { codeToolSchema, toolName } from './code-tool.js';
-import { connectionSchema } from './connections.js';
+import { connectionSchema } from './connection-schema.js';
 import { endUsersSchema } from './end-users.js';
 import { modelSchema } from './models.js';
 import { openApiSchema } from './openapi.js';

@@ -32,5 +32,6 @@ export { DECISIONS, MAX_VARIANT_LENGTH } from './functions.js';
 export type * from './functions.types.js';
 export type { Redaction } from './redaction.js';
 export { isOutputSchema, modelsSchemaOf, type RevivedType } from './zod-schema.js';
-export { type ConnectionConfig, discoveredAt } from './connections.js';
+export type { ConnectionConfig } from './connection-schema.js';
+export { discoveredAt } from './connections.js';
 export { isListedIn } from './tool-lists.js';

@@ -48,5 +48,5 @@ export interface ToolDefinition extends ToolPolicy {
   /** What is wrong with the arguments, in words for the model. */
   findProblem(args: Arguments): string | undefined;
   /** Gives the text for the model, who is shown an error's message too. A tool that only waits has none. */
-  run?(args: Arguments, context: ToolContext): Promise<string | typeof ACCEPTED>;
+  run?: (args: Arguments, context: ToolContext) => Promise<string | typeof ACCEPTED>;
 }

@@ -24,7 +24,7 @@ interface Props {
 }
 
 export function InboxCard({ approval, isListed, isCustomers }: Props): ReactNode {
-  const { run_id, name, agent, end_user, root_session_id, created_at } = approval;
+  const { run_id, name, agent, root_session_id, created_at } = approval;
   const { waiting } = useWorkspace();
   const [attempt, setAttempt] = useState<{ isLate: boolean }>();
   const isInDoubt = !isListed || attempt !== undefined;

@@ -68,7 +68,7 @@ export class Providers {
         ...known.secret,
         ...(declared.clientId && declared),
         scopes: declared.scopes ?? known.secret.scopes,
-      } as ProviderDetails;
+      };
     const { discover } = await import('./discovery.js');
     const details = await discover(serverUrl, declared, this.redirectUri, this.outbound).catch((error: unknown) => {
       throw providerDown(connection, shorten(this.config.withoutSecrets(messageOf(error)), CAUSE_TOKENS));
