@@ -45,7 +45,7 @@ export class Guards {
   }
 
   /** The source of a config in code, which adds the agent to a config of plain values. */
-  configAround(plain: Json): string {
+  configAround(plain: Json, workflows: string): string {
     const { url } = this.sandbox.outside;
     const parameters = { type: 'object', properties: { item: { type: 'string' } } };
     const tool = { description: 'A tool.', url: `${url}/guarded`, parameters };
@@ -61,6 +61,7 @@ export class Guards {
       const own = { forbidden: tool, risky: { ...tool, approval: ask('approval') }, slow: { ...tool, callback: true } };
       export default {
         ...plain,
+        workflows: ${workflows},
         httpTools: { ...plain.httpTools, ...own },
         agents: { ...plain.agents, ${GUARDED_AGENT}: { prompt: ask('prompt'), tools: Object.keys(own), hooks } },
       };`;

@@ -10,6 +10,7 @@ import { auditErrands, isSettled } from './errand-audit.js';
 import { Errands } from './errands.js';
 import { Faults, nameOf, ROUND } from './faults.js';
 import { Guards } from './guards.js';
+import { LongWork } from './long-work.js';
 import { readOptions } from './options.js';
 import { People } from './people.js';
 import { Shop } from './shop.js';
@@ -39,9 +40,10 @@ async function wreak(
   customers: Customers,
   errands: Errands,
   others: (Guards | People | SignIns)[],
+  longWork: LongWork,
 ): Promise<string[]> {
   const landed: string[] = [];
-  const agents = [errands, ...others];
+  const agents = [errands, ...others, longWork];
   for (const [index, fault] of schedule.entries()) {
     const wave = Math.round((runs * (index + 1)) / schedule.length) - customers.orders.length;
     for (let each = 0; each < wave; each++) {
@@ -53,6 +55,7 @@ async function wreak(
     if (hasLanded) landed.push(nameOf(fault));
     console.log(`${seconds()} s: ${nameOf(fault)}${hasLanded ? '' : ' missed'}, ${customers.waiting} runs open`);
   }
+  longWork.mayDeployAgain = false;
   // The audit counts whatever is still open as lost.
   await errands.stopTickers();
   const isOver = async (): Promise<boolean> =>
@@ -72,12 +75,13 @@ async function passes(): Promise<boolean> {
   const people = new People(customers, dice);
   const signIns = new SignIns(customers, dice);
   await signIns.tracker.start(PUBLIC_URL);
-  const shop = new Shop(sandbox, dice, errands, guards, people, signIns);
+  const longWork = new LongWork(sandbox, customers, dice);
+  const shop = new Shop(sandbox, dice, errands, guards, people, signIns, longWork);
   await cluster.start();
   await customers.register();
   await errands.begin(ALARMS_PER_ROUND * rounds, (schedule.length * WAVE_MS) / 1000);
   const faults = new Faults(sandbox, cluster, shop, customers, errands, guards);
-  const landed = await wreak(faults, customers, errands, [guards, people, signIns]);
+  const landed = await wreak(faults, customers, errands, [guards, people, signIns], longWork);
   const ofErrands = await auditErrands(errands, ALARMS_PER_ROUND * rounds, sandbox.databaseUrl!);
   const stored = await query(sandbox.databaseUrl!, 'SELECT id FROM runs WHERE agent IS NULL');
   const audit = await new Audit(customers, shop.effects).run(stored.map(({ id }) => id));
@@ -95,6 +99,7 @@ async function passes(): Promise<boolean> {
     ...(await guards.audit()),
     ...(await people.audit(sandbox.databaseUrl!)),
     ...(await signIns.audit(sandbox.databaseUrl!)),
+    ...(await longWork.audit()),
   };
   const violations = {
     ...audit.violations,
@@ -102,6 +107,7 @@ async function passes(): Promise<boolean> {
     ...guards.violations,
     ...people.violations,
     ...signIns.violations,
+    ...longWork.violations,
     'invalid requests to the model': sandbox.model.problems,
     'bad exits': cluster.badExits,
   };
@@ -126,6 +132,8 @@ async function passes(): Promise<boolean> {
     'runs that staff cut short',
     'calls woken by a sign-in',
     'users renewed on two workers',
+    'of those, taken over',
+    'workflows that a deploy reordered',
   ] as const;
   const tooFew = [
     ...(landed.length < schedule.length * MIN_LANDED_SHARE ? ['faults'] : []),

@@ -11,6 +11,7 @@ import { configPathIn } from './cluster.js';
 import type { Dice } from './dice.js';
 import type { Errands } from './errands.js';
 import type { Guards } from './guards.js';
+import { type LongWork } from './long-work.js';
 import { type People, STEERED_AGENT } from './people.js';
 import type { SignIns } from './sign-ins.js';
 
@@ -41,12 +42,14 @@ export class Shop {
     private readonly guards: Guards,
     people: People,
     private readonly signIns: SignIns,
+    private readonly longWork: LongWork,
   ) {
     this.writeConfig();
     for (const tool of TOOLS) sandbox.outside.on(`POST /${tool}`, (request) => this.receive(tool, request));
     sandbox.model.otherwise = (request) => {
       if (/^guarded/i.test(request.prompt)) return guards.reply(request);
       if (request.prompt.startsWith('File ')) return signIns.reply(request);
+      if (request.prompt.startsWith('Long ')) return longWork.reply(request);
       if (request.prompt.startsWith('Steer')) return people.reply(request);
       return request.prompt.startsWith('Order') ? this.reply(request) : errands.reply(request);
     };
@@ -63,14 +66,15 @@ export class Shop {
     });
     const httpTools = Object.fromEntries(TOOLS.map((name) => [name, declare(name)]));
     const { config: connected } = this.signIns;
-    const agents = { ...errands.config.agents, ...STEERED_AGENT, ...connected.agents };
+    const { config: scripted } = this.longWork;
+    const agents = { ...errands.config.agents, ...STEERED_AGENT, ...connected.agents, ...scripted.agents };
     const plain = {
       ...errands.config,
       ...connected,
       agents,
-      httpTools: { ...httpTools, ...errands.config.httpTools, ...connected.httpTools },
+      httpTools: { ...httpTools, ...errands.config.httpTools, ...connected.httpTools, ...scripted.httpTools },
     };
-    writeFileSync(configPathIn(sandbox), this.guards.configAround(plain));
+    writeFileSync(configPathIn(sandbox), this.guards.configAround(plain, this.longWork.deploy()));
   }
 
   openCallsOf(worker: string): Effect[] {

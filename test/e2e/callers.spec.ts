@@ -99,6 +99,8 @@ const WHO_MAY_CALL = {
   'put /runs/{id}/feedback': 'teMSAsa',
   'get /approvals': 'teMSAsa',
   'get /usage': 'SAsa',
+  'get /workflows': 'SA',
+  'post /workflows/{name}/runs': 'A',
   'post /schedules': 'Aa',
   'get /schedules': 'Aa',
   'get /schedules/{id}': 'Aa',

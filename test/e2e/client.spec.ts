@@ -126,6 +126,8 @@ test('every native route of the OpenAPI document has a method, which works', asy
   await admin.schedules.update(schedule.id, { paused: true });
   expect((await admin.schedules.list()).items).toEqual([await admin.schedules.get(schedule.id)]);
   await admin.schedules.delete(schedule.id);
+  expect((await admin.workflows.list()).items).toEqual([]);
+  await expect(admin.workflows.start('triage')).rejects.toMatchObject({ status: 404 });
   expect((await admin.webhooks.deliveries({ status: 'failed' })).items).toEqual([]);
   await expect(admin.webhooks.retry(schedule.id)).rejects.toMatchObject({ message: 'No such delivery.' });
 

@@ -22,6 +22,7 @@ async function run({ tools = [] as object[], hooks = [] as object[], steps = [] 
     input: { kind: 'turn', turn: 1, user_message: 'Refund order A-1.', began_at: new Date(0), ...input },
     spec: { prompt: null, model: null, maxIterations: 10, maxTokens: Infinity, ...spec },
     tools,
+    hiddenTools: new Set(),
     user: { name: null },
     context: { userId: 'user', sessionId: 'session', runId: 'run' },
     contextTokens: 10_000,

@@ -94,7 +94,7 @@ function transcriptOf(earlier, current, steps, budget) {
     contextTokens: budget,
     cut: async () => 'What went before.',
   };
-  return new Transcript(brief as never, new Trace(steps), [], {
+  return new Transcript(brief as never, new Trace(steps), () => [], {
     ...opening({ ...current, message: `LATEST ${current.message}` }, earlier.length),
     memoryIds: [],
     notes: ['Nothing was undone.'],

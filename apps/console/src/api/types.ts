@@ -12,6 +12,7 @@ export type ApiKey = ItemOf<AgentCore['apiKeys']['list']>;
 export type Approval = ItemOf<AgentCore['approvals']['list']>;
 export type EndUser = ItemOf<AgentCore['endUsers']['list']>;
 export type Tenant = ItemOf<AgentCore['tenants']['list']>;
+export type Workflow = ItemOf<AgentCore['workflows']['list']>;
 export type Schedule = ItemOf<AgentCore['schedules']['list']>;
 export type Delivery = ItemOf<AgentCore['webhooks']['deliveries']>;
 export type Usage = ItemOf<AgentCore['usage']['list']>;

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { Step } from '../api/types.js';
 import { Link } from '../routing/link.js';
-import type { Span } from '../runs/spans.js';
+import { scriptOf, type Span } from '../runs/spans.js';
 import type { RunView } from '../runs/use-run.js';
 import { useSession } from '../sessions/open-session.js';
 import { useHasRole } from '../shell/workspace.js';
@@ -48,9 +48,9 @@ function isWork(span: Span): boolean {
 /** All that was said in a run, its latest calls, remarks and decisions, and what waits for the viewer. */
 export function Activity({ runId, view }: { runId: string; view: RunView }): ReactNode {
   const { spans, ending, progress } = view;
-  const { traceOf } = useSession();
+  const { traceOf, isEndUser } = useSession();
   const spoken = spokenIn(view);
-  const work = spans.filter((span) => isWork(span) && !spoken.includes(span));
+  const work = spans.filter((span) => isWork(span) && !spoken.includes(span) && (isEndUser || !scriptOf(span)));
   const leftOut = work.slice(0, -MOST_SHOWN);
   const told = [...spoken, ...work.slice(-MOST_SHOWN)].sort((a, b) => a.seq - b.seq);
   return (

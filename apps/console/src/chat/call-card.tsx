@@ -18,14 +18,14 @@ interface Props {
 export function CallCard({ runId, call, progress }: Props): ReactNode {
   const { route, traceOf, isEndUser } = useSession();
   if (isEndUser) return <EndUsersCall runId={runId} call={call} progress={progress} />;
-  const { name, thought } = call.step.payload;
+  const { name, step, thought } = call.step.payload;
   const outcome = outcomeOf(call);
   const { tone, icon, label } = outcome;
   const isOpen = route.runId === runId && route.step !== undefined && [call.seq, call.result?.seq].includes(route.step);
   return (
     <Link className={`call ${tone}`} to={traceOf(runId, call.seq)} aria-current={isOpen}>
       {call.result || call.waiting ? <Icon name={icon} /> : <span className="spinner" />}
-      <code>{name}</code>
+      <code>{step ?? name}</code>
       <span className="clipped muted">{progress ?? thought}</span>
       {label && <span className="badge">{inFull(outcome)}</span>}
       <Icon name="chevron" />

@@ -8,6 +8,7 @@ import { Attachments } from './attachments.js';
 
 const SENDERS: Partial<Record<Run['trigger'], string>> = {
   schedule: 'Sent by a schedule',
+  workflow: 'Started with this input',
   agent: 'Asked by the parent run',
 };
 

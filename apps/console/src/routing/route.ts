@@ -11,6 +11,7 @@ const SECTIONS = [
   'knowledge',
   'end-users',
   'tenants',
+  'workflows',
   'schedules',
   'webhooks',
   'accounts',

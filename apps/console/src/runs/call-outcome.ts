@@ -29,7 +29,13 @@ const ERRORS: Record<string, Outcome> = {
   outcome_unknown: { tone: 'warning', icon: 'question', label: 'Outcome unknown' },
 };
 
-export const AWAITED = { client: 'the app', callback: 'a callback', agent: 'an agent', sign_in: 'a sign-in' };
+export const AWAITED = {
+  client: 'the app',
+  callback: 'a callback',
+  agent: 'an agent',
+  sign_in: 'a sign-in',
+  sleep: 'its time',
+};
 
 /** Such as "2 unsourced", if any is. */
 export function unsourcedIn(receipts: Receipt[] = []): string | undefined {

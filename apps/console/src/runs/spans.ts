@@ -44,6 +44,15 @@ export interface Timeline {
   origin: number;
 }
 
+export function isScript({ step }: CallSpan): boolean {
+  return step.payload.name === 'run_code' && typeof step.payload.arguments?.code === 'string';
+}
+
+/** The id of the script's call that made this one, or asked for this approval. */
+export function scriptOf(span: Span): string | undefined {
+  return span.kind === 'step' ? undefined : span.step.payload.parent_call_id;
+}
+
 /** When work began. Only the first worker's reply tells how long it took, so without one the wait in the queue counts too. */
 function startOf(steps: Step[], submittedAt?: string): number {
   const first = steps[0] ? Date.parse(steps[0].occurred_at) : Date.now();
@@ -77,7 +86,8 @@ export function timelineOf(steps: Step[], submittedAt?: string): Timeline {
       case 'tool_call': {
         const call: CallSpan = { kind: 'call', seq, step, start: now };
         calls.set(step.payload.call_id, call);
-        working.add(call);
+        // A script works only while one of its calls does.
+        if (!isScript(call)) working.add(call);
         spans.push(call);
         break;
       }
@@ -101,7 +111,8 @@ export function timelineOf(steps: Step[], submittedAt?: string): Timeline {
         call.result = step;
         call.end = now;
         // The duration of any other is that of its last attempt, or includes time that the clock leaves out.
-        if (!call.waiting && !call.wasInterrupted) call.start = Math.max(0, now - step.payload.duration_ms);
+        if (!call.waiting && !call.wasInterrupted && !isScript(call))
+          call.start = Math.max(0, now - step.payload.duration_ms);
         working.delete(call);
         parked.delete(step.payload.call_id);
         break;

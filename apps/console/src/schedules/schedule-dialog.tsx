@@ -4,11 +4,15 @@ import type { Schedule } from '../api/types.js';
 import { useWorkspace } from '../shell/workspace.js';
 import { Dialog } from '../ui/dialog.js';
 import { Field, Input, Select } from '../ui/form.js';
+import { InputField, parseInput } from '../workflows/input-field.js';
 import { type Body, useCreateOnce } from './use-create-once.js';
 
 const KINDS = Object.entries({ cron: 'Again and again', at: 'Once' });
 
-type Fields = Record<'agent' | 'message' | 'kind' | 'cron' | 'at' | 'timezone' | 'end_user' | 'tenant', string>;
+type Fields = Record<
+  'agent' | 'message' | 'input' | 'kind' | 'cron' | 'at' | 'timezone' | 'end_user' | 'tenant',
+  string
+>;
 
 interface Props {
   /** Unset for a new one. */
@@ -17,10 +21,14 @@ interface Props {
   onClose: () => void;
 }
 
-function bodyOf({ agent, message, kind, cron, at, timezone, end_user, tenant }: Fields): Body {
+/** Workflows are chosen among the agents, by the name that their runs have. */
+const WORKFLOW = 'workflow:';
+const workflowIn = (agent: string): string => (agent.startsWith(WORKFLOW) ? agent.slice(WORKFLOW.length) : '');
+
+function bodyOf({ agent, message, input, kind, cron, at, timezone, end_user, tenant }: Fields): Body {
+  const workflow = workflowIn(agent);
   return {
-    agent,
-    message,
+    ...(workflow ? { workflow, input: parseInput(input) } : { agent, message }),
     cron: kind === 'cron' ? cron : null,
     // The field leaves out the seconds.
     at: kind === 'at' ? at.replace(/T\d\d:\d\d$/, '$&:00') : null,
@@ -32,13 +40,23 @@ function bodyOf({ agent, message, kind, cron, at, timezone, end_user, tenant }: 
 
 /** Only these are sent, so that a colleague's other changes stay. */
 function changesOf(before: Body, after: Body): Partial<Body> {
-  return Object.fromEntries(Object.entries(after).filter(([name, value]) => value !== before[name as keyof Body]));
+  return Object.fromEntries(
+    Object.entries(after).filter(
+      ([name, value]) => JSON.stringify(value) !== JSON.stringify(before[name as keyof Body]),
+    ),
+  );
 }
 
 export function ScheduleDialog({ schedule, onSaved, onClose }: Props): ReactNode {
-  const names = useWorkspace().agents.map(({ name }) => name);
+  const { agents, workflows, hasTenants } = useWorkspace();
+  // A schedule stays of its kind.
+  const names = [
+    ...(schedule?.workflow ? [] : agents.map(({ name }) => name)),
+    ...(schedule?.agent ? [] : workflows.map(({ name }) => WORKFLOW + name)),
+  ];
   const [initial] = useState<Fields>({
-    agent: schedule?.agent ?? names[0] ?? '',
+    agent: schedule ? (schedule.agent ?? WORKFLOW + schedule.workflow) : (names[0] ?? ''),
+    input: JSON.stringify(schedule?.input ?? {}),
     message: schedule?.message ?? '',
     kind: schedule?.at ? 'at' : 'cron',
     cron: schedule?.cron ?? '0 9 * * 1-5',
@@ -47,14 +65,13 @@ export function ScheduleDialog({ schedule, onSaved, onClose }: Props): ReactNode
     end_user: schedule?.end_user ?? '',
     tenant: schedule?.tenant ?? '',
   });
-  const { hasTenants } = useWorkspace();
   const [fields, setFields] = useState(initial);
   const bind = (name: keyof Fields): { value: string; onChange: (value: string) => void } => ({
     value: fields[name],
     onChange: (value) => setFields({ ...fields, [name]: value }),
   });
   const create = useCreateOnce();
-  const save = (): Promise<Schedule> =>
+  const save = async (): Promise<Schedule> =>
     schedule ? api.schedules.update(schedule.id, changesOf(bodyOf(initial), bodyOf(fields))) : create(bodyOf(fields));
   // The browser's picker can't show a time with an offset, which the API allows.
   const hasOffset = /Z$|[+-]\d\d:\d\d$/.test(initial.at);
@@ -69,15 +86,19 @@ export function ScheduleDialog({ schedule, onSaved, onClose }: Props): ReactNode
       <Field label="Agent">
         <Select options={[...new Set([...names, initial.agent])].map((name) => [name, name])} {...bind('agent')} />
       </Field>
-      <Field label="Message">
-        <textarea
-          className="input"
-          rows={3}
-          required
-          value={fields.message}
-          onChange={({ target }) => setFields({ ...fields, message: target.value })}
-        />
-      </Field>
+      {workflowIn(fields.agent) ? (
+        <InputField workflow={workflowIn(fields.agent)} {...bind('input')} />
+      ) : (
+        <Field label="Message">
+          <textarea
+            className="input"
+            rows={3}
+            required
+            value={fields.message}
+            onChange={({ target }) => setFields({ ...fields, message: target.value })}
+          />
+        </Field>
+      )}
       <Field label="When">
         <Select options={KINDS} {...bind('kind')} />
       </Field>

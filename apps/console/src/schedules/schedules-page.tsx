@@ -18,12 +18,12 @@ import { ScheduleDialog } from './schedule-dialog.js';
 import { NextTimes, Outcome, Problem } from './schedule-state.js';
 
 function MessageCell({ schedule }: { schedule: Schedule }): ReactNode {
-  const { message, agent, end_user, tenant, cron, timezone } = schedule;
+  const { message, agent, workflow, input, end_user, tenant, cron, timezone } = schedule;
   return (
     <>
-      <span>{message.slice(0, 200)}</span>
+      <span>{(message ?? JSON.stringify(input)).slice(0, 200)}</span>
       <span className="faint">
-        To {agent}
+        {workflow ? `Starts ${workflow}` : `To ${agent}`}
         {end_user && ` for ${end_user}`}
         {tenant && ` in ${tenant}`} · {cron ? <code>{cron}</code> : 'once'} · {timezone}
       </span>
@@ -33,7 +33,7 @@ function MessageCell({ schedule }: { schedule: Schedule }): ReactNode {
 }
 
 export function SchedulesPage(): ReactNode {
-  const { agents } = useWorkspace();
+  const { agents, workflows } = useWorkspace();
   const { tenant } = useQuery();
   const pages = usePages(
     useCallback((cursor?: string) => api.schedules.list({ tenant, limit: PAGE_SIZE, cursor }), [tenant]),
@@ -70,15 +70,15 @@ export function SchedulesPage(): ReactNode {
       },
     },
   ];
-  const add = agents.length > 0 && (
+  const add = agents.length + workflows.length > 0 && (
     <button type="button" className="button primary" onClick={() => setEdited('new')}>
       <Icon name="plus" /> New schedule
     </button>
   );
   const empty = (
     <Empty icon="clock" title="No schedules yet">
-      A schedule sends a message to an agent, once or again and again.
-      {!agents.length && ' Define an agent in the config file first.'}
+      A schedule sends a message to an agent or starts a workflow, once or again and again.
+      {!add && ' Define an agent in the config file first.'}
     </Empty>
   );
   return (

@@ -5,7 +5,7 @@ import { newKey } from '../api/new-key.js';
 import type { Schedule } from '../api/types.js';
 import { useStored } from '../api/use-stored.js';
 
-export type Body = Pick<Schedule, 'agent' | 'message' | 'cron' | 'at' | 'timezone' | 'end_user' | 'tenant'>;
+export type Body = Parameters<typeof api.schedules.create>[0];
 
 /** Makes one schedule of a form, however often it is saved. So does the same form filled in again, while no answer has come. */
 export function useCreateOnce(): (body: Body) => Promise<Schedule> {

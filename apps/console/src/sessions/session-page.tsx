@@ -67,7 +67,9 @@ function LoadedSession({ session, route, reload }: Props): ReactNode {
 
   const triedAs = account.role === 'admin' && notesOf(session).tried_by === account.id ? end_user : null;
   const canSwitchView = agent !== null && (!read_only || triedAs !== null);
-  const ownViewer = useMemo(() => viewerWith(api, !read_only), [read_only]);
+  // A workflow's session takes no messages.
+  const maySpeak = !read_only && !agent?.startsWith('workflow:');
+  const ownViewer = useMemo(() => viewerWith(api, maySpeak), [maySpeak]);
   const endUserViewer = useMemo(
     () => viewerWith(triedAs === null ? asSessionsUser(sessionId) : asEndUser(triedAs), true),
     [triedAs, sessionId],

@@ -18,6 +18,7 @@ export const SECTIONS: Record<Section, { label: string; icon: IconName; role: Ro
   knowledge: { label: 'Knowledge', icon: 'document', role: 'staff' },
   'end-users': { label: 'End users', icon: 'people', role: 'staff' },
   tenants: { label: 'Tenants', icon: 'building', role: 'staff', isTeams: true },
+  workflows: { label: 'Workflows', icon: 'trace', role: 'staff', isTeams: true },
   schedules: { label: 'Schedules', icon: 'clock', role: 'admin' },
   webhooks: { label: 'Webhooks', icon: 'webhook', role: 'admin', isTeams: true },
   accounts: { label: 'Accounts', icon: 'shield', role: 'admin' },

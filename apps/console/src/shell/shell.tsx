@@ -1,4 +1,5 @@
 import { TenantsPage } from '../tenants/tenants-page.js';
+import { WorkflowsPage } from '../workflows/workflows-page.js';
 import { hasRole, mayOpen, SECTIONS } from './sections.js';
 import './shell.css';
 import type { ReactNode } from 'react';
@@ -35,6 +36,7 @@ const PAGES: Record<Section, (route: SectionRoute) => ReactNode> = {
   knowledge: KnowledgePage,
   'end-users': EndUsersPage,
   tenants: TenantsPage,
+  workflows: WorkflowsPage,
   schedules: SchedulesPage,
   webhooks: WebhooksPage,
   accounts: AccountsPage,

@@ -17,7 +17,7 @@ import { useWorkspace } from './workspace.js';
 const MENU_ID = 'menu';
 
 const DESK: Section[] = ['inbox', 'conversations', 'agents', 'usage'];
-const MANAGED: Section[] = ['knowledge', 'end-users', 'tenants', 'schedules', 'webhooks', 'accounts'];
+const MANAGED: Section[] = ['knowledge', 'end-users', 'tenants', 'workflows', 'schedules', 'webhooks', 'accounts'];
 const OWN: Section[] = ['memories', 'keys'];
 
 export function openMenu(): void {

@@ -1,7 +1,7 @@
 import type { Page, Session } from 'agentcore/client';
 import { createContext, use } from 'react';
 import { api } from '../api/client.js';
-import type { Account, Agent, Model, Tool } from '../api/types.js';
+import type { Account, Agent, Model, Tool, Workflow } from '../api/types.js';
 import type { List } from '../api/use-load.js';
 import { hasRole, mayOpen, type Role } from './sections.js';
 import type { Waiting } from './use-waiting.js';
@@ -11,6 +11,7 @@ interface Catalog {
   agents: Agent[];
   models: Model[];
   tools: Tool[];
+  workflows: Workflow[];
   isOffline: boolean;
   /** Whether this account oversees any. */
   hasTenants: boolean;
@@ -41,17 +42,20 @@ export async function loadCatalog(): Promise<Catalog> {
   const account = await api.auth.me();
   const none = { items: [] };
   const isOfTeam = account.tenant === undefined;
-  const [{ items: agents }, { items: models }, { items: tools }, { items: tenants }] = await Promise.all([
-    api.agents.list(),
-    isOfTeam ? api.models.list() : none,
-    isOfTeam ? api.tools.list() : none,
-    mayOpen(account, 'tenants') ? api.tenants.list({ limit: 1 }) : none,
-  ]);
+  const [{ items: agents }, { items: models }, { items: tools }, { items: tenants }, { items: workflows }] =
+    await Promise.all([
+      api.agents.list(),
+      isOfTeam ? api.models.list() : none,
+      isOfTeam ? api.tools.list() : none,
+      mayOpen(account, 'tenants') ? api.tenants.list({ limit: 1 }) : none,
+      mayOpen(account, 'workflows') ? api.workflows.list() : none,
+    ]);
   return {
     account,
     agents,
     models,
     tools,
+    workflows,
     isOffline: models.some(({ offline }) => offline),
     hasTenants: tenants.length > 0,
   };

@@ -3,7 +3,7 @@ import type { Step } from '../api/types.js';
 import { Arguments } from '../receipts/arguments.js';
 import { Highlighted } from '../receipts/highlighted.js';
 import { AWAITED } from '../runs/call-outcome.js';
-import type { CallSpan } from '../runs/spans.js';
+import { type CallSpan, isScript } from '../runs/spans.js';
 import { useSession } from '../sessions/open-session.js';
 import { formatTime } from '../ui/format.js';
 import { readableJson } from '../ui/readable-json.js';
@@ -16,14 +16,15 @@ export function CallDetail({ runId, call }: { runId: string; call: CallSpan }): 
   const { step, waiting, result } = call;
   const innerId = (waiting ?? result)?.payload.run_id;
   const { name, thought, grounding, arguments: values, raw_arguments, provenance, bound } = step.payload;
+  const code = isScript(call) ? String(values?.code) : undefined;
   return (
     <>
       {thought && <p className="thought plain">{thought}</p>}
-      <Part title="Arguments" aside={grounding && `declared source: ${grounding}`}>
-        {values ? (
+      <Part title={code === undefined ? 'Arguments' : 'Code'} aside={grounding && `declared source: ${grounding}`}>
+        {values && code === undefined ? (
           <Arguments runId={runId} values={values} receipts={provenance} />
         ) : (
-          <pre className="block">{raw_arguments}</pre>
+          <pre className="block">{code ?? raw_arguments}</pre>
         )}
         {bound?.[0] && <p className="faint">The server filled in {bound.join(', ')}.</p>}
       </Part>

@@ -1,7 +1,7 @@
 import type { Step } from '../api/types.js';
 import { MESSAGE_STEP } from '../receipts/sources.js';
 import { inFull, outcomeOf, unsourcedIn } from '../runs/call-outcome.js';
-import type { ApprovalSpan, CallSpan, Span, StepSpan } from '../runs/spans.js';
+import { type ApprovalSpan, type CallSpan, scriptOf, type Span, type StepSpan } from '../runs/spans.js';
 import { STATUSES, statusAfter, type Tone } from '../runs/status.js';
 import { formatCount, formatDuration } from '../ui/format.js';
 import type { IconName } from '../ui/icon.js';
@@ -39,6 +39,13 @@ export function draftRow(seq: number, start: number): Row {
   return { seq, start, icon: 'model', tone: 'accent', title: 'Model', note: 'replying…' };
 }
 
+/** In the order of their steps, but for a script's calls, which stand under it. */
+export function rowsOf(spans: Span[]): Row[] {
+  const inner = Map.groupBy(spans, scriptOf);
+  const under = (span: Span): Span[] => (span.kind === 'call' && inner.get(span.step.payload.call_id)) || [];
+  return (inner.get(undefined) ?? []).flatMap((span) => [span, ...under(span)]).map(rowOf);
+}
+
 export function rowOf(span: Span): Row {
   const { seq, start, end, step } = span;
   // A call and a request for approval are stored as they begin, and any other step once it is over.
@@ -69,7 +76,7 @@ function lookOfCall(span: CallSpan): Look {
   return {
     icon,
     tone,
-    title: step.payload.name,
+    title: step.payload.step ?? step.payload.name,
     note: listed(label, again),
     longNote: listed(inFull(outcome), again),
     isWait,

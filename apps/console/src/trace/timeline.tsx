@@ -1,3 +1,4 @@
+import { scriptOf } from '../runs/spans.js';
 import './timeline.css';
 import { type KeyboardEvent, memo, type ReactNode, useEffect, useLayoutEffect, useRef, useState } from 'react';
 import type { RunView } from '../runs/use-run.js';
@@ -87,7 +88,7 @@ export function Timeline({ rows, view, selected, onSelect }: Props): ReactNode {
             <div
               key={row.seq}
               id={`step-${row.seq}`}
-              className={`row ${row.tone} ${row.span?.kind === 'call' ? 'of-call' : ''}`}
+              className={`row ${row.tone} ${row.span?.kind === 'call' ? 'of-call' : ''} ${row.span && scriptOf(row.span) ? 'inner' : ''}`}
               style={{ height: rowPx }}
               role="option"
               aria-selected={row === selected}

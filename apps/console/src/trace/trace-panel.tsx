@@ -13,7 +13,7 @@ import { IconButton } from '../ui/icon.js';
 import { Busy, Failure } from '../ui/states.js';
 import { useReturnFocus } from '../ui/use-return-focus.js';
 import { RowDetail } from './row-detail.js';
-import { covers, draftRow, messageRow, type Row, rowOf } from './rows.js';
+import { covers, draftRow, messageRow, type Row, rowsOf } from './rows.js';
 import { RunFacts } from './run-facts.js';
 import { Timeline } from './timeline.js';
 import { lengthOf } from './wall-time.js';
@@ -60,7 +60,7 @@ function Steps({ runId, view, submittedAt }: { runId: string; view: RunView; sub
   const { spans, elapsed, isThinking } = view;
   const nextSeq = (view.steps?.length ?? 0) + 1;
   const rows = useMemo(
-    () => [messageRow(submittedAt), ...spans.map(rowOf), ...(isThinking ? [draftRow(nextSeq, elapsed)] : [])],
+    () => [messageRow(submittedAt), ...rowsOf(spans), ...(isThinking ? [draftRow(nextSeq, elapsed)] : [])],
     [submittedAt, spans, isThinking, nextSeq, elapsed],
   );
   const { step } = route;

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { cleanJson, unlessAborted } from '#core';
 import { isOutage } from '#database';
@@ -51,6 +52,8 @@ export class OwnedRun {
     private readonly claimedAt: number,
     private readonly services: JournalServices,
   ) {
+    // Each running call listens.
+    setMaxListeners(0, this.work.signal);
     this.renewedAt = claimedAt;
     this.storedCount = claim.step_count;
     this.inbox = { size: claim.joined, knownAt: performance.now() };
