@@ -6,6 +6,7 @@ import { hooks } from './hooks.js';
 import { knowledge, tenantSearch } from './knowledge.js';
 import { lists, tenantLists } from './lists.js';
 import { soak, steps, waiting } from './load.js';
+import { scripts, workflows } from './long-work.js';
 import { memory } from './memory.js';
 import { results } from './results.js';
 import { scale } from './scale.js';
@@ -24,6 +25,8 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   history,
   lists,
   waits,
+  scripts,
+  workflows,
   widgets,
   memory,
   knowledge,

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { z } from 'zod';
-import { callTool, say, testAgent } from './testing.js';
+import { callTool, say, testAgent, testWorkflow } from './testing.js';
 
 const refund = {
   name: 'refund',
@@ -84,4 +84,33 @@ test("a function's error is the run's, and any other the test's", async () => {
   );
   await expect(open('nobody', [])).rejects.toThrow('no agent nobody');
   await expect(open('support', [], { tools: { rfund: () => '' } })).rejects.toThrow('no tool rfund');
+});
+
+test('a script waits for a decision on its inner call', async () => {
+  const scripted: any = { codeTools: config.codeTools, agents: { clerk: { tools: ['refund'], code: true } } };
+  const code = 'return Promise.all([20, 80].map((amount) => tools.refund({ amount })))';
+  const options = { model: [callTool('run_code', { code }), say('Done.')], env: {}, tools: { refund: () => 'ok' } };
+  const chat = await testAgent(scripted, 'clerk', options);
+  expect((await chat.send('Refund.')).status).toBe('needs_approval');
+  expect((await chat.decide({ approved: true })).requests[1]!.messages.at(-1)!.content).toBe('["ok","ok"]');
+});
+
+test('a workflow runs its agents on the script, skips its sleeps, and waits for a decision', async () => {
+  const run = async ({ name }, flow) => {
+    const { text } = await flow.agent('draft', 'writer', { message: name });
+    await flow.sleep('a day', 86_400);
+    return flow.approval('review', { text });
+  };
+  const own: any = {
+    workflows: [{ name: 'welcome', input: z.object({ name: z.string() }), run }],
+    agents: { writer: {} },
+  };
+  const workflow = await testWorkflow(own, 'welcome', { model: [say('Hello.')], env: {} });
+  await expect(workflow.start({})).rejects.toThrow('name');
+  expect((await workflow.start({ name: 'Ann' })).status).toBe('needs_approval');
+  expect((await workflow.decide({ approved: true })).output).toEqual({
+    approved: true,
+    reason: null,
+    data: { text: 'Hello.' },
+  });
 });
