@@ -13,7 +13,8 @@ const MOST_MS_PER_CALL = 3;
 /** For ten times the work. */
 const MOST_GROWTH = 12;
 const CONFIG = `
-  const tool = { description: 'A tool.', parameters: { type: 'object', properties: { n: { type: 'number' } } }, run: () => 'Done.' };
+  import { z } from '${import.meta.resolve('zod')}';
+  const tool = { description: 'A tool.', parameters: z.object({ n: z.number().optional() }), run: () => 'Done.' };
   export default {
     codeTools: [{ ...tool, name: 'instant' }, { ...tool, name: 'guarded', approval: true }],
     agents: { clerk: { code: true, tools: ['instant', 'guarded'], memory: false } },

@@ -3,6 +3,7 @@ import type { Json } from '../support/json.js';
 import { callTool, type ModelRequest, type Reply, say } from '../support/model/index.js';
 import type { Sandbox } from '../support/sandbox.js';
 import { query } from '../support/stores/index.js';
+import { until } from '../support/until.js';
 import type { Customers } from './customers.js';
 import type { Dice } from './dice.js';
 
@@ -68,6 +69,12 @@ export class LongWork {
       const late = await Promise.all(rest.slice(1).map(attempt));
       return { fates: Object.fromEntries([...early, ...late]), isReordered: began % 2 !== ${version % 2} };
     } }]`;
+  }
+
+  /** So that a workflow is under way even if the first fault is a deploy. */
+  async begin(): Promise<void> {
+    this.place(0);
+    await until('the first workflow', () => this.effects.length);
   }
 
   place(afterMs: number): void {

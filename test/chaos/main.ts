@@ -79,6 +79,7 @@ async function passes(): Promise<boolean> {
   const shop = new Shop(sandbox, dice, errands, guards, people, signIns, longWork);
   await cluster.start();
   await customers.register();
+  await longWork.begin();
   await errands.begin(ALARMS_PER_ROUND * rounds, (schedule.length * WAVE_MS) / 1000);
   const faults = new Faults(sandbox, cluster, shop, customers, errands, guards);
   const landed = await wreak(faults, customers, errands, [guards, people, signIns], longWork);

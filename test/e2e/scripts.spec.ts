@@ -56,9 +56,9 @@ const server = useServer({
 const { model, user: admin } = server;
 
 let serial = 0;
-async function start(code, { client = admin, fields = {}, answer = 'Done.' } = {}) {
+async function start(code, { client = admin, answer = 'Done.' } = {}) {
   const script = model.on(`Task ${serial++}.`, callTool('run_code', { code }), say(answer));
-  return { script, runId: await client.submit(await client.newSessionWith('clerk'), script, fields) };
+  return { script, runId: await client.submit(await client.newSessionWith('clerk'), script) };
 }
 const resultOf = async (code, options?) => (await admin.ended((await start(code, options)).runId)).results[0];
 
@@ -169,11 +169,9 @@ it('it sums a CSV of 5 MB, and makes a file', async () => {
     const sum = lines.reduce((all, line) => all + Number(line.split(',')[1]), 0);
     await files.create('sum.txt', String(sum));
     return sum;`;
-  const { steps, results } = await admin.ended(
-    (await start(code, { fields: { attachments: [id] } })).runId,
-    'completed',
-    60,
-  );
+  model.otherwise = ({ toolResults }) => (toolResults.length ? say('Done.') : callTool('run_code', { code }));
+  const runId = await admin.submit(await admin.newSessionWith('clerk'), 'Sum it.', { attachments: [id] });
+  const { steps, results } = await admin.ended(runId, 'completed', 60);
   expect([results[0].result, steps.at(-1)!.payload.attachments]).toMatchObject([
     String(2 * rows),
     [{ name: 'sum.txt' }],
