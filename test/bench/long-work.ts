@@ -62,6 +62,7 @@ async function timeScript(rig: Rig, calls: number): Promise<number[]> {
 
 export function scripts(): Promise<void> {
   return Rig.use(async (rig) => {
+    await rig.sql(`UPDATE users SET role = 'admin'`);
     const times: Record<number, number[]> = {};
     for (const calls of [1000, 300, 100]) {
       const [first, again] = (times[calls] = await medians(() => timeScript(rig, calls)));
@@ -77,6 +78,7 @@ export function scripts(): Promise<void> {
 
 export function workflows(): Promise<void> {
   return Rig.use(async (rig) => {
+    await rig.sql(`UPDATE users SET role = 'admin'`);
     const time = async (steps: number): Promise<number> => {
       const { run_id } = JSON.parse(await rig.send('/workflows/count/runs', { input: { steps } }));
       const stored = await stepsOnce(rig, run_id, 'completed');

@@ -226,7 +226,16 @@ test('an admin adds an account and sets its role, which decides its pages, and i
   await rowOf(page, 'cy@example.com').getByText('Staff').waitFor();
   await own.goto(`${visit.url}/console/knowledge`);
   await own.getByRole('searchbox').waitFor();
-  expect(await sections()).toEqual(['Inbox', 'Conversations', 'Agents', 'Usage', 'Knowledge', 'End users', 'Tenants']);
+  expect(await sections()).toEqual([
+    'Inbox',
+    'Conversations',
+    'Agents',
+    'Usage',
+    'Knowledge',
+    'End users',
+    'Tenants',
+    'Workflows',
+  ]);
   expect(await button(own, 'Upload').count()).toBe(0);
 
   await link(own, 'cy@example.com').click();

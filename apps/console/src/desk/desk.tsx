@@ -16,9 +16,11 @@ import { Waited } from './waited.js';
 /** Whether the viewer sees the open session as one of the staff who may step into it. */
 export function useDesk(): boolean {
   const { session, runs, isEndUser, maySpeak } = useSession();
+  const isStaff = useHasRole('staff');
   const isInner = runs.some(({ trigger }) => trigger === 'agent' || trigger === 'background');
+  if (session.agent?.startsWith('workflow:')) return false;
   const isOwnChat = maySpeak && session.mode === 'agent';
-  return useHasRole('staff') && !isEndUser && session.agent !== null && !isInner && !isOwnChat;
+  return isStaff && !isEndUser && session.agent !== null && !isInner && !isOwnChat;
 }
 
 interface Props {

@@ -55,7 +55,7 @@ export class Dispatcher {
     }
     const starts = [...plans.values()].filter((plan) => plan.kind === 'start');
     if (starts.length) {
-      await journal.commit();
+      await this.commit();
       await journal.confirmLease();
       journal.signal.throwIfAborted();
       for (const start of starts) this.launch(start);
@@ -113,10 +113,13 @@ export class Dispatcher {
   /** Code makes its next call at once, and the two steps then share a commit. */
   private commitResultOf(call: CallState): void {
     if (!isMadeByCode(call)) return void this.journal.commit();
-    this.commitTimer ??= setTimeout(() => {
-      this.commitTimer = undefined;
-      void this.journal.commit();
-    }, COMMIT_DELAY_MS);
+    this.commitTimer ??= setTimeout(() => void this.commit(), COMMIT_DELAY_MS);
+  }
+
+  private commit(): Promise<void> {
+    clearTimeout(this.commitTimer);
+    this.commitTimer = undefined;
+    return this.journal.commit();
   }
 
   private async execute({ call, tool, args, callbackKey, idempotencyKey }: ReadyCall): Promise<void> {
