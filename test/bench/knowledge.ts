@@ -127,7 +127,7 @@ export async function tenantSearch(): Promise<void> {
     const searchAll = async (tenant: string, label: string): Promise<unknown[]> => {
       const found: unknown[] = [];
       const times = await timeEach(SEARCHES, async () => {
-        const { words, vector } = queries[found.length]!;
+        const { words, vector } = queries[found.length % SEARCHES]!;
         meant = vector;
         found.push(await service.get(KnowledgeSearch).search('user', { name: 'own', tenant }, words, 5));
       });
