@@ -38,7 +38,8 @@ it('a workflow is scheduled', async () => {
 });
 
 it("a script's code stands above its 1,000 calls, and its approval is in the Inbox", async () => {
-  const code = 'for (let ticket = 1; ticket < 1000; ticket++) await tools.label({ ticket });\nreturn tools.close({ ticket: 7 });';
+  const code =
+    'for (let ticket = 1; ticket < 1000; ticket++) await tools.label({ ticket });\nreturn tools.close({ ticket: 7 });';
   const script = sandbox.model.on('Label them.', callTool('run_code', { code }), say('All labelled.'));
   const runId = await admin.submit(await admin.newSessionWith('clerk'), script);
   await admin.parked(runId);
@@ -47,9 +48,14 @@ it("a script's code stands above its 1,000 calls, and its approval is in the Inb
   await admin.ended(runId);
 
   const page = await visit.openAs(admin, `runs/${runId}`);
-  await chatOf(page).getByRole('link', { name: /run_code/ }).click();
+  await chatOf(page)
+    .getByRole('link', { name: /run_code/ })
+    .click();
   await detailOf(page).getByText('await tools.label').waitFor();
   await page.locator('.row.inner').first().waitFor();
-  expect([await page.getByRole('option').count() < 50, await chatOf(page).locator('.call').count()]).toEqual([true, 1]);
+  expect([(await page.getByRole('option').count()) < 50, await chatOf(page).locator('.call').count()]).toEqual([
+    true,
+    1,
+  ]);
   expect(await faultsOn(page, 'script')).toEqual([]);
 }, 120_000);

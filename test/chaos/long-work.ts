@@ -95,14 +95,17 @@ export class LongWork {
     for (const { id, status, is_script, payloads } of runs) {
       const name = this.names.get(id);
       const outer = payloads.find((payload) => payload.name === 'run_code' && payload.error === null);
-      const fates: Record<string, string> = (is_script ? JSON.parse(outer?.result ?? 'null') : payloads.at(-1).output?.fates) ?? {};
+      const fates: Record<string, string> =
+        (is_script ? JSON.parse(outer?.result ?? 'null') : payloads.at(-1).output?.fates) ?? {};
       const done = this.effects.flatMap((item) => (item.startsWith(`${name}/`) ? item.split('/')[1]! : []));
       const isSound =
         status === 'completed' &&
         Object.keys(fates).length === ITEMS.length + Number(is_script) &&
         new Set(done).size === done.length &&
         done.every((item) => item in fates) &&
-        Object.entries(fates).every(([item, fate]) => fate === 'outcome_unknown' || (fate === 'done' && done.includes(item)));
+        Object.entries(fates).every(
+          ([item, fate]) => fate === 'outcome_unknown' || (fate === 'done' && done.includes(item)),
+        );
       if (!isSound) wrong.push(`${name} did ${done.join()}, and is ${status} with ${JSON.stringify(fates)}`);
     }
     const takenOver = runs.filter(({ payloads }) => payloads.some(({ attempt }) => attempt));
@@ -123,8 +126,9 @@ export class LongWork {
       ? send('post', `/sessions/${session.id}/run`, { message: name })
       : send('post', '/workflows/chores/runs', { input: { name } }));
     this.names.set(run_id, name);
-    const isHeld = () => serial % 4 === 0 && this.mayDeployAgain && !(Date.now() > this.deployedAt[deploys]! + DEPLOY_MS);
-    for (let run; !run?.completed_at; ) {
+    const isHeld = () =>
+      serial % 4 === 0 && this.mayDeployAgain && !(Date.now() > this.deployedAt[deploys]! + DEPLOY_MS);
+    for (let run; !run?.completed_at;) {
       do await sleep(this.dice.between(name, 200, 900));
       while (isHeld());
       run = await send('get', `/runs/${run_id}/status`);

@@ -49,6 +49,7 @@ export class RunTools {
       ...(spec.skills
         ? [
             defineSkillTool(
+              spec.skills,
               async () => (await facts.readSkillTexts?.()) ?? this.config.agents.get(run.agent ?? '')?.skillTexts ?? {},
             ),
           ]

@@ -7,15 +7,7 @@ import type { ToolDefinition } from './tool.types.js';
 
 const MOST_FILES_NAMED = 50;
 
-const PARAMETERS = {
-  type: 'object',
-  properties: {
-    name: { type: 'string', description: "The skill's name." },
-    file: { type: 'string', description: 'A file that the skill mentions. Leave it out to read the skill itself.' },
-  },
-  required: ['name'],
-};
-const findProblem = compileSchema(PARAMETERS, 'arguments');
+const FILE = { type: 'string', description: 'Only for a file that the skill has mentioned.' };
 
 /** For the prompt. */
 export function describeSkills(skills: Skill[]): string {
@@ -24,23 +16,23 @@ export function describeSkills(skills: Skill[]): string {
 }
 
 /** It reads only what was stored with the agent's version, and never the disk. */
-export function defineSkillTool(readTexts: () => Promise<SkillTexts>): ToolDefinition {
+export function defineSkillTool(skills: Skill[], readTexts: () => Promise<SkillTexts>): ToolDefinition {
+  const properties = { name: { type: 'string', enum: skills.map(({ name }) => name) }, file: FILE };
+  const parameters = { type: 'object', properties, required: ['name'] };
   return {
     name: READ_SKILL,
     description: "Read a skill's instructions, or one of its files.",
-    parameters: PARAMETERS,
-    findProblem,
+    parameters,
+    findProblem: compileSchema(parameters, 'arguments'),
     idempotent: true,
     vouches: 'system',
     async run(args) {
       const { name, file } = args as { name: string; file?: string };
-      const files = pick(await readTexts(), name, 'There is no such skill');
-      return pick(files, posix.normalize(file || SKILL_FILE), "This skill's folder has no such text file");
+      const files = (await readTexts())[name] ?? {};
+      const path = posix.normalize(file || SKILL_FILE);
+      if (Object.hasOwn(files, path)) return files[path]!;
+      const known = Object.keys(files).slice(0, MOST_FILES_NAMED).join(', ');
+      throw new ToolFailure('none', `This skill has no such text file. Call again with one of: ${known}.`);
     },
   };
-}
-
-function pick<Value>(all: Record<string, Value>, key: string, problem: string): Value {
-  if (Object.hasOwn(all, key)) return all[key]!;
-  throw new ToolFailure('none', `${problem}. There are: ${Object.keys(all).slice(0, MOST_FILES_NAMED).join(', ')}.`);
 }

@@ -5,6 +5,9 @@ import { describeSkills } from '#tools';
 import { outputInstructions } from './corrections.js';
 import type { Brief } from '../ports.js';
 
+/** With only the tool's description, a small model says that it has no tool, and never searches. */
+const SEARCH_FIRST =
+  'For each request that needs a tool, first call find_tools with a few words about the task. Then call the tool that it found.';
 const BASE_PROMPT = readFileSync(new URL('./prompts/system.md', import.meta.url), 'utf8').trim();
 
 /** Only what stays the same from run to run, so that providers can cache it and the history. None if that is nothing. */
@@ -24,6 +27,7 @@ export function systemMessage(
   const shared = [
     spec.basePrompt && BASE_PROMPT,
     spec.prompt,
+    spec.toolSearch && SEARCH_FIRST,
     spec.skills && describeSkills(spec.skills),
     agentsSchema && asMereText(outputInstructions(agentsSchema, 'Your final reply')),
   ]

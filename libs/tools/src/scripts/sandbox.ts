@@ -70,7 +70,7 @@ export class Sandbox {
       initial: FIRST_MB * PAGES_PER_MB,
       maximum: SCRIPT_LIMITS.memoryMb * PAGES_PER_MB,
     });
-    const variant = newVariant(releaseSync as unknown as QuickJSSyncVariant, { wasmModule, wasmMemory } as never);
+    const variant = newVariant(releaseSync as unknown as QuickJSSyncVariant, { wasmModule, wasmMemory });
     const module = await newQuickJSWASMModuleFromVariant(variant);
     clock = seed;
     return new Sandbox(module.newContext(), wasmMemory);
