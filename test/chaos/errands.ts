@@ -142,8 +142,9 @@ export class Errands {
           ? this.held.set(item, true)
           : this.customers.insist('post', `/runs/${run_id}/approvals/${call_id}`, { approved: true }, call_id, 409);
       await this.customers
-        .insist('get', '/approvals', undefined, 'inbox')
-        .then((inbox) => Promise.all(inbox.map(approve)))
+        .insist('get', '/approvals?limit=100', undefined, 'inbox')
+        // `LongWork` keeps some of its workflows' reviews for after a deploy.
+        .then((inbox) => Promise.all(inbox.filter(({ name }) => name !== 'review').map(approve)))
         .catch((error: Error) => this.errors.push(error.message));
     }
   }
