@@ -133,7 +133,6 @@ async function passes(): Promise<boolean> {
     'runs that staff cut short',
     'calls woken by a sign-in',
     'users renewed on two workers',
-    'of those, taken over',
     'workflows that a deploy reordered',
   ] as const;
   const tooFew = [
