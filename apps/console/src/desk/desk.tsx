@@ -8,6 +8,7 @@ import { useHasRole, useWorkspace } from '../shell/workspace.js';
 import { Icon } from '../ui/icon.js';
 import { Failure } from '../ui/states.js';
 import { SteadyButton } from '../ui/steady-button.js';
+import { workflowIn } from '../workflows/agent-name.js';
 import { Avatar } from './avatar.js';
 import { holderOf } from './holder.js';
 import { useCustomer } from './use-customer.js';
@@ -18,7 +19,7 @@ export function useDesk(): boolean {
   const { session, runs, isEndUser, maySpeak } = useSession();
   const isStaff = useHasRole('staff');
   const isInner = runs.some(({ trigger }) => trigger === 'agent' || trigger === 'background');
-  if (session.agent?.startsWith('workflow:')) return false;
+  if (workflowIn(session.agent)) return false;
   const isOwnChat = maySpeak && session.mode === 'agent';
   return isStaff && !isEndUser && session.agent !== null && !isInner && !isOwnChat;
 }

@@ -4,6 +4,7 @@ import type { Schedule } from '../api/types.js';
 import { useWorkspace } from '../shell/workspace.js';
 import { Dialog } from '../ui/dialog.js';
 import { Field, Input, Select } from '../ui/form.js';
+import { agentNameOf, workflowIn } from '../workflows/agent-name.js';
 import { InputField, parseInput } from '../workflows/input-field.js';
 import { type Body, useCreateOnce } from './use-create-once.js';
 
@@ -20,10 +21,6 @@ interface Props {
   onSaved: () => Promise<void>;
   onClose: () => void;
 }
-
-/** Workflows are chosen among the agents, by the name that their runs have. */
-const WORKFLOW = 'workflow:';
-const workflowIn = (agent: string): string => (agent.startsWith(WORKFLOW) ? agent.slice(WORKFLOW.length) : '');
 
 function bodyOf({ agent, message, input, kind, cron, at, timezone, end_user, tenant }: Fields): Body {
   const workflow = workflowIn(agent);
@@ -52,10 +49,10 @@ export function ScheduleDialog({ schedule, onSaved, onClose }: Props): ReactNode
   // A schedule stays of its kind.
   const names = [
     ...(schedule?.workflow ? [] : agents.map(({ name }) => name)),
-    ...(schedule?.agent ? [] : workflows.map(({ name }) => WORKFLOW + name)),
+    ...(schedule?.agent ? [] : workflows.map(({ name }) => agentNameOf(name))),
   ];
   const [initial] = useState<Fields>({
-    agent: schedule ? (schedule.agent ?? WORKFLOW + schedule.workflow) : (names[0] ?? ''),
+    agent: schedule ? (schedule.agent ?? agentNameOf(schedule.workflow!)) : (names[0] ?? ''),
     input: JSON.stringify(schedule?.input ?? {}),
     message: schedule?.message ?? '',
     kind: schedule?.at ? 'at' : 'cron',
@@ -70,6 +67,7 @@ export function ScheduleDialog({ schedule, onSaved, onClose }: Props): ReactNode
     value: fields[name],
     onChange: (value) => setFields({ ...fields, [name]: value }),
   });
+  const workflow = workflowIn(fields.agent);
   const create = useCreateOnce();
   const save = async (): Promise<Schedule> =>
     schedule ? api.schedules.update(schedule.id, changesOf(bodyOf(initial), bodyOf(fields))) : create(bodyOf(fields));
@@ -86,8 +84,8 @@ export function ScheduleDialog({ schedule, onSaved, onClose }: Props): ReactNode
       <Field label="Agent">
         <Select options={[...new Set([...names, initial.agent])].map((name) => [name, name])} {...bind('agent')} />
       </Field>
-      {workflowIn(fields.agent) ? (
-        <InputField workflow={workflowIn(fields.agent)} {...bind('input')} />
+      {workflow ? (
+        <InputField workflow={workflow} {...bind('input')} />
       ) : (
         <Field label="Message">
           <textarea

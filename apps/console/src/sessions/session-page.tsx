@@ -1,3 +1,4 @@
+import { workflowIn } from '../workflows/agent-name.js';
 import './sessions.css';
 import { type ReactNode, useCallback, useEffect, useMemo, useState } from 'react';
 import { api } from '../api/client.js';
@@ -68,7 +69,7 @@ function LoadedSession({ session, route, reload }: Props): ReactNode {
   const triedAs = account.role === 'admin' && notesOf(session).tried_by === account.id ? end_user : null;
   const canSwitchView = agent !== null && (!read_only || triedAs !== null);
   // A workflow's session takes no messages.
-  const maySpeak = !read_only && !agent?.startsWith('workflow:');
+  const maySpeak = !read_only && !workflowIn(agent);
   const ownViewer = useMemo(() => viewerWith(api, maySpeak), [maySpeak]);
   const endUserViewer = useMemo(
     () => viewerWith(triedAs === null ? asSessionsUser(sessionId) : asEndUser(triedAs), true),

@@ -10,6 +10,7 @@ import { Dialog } from '../ui/dialog.js';
 import { Field, Input } from '../ui/form.js';
 import { Empty } from '../ui/states.js';
 import { type Column, Rows } from '../ui/table.js';
+import { agentNameOf } from './agent-name.js';
 import { InputField, parseInput } from './input-field.js';
 
 export function WorkflowsPage(): ReactNode {
@@ -32,7 +33,7 @@ export function WorkflowsPage(): ReactNode {
       kind: 'actions',
       cell: ({ name }) => (
         <>
-          <Link className="button" to={{ page: 'conversations', query: { agent: `workflow:${name}` } }}>
+          <Link className="button" to={{ page: 'conversations', query: { agent: agentNameOf(name) } }}>
             Runs
           </Link>
           {isAdmin && (
