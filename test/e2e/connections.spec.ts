@@ -57,6 +57,7 @@ const server = useServer({
         other: { url: `${tracker.url}/mcp`, connection: 'misled' },
       },
       tools: { jira__purge: { approval: true, approver: 'user' } },
+      workflows: [{ name: 'comment', run: (_, flow) => flow.tool('say', 'jira__comment', { text: 'Hi' }) }],
       agents: {
         desk: {
           public: true,
@@ -352,6 +353,14 @@ describe("an MCP server's tools", () => {
       expect([offered(script.requests[0]), offered(next.requests[0])]).toEqual([['sign_in'], tools]);
     }
     expect([accounts(), tracker.renewals]).toEqual([['ada', 'ada', 'boss', 'boss'], 2]);
+  });
+
+  it("make a workflow's call wait for the sign-in", async () => {
+    const user = await server.newEndUser();
+    const { run_id } = await admin.expect(202, 'post', '/workflows/comment/runs', { end_user: user.id });
+    expect(await admin.waiting(run_id)).toMatchObject([{ for: 'sign_in', connection: 'found' }]);
+    await signIn(user, 'ada', 'found');
+    expect([(await admin.ended(run_id)).errors, accounts()]).toEqual([[null], ['ada']]);
   });
 
   it("keep the config's policies", async () => {

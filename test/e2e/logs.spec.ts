@@ -17,6 +17,7 @@ it("one request id finds the request's line and its run's, all JSON and free of 
   );
   const session = await user.newSession(['calculator']);
   const { body } = await user.request('post', `/sessions/${session}/run`, { message }).set('X-Request-ID', 'find-me');
+  await user.request('post', '/end-users/customer-marker/token').expect(201);
   await user.request('get', '/health?ticket=hidden-ticket').set('X-Request-ID', 'last');
   await app.until('the last lines', () => /Run left this worker.*\n/.test(app.stdout) && app.stdout.includes('"last"'));
   await app.stop();
@@ -32,6 +33,7 @@ it("one request id finds the request's line and its run's, all JSON and free of 
     { msg: 'A tool call failed', tool: 'calculator' },
     { msg: 'Run left this worker', status: 'completed' },
   ]);
-  for (const secret of [MODEL_KEY, PASSWORD, user.token!, message, 'hidden-ticket'])
+  for (const secret of [MODEL_KEY, PASSWORD, user.token!, message, 'hidden-ticket', 'customer-marker'])
     expect(app.output).not.toContain(secret);
+  expect(app.stdout).toContain('/end-users/:id/token');
 }, 120_000);

@@ -50,7 +50,7 @@ describe.each(['auto', 'legacy'] as const)('with the handshake %s', (mode) => {
     const { session_id } = first.structuredContent;
     expect(first).toMatchObject({
       content: [{ type: 'text', text: 'Hello.' }],
-      structuredContent: { status: 'completed', run_id: expect.any(String), output: null },
+      structuredContent: { status: 'completed', run_id: expect.any(String), text: first.content[0].text, output: null },
     });
     const script = model.on('Again.', say('Again.'));
     await call('support', { message: script.message, session_id });

@@ -7,6 +7,7 @@ import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from '@jest/globals';
 import { Gate } from '../support/gate.js';
 import { callTool, say } from '../support/model/index.js';
+import { CHAT_MODEL } from '../support/sandbox.js';
 import { until } from '../support/until.js';
 import { useServer } from '../support/use-server.js';
 
@@ -14,9 +15,18 @@ const MB = 1024 * 1024;
 const agents = {
   open: { public: true, tools: ['summarise_text'] },
   each: { public: true, dailyTokensPerUser: 150 },
+  dollars: { public: true, dailyUsd: 1 },
+  thrifty: { public: true, dailyTokensPerUser: 1, tools: ['calculator'] },
   all: { public: true, dailyTokens: 250, agents: ['open'] },
 };
-const server = useServer({ config: () => ({ agents }), settings: { STORAGE_MB_PER_USER: '0.1' } });
+const server = useServer({
+  config: () => ({
+    agents,
+    models: { [CHAT_MODEL]: { price: { input: 1e5, output: 1e5 } } },
+    tools: { calculator: { approval: true, background: true } },
+  }),
+  settings: { STORAGE_MB_PER_USER: '0.1' },
+});
 const { model, user: admin } = server;
 const done = say('Done.');
 
@@ -24,6 +34,28 @@ async function tokensOf({ id }) {
   const row = (await admin.get('/usage?group_by=end_user')).find(({ key }) => key === id);
   return row ? row.input_tokens + row.output_tokens : 0;
 }
+
+test("a budget in dollars is one for all of an agent's users", async () => {
+  const [first, second] = [await server.newEndUser(), await server.newEndUser()];
+  await admin.ended(await first.submit(await first.newSessionWith('dollars'), model.on('Spend.', done)));
+  await second.expect(429, 'post', `/sessions/${await second.newSessionWith('dollars')}/run`, { message: 'Me too.' });
+});
+
+test('a background result is still told once the budget is spent', async () => {
+  const customer = await server.newEndUser();
+  const session = await customer.newSessionWith('thrifty');
+  await admin.ended(
+    await customer.submit(session, model.on('Add.', callTool('calculator', { expression: '1' }), done)),
+  );
+  await customer.expect(429, 'post', `/sessions/${session}/run`, { message: 'More.' });
+  model.otherwise = () => say('It is one.');
+  const { run_id, call_id } = await until('the call', async () => (await admin.get('/approvals'))[0]);
+  await admin.expect(204, 'post', `/runs/${run_id}/approvals/${call_id}`, { approved: true });
+  await until(
+    'the reply',
+    async () => (await customer.get(`/sessions/${session}/messages`)).at(-1).content === 'It is one.',
+  );
+});
 
 describe('usage counts', () => {
   test('a reply that its customer stops', async () => {

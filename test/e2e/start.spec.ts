@@ -191,6 +191,21 @@ describe('a start is refused in one line', () => {
     for (const app of apps) expect(await app.stop()).toEqual({ code: 0, signal: null });
   });
 
+  it("in production nobody registers, and a worker's metrics need the token from afar", async () => {
+    const settings = {
+      NODE_ENV: 'production',
+      JWT_SECRET,
+      ALLOW_REGISTRATION: undefined,
+      METRICS_TOKEN: 'for-metrics',
+    };
+    const [api, worker] = await Promise.all(
+      (['api', 'worker'] as const).map(async (app) => (await spawn(app, settings)).healthy()),
+    );
+    await new Client(api!).expect(403, 'post', '/auth/register', { email: 'eve@example.com', password: 'long enough' });
+    const scrape = (token?) => new Client(worker!, token).request('get', '/metrics').set('x-forwarded-proto', 'https');
+    expect([(await scrape()).status, (await scrape('for-metrics')).status]).toEqual([401, 200]);
+  });
+
   it('an API with no worker accepts and cancels runs, and a later worker runs the rest', async () => {
     const user = await new Client(await (await spawn('api', { JWT_SECRET })).healthy()).register();
     const session = await user.newSession();

@@ -5,7 +5,7 @@ import { assertRefused } from '../support/refusal.js';
 import { until } from '../support/until.js';
 import { usePeople } from '../support/use-people.js';
 
-const { admin, model, ran, conversation, underWay } = usePeople({ MEMORY_EXTRACTION: 'true' });
+const { server, admin, model, ran, conversation, underWay } = usePeople({ MEMORY_EXTRACTION: 'true' });
 const STEERED = [
   ['user', 'Send it to Paris.'],
   ['agent', 'Off to Paris.'],
@@ -57,6 +57,24 @@ describe('a steering message', () => {
     gate.open();
     await admin.ended(runId);
     expect(await said()).toEqual(STEERED.with(1, ['agent', 'Which Paris?']));
+  });
+
+  it('is queued if its token says other things of its user, or if it replaces a run', async () => {
+    const { customer, id, gate, runId, steer } = await busy();
+    const moved = await server.newEndUser({ attributes: { company: 'other' } }, customer.id);
+    expect(await moved.submit(id, correction())).not.toBe(runId);
+    await admin.ended(await steer(model.on('Never mind.', say('Fine.')), { replace_from: runId }));
+    await admin.ended(runId, 'cancelled');
+    gate.open();
+  });
+
+  it('is refused once the budget is spent', async () => {
+    const { customer, id, path } = await conversation('thrifty');
+    const gate = new Gate();
+    await customer.submit(id, model.on('Go.', callTool('none'), say('Done.', { pause: { gate } })));
+    await gate.reached();
+    await assertRefused(customer.request('post', `${path}/run`, { message: 'More.', on_busy: 'steer' }), 429);
+    gate.open();
   });
 
   it('is queued behind a parked run, and if it has a file', async () => {

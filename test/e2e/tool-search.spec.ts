@@ -59,6 +59,14 @@ it('a tool is found by its parameters, among the listed ones, and is offered for
   ]);
 });
 
+it('a tool is found by meaning, with no word in common', async () => {
+  model.embedder.isDown = false;
+  model.embedder.synonyms.set('swaps', 'converts').set('money', 'currency');
+  const script = model.on('Swap.', callTool('find_tools', { query: 'swaps money' }), say('Done.'));
+  await admin.run(await admin.newSessionWith('large'), script);
+  expect(offered(script.requests[1]!)).toContain('fx');
+});
+
 it('only the latest 30 stay offered', async () => {
   model.embedder.isDown = true;
   const script = model.on('All.', ...GROUPS.map((query) => callTool('find_tools', { query })), say('Done.'));

@@ -148,6 +148,7 @@ test("a host's own code runs agents and makes tokens, with only the settings tha
     status: 'completed',
     year: 2026,
     isSameRun: true,
+    workflow: ['runId', 'sessionId'],
     token: 'bearer',
     refusals: ['not_found', 'invalid_request'],
   });

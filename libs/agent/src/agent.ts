@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { ModelCaller } from '#llm';
+import { FILE_TOOLS } from '#tools';
 import { askModel } from './ask-model.js';
 import { Dispatcher } from './calls/dispatcher.js';
 import { DoneBefore } from './calls/done-before.js';
@@ -37,7 +38,7 @@ export class Agent {
       brief: { ...brief, ...prepared },
       journal,
       hooks,
-      doneBefore: new DoneBefore(brief.replacedCalls, brief.tools),
+      doneBefore: new DoneBefore(brief.replacedCalls, [...FILE_TOOLS, ...brief.tools]),
       envelope: { thought: brief.spec.thought, grounding: prepared.grounding },
     };
     const program = programFor(run);

@@ -1,5 +1,15 @@
 import type { Reply, ToolCall } from '#llm';
-import type { Arguments, BackgroundCall, CallSteps, Ending, NewStep, Receipt, ReplyDetail, ToolResult } from '#runs';
+import type {
+  Arguments,
+  BackgroundCall,
+  CallPlace,
+  CallSteps,
+  Ending,
+  NewStep,
+  Receipt,
+  ReplyDetail,
+  ToolResult,
+} from '#runs';
 import type { ToolDefinition } from '#tools';
 import type { Prepared } from './ports.js';
 
@@ -12,6 +22,8 @@ export interface CheckedCall {
   wholeArgs: Arguments;
   receipts: Receipt[];
 }
+
+export type NamedCall = CallPlace & { name: string };
 
 /** A hook's word that a call must wait for a decision. */
 export const ASK = Symbol('ask');
@@ -41,7 +53,7 @@ export interface Hook {
   /** Before any approval, and again once that is given. */
   call?(call: CheckedCall): Promise<Ruling> | Ruling;
   /** For a tool that has run. Gives the text to store in its result's place, if any. */
-  result?(name: string, args: Arguments, result: ToolResult): Promise<string | undefined>;
+  result?(call: NamedCall, args: Arguments, result: ToolResult): Promise<string | undefined>;
   /** For each reply of the model's, with what the hooks before this one made of it. */
   reply?(reply: Reply, verdict: Verdict): Promise<Verdict>;
   /** Whether a reply's text streams only once it has passed. */
@@ -89,10 +101,10 @@ export class Hooks {
     return asks;
   }
 
-  async result(name: string, args: Arguments, given: ToolResult): Promise<string | undefined> {
+  async result(call: NamedCall, args: Arguments, given: ToolResult): Promise<string | undefined> {
     let text: string | undefined;
     for (const hook of this.list)
-      if (hook.result) text = (await hook.result(name, args, { ...given, result: text ?? given.result })) ?? text;
+      if (hook.result) text = (await hook.result(call, args, { ...given, result: text ?? given.result })) ?? text;
     return text;
   }
 

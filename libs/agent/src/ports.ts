@@ -128,5 +128,5 @@ export interface CallPolicy {
   /** A tool's text, without secrets and what the team redacts. */
   redact(text: string): Promise<string>;
   /** A result as it is stored and given to the model, or to the code that made its call. */
-  asStored(result: string, call?: CallPlace): string;
+  asStored<Result extends ToolResult>(given: Result, call?: CallPlace): Result;
 }

@@ -44,3 +44,10 @@ test("JSON's escapes hide nothing", async () => {
     String.raw`{"id":12345678901234567890,"a":"Called.\nPIN","b":"[card ending 4242]","c":"\u00e9"}`,
   );
 });
+
+test('JSON stays JSON, in which a number that changes becomes a string', async () => {
+  const json = '{"card":4111111111111111,"id":12345678901234567890,"sums":[1.5e3,-2]}';
+  expect(await new Redaction(['card_numbers'], 1).text(json)).toBe(
+    json.replace('4111111111111111', '"[card ending 1111]"'),
+  );
+});

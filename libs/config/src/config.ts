@@ -7,17 +7,16 @@ import type { KeyPath } from './json-document.js';
 import type { ModelChoice, ModelConfig } from './models.js';
 import type { ModelSettings } from './model-settings.js';
 import { Redaction } from './redaction.js';
+import { blankerOf } from './secrets.js';
 import type { Workflow } from './workflow.types.js';
-
-// A shorter value, such as the "none" that local servers take for a key, would blank out ordinary words.
-const MIN_SECRET_LENGTH = 8;
 
 export type FullSettings = ModelSettings & { reasoning: ReasoningEffort; contextTokens: number };
 
 /** The settings and the config file, checked once at the start. */
 export class Config {
   readonly redaction: Redaction;
-  private readonly secrets: string[];
+  /** Blanks every configured secret. For text from outside that is about to be logged or stored. */
+  readonly withoutSecrets: (text: string) => string;
 
   constructor(
     readonly env: Env,
@@ -31,11 +30,7 @@ export class Config {
     readonly hasHost: boolean = false,
   ) {
     this.redaction = new Redaction(file.redact, env.TOOL_TIMEOUT);
-    const spellings = secrets
-      .filter((secret): secret is string => secret !== undefined && secret.length >= MIN_SECRET_LENGTH)
-      // Log lines and spans are JSON, in which a quote or a backslash is escaped.
-      .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)]);
-    this.secrets = [...new Set(spellings)].sort((a, b) => b.length - a.length);
+    this.withoutSecrets = blankerOf(secrets);
   }
 
   get isProduction(): boolean {
@@ -83,11 +78,6 @@ export class Config {
     const definition = this.agents.get(agent ?? '');
     const ofPlainSessions = (!this.hasChatModel && model) || this.env.CHAT_MODEL;
     return definition?.utilityModel ?? this.env.UTILITY_MODEL ?? definition?.model ?? ofPlainSessions;
-  }
-
-  /** Blanks every configured secret. For text from outside that is about to be logged or stored. */
-  withoutSecrets(text: string): string {
-    return this.secrets.reduce((shown, secret) => shown.replaceAll(secret, '[redacted]'), text);
   }
 }
 

@@ -56,6 +56,8 @@ export interface HookedResult extends HookedCall {
   result: string;
   /** Null if the call succeeded, and otherwise a code such as `failed` or `timeout`. */
   error: string | null;
+  /** Set if a script made the call. The result then goes to that script, which parses it, and to no model. */
+  parentCallId?: string;
 }
 
 export interface MessageDecision {

@@ -38,3 +38,4 @@ export { isListedIn } from './tool-lists.js';
 export { type Skill, SKILL_FILE, type SkillTexts } from './skills.js';
 export { agentNameOf, workflowIn } from './workflows.js';
 export type * from './workflow.types.js';
+export { blankerOf } from './secrets.js';

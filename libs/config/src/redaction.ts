@@ -6,8 +6,10 @@ import { functionOf } from './functions.js';
 type Redactor = (text: string) => string | Promise<string>;
 
 const MAY_BE_JSON = /^\s*[[{"]/;
-/** The last may have been cut off. */
-const JSON_STRING = /"[^"\\]*(?:\\[^][^"\\]*)*(?:"|\\?$)/g;
+/** A string, of which the last may have been cut off, or a number. */
+const JSON_LITERAL = /"[^"\\]*(?:\\[^][^"\\]*)*(?:"|\\?$)|-?\d[\d.e+-]*/gi;
+
+const isJson = (text: string): boolean => MAY_BE_JSON.test(text) && parseJson(text) !== undefined;
 
 export const redactSchema = z
   .array(z.union([z.literal('card_numbers'), functionOf<Redactor>()], 'must be "card_numbers", or a function'))
@@ -22,20 +24,27 @@ export class Redaction {
 
   async text(given: string): Promise<string> {
     if (!this.redactors.length) return given;
-    return this.applyTo(MAY_BE_JSON.test(given) && given.includes('\\') ? await this.behindEscapes(given) : given);
+    // In JSON a line break is "\n", whose letter would join the next word. So such a string is also redacted as it reads.
+    const hasEscapes = MAY_BE_JSON.test(given) && given.includes('\\');
+    const readable = hasEscapes ? await this.inLiterals(given, (literal) => literal.includes('\\')) : given;
+    const text = await this.applyTo(readable);
+    const isBroken = text !== readable && isJson(readable) && !isJson(text);
+    // Code parses it, so a number that changes must become a string.
+    return isBroken ? this.applyTo(await this.inLiterals(readable, () => true)) : text;
   }
 
-  /** Each string in it, but no key. A number that changes becomes a string. */
+  /** Each string in it, but no key, since code reads those. A number that changes becomes a string. */
   async json<Value>(value: Value): Promise<Value> {
     return (this.redactors.length ? await this.walk(value) : value) as Value;
   }
 
-  /** In JSON a line break is "\n", whose letter would join the next word. So such a string is also redacted as it reads. */
-  private async behindEscapes(json: string): Promise<string> {
+  /** Redacts the chosen strings and numbers of a JSON text one by one, and leaves the rest as it is spelt. */
+  private async inLiterals(json: string, isChosen: (literal: string) => boolean): Promise<string> {
     let shown = '';
     let copiedTo = 0;
-    for (const { 0: literal, index } of json.matchAll(JSON_STRING)) {
-      const text = literal.includes('\\') ? parseJson(literal) : undefined;
+    for (const { 0: literal, index } of json.matchAll(JSON_LITERAL)) {
+      if (!isChosen(literal)) continue;
+      const text = literal.startsWith('"') ? parseJson(literal) : literal;
       const redacted = typeof text === 'string' ? await this.text(text) : text;
       if (redacted === text) continue;
       shown += json.slice(copiedTo, index) + JSON.stringify(redacted);

@@ -59,3 +59,16 @@ function secretsInAddress(value: string): string[] {
   }
   return secrets;
 }
+
+// A shorter value, such as the "none" that local servers take for a key, would blank out ordinary words.
+const MIN_SECRET_LENGTH = 8;
+
+/** Gives the function that blanks these values in a text. */
+export function blankerOf(secrets: (string | undefined)[]): (text: string) => string {
+  const spellings = secrets
+    .filter((secret): secret is string => secret !== undefined && secret.length >= MIN_SECRET_LENGTH)
+    // Log lines and spans are JSON, in which a quote or a backslash is escaped.
+    .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)]);
+  const longestFirst = [...new Set(spellings)].sort((a, b) => b.length - a.length);
+  return (text) => longestFirst.reduce((shown, secret) => shown.replaceAll(secret, '[redacted]'), text);
+}

@@ -26,4 +26,4 @@ export { askInTime, HookFailure } from './errors/hook-failure.js';
 export { valueAt } from './text/value-at.js';
 export { type FrontMatter, splitFrontMatter } from './text/front-matter.js';
 export { isStopWord } from './keywords/stop-words.js';
-export { unlessAborted } from './unless-aborted.js';
+export { unlessAborted, wait, withDeadline } from './signals.js';

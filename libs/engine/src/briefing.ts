@@ -13,9 +13,9 @@ import {
   type OwnedRun,
   ReplacedRuns,
   RunControl,
-  RunReader,
   SessionReader,
   specOfRun,
+  Specs,
   type Step,
   type Turn,
 } from '#runs';
@@ -51,7 +51,7 @@ export class Briefing {
     private readonly parents: ParentSources,
     private readonly attached: AttachedContents,
     private readonly conversationFiles: ConversationFiles,
-    private readonly reader: RunReader,
+    private readonly specs: Specs,
     private readonly sessionReader: SessionReader,
     private readonly config: Config,
   ) {}
@@ -72,6 +72,7 @@ export class Briefing {
     const attachments = [...history, claim.options].map((message) => message.attachments ?? []);
     const files = await run.read(() => this.attached.load(claim.user_id, attachments, { contextTokens }), signal);
     const user = userOf(claim);
+    const toolFiles = this.conversationFiles.of(claim.user_id, claim.root_session_id ?? claim.session_id);
     const facts: RunFacts = {
       run: claim,
       spec,
@@ -82,7 +83,7 @@ export class Briefing {
       cut: (through) => this.cut(run, through, signal),
       replacedCalls,
       earlierSearches: spec.toolSearch ? await run.read(() => this.earlierSearches(claim, history), signal) : undefined,
-      readSkillTexts: () => run.read(() => this.reader.skillTexts(claim.spec_id!)),
+      readSkillTexts: () => run.read(() => this.specs.skillTexts(claim.spec_id!)),
       readTurns: (first, last) => run.read(() => this.sources.read(claim, first, last)),
       readBackgroundState: () => run.read(() => this.innerRuns.backgroundState(claim.session_id, claim.turn)),
       // An inner run's relatives may be at work beside it.
@@ -92,7 +93,8 @@ export class Briefing {
       hasEarlyResult: (callId) => run.read(() => this.results.isKept(claim.id, callId)),
       recall: () => unlessAborted(this.recall.of(run, history), signal),
       files,
-      toolFiles: this.conversationFiles.of(claim.user_id, claim.root_session_id ?? claim.session_id),
+      // A script's replay reads a text again, and an outage must not send it another way.
+      toolFiles: { ...toolFiles, text: (id) => run.read(() => toolFiles.text(id)) },
       brought: await run.read(() => this.sources.filesOf(claim), signal),
       readParent: this.parents.readerFor(run, claim, { user, beganAt: claim.began_at }),
     };

@@ -4,7 +4,7 @@ import { Deliveries, Scheduler } from '#automation';
 import { Config } from '#config';
 import { FileCleanup } from '#files';
 import { OlderDocuments, PassageBackfill } from '#knowledge';
-import { EmbeddingBackfill, Extractor } from '#memory';
+import { EmbeddingBackfill, UnreadMessages } from '#memory';
 import { Repeater } from '#platform';
 import { SignInWaits, Waits } from '#runs';
 import { Retention, RightOfWay, Visitors } from '#sessions';
@@ -27,7 +27,7 @@ export class Chores implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly backfill: EmbeddingBackfill,
     private readonly passages: PassageBackfill,
     private readonly olderDocuments: OlderDocuments,
-    private readonly extractor: Extractor,
+    private readonly unread: UnreadMessages,
     private readonly deliveries: Deliveries,
     private readonly retention: Retention,
     private readonly visitors: Visitors,
@@ -50,7 +50,7 @@ export class Chores implements OnApplicationBootstrap, OnModuleDestroy {
     this.every(5, 'Embedding passages', () => this.passages.catchUp(signal));
     this.every(60, "Migrating an older release's documents", () => this.olderDocuments.migrate(signal)).hurry();
     this.every(60, 'Embedding tools', () => this.tools.prepareSearch(signal)).hurry();
-    this.every(15, "Dropping deleted memories' notes", () => this.extractor.expireDeletions());
+    this.every(15, "Dropping deleted memories' notes", () => this.unread.expireDeletions());
     this.every(60, 'Dropping old webhook deliveries', () => this.deliveries.dropOld(signal));
     this.every(60, 'Readdressing webhook deliveries', () => this.deliveries.readdress()).hurry();
     this.every(600, "Dropping expired tokens' profiles", () => this.profiles.dropExpired());

@@ -1,8 +1,20 @@
 import type { Journal } from '#agent';
+import { isListedIn } from '#config';
 import type { Piece } from '#llm';
-import { type Ending, endingStatus, type NewStep, type OwnedRun, replyOf, type Step, unprivateArguments } from '#runs';
+import {
+  type CallPlace,
+  type Ending,
+  endingStatus,
+  type NewStep,
+  type OwnedRun,
+  replyOf,
+  type Step,
+  unprivateArguments,
+} from '#runs';
 import { type Instruments, type Log, toolSpan } from '#telemetry';
-import { agentToolName, HAND_OFF } from '#tools';
+import { agentToolName, FILE_TOOLS, FIND_TOOLS, HAND_OFF, READ_SKILL, RUN_CODE, searchToolName } from '#tools';
+
+const OWN_TOOLS = ['ask_user', HAND_OFF, FIND_TOOLS, READ_SKILL, RUN_CODE, ...FILE_TOOLS.map(({ name }) => name)];
 
 interface CallOutcome {
   error: string | null;
@@ -96,7 +108,7 @@ export class ObservedJournal implements Journal {
     if (step.step_type === 'tool_result') this.reportCall(step.payload, step.payload, Date.parse(step.occurred_at));
     if (step.step_type === 'waiting') {
       this.openCalls.delete(step.payload.call_id);
-      this.instruments.metrics.toolCalls.inc({ tool: this.labelOf(step.payload.name), outcome: 'waiting' });
+      this.instruments.metrics.toolCalls.inc({ tool: this.labelOf(step.payload), outcome: 'waiting' });
     }
     if (step.step_type === 'llm_retry') {
       const { model, code, message } = step.payload;
@@ -109,18 +121,22 @@ export class ObservedJournal implements Journal {
   }
 
   /** A model can make up any name, and so can a page that brings its own tools. */
-  private labelOf(name: string): string {
-    const { tools, agents = [] } = this.run.claim.spec;
-    return ['ask_user', HAND_OFF, ...tools, ...agents.map(agentToolName)].includes(name) ? name : 'unknown';
+  private labelOf({ name, step }: CallPlace & { name: string }, error?: string | null): string {
+    if (step !== undefined) return 'workflow_step';
+    const { tools, agents = [], knowledge = [] } = this.run.claim.spec;
+    const known = [...OWN_TOOLS, ...tools, ...agents.map(agentToolName), ...knowledge.map(searchToolName)];
+    const isOfListedServer =
+      isListedIn(tools, name) && error !== 'unknown_tool' && !this.run.claim.options.client_tools;
+    return known.includes(name) || isOfListedServer ? name : 'unknown';
   }
 
   private reportCall(
-    { call_id, name }: { call_id: string; name: string },
+    { call_id, name, step }: CallPlace & { call_id: string; name: string },
     { error, result, duration_ms }: CallOutcome,
     endedAt: number,
   ): void {
     const { metrics, tracing } = this.instruments;
-    const tool = this.labelOf(name);
+    const tool = this.labelOf({ name, step }, error);
     const call = this.openCalls.get(call_id)?.payload;
     this.openCalls.delete(call_id);
     metrics.toolCalls.inc({ tool, outcome: error ?? 'ok' });

@@ -101,12 +101,12 @@ export class RunDriver {
     this.followUps.afterRun(run, window);
   }
 
-  /** A message may have waited while others spent the budget. */
+  /** A message may have waited while others spent the budget. A workflow may start thousands of agents, on its tenant's. */
   private async spentBeforeItBegins(run: OwnedRun): Promise<keyof typeof BUDGET_SPENT | undefined> {
-    const { trigger, is_for_staff } = run.claim;
-    if (trigger !== 'message' || is_for_staff || run.steps.some(({ step_type }) => step_type === 'llm_call'))
-      return undefined;
-    return run.read(() => this.budgets.findSpent(run.claim));
+    const { claim, steps } = run;
+    const isHeldToBudget = claim.trigger === 'message' ? !claim.is_for_staff : claim.options.is_step;
+    if (!isHeldToBudget || steps.some(({ step_type }) => step_type === 'llm_call')) return undefined;
+    return run.read(() => this.budgets.findSpent({ ...claim, agent: claim.root_agent ?? claim.agent }));
   }
 
   /** Their text may have been streamed and read. */

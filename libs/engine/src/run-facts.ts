@@ -43,7 +43,7 @@ export type RunFacts = Omit<
   | 'policy'
 > &
   SourceFacts & {
-    run: Pick<Run, 'is_answer' | 'agent' | 'depth' | 'parent_run_id' | 'root_session_id'>;
+    run: Pick<Run, 'is_answer' | 'agent' | 'depth' | 'parent_run_id' | 'root_session_id' | 'root_agent'>;
     user: { role?: Role };
     /** Those of the run's own version. Without it they are the config's. */
     readSkillTexts?: () => Promise<SkillTexts>;

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Brief, Journal } from '#agent';
-import { Config, isListedIn } from '#config';
+import { Config, isListedIn, workflowIn } from '#config';
 import {
   agentToolName,
   defineBroughtTool,
@@ -61,8 +61,8 @@ export class RunTools {
 
   /** For a workflow, which may call any. */
   async find({ run, user }: RunFacts, name: string, signal: AbortSignal): Promise<ToolDefinition | undefined> {
-    const found = await this.registry.enabled([name], { userId: run.user_id, tenant: user.tenant, signal }, []);
-    return found.find((tool) => tool.name === name && !tool.handsOff);
+    const tool = await this.registry.oneFor(name, { userId: run.user_id, tenant: user.tenant, signal });
+    return tool?.handsOff ? undefined : tool;
   }
 
   /** Embeds the tools that agents search, before anybody waits for that. */
@@ -81,7 +81,9 @@ export class RunTools {
   ): Promise<ToolDefinition[]> {
     const agents = run.depth + 1 < MOST_NESTED_RUNS ? (spec.agents ?? []) : [];
     const searches = (spec.knowledge ?? []).map(searchToolName);
-    const names = [...spec.tools, ...agents.map(agentToolName), ...searches, ...(spec.handoff ? [HAND_OFF] : [])];
+    // A workflow has no conversation for staff to take.
+    const mayHandOff = spec.handoff && !workflowIn(run.root_agent);
+    const names = [...spec.tools, ...agents.map(agentToolName), ...searches, ...(mayHandOff ? [HAND_OFF] : [])];
     const all = await this.registry.enabled(names, { userId: run.user_id, tenant: user.tenant, signal }, called);
     const enabled = run.agent === null ? all.filter((tool) => this.registry.isOpenTo(user.role, tool)) : all;
     return hasClient(run) ? enabled : enabled.filter(({ wait }) => wait?.for !== 'client');

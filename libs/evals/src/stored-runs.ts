@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '#database';
-import { type Ending, type NewStep, recalledIds, replyOf, unprivateArguments } from '#runs';
+import { type Ending, IS_KNOWN_TO_MODEL, type NewStep, recalledIds, replyOf, unprivateArguments } from '#runs';
 import type { JudgedTurn, Sample, Selection, ToolUse } from './sample.types.js';
 
 const EARLIER_TURNS = 5;
@@ -56,7 +56,7 @@ export class StoredRuns {
          SELECT coalesce(json_agg(json_build_object('step_type', step_type, 'payload', payload) ORDER BY seq), '[]')
          FROM steps WHERE run_id = runs.id AND step_type IN ('tool_call', 'tool_result', 'memory_recall')
        ) AS steps
-       FROM runs WHERE user_id = $1 AND session_id = $2 AND turn BETWEEN $3 AND $4 AND fence > 0 AND NOT is_held_back
+       FROM runs WHERE user_id = $1 AND session_id = $2 AND turn BETWEEN $3 AND $4 AND (turn = $4 OR ${IS_KNOWN_TO_MODEL})
        ORDER BY turn`,
       [run.user_id, run.session_id, firstTurn, run.turn],
     );

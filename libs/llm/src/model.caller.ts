@@ -1,7 +1,6 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { Config, REASONING_EFFORTS, type ReasoningEffort } from '#config';
-import { backoff } from '#core';
+import { backoff, wait } from '#core';
 import { chatSpan, Log, Metrics, Tracing } from '#telemetry';
 import { AttemptError } from './attempt.error.js';
 import { isBlank } from './history.js';
@@ -247,11 +246,6 @@ function utilityEffort(own: ReasoningEffort = 'low'): ReasoningEffort {
 
 function asksForPause({ code, hints }: AttemptError): boolean {
   return code === 'rate_limited' || hints.retryAfterMs !== undefined;
-}
-
-/** Rejects with the signal's own reason. */
-function wait(ms: number, signal: AbortSignal): Promise<void> {
-  return sleep(ms, undefined, { signal }).catch(() => signal.throwIfAborted());
 }
 
 function viewerOf(call: ModelCall, model: string, aliases: Aliases): DraftViewer {

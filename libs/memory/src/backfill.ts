@@ -1,10 +1,11 @@
+import { withDeadline } from '#core';
 import type { Database } from '#database';
 import type { Embedder } from '#llm';
 import type { Log } from '#telemetry';
 import { shorterStartOf } from './shorter-start.js';
 
 const BATCH = 64;
-const TIMEOUT_MS = 30_000;
+const TIMEOUT_SECONDS = 30;
 
 /** Leases a batch of a table's rows that lack a vector of the model `$1`. */
 function claimSql(table: string): string {
@@ -106,14 +107,7 @@ export abstract class Backfill<Pending extends PendingText> {
     await this.fill(batch.slice(half), signal);
   }
 
-  // Not AbortSignal.timeout: on Node 20 one that only AbortSignal.any refers to can be collected before it fires.
-  private async embed(texts: string[], signal: AbortSignal): Promise<number[][]> {
-    const overdue = new AbortController();
-    const timer = setTimeout(() => overdue.abort(new Error('The embedding service took too long.')), TIMEOUT_MS);
-    try {
-      return await this.embedder.embed(texts, AbortSignal.any([signal, overdue.signal]));
-    } finally {
-      clearTimeout(timer);
-    }
+  private embed(texts: string[], signal: AbortSignal): Promise<number[][]> {
+    return this.embedder.embed(texts, withDeadline(signal, TIMEOUT_SECONDS));
   }
 }

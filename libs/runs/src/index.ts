@@ -41,12 +41,12 @@ export { RunControl } from './run-control.js';
 export { PREVIEW_LENGTH, RUN_CURSOR, RunLists } from './run-lists.js';
 export { RUN_QUEUE, type RunJob, RunQueue } from './run-queue.js';
 export { HAS_ACTED, RunReader, type RunState } from './run-reader.js';
-export { ON_BUSY, type OnBusy, RunSubmitter, type Submission } from './run-submitter.js';
+export { ON_BUSY, type OnBusy, requireSameRequest, RunSubmitter, type Submission } from './run-submitter.js';
 export { RunsModule } from './runs.module.js';
-export { type JoinedMessage, SessionReader, type SessionRun, type Turn } from './session-reader.js';
+export { IS_KNOWN_TO_MODEL, SessionReader, type SessionRun, type Turn } from './session-reader.js';
 export { PAYLOADS, RECEIPT } from './step.schemas.js';
 export * from './step.types.js';
-export { promptOf, type RunSpec, skillsIdOf, type Spec, specOfRun, WORKFLOW_SPEC } from './spec.js';
+export { promptOf, type RunSpec, type Spec, specOfRun, WORKFLOW_SPEC } from './spec.js';
 export {
   type Period,
   Usage,
@@ -63,7 +63,7 @@ export type { ReplyEvent, ShownResult, WholeReply } from './view/reply-event.js'
 export { RunViews } from './view/run-views.js';
 export { type StatusBody, statusBodyOf } from './view/status-body.js';
 export { type ShownFrame, type ShownStatus, viewFor } from './view/view.js';
-export { MAX_WHOLE_RESULT_BYTES, storedResult, withText } from './stored-result.js';
+export { MAX_WHOLE_RESULT_BYTES, shownResult, storedResult, tokensForResult, withText } from './stored-result.js';
 export { type BackgroundState, InnerRuns } from './waits/inner-runs.js';
 export { noticeOf, outcomeOfBackground, outcomeOfChild } from './waits/inner-outcomes.js';
 export { type KeptResult, OutsideResults } from './waits/outside-results.js';
@@ -71,3 +71,4 @@ export { resultStepsOf, SLEPT, Waits } from './waits/waits.js';
 export { MOVE_USAGE } from './usage/usage.sql.js';
 export { CitedPassages } from './cited-passages.js';
 export { type AwaitedSignIn, SignInWaits } from './waits/sign-in-waits.js';
+export { Specs } from './specs.js';

@@ -4,6 +4,7 @@ import { Database } from '#database';
 import { Outbox, type OutboxRow } from '#platform';
 import { RunReader } from './run-reader.js';
 import { RunSubmitter } from './run-submitter.js';
+import { Specs } from './specs.js';
 import type { RunOptions } from './step.types.js';
 
 interface Unread {
@@ -39,6 +40,7 @@ export class LeftInInbox {
   constructor(
     private readonly reader: RunReader,
     private readonly submitter: RunSubmitter,
+    private readonly specs: Specs,
     private readonly outbox: Outbox,
     private readonly database: Database,
     private readonly config: Config,
@@ -48,7 +50,11 @@ export class LeftInInbox {
   async resubmit(row: OutboxRow): Promise<void> {
     const run = await this.reader.get(row.run_id, 'turn', 'request_id', 'profile');
     const name = run.agent ?? '';
-    const agent = this.config.agents.get(name) ?? { name, version: run.spec_id as string };
+    const agent = this.config.agents.get(name) ?? {
+      ...(await this.specs.find(run.spec_id)),
+      name,
+      version: run.spec_id as string,
+    };
     await this.database.transaction(async (transaction) => {
       const [session] = await transaction.query<{ user_id: string; cleared_turn: number }>(LOCK_SESSION, [
         run.session_id,

@@ -109,6 +109,14 @@ export function pastCallsIn(run_id: string, steps: Step[]): PastCall[] {
   return [...callsOf(steps).values()].flatMap(({ recorded, result: step }) => {
     if (!recorded || !step) return [];
     const { payload, seq } = step;
-    return { name: payload.name, arguments: modelsArguments(recorded.payload), ...copyOfResult(payload), run_id, seq };
+    const { name, parent_call_id } = payload;
+    return {
+      name,
+      parent_call_id,
+      arguments: modelsArguments(recorded.payload),
+      ...copyOfResult(payload),
+      run_id,
+      seq,
+    };
   });
 }

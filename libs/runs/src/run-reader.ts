@@ -1,13 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { isUUID } from 'class-validator';
 import { type Caller, mayReach, type Purpose } from '#auth';
-import type { SkillTexts } from '#config';
 import { notFound, Semaphore } from '#core';
 import { Database, readerById } from '#database';
 import type { Position } from './live/frame.js';
 import { IS_REPLACED } from './replacement.js';
 import type { Run } from './run.entity.js';
-import { skillsIdOf } from './spec.js';
 import type { Step } from './step.types.js';
 
 const STATE_FIELDS = [
@@ -183,13 +181,6 @@ export class RunReader {
       [runId, count],
     );
     return rows.map(stepOf);
-  }
-
-  async skillTexts(version: string): Promise<SkillTexts> {
-    const [row] = await this.database.query<{ body: SkillTexts }>('SELECT body FROM specs WHERE id = $1', [
-      skillsIdOf(version),
-    ]);
-    return row?.body ?? {};
   }
 
   /** An approval that holds up a conversation's run: its own, or a child's. */

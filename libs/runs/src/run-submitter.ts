@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import { isUUID } from 'class-validator';
 import { type Caller, ownScopeOf, type Profile, TEAM_USER_ID } from '#auth';
 import { type AgentDefinition, Config } from '#config';
@@ -9,7 +9,6 @@ import { redactedOptions } from './redacted-options.js';
 import type { Run } from './run.entity.js';
 import { RunControl } from './run-control.js';
 import { RunQueue } from './run-queue.js';
-import { skillsIdOf, type Spec, WORKFLOW_SPEC } from './spec.js';
 import type { RunOptions, Trigger } from './step.types.js';
 import { INSERT_RUN, JOIN_RUN, type Obstacle } from './submit.sql.js';
 import { type Budget, BUDGET_SPENT, budgetOf, secondsUntilNext } from './usage/budgets.js';
@@ -73,13 +72,12 @@ const FIND_AGENT = 'SELECT agent FROM sessions WHERE id = $1';
 const FIND_TURN = `
   SELECT turn FROM runs JOIN sessions ON sessions.id = session_id
   WHERE runs.id = $1 AND session_id = $2 AND runs.user_id = $3 AND turn > cleared_turn AND trigger <> 'staff'`;
-const STORE_SPEC = 'INSERT INTO specs (id, body) VALUES ($1, $2) ON CONFLICT DO NOTHING';
 
 const RETRY_AFTER_SECONDS = 5;
 
 /** The one door by which a message becomes a run. The stored row is the promise; the job only wakes a worker. */
 @Injectable()
-export class RunSubmitter implements OnModuleInit {
+export class RunSubmitter {
   private readonly slots = new Semaphore({ inAll: Infinity, forOneUser: 1 });
   private readonly terms: Record<'ofAllAgents' | 'ofPublicAgents', string>;
 
@@ -94,20 +92,6 @@ export class RunSubmitter implements OnModuleInit {
       ofAllAgents: termsOf(agents),
       ofPublicAgents: termsOf(agents.filter((agent) => agent.public)),
     };
-  }
-
-  /** A run is pinned to its agent's version, which any worker must then be able to read, whatever its own config. */
-  async onModuleInit(): Promise<void> {
-    for (const agent of this.config.agents.values()) {
-      await this.database.query(STORE_SPEC, [
-        agent.version,
-        JSON.stringify({ ...(agent satisfies Spec), code: undefined, skillTexts: undefined }),
-      ]);
-      if (agent.skillTexts)
-        await this.database.query(STORE_SPEC, [skillsIdOf(agent.version), JSON.stringify(agent.skillTexts)]);
-    }
-    if (this.config.file.workflows.length)
-      await this.database.query(STORE_SPEC, [WORKFLOW_SPEC.id, JSON.stringify(WORKFLOW_SPEC.body)]);
   }
 
   async submit(from: Caller | Server, sessionId: string, sent: Submission): Promise<Accepted> {
@@ -192,10 +176,19 @@ export class RunSubmitter implements OnModuleInit {
   ): Promise<Accepted | undefined> {
     const { message, options, messageId, idempotencyKey: key } = submission;
     const { withoutHidden = false, terms, agents } = admission;
+    const profile = submission.profile ?? admission.profile;
     const kept = [message, JSON.stringify(options), messageId, key, key && hashOf(submission)];
     try {
       return (
-        await this.database.query<Accepted>(JOIN_RUN, [userId, sessionId, withoutHidden, terms, agents, ...kept])
+        await this.database.query<Accepted>(JOIN_RUN, [
+          userId,
+          sessionId,
+          withoutHidden,
+          terms,
+          agents,
+          ...kept,
+          profile && JSON.stringify(profile),
+        ])
       )[0];
     } catch (error) {
       if (!isUniqueViolation(error)) throw error;
@@ -241,9 +234,8 @@ export class RunSubmitter implements OnModuleInit {
       ? await this.database.query<Accepted & Pick<Run, 'request_hash'>>(FIND_BY_KEY, [sessionId, key])
       : [];
     if (!found) throw otherwise;
-    if (found.request_hash === hashOf(submission)) return found;
-    const message = 'This Idempotency-Key was used with another body in this session.';
-    throw new Refusal('conflict', 'idempotency_conflict', message);
+    requireSameRequest(found.request_hash, hashOf(submission));
+    return found;
   }
 
   private explain(obstacle: Obstacle): Refusal {
@@ -255,6 +247,13 @@ export class RunSubmitter implements OnModuleInit {
     const message = `You have ${cap} runs that have not ended, which is the limit (MAX_ACTIVE_RUNS_PER_USER).`;
     return limitReached(obstacle, message, RETRY_AFTER_SECONDS);
   }
+}
+
+/** For a request whose key has been used. */
+export function requireSameRequest(storedHash: string | null, hash: string): void {
+  if (storedHash === hash) return;
+  const message = 'This Idempotency-Key was used with another body in this session.';
+  throw new Refusal('conflict', 'idempotency_conflict', message);
 }
 
 /** What `INSERT_RUN` needs to know of each agent. */

@@ -19,6 +19,7 @@ import { RUN_QUEUE, RunQueue } from './run-queue.js';
 import { RunReader } from './run-reader.js';
 import { RunSubmitter } from './run-submitter.js';
 import { SessionReader } from './session-reader.js';
+import { Specs } from './specs.js';
 import { Budgets } from './usage/budgets.js';
 import { Usage } from './usage/usage.js';
 import { RunViews } from './view/run-views.js';
@@ -46,6 +47,7 @@ const services = [
   RunViews,
   SessionReader,
   SignInWaits,
+  Specs,
   Usage,
   Waits,
 ];

@@ -42,7 +42,7 @@ export interface TurnRange {
 }
 
 /** A message that was cancelled before any worker claimed it is withdrawn, but a background call's outcome never is. */
-const IS_KNOWN_TO_MODEL = `(fence > 0 OR trigger IN ('result', 'staff')) AND NOT is_held_back AND NOT ${IS_REPLACED}`;
+export const IS_KNOWN_TO_MODEL = `(fence > 0 OR trigger IN ('result', 'staff')) AND NOT is_held_back AND NOT ${IS_REPLACED}`;
 
 /** A run that tells the model of a result has no message, and counts only once it has replied or one has joined it. */
 const HAS_MESSAGES = `NOT ${IS_REPLACED} AND (trigger <> 'result' OR joined > 0 OR status IN ('completed', 'needs_input'))`;

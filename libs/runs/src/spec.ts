@@ -51,9 +51,6 @@ export const WORKFLOW_SPEC = {
   } satisfies Spec,
 };
 
-/** The row in `specs` that has the text of a version's skills. */
-export const skillsIdOf = (version: string): string => `${version} skills`;
-
 /** The SQL for the spec of a plain session, from its row in `sessions`. */
 export const SESSION_SPEC = `json_build_object(
   'prompt', system_prompt, 'tools', tools_enabled, 'model', model, 'grounding', grounding, 'memory', memory

@@ -127,7 +127,14 @@ export const PAYLOADS = {
     unsourced: z.array(text).optional(),
   }),
   llm_retry: z.object({ iteration: count, model: text, code: text, message: text }),
-  needs_approval: z.object({ ...call, arguments: values, provenance: z.array(RECEIPT), ...policy }),
+  needs_approval: z.object({
+    ...call,
+    arguments: values,
+    provenance: z.array(RECEIPT),
+    /** It is a `flow.approval`, and no tool's call. */
+    of_workflow: yes,
+    ...policy,
+  }),
   approval: z.object({
     call_id: text,
     approved: z.boolean(),

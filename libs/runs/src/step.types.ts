@@ -91,6 +91,8 @@ export interface PastCall extends ToolResult {
   reason?: string;
   /** Set on a replaced run's outcome if the run that made its call is still in the conversation. */
   is_awaited?: true;
+  /** Set if a script made it. */
+  parent_call_id?: string;
 }
 
 export type ToolResult = Omit<

@@ -1,5 +1,5 @@
 import type { Config, ModelChoice } from '#config';
-import { BYTES_PER_TOKEN, parseJson, shorten } from '#core';
+import { parseJson, shorten } from '#core';
 import { type CallPlace, isMadeByCode } from './calls.js';
 import type { SentResult, ToolResult } from './step.types.js';
 
@@ -8,13 +8,29 @@ const RESULT_SHARE = 1 / 4;
 
 export const MAX_WHOLE_RESULT_BYTES = 1024 * 1024;
 
-/** A tool's result as it is stored and given to the model, or to the code that made its `call`. `choice` is the run's spec, or its agent. */
-export function storedResult(result: string, config: Config, choice: ModelChoice = {}, call: CallPlace = {}): string {
-  const text = config.withoutSecrets(result);
-  if (!isMadeByCode(call)) return shorten(text, config.settingsOf(choice).contextTokens * RESULT_SHARE);
-  return Buffer.byteLength(text) > MAX_WHOLE_RESULT_BYTES
-    ? shorten(text, MAX_WHOLE_RESULT_BYTES / BYTES_PER_TOKEN)
-    : text;
+export function tokensForResult(contextTokens: number): number {
+  return contextTokens * RESULT_SHARE;
+}
+
+/** A tool's text as a model gets it. `choice` is the run's spec, or its agent. */
+export function shownResult(text: string, config: Config, choice: ModelChoice = {}): string {
+  return shorten(config.withoutSecrets(text), tokensForResult(config.settingsOf(choice).contextTokens));
+}
+
+/** A tool's result as it is stored and given to the model, or to the code that made its `call`. */
+export function storedResult<Result extends ToolResult>(
+  given: Result,
+  config: Config,
+  choice: ModelChoice,
+  call: CallPlace = {},
+): Result {
+  if (!isMadeByCode(call)) return { ...given, result: shownResult(given.result, config, choice) };
+  const result = config.withoutSecrets(given.result);
+  if (Buffer.byteLength(result) <= MAX_WHOLE_RESULT_BYTES) return { ...given, result };
+  // Code would take a cut result for the whole.
+  return given.error
+    ? { ...given, result: shownResult(result, config, choice) }
+    : { ...given, error: 'failed', result: 'The call was made, but its result is over 1 MB.' };
 }
 
 /** The same result with other words, for the page that sent it too. */

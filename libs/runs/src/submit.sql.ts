@@ -63,7 +63,7 @@ export const INSERT_RUN = `
   )
   SELECT obstacle, to_json(inserted) AS run FROM verdict LEFT JOIN inserted ON true`;
 
-export const MOST_JOINED = 100;
+const MOST_JOINED = 100;
 
 // Under the run's lock, which its ending needs too. So the ending sees this message, or this statement the ending.
 export const JOIN_RUN = `
@@ -73,11 +73,15 @@ export const JOIN_RUN = `
       AND NOT ((is_hidden OR is_internal) AND $3) AND (sessions.agent IS NULL OR $4::json->sessions.agent IS NOT NULL)
       AND ($5::text[] IS NULL OR sessions.agent = ANY($5))
       AND NOT EXISTS (SELECT FROM runs WHERE session_id = $2 AND idempotency_key = $9)
+      AND NOT ${isTenantsSpentSql('runs.tenant')}
+      AND NOT ${isSpentSql('$1', 'sessions.agent', `$4::json->sessions.agent->'budget'`)}
     ORDER BY turn LIMIT 1
   ), taken AS (
     UPDATE runs SET joined = joined + 1 FROM head
     -- A run whose own message may yet be turned away takes no other.
     WHERE runs.id = head.id AND completed_at IS NULL AND NOT is_parked AND NOT is_for_staff AND NOT is_held_back AND joined < ${MOST_JOINED}
+      -- Nor one from a token that says other things of its user, since calls are bound to those.
+      AND profile::jsonb IS NOT DISTINCT FROM $11::jsonb
     RETURNING runs.id, status, turn, joined
   ), kept AS (
     INSERT INTO inbox (run_id, place, session_id, message, options, message_id, idempotency_key, request_hash)

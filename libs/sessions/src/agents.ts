@@ -45,6 +45,9 @@ export class Agents implements OnModuleInit {
     model,
     askUser,
     toolSearch,
+    handoff,
+    skills,
+    scripts,
   }: AgentDefinition): Problem | undefined {
     const unknown = tools.find((name) => !this.tools.mayBeListed(name));
     if (unknown !== undefined) return ['tools', `has the unknown tool ${JSON.stringify(unknown)}`];
@@ -52,7 +55,7 @@ export class Agents implements OnModuleInit {
     if (unknownBase !== undefined) return ['knowledge', `has the unknown base ${JSON.stringify(unknownBase)}`];
     const memoryTool = memory ? undefined : tools.find((name) => MEMORY_TOOLS.includes(name));
     if (memoryTool) return ['tools', `can't have ${memoryTool} while memory is false`];
-    const most = this.models.maxTools(model) - Number(askUser);
+    const most = this.models.maxTools(model) - [askUser, handoff, skills, scripts].filter(Boolean).length;
     const known = this.tools.all().filter(({ name }) => isListedIn(tools, name));
     return !toolSearch && Math.max(tools.length, known.length) + agents.length + knowledge.length > most
       ? [

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Accounts, type EndUserKey, EndUsers, TEAM_USER_ID, Tenants } from '#auth';
+import { agentNameOf } from '#config';
 import { Database } from '#database';
 import { FileCleanup } from '#files';
 import { Documents } from '#knowledge';
@@ -11,6 +12,24 @@ const KEEP_SCHEDULES = `
   UPDATE schedules SET session_id = NULL, user_id = CASE WHEN tenant IS NULL THEN '${TEAM_USER_ID}' ELSE coalesce(
     (SELECT id FROM users WHERE users.tenant = schedules.tenant AND role = 'admin' AND id <> $1 LIMIT 1), $1
   ) END WHERE user_id = $1`;
+
+// A workflow that an admin started is the team's work, and may be half done.
+const KEEP_WORKFLOWS = `
+  WITH started AS (
+    SELECT id FROM sessions WHERE user_id = $1 AND tenant IS NULL AND starts_with(agent, '${agentNameOf('')}')
+  ), kept AS (
+    UPDATE sessions SET user_id = '${TEAM_USER_ID}', chat_key = NULL
+    WHERE user_id = $1 AND coalesce(root_session_id, id) IN (TABLE started) RETURNING id
+  ), kept_runs AS (
+    UPDATE runs SET user_id = '${TEAM_USER_ID}' WHERE session_id IN (TABLE kept) RETURNING id
+  )
+  UPDATE waits SET user_id = '${TEAM_USER_ID}' WHERE run_id IN (TABLE kept_runs)`;
+
+// Such as an invoice that staff sent to a customer. It goes with the last session that has it.
+const KEEP_SENT_FILES = `
+  UPDATE files SET user_id = '${TEAM_USER_ID}', is_inline = false WHERE user_id = $1 AND EXISTS (
+    SELECT FROM attachments JOIN sessions ON sessions.id = attachments.session_id WHERE file_id = files.id AND sessions.user_id <> $1
+  )`;
 
 /** Removes a person with all that is theirs. The user's row goes last, so an erasure that failed can be repeated. */
 @Injectable()
@@ -28,7 +47,7 @@ export class Erasure {
 
   async eraseAccount(id: string): Promise<void> {
     await this.accounts.refuseIfLastAdmin(id);
-    await this.database.query(KEEP_SCHEDULES, [id]);
+    for (const keep of [KEEP_SCHEDULES, KEEP_WORKFLOWS, KEEP_SENT_FILES]) await this.database.query(keep, [id]);
     await this.sessions.deleteAll(id);
     await this.files.deleteOfUser(id);
     await this.accounts.delete(id);

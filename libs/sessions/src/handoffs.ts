@@ -5,7 +5,7 @@ import { Config, workflowIn } from '#config';
 import { notFound, Refusal } from '#core';
 import { Database, type Transaction } from '#database';
 import { Outbox } from '#platform';
-import { type Attachment, RunControl, RunSubmitter, SessionReader, webhooksOf } from '#runs';
+import { type Attachment, requireSameRequest, RunControl, RunSubmitter, SessionReader, webhooksOf } from '#runs';
 import { openingOf, type ShownMessage, showMessage } from './message.js';
 import { SessionChanges } from './session-changes.js';
 import type { Session } from './session.entity.js';
@@ -80,12 +80,7 @@ export class Handoffs {
     const turn = await this.database.transaction(async (transaction) => {
       await transaction.query(LOCK, [session.id]);
       const [known] = await transaction.query<{ turn: number; request_hash: string }>(FIND_REPLY, [session.id, key]);
-      if (known && known.request_hash !== hash)
-        throw new Refusal(
-          'conflict',
-          'idempotency_conflict',
-          'This Idempotency-Key was used with another body in this session.',
-        );
+      if (known) requireSameRequest(known.request_hash, hash);
       if (known) return known.turn;
       await this.takeIn(transaction, caller, session, false);
       const agent = { name: session.agent, version: this.config.agents.get(session.agent)?.version ?? '' };

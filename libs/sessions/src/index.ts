@@ -11,15 +11,7 @@ export { allOf, Exporter } from './exporter.js';
 export { Retention } from './retention.js';
 export { type ChatAddress, type ChatAnswers, type ChatMessage, type ChatReply, Chats, type ChatTurn } from './chats.js';
 export { Retries } from './retries.js';
-export {
-  joinedTo,
-  lastPositionIn,
-  type Message,
-  messagesOf,
-  type ShownMessage,
-  showMessage,
-  turnAt,
-} from './message.js';
+export { lastPositionIn, type Message, messagesOf, type ShownMessage, showMessage, turnAt } from './message.js';
 export { RightOfWay } from './right-of-way.js';
 export { DirectRuns } from './direct-runs.js';
 export { chatIdIn, chatKeyOf } from './chat-key.js';

@@ -27,6 +27,7 @@ const MOVES = [
   'UPDATE files SET user_id = $2, is_inline = false WHERE user_id = $1',
   `UPDATE memories SET user_id = $2 WHERE user_id = $1
      AND NOT EXISTS (SELECT FROM memories AS own WHERE own.user_id = $2 AND own.content_hash = memories.content_hash)`,
+  'UPDATE deleted_memories SET user_id = $2 WHERE user_id = $1',
   'UPDATE users SET memory_version = memory_version + 1 WHERE id IN ($1, $2)',
   'UPDATE outbox SET lane = $2::uuid::text WHERE lane = $1::uuid::text',
   MOVE_USAGE,

@@ -70,7 +70,7 @@ export function offerTool(tool: ToolSpec & Offered, envelope: Envelope): ToolSpe
   return { name, description, parameters: { ...parameters, properties, ...(required.length && { required }) } };
 }
 
-type Callable = Offered & Pick<ToolDefinition, 'findProblem' | 'withoutNamesakes'>;
+type Callable = Offered & Pick<ToolDefinition, 'findProblem' | 'withoutNamesakes' | 'isWorkflowsOwn'>;
 
 /** Unwraps and judges a call's arguments. `tool` is undefined if it is unknown or not enabled. */
 export function readCall(
@@ -170,6 +170,6 @@ function findRefusal(
   }
   const rounded = findRoundedNumber(text);
   if (rounded) return invalid(`${rounded.slice(0, 40)} has too many digits for a JSON number, so send it as a string`);
-  const problem = tool.findProblem(args) ?? findCaseClash(args, tool.parameters);
+  const problem = tool.findProblem(args) ?? (tool.isWorkflowsOwn ? undefined : findCaseClash(args, tool.parameters));
   return problem === undefined ? undefined : invalid(problem);
 }

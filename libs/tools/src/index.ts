@@ -12,7 +12,7 @@ export { ACCEPTED, type ToolContext, type ToolDefinition, type ToolWait } from '
 export { ConnectedCalls } from './connected-calls.js';
 export { SignInNeeded, ToolFailure } from './tool-failure.js';
 export { ToolRegistry } from './tool-registry.js';
-export { BUILT_IN_TOOLS, FIND_TOOLS, MEMORY_TOOLS } from './builtin/names.js';
+export { BUILT_IN_TOOLS, FIND_TOOLS, MEMORY_TOOLS, READ_SKILL, RUN_CODE } from './builtin/names.js';
 export { ToolsModule } from './tools.module.js';
 export { boundValues, needsApproval, privateParameters } from './tool-policy.js';
 export { compileSchema } from './json-schema.js';
@@ -29,3 +29,4 @@ export { Scripts } from './scripts/scripts.js';
 export { defineFindTools, MOST_FOUND_TOOLS, toolsFoundIn } from './search/find-tools.js';
 export { ToolSearch } from './search/tool-search.js';
 export { defineSkillTool, describeSkills } from './skill-tool.js';
+export { FixedTools } from './fixed-tools.js';

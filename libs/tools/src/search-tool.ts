@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { Config, ModelChoice } from '#config';
 import { type FoundPassage, type KnowledgeSearch, MAX_QUERY_LENGTH } from '#knowledge';
-import { type Citation, storedResult } from '#runs';
+import { type Citation, shownResult } from '#runs';
 import { compileSchema } from './json-schema.js';
 import type { ToolDefinition } from './tool.types.js';
 
@@ -61,7 +61,7 @@ function show(base: string, { document_id, title, url, text }: FoundPassage): Sh
 function fitted(passages: ShownPassage[], config: Config, choice?: ModelChoice): string {
   const json = config.withoutSecrets(JSON.stringify(passages));
   const [best] = passages;
-  if (!best?.text || storedResult(json, config, choice) === json) return json;
+  if (!best?.text || shownResult(json, config, choice) === json) return json;
   if (passages.length > 1) return fitted(passages.slice(0, -1), config, choice);
   const characters = [...best.text];
   return fitted([{ ...best, text: characters.slice(0, characters.length / 2).join('') }], config, choice);

@@ -40,8 +40,8 @@ export interface ToolDefinition extends ToolPolicy {
   handsOff?: boolean;
   /** Its calls run their `code`, which may make calls of its own. */
   isScript?: boolean;
-  /** It is a workflow's own code, whose errors go back to that as they are. */
-  keepsErrors?: boolean;
+  /** It is a step of a workflow's own: no service reads its arguments, and its errors go back as they are. */
+  isWorkflowsOwn?: boolean;
   vouches?: ToolResult['vouches'];
   /** The knowledge base that it searches. */
   knowledge?: string;

@@ -10,6 +10,7 @@ import { MemoryTools } from './builtin/memory.tools.js';
 import { SummaryTools } from './builtin/summary.tools.js';
 import { WebTools } from './builtin/web.tools.js';
 import { ConnectedCalls } from './connected-calls.js';
+import { FixedTools } from './fixed-tools.js';
 import { SchemaChecker } from './schema-checker.js';
 import { Scripts } from './scripts/scripts.js';
 import { ToolSearch } from './search/tool-search.js';
@@ -19,6 +20,7 @@ import { ToolRegistry } from './tool-registry.js';
   imports: [ConnectionsModule, DiscoveryModule, KnowledgeModule, LlmModule, MemoryModule, MetersModule],
   providers: [
     ConnectedCalls,
+    FixedTools,
     ToolRegistry,
     SchemaChecker,
     Scripts,

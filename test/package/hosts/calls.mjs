@@ -19,6 +19,7 @@ class Job {
       status: first.status,
       year: first.output.at.getUTCFullYear(),
       isSameRun: first.runId === second.runId,
+      workflow: Object.keys(await core.start('job', { input: {} })),
       token: (await core.createToken('c17')).token_type,
     };
     console.log(JSON.stringify(outcome));
@@ -26,7 +27,10 @@ class Job {
 }
 Inject(AgentCoreService)(Job, undefined, 0);
 
-const config = { agents: { clerk: { prompt: ({ endUser }) => `For ${endUser.private.brand}.`, memory: false } } };
+const config = {
+  workflows: [{ name: 'job', run: () => null }],
+  agents: { clerk: { prompt: ({ endUser }) => `For ${endUser.private.brand}.`, memory: false } },
+};
 const imports = [
   AgentCoreModule.forRoot({ path: 'agent', config, env: JSON.parse(process.argv[2]) }),
   { module: class Jobs {}, providers: [Job] },

@@ -2,9 +2,8 @@ import { Injectable } from '@nestjs/common';
 import { ApiProperty } from '@nestjs/swagger';
 import type { Caller } from '#auth';
 import { Config } from '#config';
-import { Database } from '#database';
 import { AttachedContents } from '#files';
-import { RunReader, type Spec, specOfRun } from '#runs';
+import { RunReader, specOfRun, Specs } from '#runs';
 import { AttachmentDto } from '../files/file.dto.js';
 
 export class GivenFileDto extends AttachmentDto {
@@ -20,15 +19,15 @@ export class GivenFiles {
   constructor(
     private readonly reader: RunReader,
     private readonly contents: AttachedContents,
-    private readonly database: Database,
+    private readonly specs: Specs,
     private readonly config: Config,
   ) {}
 
   async of(caller: Caller, runId: string): Promise<GivenFileDto[]> {
     const { id, user_id, spec_id, options } = await this.reader.find(caller, runId, 'options');
     const { attachments = [] } = options;
-    const [spec] = await this.database.query<{ body: Spec }>('SELECT body FROM specs WHERE id = $1', [spec_id]);
-    const choice = spec ? specOfRun(spec.body, options, await this.reader.listSteps(id), Infinity) : {};
+    const spec = await this.specs.find(spec_id);
+    const choice = spec ? specOfRun(spec, options, await this.reader.listSteps(id), Infinity) : {};
     const { contextTokens } = this.config.settingsOf(choice);
     const contents = await this.reader.inTurn(caller.userId, () =>
       this.contents.load(user_id, [attachments], { contextTokens, withImages: false }),

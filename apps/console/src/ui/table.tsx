@@ -83,7 +83,7 @@ export function Rows<Row>({
   );
 }
 
-export function Pager({ pages: { number, showNewer, showOlder } }: { pages: Pages<unknown> }): ReactNode {
+function Pager({ pages: { number, showNewer, showOlder } }: { pages: Pages<unknown> }): ReactNode {
   if (!showNewer && !showOlder) return null;
   return (
     <div className="pager">

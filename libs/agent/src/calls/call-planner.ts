@@ -139,7 +139,8 @@ export class CallPlanner {
       );
     if (asks) {
       const approver = brief.policy.approverOf(tool);
-      const payload = { ...identityOf(call), arguments: args, provenance, approver, ...policy };
+      const of_workflow = tool.isWorkflowsOwn || undefined;
+      const payload = { ...identityOf(call), arguments: args, provenance, approver, of_workflow, ...policy };
       return { kind: 'wait', steps: [{ step_type: 'needs_approval', payload }] };
     }
     return this.begin({ call, tool, args }, recorded, openCalls);
@@ -183,16 +184,22 @@ export class CallPlanner {
       return { kind: 'wait', steps: [waitingStep(call, tool)] };
     const idempotencyKey = idempotencyKeyOf(this.brief.context.runId, recorded);
     const isUnstarted = this.unstarted.delete(call.id);
-    if (tool && args && areSame(args, recorded.payload.arguments)) {
+    const { name } = recorded.payload;
+    if (tool?.name === name && args && areSame(args, recorded.payload.arguments)) {
       const mayStart = isUnstarted ? call.decision !== undefined || !needsApproval(tool, args) : tool.idempotent;
       if (mayStart) return { kind: 'start', steps: [], call, tool, args, callbackKey, idempotencyKey };
     }
-    return { kind: 'done', steps: [resultStep(call, tool, isUnstarted ? CHANGED_BEFORE_SIGN_IN : OUTCOME_UNKNOWN)] };
+    return {
+      kind: 'done',
+      steps: [resultStep({ ...call, name }, tool, isUnstarted ? CHANGED_BEFORE_SIGN_IN : OUTCOME_UNKNOWN)],
+    };
   }
 
   private done(call: CallState, recorded: NewStep, ending: ToolResult & { starts?: InnerRun }): Plan {
-    const result = this.brief.policy.asStored(ending.result, call);
-    return { kind: 'done', steps: [recorded, resultStep(call, this.toolOf(call), { ...ending, result })] };
+    return {
+      kind: 'done',
+      steps: [recorded, resultStep(call, this.toolOf(call), this.brief.policy.asStored(ending, call))],
+    };
   }
 
   private childrenAmong(calls: CallState[]): number {
@@ -210,6 +217,8 @@ function areSame(args: Arguments, others: Arguments | null | undefined): boolean
 
 /** Whether an approval holds under the tool's policy as it is now, which may have changed while the call waited. */
 function isStillApproved({ asked, decision }: CallState, tool: ToolDefinition, args: Arguments): boolean {
+  // A deploy may give a workflow's step another tool.
+  if (asked && asked.payload.name !== tool.name) return false;
   const approver = asked?.payload.approver;
   const needsStaff = approver !== undefined && tool.approver !== 'user';
   if (needsStaff && (decision?.payload.decided_as ?? approver) !== 'staff') return false;

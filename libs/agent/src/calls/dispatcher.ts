@@ -148,9 +148,9 @@ export class Dispatcher {
     // Stored at once, so that a crash before the park leaves no doubt that the service has the call.
     if (isAccepted) this.journal.record(waitingStep(call, tool));
     else {
-      const changed = await this.run.hooks.result(tool.name, args, ending);
-      const result = policy.asStored(changed ?? ending.result, call);
-      const step = resultStep(call, tool, { ...ending, result, attachments }, durationMs);
+      const changed = await this.run.hooks.result(call, args, ending);
+      const stored = policy.asStored({ ...ending, result: changed ?? ending.result, attachments }, call);
+      const step = resultStep(call, tool, stored, durationMs);
       if (tool.handsOff) step.handsOff = String(args.reason);
       this.journal.record(...(changed === undefined ? [] : [changedResult(step.payload)]), step);
     }

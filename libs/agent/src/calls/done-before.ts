@@ -1,6 +1,7 @@
 import { shorten } from '#core';
 import { copyOfResult, type ToolResult, fingerprintOf, type PastCall } from '#runs';
 import type { ToolDefinition } from '#tools';
+import { countedNames } from './counted-names.js';
 
 /** The share of the context budget that the whole note may take. */
 const NOTE_SHARE = 1 / 5;
@@ -49,8 +50,13 @@ export class DoneBefore {
 }
 
 function listOf(heading: string, calls: PastCall[]): string[] {
-  const lines = calls.map(({ name, arguments: args, result }) =>
-    shorten(`- ${name} with ${JSON.stringify(args)} gave: ${JSON.stringify(result)}`, LONGEST_CALL_TOKENS),
-  );
+  const lines = calls
+    .filter(({ parent_call_id }) => !parent_call_id)
+    .map(({ name, arguments: args, result }) =>
+      shorten(`- ${name} with ${JSON.stringify(args)} gave: ${JSON.stringify(result)}`, LONGEST_CALL_TOKENS),
+    );
+  // No model gets the results of a script's calls.
+  const ofScripts = calls.flatMap(({ name, parent_call_id }) => (parent_call_id ? name : []));
+  if (ofScripts.length) lines.unshift(`- In scripts: ${countedNames(ofScripts)}`);
   return lines.length ? [heading, ...lines] : [];
 }

@@ -66,9 +66,9 @@ async function runInTime(
 }
 
 /** Unless a tool says otherwise, nothing tells its refusal from a connection that broke after the work was done. */
-function failureOf(error: unknown, { idempotent, keepsErrors }: ToolDefinition): Ending {
+function failureOf(error: unknown, { idempotent, isWorkflowsOwn }: ToolDefinition): Ending {
   const outcome = error instanceof ToolFailure ? error.outcome : 'unknown';
-  if (keepsErrors) {
+  if (isWorkflowsOwn) {
     const { code } = Object(error) as { code?: unknown };
     return {
       result: messageOf(error),

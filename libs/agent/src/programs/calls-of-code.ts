@@ -1,4 +1,4 @@
-import { type Calls, foldCall, type Step } from '#runs';
+import { type Calls, type CallSteps, foldCall, type Step } from '#runs';
 import type { CallState } from '../program.js';
 
 /** The calls that a script or a workflow has asked for, each with its steps. It follows a journal that grows. */
@@ -28,6 +28,10 @@ export class CallsOfCode {
     this.known.set(call.id, call);
     if (!call.result) this.open.set(call.id, call);
     return call;
+  }
+
+  get(callId: string): CallSteps | undefined {
+    return this.known.get(callId);
   }
 
   /** Those with any step, whether or not this execution has asked for them. */

@@ -23,14 +23,14 @@ export function flowOf(makeCall: MakeCall, { context }: Brief, input: WorkflowIn
   const own = (step: string, more: Partial<ToolDefinition>, args?: Arguments, variant?: string): Promise<CallSteps> => {
     const parameters = { type: 'object', additionalProperties: true };
     const tool = { name: step, description: '', parameters, findProblem: () => undefined, idempotent: true, ...more };
-    return makeCall({ step, name: step, args, variant, tool: () => tool });
+    return makeCall({ step, name: step, args, variant, tool: () => ({ ...tool, isWorkflowsOwn: true }) });
   };
   const flow: Omit<Flow, 'runId' | 'endUser'> = {
     async step(name, work, { idempotent = false, timeout } = {}) {
       if (timeout !== undefined) requireSeconds('timeout', timeout, MOST_SECONDS.step);
       const run: ToolDefinition['run'] = async (_, { idempotencyKey, signal }) =>
         asWholeJson(await work({ idempotencyKey, signal }));
-      return valueOf(await own(name, { idempotent, timeout, keepsErrors: true, run })) as never;
+      return valueOf(await own(name, { idempotent, timeout, run })) as never;
     },
 
     async agent(step, agent, { message, schema }) {
@@ -65,7 +65,11 @@ export function flowOf(makeCall: MakeCall, { context }: Brief, input: WorkflowIn
     async approval(name, data) {
       const args = JSON.parse(asWholeJson(data ?? {})) as Arguments;
       const steps = await own(name, { approval: true, run: () => Promise.resolve('') }, args, fingerprintOf('', args));
-      if (!steps.decision) throw failure('invalid_arguments', `The data of the approval ${name} must be an object.`);
+      if (!steps.decision)
+        throw failure(
+          'invalid_arguments',
+          `The data of the approval ${name} must be an object, with no number that JSON would round.`,
+        );
       const { approved, reason, arguments: edited } = steps.decision.payload;
       return { approved, reason, data: (edited ?? args) as never };
     },
@@ -93,7 +97,10 @@ function textOf({ result }: CallSteps): string {
 }
 
 function valueOf(steps: CallSteps): unknown {
-  const text = textOf(steps);
+  return jsonOrText(textOf(steps));
+}
+
+export function jsonOrText(text: string): unknown {
   const value = parseJson(text);
   return value === undefined ? text : value;
 }

@@ -1,8 +1,9 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { cleanText, messageOf, parseJson } from '#core';
-import { changedResult, closeOpenCalls, msSince, type Step, type ToolResult } from '#runs';
+import { cleanText, estimateTokens, messageOf, parseJson, shorten } from '#core';
+import { changedResult, closeOpenCalls, msSince, type Step, tokensForResult, type ToolResult } from '#runs';
 import { ANOTHER_WAY, type Delivery, FILE_TOOLS, READ_FILE, SCRIPT_TOOL, type ScriptEnd } from '#tools';
 import { resultStep } from '../calls/call-steps.js';
+import { countedNames } from '../calls/counted-names.js';
 import type { CallState, Run } from '../program.js';
 import { CallsOfCode } from './calls-of-code.js';
 
@@ -97,14 +98,14 @@ export class Script {
     if (error) return { ...place, text: result, code: error };
     if (name !== READ_FILE) return { ...place, text: result, isJson: parseJson(result) !== undefined };
     const { toolFiles, policy } = this.run.brief;
-    const { id } = Object(parseJson(result)) as { id?: string };
+    const { id } = this.calls.get(call_id)?.recorded?.payload.arguments ?? {};
     return toolFiles.text(String(id)).then(
       async (text) => ({ ...place, text: await policy.redact(text) }),
       (failure: unknown) => ({ ...place, text: messageOf(failure), code: 'failed' }),
     );
   }
 
-  private async conclude({ as, text }: ScriptEnd): Promise<void> {
+  private async conclude(end: ScriptEnd): Promise<void> {
     const { brief, journal, hooks } = this.run;
     const recorded = this.outer.recorded!;
     journal.record(
@@ -114,23 +115,28 @@ export class Script {
     );
     this.calls.catchUp();
     const acted = this.calls.results.flatMap(({ payload }) => (payload.outcome === 'none' ? [] : payload.name));
-    const given: ToolResult =
-      as === 'returned'
-        ? { error: null, outcome: 'done', result: text }
-        : {
-            error: 'failed',
-            outcome: acted.length ? 'done' : 'none',
-            result: `The script failed. ${describeActs(acted)}${text}`,
-          };
-    const ending = { ...given, result: await brief.policy.redact(given.result) };
-    const changed = await hooks.result(SCRIPT_TOOL.name, recorded.payload.arguments ?? {}, ending);
+    const opening = end.as === 'returned' ? '' : `The script failed. ${describeActs(acted)}`;
+    const result = await this.withLog(opening, end);
+    const ending: ToolResult =
+      end.as === 'returned'
+        ? { error: null, outcome: 'done', result }
+        : { error: 'failed', outcome: acted.length ? 'done' : 'none', result };
+    const changed = await hooks.result(SCRIPT_TOOL, recorded.payload.arguments ?? {}, ending);
     const step = resultStep(
       this.outer,
       SCRIPT_TOOL,
-      { ...ending, result: brief.policy.asStored(changed ?? ending.result) },
+      brief.policy.asStored({ ...ending, result: changed ?? ending.result }),
       msSince(recorded),
     );
     journal.record(...(changed === undefined ? [] : [changedResult(step.payload)]), step);
+  }
+
+  /** The log gets only the room that is left, since a model that misses the ending would run the script again. */
+  private async withLog(opening: string, { logged = '', text }: ScriptEnd): Promise<string> {
+    const { policy, contextTokens } = this.run.brief;
+    const [log, ending] = [await policy.redact(logged), await policy.redact(text)];
+    const room = tokensForResult(contextTokens) - estimateTokens(`${opening}\n${ending}`);
+    return opening + (log && `${shorten(log.replace(/\n$/, ''), room)}\n`) + ending;
   }
 
   private indexOf(callId: string): number {
@@ -140,6 +146,5 @@ export class Script {
 
 /** A model that mends its script would otherwise make them all again. */
 function describeActs(names: string[]): string {
-  const counts = [...new Set(names)].map((name) => `${names.filter((each) => each === name).length} of ${name}`);
-  return counts.length ? `These calls were made, and are not undone: ${counts.join(', ')}.\n` : '';
+  return names.length ? `These calls were made, and are not undone: ${countedNames(names)}.\n` : '';
 }

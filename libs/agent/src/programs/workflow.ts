@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { cleanText, messageOf, parseJson, unlessAborted } from '#core';
-import { type CallSteps, closeOpenCalls, type Ending } from '#runs';
+import { cleanText, messageOf, shorten, unlessAborted } from '#core';
+import { type CallSteps, closeOpenCalls, type Ending, tokensForResult } from '#runs';
 import { asJson, describeIssues, revived } from '#tools';
 import type { WorkflowInput } from '../ports.js';
 import type { CallState, Next, Program, Run } from '../program.js';
 import { CallsOfCode } from './calls-of-code.js';
-import { asWholeJson, flowOf, type StepCall } from './flow.js';
+import { asWholeJson, flowOf, jsonOrText, type StepCall } from './flow.js';
 
 const MOST_STEPS = 5000;
 const LONGEST_NAME = 200;
@@ -132,8 +132,9 @@ export class WorkflowProgram implements Program {
     const text = await brief.policy.redact('json' in outcome ? outcome.json : outcome.error);
     // A crash cut them off, and a deploy has dropped them since.
     journal.record(...closeOpenCalls(journal.steps, 'outcome_unknown'));
-    if ('error' in outcome)
-      return { step_type: 'run_failed', payload: { code: 'workflow_error', message: brief.policy.asStored(text) } };
-    return hooks.ending({ step_type: 'final_answer', payload: { content: text, output: parseJson(text) ?? null } });
+    if ('json' in outcome)
+      return hooks.ending({ step_type: 'final_answer', payload: { content: text, output: jsonOrText(text) } });
+    const message = shorten(text, tokensForResult(brief.contextTokens));
+    return { step_type: 'run_failed', payload: { code: 'workflow_error', message } };
   }
 }

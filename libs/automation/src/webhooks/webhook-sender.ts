@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Webhook } from 'standardwebhooks';
 import { asOwner } from '#auth';
 import { Config, type WebhookConfig } from '#config';
-import { backoff, cleanText } from '#core';
+import { backoff, cleanText, unlessAborted, withDeadline } from '#core';
 import { Database } from '#database';
 import { Outbound } from '#outbound';
 import type { OutboxRow, Topic } from '#platform';
@@ -63,13 +63,9 @@ export class WebhookSender {
       'webhook-timestamp': String(Math.floor(sentAt.getTime() / 1000)),
       'webhook-signature': new Webhook(secret).sign(row.id, sentAt, body),
     };
-    const timeout = AbortSignal.timeout(TIMEOUT_SECONDS * 1000);
-    const request = { method: 'POST', headers, body, signal: AbortSignal.any([shutdown, timeout]) };
-    const { isOk, status, text } = await fetchText(this.outbound, url, request, ANSWER_BYTES).catch(
-      (error: unknown) => {
-        throw timeout.aborted ? new Error(`it gave no answer in ${TIMEOUT_SECONDS} s`) : error;
-      },
-    );
+    const signal = withDeadline(shutdown, TIMEOUT_SECONDS);
+    const sent = fetchText(this.outbound, url, { method: 'POST', headers, body, signal }, ANSWER_BYTES);
+    const { isOk, status, text } = await unlessAborted(sent, signal);
     if (!isOk) throw new Error(`it answered ${status}${text.trim() && `: ${cleanText(text.trim())}`}`);
   }
 

@@ -4,7 +4,7 @@ export function cleanText(text: string): string {
 }
 
 /** How deep a request's body or a call's arguments may nest, which keeps every walk over them on the stack. */
-export const MAX_JSON_DEPTH = 64;
+const MAX_JSON_DEPTH = 64;
 
 /** A JSON value with every string and key cleaned. Throws a RangeError if it nests beyond `depth`. */
 export function cleanJson<T>(value: T, depth: number = MAX_JSON_DEPTH): T {

@@ -23,12 +23,16 @@ export class KeptResults {
   ) {}
 
   async store(runId: string, { call_id, outcome }: KeptResult, signal: AbortSignal): Promise<void> {
-    const { name, arguments: args } = (await this.waits.awaitedCall(runId, call_id)).payload;
+    const { payload: call } = await this.waits.awaitedCall(runId, call_id);
     const [run] = await this.database.query<Row>(SUBJECT, [runId]);
     if (!run) return;
     const subject = { run, spec: run.spec, user: { endUser: run.end_user ?? undefined } };
     try {
-      const changed = await new TeamFunctions(subject, this.config, signal).askAboutResult(name, args, outcome);
+      const changed = await new TeamFunctions(subject, this.config, signal).askAboutResult(
+        call,
+        call.arguments,
+        outcome,
+      );
       await this.waits.finish(runId, call_id, withText(outcome, changed ?? outcome.result), changed !== undefined);
     } catch (error) {
       if (!(error instanceof HookFailure)) throw error;

@@ -4,6 +4,7 @@ import { Config, isListedIn } from '#config';
 import { HookFailure } from '#core';
 import { ModelCatalog, Prices } from '#llm';
 import { type Decision, decisionOf, type Run, type Spec, type Step, UNANSWERED } from '#runs';
+import { Log } from '#telemetry';
 import { labelOf, type Subject, TeamFunctions } from './team-functions.js';
 
 /** How many messages of a stateless request's history are judged at a time. */
@@ -23,6 +24,7 @@ export class Opening {
     private readonly models: ModelCatalog,
     private readonly prices: Prices,
     private readonly config: Config,
+    private readonly log: Log,
   ) {}
 
   /** Records what they decide. False if that has ended the run. */
@@ -62,7 +64,14 @@ export class Opening {
     const { run } = unopened;
     if (run.is_held_back) {
       const functions = new TeamFunctions(unopened, this.config, journal.signal);
-      const passes = await functions.ask('message', { text: run.user_message }).then(mayBeSeen, unlessHookFailure);
+      const passes = await functions.ask('message', { text: run.user_message }).then(mayBeSeen, (error: unknown) => {
+        if (!(error instanceof HookFailure)) throw error;
+        this.log.warn('A message reaches staff, and will reach no model', {
+          run_id: run.id,
+          reason: error.message,
+          error: error.cause,
+        });
+      });
       if (passes) await unopened.admit();
     }
     await journal.end(UNANSWERED);
@@ -100,11 +109,6 @@ export class Opening {
 
 export function mayBeSeen(decided: Pick<Decision, 'reply' | 'handoff'> | undefined): boolean {
   return !decided?.reply || decided.handoff !== undefined;
-}
-
-function unlessHookFailure(error: unknown): false {
-  if (!(error instanceof HookFailure)) throw error;
-  return false;
 }
 
 function followsPrepare({ step_type, payload }: Step): boolean {

@@ -8,7 +8,7 @@ import {
   type RunsEndUser,
 } from '#config';
 import { askInTime, cleanJson, HookFailure } from '#core';
-import type { Arguments, Run, Spec, ToolResult } from '#runs';
+import type { Arguments, CallPlace, Run, Spec, ToolResult } from '#runs';
 import { describeIssues, type ToolDefinition } from '#tools';
 
 type Decided<Name extends keyof typeof DECISIONS> = z.output<(typeof DECISIONS)[Name]> | undefined;
@@ -66,11 +66,12 @@ export class TeamFunctions {
 
   /** The text to store in a result's place, if that is another. */
   async askAboutResult(
-    name: string,
+    { name, parent_call_id: parentCallId }: CallPlace & { name: string },
     args: Arguments | null,
     { result, error }: ToolResult,
   ): Promise<string | undefined> {
-    const decided = await this.ask('result', { name, arguments: structuredClone(args), result, error });
+    const given = { name, arguments: structuredClone(args), result, error, ...(parentCallId && { parentCallId }) };
+    const decided = await this.ask('result', given);
     return decided?.result === result ? undefined : decided?.result;
   }
 

@@ -1,10 +1,9 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Config } from '#config';
-import { messageOf, StartError } from '#core';
+import { messageOf, StartError, wait, withDeadline } from '#core';
 import type { Outbound } from '#outbound';
 import { langfuseAuthorization } from '#telemetry';
 
-const TIMEOUT_MS = 30_000;
+const TIMEOUT_SECONDS = 30;
 const MAX_ATTEMPTS = 5;
 const MAX_WAIT_SECONDS = 60;
 
@@ -35,16 +34,13 @@ export class LangfuseClient {
 
   private async send(path: string, body: string | undefined, signal: AbortSignal): Promise<Response> {
     for (let attempt = 1; ; attempt++) {
-      // Not AbortSignal.timeout, which Node 20 may collect inside AbortSignal.any. It runs on, to cover the body too.
-      const overdue = new AbortController();
-      setTimeout(() => overdue.abort(new Error(`no answer in ${TIMEOUT_MS / 1000} s`)), TIMEOUT_MS).unref();
       const response = await this.outbound
         .fetch(this.baseUrl + path, {
           method: body ? 'POST' : 'GET',
           headers: { authorization: this.authorization, ...(body && { 'content-type': 'application/json' }) },
           body,
           redirect: 'manual',
-          signal: AbortSignal.any([signal, overdue.signal]),
+          signal: withDeadline(signal, TIMEOUT_SECONDS),
         })
         .catch((error: Error) => {
           signal.throwIfAborted();
@@ -56,9 +52,7 @@ export class LangfuseClient {
       await response.body?.cancel();
       if (response.status !== 429 || attempt === MAX_ATTEMPTS) throw refusal(response.status);
       const seconds = Number(response.headers.get('retry-after')) || attempt;
-      await sleep(Math.min(seconds, MAX_WAIT_SECONDS) * 1000, undefined, { signal }).catch(() =>
-        signal.throwIfAborted(),
-      );
+      await wait(Math.min(seconds, MAX_WAIT_SECONDS) * 1000, signal);
     }
   }
 }

@@ -5,7 +5,8 @@ import type { Conduct } from './case.js';
 export function conductOf(runId: string, steps: Step[]): Conduct {
   const last = steps.at(-1);
   return {
-    calls: pastCallsIn(runId, steps),
+    // A script gets its recorded result in a replay, so it makes no calls there.
+    calls: pastCallsIn(runId, steps).filter(({ parent_call_id }) => !parent_call_id),
     status: endingStatus(last?.step_type ?? '') ?? 'running',
     error: last?.step_type === 'run_failed' ? last.payload.code : null,
     reply: replyOf(last) ?? null,

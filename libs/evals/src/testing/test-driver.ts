@@ -72,9 +72,9 @@ export class TestDriver {
     const given = outcomeOfChild(child.id, child.steps);
     const outcome = withText(given, await this.config.redaction.text(given.result));
     const functions = new TeamFunctions(facts, this.config, journal.signal);
-    const changed = await functions.askAboutResult(call.payload.name, call.payload.arguments, outcome);
-    const result = storedResult(changed ?? outcome.result, this.config, facts.spec, call.payload);
-    journal.record(...resultStepsOf(call, { ...outcome, result }, changed !== undefined));
+    const changed = await functions.askAboutResult(call.payload, call.payload.arguments, outcome);
+    const stored = storedResult(withText(outcome, changed ?? outcome.result), this.config, facts.spec, call.payload);
+    journal.record(...resultStepsOf(call, stored, changed !== undefined));
   }
 
   /** An error that is no way for a run to fail, such as a script that has run out, is the test's. */

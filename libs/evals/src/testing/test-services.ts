@@ -26,6 +26,7 @@ import {
   BasicTools,
   compileSchema,
   ConnectedCalls,
+  FixedTools,
   MemoryTools,
   SchemaChecker,
   Scripts,
@@ -54,6 +55,7 @@ const LOOP = [
   ModelCatalog,
   Prices,
   StopBudget,
+  FixedTools,
   ToolRegistry,
 ];
 const BUILT_IN_TOOLS = [BasicTools, MemoryTools, SummaryTools, WebTools];

@@ -2,7 +2,6 @@ import { readFileSync } from 'node:fs';
 import { Injectable } from '@nestjs/common';
 import { Config } from '#config';
 import { estimateTokens, shorten } from '#core';
-import { Database } from '#database';
 import { ModelCaller, ModelCatalog } from '#llm';
 import type { OutboxRow } from '#platform';
 import { Meters } from '#runs';
@@ -11,7 +10,6 @@ import { type Fact, Memories } from '../memories.js';
 import type { MemoryRecord } from '../memory.entity.js';
 import { MemorySearch } from '../memory-search.js';
 import { agentAsReader, type MemoryReader } from '../reader.js';
-import { expireDeletions } from './deleted-memories.js';
 import { factsIn, letterOf } from './reply.js';
 import { type UnreadMessage, UnreadMessages } from './unread-messages.js';
 
@@ -29,7 +27,6 @@ const MESSAGE_OVERHEAD_TOKENS = 15;
 @Injectable()
 export class Extractor {
   constructor(
-    private readonly database: Database,
     private readonly unread: UnreadMessages,
     private readonly memories: Memories,
     private readonly search: MemorySearch,
@@ -51,11 +48,6 @@ export class Extractor {
     const standing = batch.filter(({ is_replaced }) => !is_replaced);
     const facts = standing.length ? await this.propose(standing, model, budget, signal) : [];
     await this.memories.revise(first, facts, (connection) => this.unread.markRead(row, batch, connection));
-  }
-
-  /** Drops the notes of deletions that no message can bring back any more. */
-  expireDeletions(): Promise<void> {
-    return expireDeletions(this.database);
   }
 
   private async propose(batch: UnreadMessage[], model: string, budget: number, signal: AbortSignal): Promise<Fact[]> {

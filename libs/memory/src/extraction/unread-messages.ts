@@ -3,6 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { Database, type Queryable } from '#database';
 import { Outbox, type OutboxRow } from '#platform';
 import { IS_REPLACED } from '#runs';
+import { expireDeletions } from './deleted-memories.js';
 
 const MOST_AT_ONCE = 20;
 const POLL_MS = 50;
@@ -66,6 +67,11 @@ export class UnreadMessages {
   /** The message of this row, and those of its session that follow it. */
   batchFrom({ id }: OutboxRow): Promise<UnreadMessage[]> {
     return this.database.query(BATCH, [id]);
+  }
+
+  /** Drops the notes of deletions that no message can bring back any more. */
+  expireDeletions(): Promise<void> {
+    return expireDeletions(this.database);
   }
 
   /** False if another worker has taken the batch over. */

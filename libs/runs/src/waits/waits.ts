@@ -56,7 +56,8 @@ export class Waits {
   ) {}
 
   async decide(caller: Caller, runId: string, decision: Decision, tools: DecidedTools): Promise<void> {
-    const remarks = await this.config.redaction.json({ reason: decision.reason, note: decision.note });
+    const { reason, note, arguments: args } = decision;
+    const written = await this.config.redaction.json({ reason, note, arguments: args });
     if (decision.arguments && !(isStaff(caller) && decision.approved))
       throw invalidField('arguments', 'Only staff may send arguments, and only with an approval.');
     const find = (): Promise<RunState> => this.reader.findFor(caller, runId, 'decide');
@@ -68,11 +69,11 @@ export class Waits {
         throw new Refusal('forbidden', 'not_approver', 'Only staff may decide this call.');
       if (earlier) throw new Refusal('conflict', 'already_decided', 'This call is already decided.');
       if (!run.is_parked) throw new NotYet();
-      const edited = decision.arguments && tools.acceptEdit(asked.payload, decision.arguments);
+      const edited = written.arguments && tools.acceptEdit(asked.payload, written.arguments);
       return [
         {
           step_type: 'approval',
-          payload: { ...decision, ...remarks, arguments: edited, decided_by: caller.userId, decided_as },
+          payload: { ...decision, ...written, arguments: edited, decided_by: caller.userId, decided_as },
         },
       ];
     });
@@ -93,8 +94,11 @@ export class Waits {
       () => this.reader.get(runId),
       (steps, run) => {
         const call = awaitedIn(steps, run, callId);
-        const result = storedResult(outcome.result, this.config, this.modelOf(run, steps), call.payload);
-        return resultStepsOf(call, { ...outcome, result }, isChanged);
+        return resultStepsOf(
+          call,
+          storedResult(outcome, this.config, this.modelOf(run, steps), call.payload),
+          isChanged,
+        );
       },
     );
   }

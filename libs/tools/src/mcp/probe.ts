@@ -1,9 +1,8 @@
-import type { McpServerConfig } from '#config';
+import { blankerOf, type McpServerConfig } from '#config';
 import { isObject, messageOf, shorten } from '#core';
 import type { Outbound } from '#outbound';
 import { isOffered } from './tool-filter.js';
 
-const MIN_SECRET_LENGTH = 8;
 const REASON_TOKENS = 200;
 const SCRIPT_OR_FLAG = /^[\w./@-]+\.([cm]?[jt]s|py|sh|jar)$|^--[a-z-]+$/;
 
@@ -34,9 +33,5 @@ function redact(text: string, declared: McpServerConfig): string {
     'url' in declared
       ? [declared.url, ...Object.values(declared.headers)]
       : [...Object.values(declared.env), ...declared.args.filter((argument) => !SCRIPT_OR_FLAG.test(argument))];
-  return given
-    .flatMap((value) => [value, ...value.split(/\s/), ...value.split(/[\s=:@/?&]/)])
-    .filter((part) => part.length >= MIN_SECRET_LENGTH)
-    .sort((a, b) => b.length - a.length)
-    .reduce((shown, part) => shown.replaceAll(part, '[redacted]'), text);
+  return blankerOf(given.flatMap((value) => [value, ...value.split(/\s/), ...value.split(/[\s=:@/?&]/)]))(text);
 }

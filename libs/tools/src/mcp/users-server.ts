@@ -67,6 +67,18 @@ export class UsersServer {
     }
   }
 
+  /** Stands for a tool that can't be listed yet. The real one's rules are checked again when the call starts. */
+  untilSignIn(name: string, signIn: ToolDefinition): ToolDefinition {
+    const { tools, approval } = this.declared;
+    const parameters = { type: 'object', additionalProperties: true };
+    return {
+      ...signIn,
+      name,
+      parameters,
+      approval: tools[name.slice(prefixOf(this.name).length)]?.approval ?? approval,
+    };
+  }
+
   private signIn(run: ToolDefinition['run']): ToolDefinition {
     return {
       name: this.signInName,

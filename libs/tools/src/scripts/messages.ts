@@ -28,8 +28,9 @@ export interface ScriptJob {
 }
 
 export interface ScriptEnd {
-  /** What it logged, and then what it returned or threw. */
+  /** What it returned or threw. */
   text: string;
+  logged?: string;
   /** After `broken` it has passed a limit or taken another way, and calls that have not started never do. */
   as: 'returned' | 'threw' | 'broken';
 }

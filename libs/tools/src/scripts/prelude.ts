@@ -36,6 +36,18 @@ export const PRELUDE = `(() => {
     return (line ? 'Line ' + line + ': ' : '') + said;
   }
 
+  // QuickJS would ignore a locale or a time zone, and give a wrong day or order.
+  for (const { prototype } of [Date, Number, String, Array]) {
+    for (const name of Object.getOwnPropertyNames(prototype).filter((name) => /locale/i.test(name))) {
+      const plain = prototype[name];
+      prototype[name] = function (...given) {
+        const options = given.slice(name === 'localeCompare' ? 1 : 0);
+        if (options.some((option) => option !== undefined)) throw new RangeError(name + ' has no locales or time zones here.');
+        return plain.apply(this, given);
+      };
+    }
+  }
+
   globalThis.console = { log, info: log, warn: log, error: log, debug: log };
   globalThis.tools = new Proxy({}, { get: (_, name) => (typeof name === 'string' && name !== 'then' && name !== 'toJSON' ? (args) => call(name, args) : undefined) });
   globalThis.files = {
@@ -60,7 +72,7 @@ export const PRELUDE = `(() => {
       else resolve(isJson ? parse(text) : text);
     },
     take() {
-      const progress = stringify({ calls, end: end && { as: end.as, text: logged + end.text } });
+      const progress = stringify({ calls, end: end && { ...end, logged } });
       calls = [];
       return progress;
     },

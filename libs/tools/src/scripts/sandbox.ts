@@ -39,7 +39,7 @@ const wasmModule = new WebAssembly.Module(
 // A script can tamper with anything in its own world, the prelude's lists included.
 const progressSchema = z.object({
   calls: z.array(z.object({ name: z.string().max(200), arguments: z.string() })),
-  end: z.object({ as: z.enum(['returned', 'threw']), text: z.string() }).optional(),
+  end: z.object({ as: z.enum(['returned', 'threw']), text: z.string(), logged: z.string() }).optional(),
 });
 
 /** QuickJS asks this thread for the time, and seeds its random numbers with it. */

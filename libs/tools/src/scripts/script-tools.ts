@@ -29,7 +29,7 @@ const HOW_TO_WRITE = [
   'You get what it returns and what it gives console.log, and nothing else.',
   '`await tools.NAME(args)` calls any of your other tools, and gives its result (parsed, if it is JSON) or throws an error with a `code`.',
   'There are also `await files.list()`, `files.text(id)` and `files.create(name, text)`.',
-  'It has no network, timers or imports, 5 s of computing and 1,000 calls.',
+  'It has no network, timers, imports or Intl, 5 s of computing and 1,000 calls.',
 ];
 
 /** It does nothing itself: each effect is an inner call's. */

@@ -16,13 +16,21 @@ export class Scripts implements OnApplicationShutdown {
     isReusable: (_, progress) => progress === 'lost' || !(progress.end && progress.isLarge),
   });
 
+  /** The executions whose process has ended under them, as when the system runs out of memory. */
+  private readonly cutOff = new WeakSet<object>();
+
   onApplicationShutdown(): void {
     this.work.close();
   }
 
   /** `execution` stands for the script in all of its jobs. */
   async advance(userId: string, execution: object, job: ScriptJob, signal: AbortSignal): Promise<ScriptProgress> {
-    const answer = await this.work.run(userId, job, signal, execution);
+    const answer = await this.work.run(userId, job, signal, execution).catch(() => signal.throwIfAborted());
+    if (!answer) {
+      if (this.cutOff.has(execution)) return { calls: [], end: { as: 'broken', text: 'Its process ended twice.' } };
+      this.cutOff.add(execution);
+      return 'lost';
+    }
     if ('result' in answer) return answer.result;
     return { calls: [], end: { as: 'broken', text: answer.exceeded === 'time' ? OUT_OF_TIME : OUT_OF_MEMORY } };
   }

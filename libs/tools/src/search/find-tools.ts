@@ -1,4 +1,4 @@
-import { isObject, parseJson, shorten, Slices } from '#core';
+import { shorten, Slices } from '#core';
 import type { Step } from '#runs';
 import { FIND_TOOLS } from '../builtin/names.js';
 import { compileSchema } from '../json-schema.js';
@@ -8,6 +8,8 @@ import type { ToolSearch } from './tool-search.js';
 const FOUND_AT_ONCE = 5;
 export const MOST_FOUND_TOOLS = 30;
 const DESCRIPTION_TOKENS = 40;
+/** A result is not parsed, since the team's `result` function may have put its own words around it. */
+const FOUND_NAME = /(?<="name":")[\w-]+/g;
 
 const PARAMETERS = {
   type: 'object',
@@ -40,8 +42,8 @@ export function defineFindTools(tools: ToolDefinition[], search: ToolSearch): To
 /** The latest that these steps have found, in the order of their first finding, so that a list grows only at its end. */
 export function toolsFoundIn(steps: readonly Step[]): string[] {
   const names = steps.flatMap(({ step_type, payload }) => {
-    const found = step_type === 'tool_result' && payload.name === FIND_TOOLS && parseJson(payload.result);
-    return Array.isArray(found) ? found.flatMap((tool) => (isObject(tool) ? String(tool.name) : [])) : [];
+    const found = step_type === 'tool_result' && payload.name === FIND_TOOLS ? payload.result : '';
+    return found.match(FOUND_NAME) ?? [];
   });
   const latest = new Set([...new Set(names.toReversed())].slice(0, MOST_FOUND_TOOLS));
   return [...new Set(names)].filter((name) => latest.has(name));

@@ -1,6 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import { Bm25, isStopWord, keywordsOf, queryKeywordsOf, type SlicedWork, Slices, unlessAborted } from '#core';
+import {
+  Bm25,
+  isStopWord,
+  keywordsOf,
+  queryKeywordsOf,
+  type SlicedWork,
+  Slices,
+  unlessAborted,
+  withDeadline,
+} from '#core';
 import { Embedder, type ToolSpec } from '#llm';
 import { closenessBeyondChance, cosineOf, Embeddings } from '#memory';
 import { Log } from '#telemetry';
@@ -11,7 +20,7 @@ const LENGTH_WEIGHT = 0.75;
 const TEXTS_PER_REQUEST = 16;
 /** Any model takes this much. */
 const EMBEDDED_CHARACTERS = 500;
-const EMBEDDING_TIMEOUT_MS = 30_000;
+const EMBEDDING_TIMEOUT_SECONDS = 30;
 /** How long a search waits for vectors that are still being made. */
 const PATIENCE_MS = 2000;
 const MOST_VECTORS = 10_000;
@@ -86,10 +95,7 @@ export class ToolSearch {
     const embedMissing = async (): Promise<void> => {
       for (const texts = missing(); texts.length && !signal?.aborted;) {
         const batch = texts.splice(0, TEXTS_PER_REQUEST);
-        const vectors = await this.embedder.embed(
-          batch,
-          AbortSignal.any([AbortSignal.timeout(EMBEDDING_TIMEOUT_MS), signal ?? []].flat()),
-        );
+        const vectors = await this.embedder.embed(batch, withDeadline(signal, EMBEDDING_TIMEOUT_SECONDS));
         for (const [index, text] of batch.entries()) this.vectors.set(text, Float32Array.from(vectors[index]!));
       }
     };
