@@ -45,6 +45,16 @@ it('streams Markdown that stays text, through a reload and into a new tab', asyn
   expect(await messagesOn(tab)).toEqual(said);
 });
 
+it('shows entities as their characters, and no definition of a link', async () => {
+  const page = await openChat();
+  await send(page, model.on('Who?', say('[AT&amp;T][1], `&amp;`\n\n[1]: https://shop.example/?a=1&amp;b=2')));
+  await button(page, 'Regenerate').waitFor();
+  expect((await messagesOn(page))[1]).toBe('AT&T, &amp;');
+  expect(await chatOf(page).getByRole('link', { name: 'AT&T' }).getAttribute('href')).toBe(
+    'https://shop.example/?a=1&b=2',
+  );
+});
+
 it('edits, regenerates, rates, steers and starts over', async () => {
   const page = await openChat();
   await send(page, model.on('One.', say('First.'), say('Again.')));

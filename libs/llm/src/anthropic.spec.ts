@@ -85,6 +85,16 @@ test('an older model thinks within the cap on its output, and a temperature is s
   ]);
 });
 
+test('a model that always thinks does so least for "none", and is told to drop thinking that no longer fits', async () => {
+  const rig = await start({ CHAT_MODEL: 'claude-opus-5-5' });
+  rig.play(claude(text('Hi.')));
+  await rig.ask({ settings: { reasoning: 'none' } });
+  expect(rig.requests[0]!.body).toMatchObject({
+    thinking: { type: 'adaptive', block_binding: { prefix_mismatch_behavior: 'drop_block' } },
+    output_config: { effort: 'low' },
+  });
+});
+
 test('a model of an unknown name that refuses adaptive thinking is given a budget from then on', async () => {
   const rig = await start({ CHAT_MODEL: 'house-model' });
   rig.play(claudeError(400, 'adaptive thinking is not supported on this model'), claude(text('Hi.')));

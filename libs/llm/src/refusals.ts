@@ -29,6 +29,11 @@ const OPTIONAL_PARTS = {
   cache_control: { refusal: /cache_control/ },
   // Claude wants its own thinking before the calls that it is answering, and another model's calls have none.
   thinking_after_calls: { refusal: /expected .?thinking|must start with a thinking/i, isLocal: true },
+  // These models always think, and refuse their own earlier thinking once the prompt, tools or history have changed.
+  bound_thinking: {
+    refusal: /block_binding|prefix_mismatch|anthropic-beta/i,
+    refusedBy: /^(?!.*claude-(fable-5[-.][1-9]|(opus|sonnet)-5[-.]5))/,
+  },
   // Reasoning that was sealed under an old key, or for a history that has since been cut.
   signed_thinking: { refusal: /signature.*thinking|thinking.*(signature|block)/i, isLocal: true },
   // Without it thinking has a budget of tokens.

@@ -47,9 +47,12 @@ function dayInMonth(
   return earliest + ((WEEKDAYS.indexOf(weekday.toLowerCase()) - new Date(earliest).getUTCDay() + 7) % 7) * DAY_MS;
 }
 
-/** Each language's words for the two days before today and after it. English is left to the parser. */
+/** Each language's words for the two days before today and after it. The parser has the rest of English. */
 function readRelativeDays(): NonNullable<typeof relativeDays> {
-  const offsets = new Map<string, number>();
+  const offsets = new Map([
+    ['day after tomorrow', 2],
+    ['day before yesterday', -2],
+  ]);
   for (const language of [...LANGUAGES.slice(1), 'ja', 'ko', 'zh']) {
     const format = new Intl.RelativeTimeFormat(language, { numeric: 'auto' });
     for (const offset of [-2, -1, 1, 2]) offsets.set(format.format(offset, 'day').toLowerCase(), offset);

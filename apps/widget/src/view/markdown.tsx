@@ -5,9 +5,21 @@ import { hideBackslashes, isInWord, isTooDense, withBackslashes } from '../../..
 import { useWidget } from './context.js';
 import { Link } from './controls.js';
 
-/** A noncharacter, which no text is meant to hold. */
-const CITATION = /\uFDD1(\d+)\uFDD1/;
-export const citationMark = ({ number }: { number: number }): string => `\uFDD1${number}\uFDD1`;
+/** A noncharacter, which no text is meant to hold. The space keeps it out of a link or a word before it. */
+const CITATION = / ?\uFDD1(\d+)\uFDD1/;
+const ENTITIES: Record<string, string> = {
+  amp: '&',
+  lt: '<',
+  gt: '>',
+  quot: '"',
+  apos: "'",
+  '#39': "'",
+  nbsp: '\u00a0',
+};
+const ENTITY = new RegExp(`&(${Object.keys(ENTITIES).join('|')});`, 'g');
+
+const decoded = (text: string): string => text.replace(ENTITY, (_, name: string) => ENTITIES[name]!);
+export const citationMark = ({ number }: { number: number }): string => ` \uFDD1${number}\uFDD1`;
 
 interface Props {
   text: string;
@@ -83,15 +95,16 @@ export function Markdown({ text, onCitation }: Props): VNode {
       case 'codespan':
         return <code dir="auto">{plain(token.text)}</code>;
       case 'link':
-        return <Link href={token.href}>{all(token.tokens)}</Link>;
+        return <Link href={decoded(token.href)}>{all(token.tokens)}</Link>;
       // Fetching it would send its address, and whatever the model was tricked into putting there, to its host.
       case 'image':
         return <Link href={token.href}>{withBackslashes(token.text) || settings.text('image')}</Link>;
       case 'text':
-        return token.tokens ? all(token.tokens) : plain(token.raw);
+        return token.tokens ? all(token.tokens) : plain(decoded(token.raw));
       case 'escape':
         return token.raw.slice(1);
       case 'space':
+      case 'def':
         return null;
       default:
         return plain(token.raw);

@@ -40,7 +40,10 @@ export async function discover(
   if (!checkResourceAllowed({ requestedResource: serverUrl, configuredResource: resource }))
     throw new Error('it asks for tokens that are for another server');
 
-  const scopes = declared.scopes ?? scope?.split(' ') ?? resourceMetadata?.scopes_supported;
+  const needed = scope?.split(' ') ?? resourceMetadata?.scopes_supported;
+  // Without it, some servers give no refresh token.
+  const lasting = metadata.scopes_supported?.filter((each) => each === 'offline_access') ?? [];
+  const scopes = declared.scopes ?? (needed && [...new Set([...needed, ...lasting])]);
   const addresses = {
     authorizeUrl: checked(metadata.authorization_endpoint),
     tokenUrl: checked(metadata.token_endpoint),

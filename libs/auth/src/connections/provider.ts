@@ -28,6 +28,14 @@ const NOT_THE_GRANTS_FAULT = [
   'server_error',
   'temporarily_unavailable',
   'slow_down',
+  'unsupported_grant_type',
+  // Slack's.
+  'bad_client_secret',
+  'invalid_client_id',
+  'internal_error',
+  'fatal_error',
+  'ratelimited',
+  'service_unavailable',
 ];
 
 export class GrantRefused extends Error {}
@@ -113,7 +121,7 @@ export class Provider {
     ) => Promise<oauth.TokenEndpointResponse>,
   ): Promise<OAuthTokens> {
     const { clientSecret, clientAuth, resource } = this.details;
-    const withSecret = clientAuth === 'basic' ? oauth.ClientSecretBasic : oauth.ClientSecretPost;
+    const withSecret = clientAuth === 'basic' ? basicAuthentication : oauth.ClientSecretPost;
     const options: oauth.TokenEndpointRequestOptions = {
       [oauth.customFetch]: this.outbound.fetch,
       // The operator wrote the address, or discovery has checked it.
@@ -140,13 +148,34 @@ export class Provider {
     }
   }
 
-  /** Some providers refuse with a 200. An ID token is dropped, since we have no use for one and could not check it. */
+  /** Some providers refuse with a 200. */
   private async accepted(response: Response): Promise<Response> {
     const body: unknown = await response.json().catch(() => undefined);
     const { error, ...tokens } = isObject(body) ? body : {};
-    if (response.ok && error === undefined) return Response.json({ ...tokens, id_token: undefined });
+    if (response.ok && error === undefined) return Response.json(inStandardForm(tokens));
     const code = NOT_THE_GRANTS_FAULT.find((known) => known === error);
     if (typeof error === 'string' && !code && [200, 400, 401, 403].includes(response.status)) throw new GrantRefused();
     throw providerDown(this.connection, code ?? `it answered ${response.status}`);
   }
+}
+
+/**
+ * Only what we use, since providers break the standard in the rest: Twitch lists its scopes, and Slack has its own
+ * types of token, with the user's under `authed_user`. An ID token we could not check.
+ */
+function inStandardForm(body: Record<string, unknown>): object {
+  const { access_token, refresh_token, expires_in } =
+    isObject(body.authed_user) && body.authed_user.access_token ? body.authed_user : body;
+  return {
+    access_token,
+    refresh_token: refresh_token || undefined,
+    expires_in: expires_in || undefined,
+    token_type: 'bearer',
+  };
+}
+
+/** The library's own also escapes "-", "_" and ".", which some providers don't decode. */
+function basicAuthentication(secret: string): oauth.ClientAuth {
+  return (_, { client_id }, __, headers) =>
+    headers.set('authorization', `Basic ${btoa([client_id, secret].map(encodeURIComponent).join(':'))}`);
 }

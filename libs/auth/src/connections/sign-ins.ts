@@ -2,6 +2,7 @@ import { createHash, randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { Refusal } from '#core';
 import { Database } from '#database';
+import { Log } from '#telemetry';
 import { TEAM_USER_ID } from '../caller.js';
 import type { User } from '../user.entity.js';
 import { Credentials, type OAuthTokens, type Slot } from './credentials.js';
@@ -42,6 +43,7 @@ export class SignIns {
     private readonly credentials: Credentials,
     private readonly vault: Vault,
     private readonly database: Database,
+    private readonly log: Log,
   ) {}
 
   /** The credential that is this user's to make and remove. */
@@ -91,6 +93,7 @@ export class SignIns {
       return { confirmation, returnUrl: isPopup ? undefined : this.providers.declared(connection).returnUrl };
     } catch (error) {
       if (!(error instanceof GrantRefused || error instanceof Refusal)) throw error;
+      if (error instanceof Refusal) this.log.warn('A sign-in failed', { connection, reason: error.message });
       return { problem: error instanceof GrantRefused ? 'expired' : 'down', retryUrl };
     }
   }

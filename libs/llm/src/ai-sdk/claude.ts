@@ -19,6 +19,10 @@ interface Thinking {
 export function claudeThinking(effort: ReasoningEffort, outputCap: number | undefined, allows: Allows): Thinking {
   const none = { options: {}, answerTokens: outputCap };
   if (!allows('thinking', effort === 'none')) return none;
+  if (allows('bound_thinking')) {
+    const thinking = { type: 'adaptive', blockBinding: { prefixMismatchBehavior: 'drop_block' } };
+    return { ...none, options: { thinking, effort: effort === 'none' || effort === 'minimal' ? 'low' : effort } };
+  }
   if (effort === 'none') return { ...none, options: { thinking: { type: 'disabled' } } };
   if (!allows('thinking_after_calls')) return none;
   if (allows('adaptive_thinking', effort)) {

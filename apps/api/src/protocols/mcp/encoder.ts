@@ -7,6 +7,7 @@ export const outcomeSchema = z.object({
   status: z.enum(RUN_STATUSES),
   session_id: z.string(),
   run_id: z.string(),
+  text: z.string().describe('The answer, or what the run waits for.'),
   output: z.unknown().describe('The answer as JSON, if the agent has a schema for it, and otherwise null.'),
 });
 
@@ -18,9 +19,11 @@ const UNFINISHED: Partial<Record<RunStatus, string>> = {
 /** A run, as its caller may see it, as a tool's result. */
 export function resultOf(run: ShownStatus, signIns: AwaitedSignIn[]): CallToolResult {
   const { status, session_id, run_id, output } = run;
+  const text = textOf(run, signIns);
   return {
-    content: [{ type: 'text', text: textOf(run, signIns) }],
-    structuredContent: { status, session_id, run_id, output },
+    content: [{ type: 'text', text }],
+    // Some clients give their model only this.
+    structuredContent: { status, session_id, run_id, text, output },
     isError: status === 'failed' || status === 'cancelled',
   };
 }
