@@ -14,7 +14,7 @@ export class Profiles {
   private readonly read: (id: string) => Promise<{ body: Profile } | undefined>;
 
   constructor(private readonly database: Database) {
-    this.read = readerById<{ id: string; body: Profile }>(database, 'SELECT id, body FROM profiles WHERE id = ANY($1)');
+    this.read = readerById<{ id: string; body: Profile }>(database, 'SELECT id, body FROM profiles');
   }
 
   /** Gives its id. `expiresAt` is in seconds since 1970. */

@@ -46,10 +46,7 @@ export class Tokens {
     private readonly profiles: Profiles,
     private readonly config: Config,
   ) {
-    this.readUser = readerById<TokenUser>(
-      database,
-      'SELECT id, role, tenant, token_version FROM users WHERE id = ANY($1)',
-    );
+    this.readUser = readerById<TokenUser>(database, 'SELECT id, role, tenant, token_version FROM users');
   }
 
   /** A token for this caller. One that has `expiresAt` keeps it, so that no token can renew itself. */

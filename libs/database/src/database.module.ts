@@ -33,6 +33,9 @@ function connect({ url, isPooled, searchPath, schema }: DatabaseAccess): Promise
     if (isPooled) return;
     // Or a statement that we have given up on would keep its server connection until the lock is free.
     await client.query(`SET lock_timeout = ${STATEMENT_TIMEOUT_MS}`);
+    // A prepared plan that was made while a table was small would read all of it until autovacuum comes by.
+    // Before PostgreSQL 18 this inflates the cost of a scan that can't be avoided, which would then be compiled.
+    await client.query('SET enable_seqscan = off; SET jit = off');
     if (searchPath) await client.query(`SET search_path = ${searchPath}`);
   };
   return new DataSource({

@@ -8,4 +8,4 @@ export { joinDatabase, type OpenDatabase, openDatabase } from './open-database.j
 export { newestFirst, type Page, pageOf, type PageRequest } from './page.js';
 export { Parameters } from './parameters.js';
 export { repositoriesOf } from './repositories.js';
-export { readerById } from './by-id.js';
+export { GIVEN_IDS, readerById } from './by-id.js';

@@ -100,8 +100,7 @@ export class RunReader {
     if (!isUUID(id, 'loose')) throw notFound('run');
     const columns = [STATE_COLUMNS, ...more].join();
     const read =
-      this.stateReaders.get(more.join()) ??
-      readerById<RunState>(this.database, `SELECT ${columns} FROM runs WHERE id = ANY($1)`);
+      this.stateReaders.get(more.join()) ?? readerById<RunState>(this.database, `SELECT ${columns} FROM runs`);
     this.stateReaders.set(more.join(), read);
     const run = await read(id);
     if (!run) throw notFound('run');

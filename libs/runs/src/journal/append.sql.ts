@@ -1,11 +1,8 @@
 // The one statement that stores steps. What follows from a step is written with it, so it happens exactly once.
+import { GIVEN_IDS } from '#database';
 import { OUTBOX_SQL } from '#platform';
 import { USAGE_SQL } from '../usage/usage.sql.js';
 import { TOPICS } from './consequences.js';
-
-// The subquery hides the array's length. Among many unfinished runs, PostgreSQL would otherwise find each call's own
-// plan cheaper than the prepared one, and plan every commit anew, which takes twice as long as running it.
-const RUN_IDS = '(SELECT $1::uuid[])::uuid[]';
 
 const RUNS_AND_STEPS = `
   changed AS (
@@ -30,7 +27,7 @@ const RUNS_AND_STEPS = `
       active_ms int, is_parked bool, is_progress bool, has_doubts bool, variant text, read int, hands_off bool,
       ending json, steps json, outbox json, used json
     )
-    WHERE runs.id = ANY(${RUN_IDS}) AND runs.id = change.id
+    WHERE runs.id = ANY(${GIVEN_IDS}) AND runs.id = change.id
       AND runs.fence = change.fence AND runs.step_count = change.step_count AND completed_at IS NULL
       AND runs.joined <= coalesce(change.read, runs.joined)
     RETURNING runs.id, session_id, user_id, tenant, agent, turn, runs.status, lease_until, completed_at, change.steps, change.outbox,
@@ -54,11 +51,11 @@ const WAITS_SQL = `
     FROM added WHERE step_type IN ('needs_approval', 'waiting') AND completed_at IS NULL ORDER BY seq
   ), decided AS (
     UPDATE waits SET outcome_seq = added.seq FROM added
-    WHERE waits.run_id = ANY(${RUN_IDS}) AND waits.run_id = added.run_id AND kind = 'approval'
+    WHERE waits.run_id = ANY(${GIVEN_IDS}) AND waits.run_id = added.run_id AND kind = 'approval'
       AND step_type = 'approval' AND call_id = payload->>'call_id'
   ), closed AS (
     DELETE FROM waits USING added
-    WHERE waits.run_id = ANY(${RUN_IDS}) AND waits.run_id = added.run_id AND outcome_seq IS NULL AND (
+    WHERE waits.run_id = ANY(${GIVEN_IDS}) AND waits.run_id = added.run_id AND outcome_seq IS NULL AND (
       completed_at IS NOT NULL OR (kind <> 'approval' AND step_type IN ('tool_result', 'signed_in') AND call_id = payload->>'call_id')
     )
   ), unread AS (

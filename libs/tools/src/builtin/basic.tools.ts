@@ -8,6 +8,8 @@ const MAX_EXPRESSION_LENGTH = 1000;
 
 @Injectable()
 export class BasicTools {
+  private loaded?: Promise<{ calculate: (expression: string) => string }>;
+
   @Tool({
     name: 'calculator',
     description: 'Evaluate arithmetic: + - * / ^ and parentheses, and functions such as sqrt, round, min, max and log.',
@@ -24,7 +26,7 @@ export class BasicTools {
     const date = calculateDate(expression);
     if (date) return date;
     // mathjs is slow to load, and many servers never need it.
-    const { calculate } = await import('./calculator.js');
+    const { calculate } = await (this.loaded ??= import('./calculator.js'));
     return calculate(expression);
   }
 
