@@ -11,14 +11,15 @@ const startedAt = new Date();
 process.chdir(ROOT);
 rmSync(BUILD_STAMP, { force: true });
 
-const compilers = [
+const steps = [
   // Types are checked by "npm run typecheck", which keeps a first start quick.
   ['node_modules/typescript/bin/tsc', '-p', 'tsconfig.build.json', '--noCheck'],
   ...PAGES.map((folder) => ['node_modules/vite/bin/vite.js', 'build', folder, '--logLevel', 'warn']),
+  ['scripts/empty-database.js'],
 ];
 // Under any other NODE_ENV, Vite would bundle React's slow development build.
 const options = { stdio: ['ignore', 2, 2], env: { ...process.env, NODE_ENV: 'production' } };
-const exits = await Promise.all(compilers.map((args) => once(spawn(process.execPath, args, options), 'exit')));
+const exits = await Promise.all(steps.map((args) => once(spawn(process.execPath, args, options), 'exit')));
 if (exits.some(([status]) => status !== 0)) process.exit(1);
 
 for (const folder of SOURCE_FOLDERS) {

@@ -1,11 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import { rename, rm } from 'node:fs/promises';
+import { readFile, rename, rm } from 'node:fs/promises';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
 import { join, resolve } from 'node:path';
 import { PGlite } from '@electric-sql/pglite';
 import { vector } from '@electric-sql/pglite-pgvector';
+import { builtFile } from '#config';
 import { messageOf, StartError } from '#core';
 import { Bridge } from './bridge.js';
 import { claimFolder } from './data-folder.js';
@@ -75,7 +76,8 @@ async function openBackend(folder: string): Promise<PGlite> {
     // Made aside and then moved, so that a first start that is killed leaves no half-made database.
     const draft = `${folder}.new`;
     await rm(draft, { recursive: true, force: true });
-    await (await PGlite.create(draft)).close();
+    const loadDataDir = new Blob([await readFile(builtFile('empty-database.tar.gz'))], { type: 'application/gzip' });
+    await (await PGlite.create(draft, { loadDataDir })).close();
     await rename(draft, folder);
   }
   const backend = await PGlite.create({ ...syncedStorage(folder), extensions: { vector } });
