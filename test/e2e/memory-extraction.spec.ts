@@ -1,6 +1,6 @@
 import { beforeEach, expect, it } from '@jest/globals';
 import { Database } from '#database';
-import { Extractor } from '#memory';
+import { UnreadMessages } from '#memory';
 import type { Client } from '../support/client.js';
 import { Gate } from '../support/gate.js';
 import { callTool, httpError, say } from '../support/model/index.js';
@@ -75,7 +75,7 @@ it('skips only the deleted fact of an earlier message, and stores it when it is 
   await settled(2);
   expect(await stored()).toEqual([OSLO, BEES]);
 
-  await server.get(Extractor).expireDeletions();
+  await server.get(UnreadMessages).expireDeletions();
   expect(await sql('TABLE deleted_memories')).toEqual([]);
 });
 

@@ -1,7 +1,7 @@
 import { AsyncResource } from 'node:async_hooks';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { Config } from '#config';
-import { Claims, OwnedRuns, RunQueue } from '#runs';
+import { type Claim, Claims, OwnedRuns, RunQueue } from '#runs';
 import { Log } from '#telemetry';
 import { Peers } from './peers.js';
 import { Probation } from './probation.js';
@@ -37,8 +37,11 @@ export class RunPool implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   onApplicationBootstrap(): void {
-    // Bound, so that a run is no part of the request that happened to wake it.
-    this.queue.takeHere = AsyncResource.bind((runId: string) => this.takeIfFree(runId));
+    this.queue.register({
+      isFreeFor: (runId) => this.isFreeFor(runId),
+      // Bound, so that a run is no part of the request that happened to wake it.
+      take: AsyncResource.bind((runId: string, claim?: Promise<Claim | undefined>) => void this.start(runId, 0, claim)),
+    });
   }
 
   get room(): number {
@@ -59,8 +62,8 @@ export class RunPool implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   /** Drives the run if it is due, and says whether it was. It needs room, and never rejects. */
-  start(runId: string, stalls: number): Promise<boolean> {
-    const task = this.claimAndDrive(runId, stalls).finally(() => {
+  start(runId: string, stalls: number, given?: Promise<Claim | undefined>): Promise<boolean> {
+    const task = this.claimAndDrive(runId, stalls, given).finally(() => {
       this.tasks.delete(runId);
       if (this.isContended) this.onRoom?.();
     });
@@ -82,16 +85,14 @@ export class RunPool implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   /** The queue is for sharing work. A worker that is idle, or the only one, would just get its own job back. */
-  private takeIfFree(runId: string): boolean {
-    const isFree = !this.isContended && this.room > 0 && !this.has(runId) && (!this.tasks.size || !this.peers.areAny);
-    if (isFree) void this.start(runId, 0);
-    return isFree;
+  private isFreeFor(runId: string): boolean {
+    return !this.isContended && this.room > 0 && !this.has(runId) && (!this.tasks.size || !this.peers.areAny);
   }
 
-  private async claimAndDrive(runId: string, stalls: number): Promise<boolean> {
+  private async claimAndDrive(runId: string, stalls: number, given?: Promise<Claim | undefined>): Promise<boolean> {
     try {
       const claimedAt = performance.now();
-      const claim = await this.claims.claim(runId, this.probation.enter(runId, stalls));
+      const claim = (await given) ?? (await this.claims.claim(runId, this.probation.enter(runId, stalls)));
       if (!claim) return false;
       const run = await this.owned.open(claim, claimedAt);
       this.probation.confirm(run);

@@ -2,6 +2,7 @@ import { InjectQueue } from '@nestjs/bullmq';
 import { Injectable } from '@nestjs/common';
 import { Queue } from 'bullmq';
 import { Channels, JobSender } from '#platform';
+import type { Claim } from './journal/claims.js';
 
 export const RUN_QUEUE = 'runs';
 const CANCEL_CHANNEL = 'runs:cancelled';
@@ -10,11 +11,18 @@ export interface RunJob {
   runId: string;
 }
 
+/** A worker in this process, which needs no job. */
+export interface LocalWorker {
+  /** Whether it would take this run now. */
+  isFreeFor(runId: string): boolean;
+  /** Claims the run and drives it. It first waits for the `claim` that the run's insert may give. */
+  take(runId: string, claim?: Promise<Claim | undefined>): void;
+}
+
 /** Tells workers what has already been stored. The sweep and the lease make up for whatever is lost. */
 @Injectable()
 export class RunQueue {
-  /** Set by a worker in this process. It says whether it has taken the run, which then needs no job. */
-  takeHere?: (runId: string) => boolean;
+  private local?: LocalWorker;
 
   private readonly send: (job: RunJob) => void;
 
@@ -26,8 +34,18 @@ export class RunQueue {
     this.send = sender.to<RunJob>(queue);
   }
 
+  register(worker: LocalWorker): void {
+    this.local = worker;
+  }
+
+  freeWorkerFor(runId: string): LocalWorker | undefined {
+    return this.local?.isFreeFor(runId) ? this.local : undefined;
+  }
+
   wake(runId: string): void {
-    if (!this.takeHere?.(runId)) this.send({ runId });
+    const worker = this.freeWorkerFor(runId);
+    if (worker) worker.take(runId);
+    else this.send({ runId });
   }
 
   signalCancel(runId: string): void {

@@ -1,10 +1,11 @@
-import { createHash } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { isUUID } from 'class-validator';
 import { type Caller, ownScopeOf, type Profile, TEAM_USER_ID } from '#auth';
 import { type AgentDefinition, Config } from '#config';
 import { limitReached, notFound, Refusal, Semaphore } from '#core';
 import { Database, isUniqueViolation, type Queryable, type Transaction } from '#database';
+import type { Claim } from './journal/claims.js';
 import { redactedOptions } from './redacted-options.js';
 import type { Run } from './run.entity.js';
 import { RunControl } from './run-control.js';
@@ -41,9 +42,10 @@ interface Server {
 }
 
 /** `joinedAs` is the message's place in the inbox of a run that was under way. */
-type Accepted = Pick<Run, 'id' | 'status' | 'turn'> & { joinedAs?: number | null };
+type Accepted = Pick<Run, 'id' | 'status' | 'turn'> & { joinedAs?: number | null; isTaken?: boolean };
 
-type Verdict = { obstacle: Obstacle | null; run: Accepted | null };
+/** With the run's claim, whose columns are null if it has none. */
+type Verdict = { obstacle: Obstacle | null; given_turn: number | null } & Claim;
 
 /** What the session must allow, and how its run is counted. */
 interface Admission {
@@ -115,7 +117,7 @@ export class RunSubmitter {
     else if (first) await this.control.cancelSession(userId, sessionId, { first, before: run.turn });
     if (first) await this.control.withdrawCalls(userId, sessionId);
     if (from.kind === 'server' && from.transaction) from.transaction.afterCommit(() => this.queue.wake(run.id));
-    else this.queue.wake(run.id);
+    else if (!run.isTaken) this.queue.wake(run.id);
     return run;
   }
 
@@ -213,14 +215,25 @@ export class RunSubmitter {
     const { connection, trigger, cap, terms, withoutHidden, agents, onBusy, replacedTurn } = admission;
     const { message, options, requestId, idempotencyKey: key, messageId } = submission;
     const profile = submission.profile ?? admission.profile;
+    const id = randomUUID();
+    // A run may begin at once, unless its transaction or the cancelling of others has yet to follow.
+    const mayBegin = connection === this.database && onBusy !== 'interrupt' && !replacedTurn;
+    const worker = mayBegin ? this.queue.freeWorkerFor(id) : undefined;
+    const inserted = connection.query<Verdict>(INSERT_RUN, [
+      ...[userId, sessionId, onBusy, message, JSON.stringify(options), requestId, key, key && hashOf(submission)],
+      ...[cap, terms, withoutHidden, trigger, replacedTurn, messageId, profile && JSON.stringify(profile), agents],
+      ...[admission.isPaidFor, id, worker && this.config.env.RUN_LEASE],
+    ]);
+    worker?.take(
+      id,
+      inserted.then(claimIn, () => undefined),
+    );
     try {
-      const [verdict] = await connection.query<Verdict>(INSERT_RUN, [
-        ...[userId, sessionId, onBusy, message, JSON.stringify(options), requestId, key, key && hashOf(submission)],
-        ...[cap, terms, withoutHidden, trigger, replacedTurn, messageId, profile && JSON.stringify(profile), agents],
-        admission.isPaidFor,
-      ]);
+      const [verdict] = await inserted;
       if (!verdict) throw notFound('session');
-      return verdict.obstacle ? this.explain(verdict.obstacle) : (verdict.run ?? busy());
+      if (verdict.obstacle) return this.explain(verdict.obstacle);
+      const turn = verdict.given_turn;
+      return turn ? { id, turn, status: 'queued', isTaken: Boolean(worker) } : busy();
     } catch (error) {
       if (isUniqueViolation(error)) return busy();
       throw error;
@@ -271,6 +284,10 @@ function mayJoin({
   options: { attachments, output_schema, max_iterations, max_tokens },
 }: Submission): boolean {
   return !attachments?.length && (replaceFrom ?? output_schema ?? max_iterations ?? max_tokens) === undefined;
+}
+
+function claimIn([verdict]: Verdict[]): Claim | undefined {
+  return verdict?.fence ? verdict : undefined;
 }
 
 function busy(): Refusal {

@@ -1,3 +1,4 @@
+import { CLAIM_COLUMNS } from './journal/claims.js';
 import { isSpentSql, isTenantsSpentSql, type Spent } from './usage/budgets.js';
 
 /** Why a run was not inserted, unless its session is busy or is not the caller's. */
@@ -6,10 +7,12 @@ export type Obstacle = 'agent_removed' | Spent | 'too_many_active_runs';
 // One statement, so that no lock is held across the network. Each UPDATE waits for its row, and then compares it
 // with what our snapshot saw, to count the submissions that overtook this one: those runs are not in the snapshot.
 // The session's lock also puts turns in the order of their commits.
+// With a `lease`, an agent's run that is first in its session is inserted as claimed, which saves it a commit.
 export const INSERT_RUN = `
   WITH given AS NOT MATERIALIZED (
     SELECT $1::uuid AS owner, $2::uuid AS session, $3::text AS on_busy, $9::int AS cap, $10::json AS agents, $11::bool AS without_hidden,
-      $12::text AS trigger, $13::int AS replaced_turn, $16::text[] AS only_agents, $17::bool AS is_paid_for
+      $12::text AS trigger, $13::int AS replaced_turn, $16::text[] AS only_agents, $17::bool AS is_paid_for,
+      $18::uuid AS run, make_interval(secs => $19) AS lease
   ), seen AS (
     SELECT last_turn, submissions, agent, terms->>'version' AS version, coalesce((terms->>'screens')::bool, false) AS screens,
       EXISTS (SELECT FROM runs WHERE session_id = session AND completed_at IS NULL) AS is_busy,
@@ -46,7 +49,8 @@ export const INSERT_RUN = `
       AND NOT EXISTS (SELECT FROM inbox WHERE session_id = session AND idempotency_key = $7)
       AND NOT (on_busy = 'reject' AND (is_busy OR sessions.last_turn <> seen.last_turn))
     RETURNING sessions.last_turn AS turn, seen.agent, version, screens, mode = 'human' AS is_for_staff,
-      trigger = 'message' AND has_asked AND sessions.last_turn = seen.last_turn + 1 AS is_answer
+      trigger = 'message' AND has_asked AND sessions.last_turn = seen.last_turn + 1 AS is_answer,
+      lease IS NOT NULL AND version IS NOT NULL AND NOT is_busy AND sessions.last_turn = seen.last_turn + 1 AS is_claimed
   ), replaced AS (
     -- A run that is replaced hands on all that it had replaced itself.
     SELECT min(coalesce(replaces_from, turn)) AS first_turn, bool_or(is_answer AND turn = replaced_turn) AS was_answer
@@ -54,14 +58,19 @@ export const INSERT_RUN = `
   ), inserted AS (
     INSERT INTO runs (
       user_id, session_id, turn, is_answer, trigger, agent, spec_id, cost_usd,
-      user_message, options, request_id, idempotency_key, request_hash, message_id, replaces_from, profile, is_held_back, is_for_staff
+      user_message, options, request_id, idempotency_key, request_hash, message_id, replaces_from, profile, is_held_back, is_for_staff,
+      id, status, fence, began_at, lease_until
     )
     SELECT owner, session, turn, coalesce(was_answer, is_answer), trigger, agent, version, 0, $4, $5, $6, $7, $8, $14, first_turn, $15,
-      screens, is_for_staff
+      screens, is_for_staff, run, CASE WHEN is_claimed THEN 'running' ELSE 'queued' END, is_claimed::int,
+      CASE WHEN is_claimed THEN now() END, CASE WHEN is_claimed THEN now() + lease END
     FROM given, taken, replaced
-    RETURNING id, status, turn
+    RETURNING *
+  ), claim AS (
+    SELECT ${CLAIM_COLUMNS}, false AS is_takeover, (SELECT body FROM specs WHERE id = spec_id) AS spec
+    FROM inserted AS runs JOIN sessions ON sessions.id = session_id JOIN users ON users.id = runs.user_id WHERE fence > 0
   )
-  SELECT obstacle, to_json(inserted) AS run FROM verdict LEFT JOIN inserted ON true`;
+  SELECT obstacle, (SELECT turn FROM inserted) AS given_turn, claim.* FROM verdict LEFT JOIN claim ON true`;
 
 const MOST_JOINED = 100;
 

@@ -69,6 +69,18 @@ export const RUNS_USER = `
   END AS end_user,
   CASE WHEN profile->'name' IS NULL THEN users.username ELSE profile->>'name' END AS username`;
 
+/** Selects all of a `Claim` but `is_takeover` and `spec`, from its rows in `runs`, `sessions` and `users`. */
+export const CLAIM_COLUMNS = `
+  runs.id, runs.user_id, runs.tenant, session_id, runs.agent, turn, user_message, is_answer, is_held_back, is_for_staff,
+  joined, options, request_id, fence, attempt, stalls, trigger, depth, spec_id, replaces_from, runs.root_session_id,
+  root_agent, parent_run_id, active_ms, step_count, runs.created_at, began_at, now() AS claimed_at, ${RUNS_USER}, role,
+  summary, summary_turn, greatest(cut_turn, summary_turn) AS cut_turn, cleared_turn, replacing_turn,
+  name IS NULL AS needs_title, memory_version > 0 AS has_memories,
+  EXISTS (SELECT FROM outbox WHERE lane = runs.user_id::text) AS has_unread_messages,
+  EXISTS (
+    SELECT FROM runs AS other WHERE other.has_doubts AND coalesce(other.root_session_id, other.session_id) = runs.session_id
+  ) AS has_doubts`;
+
 // Unowned, not parked, and first in its session. An earlier run can only end, so the last part needs no lock.
 const IS_DUE = `
   runs.completed_at IS NULL AND NOT runs.is_parked AND (runs.lease_until IS NULL OR runs.lease_until < now())
@@ -107,16 +119,8 @@ const CLAIM = `
     began_at = coalesce(began_at, now()), attempt = attempt + takeovers, stalls = stalls + takeovers, spec_id = coalesce(spec_id, (SELECT id FROM present))
   FROM due, sessions, users
   WHERE runs.id = $1 AND sessions.id = runs.session_id AND users.id = runs.user_id
-  RETURNING runs.id, runs.user_id, runs.tenant, session_id, runs.agent, turn, user_message, is_answer, is_held_back, is_for_staff, joined, options, request_id, fence, attempt, stalls,
-    trigger, depth, spec_id, replaces_from, runs.root_session_id, root_agent, parent_run_id, active_ms, step_count, runs.created_at, takeovers > 0 AS is_takeover, now() AS claimed_at,
-    coalesce((SELECT body FROM present), (SELECT body FROM specs WHERE id = pinned_id)) AS spec,
-    ${RUNS_USER}, role,
-    EXISTS (
-      SELECT FROM runs AS other WHERE other.has_doubts AND coalesce(other.root_session_id, other.session_id) = runs.session_id
-    ) AS has_doubts,
-    summary, summary_turn, greatest(cut_turn, summary_turn) AS cut_turn, cleared_turn, replacing_turn, began_at,
-    name IS NULL AS needs_title, memory_version > 0 AS has_memories,
-    EXISTS (SELECT FROM outbox WHERE lane = runs.user_id::text) AS has_unread_messages`;
+  RETURNING ${CLAIM_COLUMNS}, takeovers > 0 AS is_takeover,
+    coalesce((SELECT body FROM present), (SELECT body FROM specs WHERE id = pinned_id)) AS spec`;
 
 // A row that is locked is being appended to or cancelled. Waiting for it could deadlock with a grouped append.
 const RENEW = `
