@@ -21,38 +21,69 @@ const outputSchema = z.custom<z.ZodType | Record<string, unknown>>(
 
 export const agentSchema = z
   .strictObject({
-    description: z.string().default(''),
-    prompt: z.union([z.string(), functionOf<PromptFunction>()], 'must be a text, or a function').optional(),
-    promptFile: z.string().min(1).optional(),
-    model: nameOrSdkModel.nullable().default(null),
-    utilityModel: nameOrSdkModel.optional(),
-    settings: modelSettingsSchema.optional(),
-    basePrompt: z.boolean().default(false),
-    askUser: z.boolean().default(true),
-    thought: z.boolean().default(false),
-    grounding: z.enum(['off', 'declared', 'verified']).default('off'),
-    answers: z.enum(['traced', 'verified']).default('traced'),
-    memory: z.boolean().default(true),
-    tools: z.array(z.string()).default([]),
-    agents: z.array(z.string()).default([]),
-    knowledge: z.array(z.string()).default([]),
-    public: z.boolean().default(false),
-    acceptClientTools: z.boolean().default(false),
-    maxIterations: z.int().positive().optional(),
-    maxTokens: z.int().positive().optional(),
-    outputSchema: outputSchema.optional(),
-    dailyTokensPerUser: z.int().positive().optional(),
-    dailyUsdPerUser: z.number().positive().optional(),
-    dailyTokens: z.int().positive().optional(),
-    dailyUsd: z.number().positive().optional(),
-    hooks: hooksSchema.optional(),
-    handoff: z.boolean().optional(),
-    onBusy: z.enum(['queue', 'reject', 'interrupt', 'steer']).optional(),
-    visitors: z.boolean().optional(),
-    toolSearch: z.boolean().optional(),
-    alwaysOffer: z.array(z.string()).optional(),
-    skills: z.array(z.string().min(1)).optional(),
-    code: z.boolean().optional(),
+    description: z.string().default('').describe('What it is for. End users see it too.'),
+    prompt: z
+      .union([z.string(), functionOf<PromptFunction>()], 'must be a text, or a function')
+      .optional()
+      .describe('A text, or a function that is given the run.'),
+    promptFile: z
+      .string()
+      .min(1)
+      .optional()
+      .describe('In place of `prompt`: a UTF-8 file, relative to the config. It has no placeholders.'),
+    model: nameOrSdkModel
+      .nullable()
+      .default(null)
+      .describe("A model's name, or a model of the AI SDK. By default `CHAT_MODEL`."),
+    utilityModel: nameOrSdkModel
+      .optional()
+      .describe('For titles, summaries and extraction. By default `UTILITY_MODEL`, or else its own model.'),
+    settings: modelSettingsSchema.optional().describe("They win over the model's own, key by key."),
+    basePrompt: z.boolean().default(false).describe('Puts four sentences of ours before the prompt.'),
+    askUser: z.boolean().default(true).describe('Offers the tool `ask_user`.'),
+    thought: z.boolean().default(false).describe('Adds a required `thought` parameter to each tool.'),
+    grounding: z
+      .enum(['off', 'declared', 'verified'])
+      .default('off')
+      .describe('Which calls with invented values are refused.'),
+    answers: z
+      .enum(['traced', 'verified'])
+      .default('traced')
+      .describe('With `verified`, an answer with an invented value is refused.'),
+    memory: z.boolean().default(true).describe('Whether it remembers each user across sessions.'),
+    tools: z
+      .array(z.string())
+      .default([])
+      .describe("The tools that it may call. `NAME__*` is all of an MCP server's or an OpenAPI file's."),
+    agents: z.array(z.string()).default([]).describe('The agents that it may hand work to.'),
+    knowledge: z.array(z.string()).default([]).describe('The bases that it may search.'),
+    public: z.boolean().default(false).describe('Whether end users may talk to it.'),
+    acceptClientTools: z.boolean().default(false).describe('Whether a page may bring tools of its own.'),
+    maxIterations: z
+      .int()
+      .positive()
+      .optional()
+      .describe('Replies of the model in one run. By default `MAX_ITERATIONS`.'),
+    maxTokens: z.int().positive().optional().describe('Tokens in one run. The last reply may overshoot it.'),
+    outputSchema: outputSchema.optional().describe('A JSON Schema or a Zod schema, which its answer must fit.'),
+    dailyTokensPerUser: z.int().positive().optional().describe('A budget for each user, for a UTC day.'),
+    dailyUsdPerUser: z.number().positive().optional().describe('The same in dollars.'),
+    dailyTokens: z.int().positive().optional().describe('A budget for all its users together, for a UTC day.'),
+    dailyUsd: z.number().positive().optional().describe('The same in dollars.'),
+    hooks: hooksSchema.optional().describe('Your own functions in its loop.'),
+    handoff: z.boolean().optional().describe('Offers the tool `hand_off`, which gives the conversation to staff.'),
+    onBusy: z
+      .enum(['queue', 'reject', 'interrupt', 'steer'])
+      .optional()
+      .describe('What a message does while a run is under way. By default `queue`.'),
+    visitors: z
+      .boolean()
+      .optional()
+      .describe('Whether anybody may talk to it, with no sign-in. It needs `public`, and `dailyTokens` or `dailyUsd`.'),
+    toolSearch: z.boolean().optional().describe('Offers `find_tools` in place of its tools.'),
+    alwaysOffer: z.array(z.string()).optional().describe('Those of its tools that are offered without a search.'),
+    skills: z.array(z.string().min(1)).optional().describe('Folders of Agent Skills, relative to the config.'),
+    code: z.boolean().optional().describe('Offers `run_code`, with which it runs scripts of its own.'),
   })
   .refine((agent) => !agent.visitors || (agent.public && (agent.dailyTokens ?? agent.dailyUsd)), {
     error: 'anybody can become a visitor, so the agent must be "public" and have "dailyTokens" or "dailyUsd"',

@@ -84,7 +84,7 @@ const proxies = z.union(
   "must be true, false, the number of proxies, or the proxies' addresses separated by commas",
 );
 
-const envSchema = z.object({
+export const envSchema = z.object({
   NODE_ENV: text.optional(),
   HOST: text.default('127.0.0.1'),
   PORT: port.default(8000),

@@ -11,11 +11,13 @@ export function functionOf<Type>(): z.ZodType<Type, Type> {
 
 export const hooksSchema: z.ZodType<AgentHooks, AgentHooks> = z
   .strictObject({
-    message: functionOf<AgentHooks['message']>(),
-    prepare: functionOf<AgentHooks['prepare']>(),
-    call: functionOf<AgentHooks['call']>(),
-    result: functionOf<AgentHooks['result']>(),
-    reply: functionOf<AgentHooks['reply']>(),
+    message: functionOf<AgentHooks['message']>().describe("Is asked first, about a user's message."),
+    prepare: functionOf<AgentHooks['prepare']>().describe("Narrows a run's tools, or picks its model."),
+    call: functionOf<AgentHooks['call']>().describe('May refuse a call, or have it approved.'),
+    result: functionOf<AgentHooks['result']>().describe("May change a call's result before it is stored."),
+    reply: functionOf<AgentHooks['reply']>().describe(
+      "May change or send back the model's text before a user sees it.",
+    ),
   })
   .partial();
 

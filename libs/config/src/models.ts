@@ -32,22 +32,26 @@ const dollars = z.number().nonnegative();
 
 /** For a million tokens. */
 const priceSchema = z.strictObject({
-  input: dollars,
-  output: dollars,
-  cachedInput: dollars.optional(),
-  cacheWriteInput: dollars.optional(),
+  input: dollars.describe('For input.'),
+  output: dollars.describe('For output, reasoning included.'),
+  cachedInput: dollars.optional().describe('For input that is read from a cache. By default `input`.'),
+  cacheWriteInput: dollars.optional().describe('For input that is written to a cache. By default `input`.'),
 });
 
 export const modelSchema = z
   .strictObject({
-    model: nameOrSdkModel,
-    baseUrl: httpUrl,
-    apiKey: headerValue,
-    style: z.enum(API_STYLES),
-    headers: headers.unwrap(),
-    extraBody: z.record(z.string(), z.unknown()),
-    settings: modelSettingsSchema,
-    price: priceSchema,
+    model: nameOrSdkModel.describe("The provider's name for it, by default the entry's own. Or a model of the AI SDK."),
+    baseUrl: httpUrl.describe('By default `OPENAI_BASE_URL`.'),
+    apiKey: headerValue.describe('By default `OPENAI_API_KEY`, which is never sent to another address.'),
+    style: z
+      .enum(API_STYLES)
+      .describe('By default `responses` at OpenAI, `anthropic` at Anthropic, and `chat` anywhere else.'),
+    headers: headers.unwrap().describe('Sent with each request. Their values are secrets.'),
+    extraBody: z
+      .record(z.string(), z.unknown())
+      .describe("Merged into the top level of each request. It can't set the model, messages, tools or streaming."),
+    settings: modelSettingsSchema.describe('What it is asked with.'),
+    price: priceSchema.describe('Dollars for a million tokens. By default those of a public list.'),
   })
   .partial()
   .superRefine((entry, context) => {

@@ -8,11 +8,15 @@ export const openApiSchema = z.strictObject({
   spec: z
     .string()
     .min(1)
-    .refine((path) => !/^https?:\/\//i.test(path), 'must be the path of a file. Download the description first'),
-  baseUrl: httpUrl.optional(),
+    .refine((path) => !/^https?:\/\//i.test(path), 'must be the path of a file. Download the description first')
+    .describe('One local JSON or YAML file, relative to the config.'),
+  baseUrl: httpUrl.optional().describe("By default the description's first server. It may have a query."),
   headers,
   connection,
-  operations: z.array(z.string().min(1)).optional(),
+  operations: z
+    .array(z.string().min(1))
+    .optional()
+    .describe('Ids, or routes such as `GET /orders/{id}`. By default all.'),
   timeout: httpTimeout,
 });
 

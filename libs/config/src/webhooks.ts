@@ -23,9 +23,15 @@ const hashOf = (text: string): string => createHash('sha256').update(text).diges
 
 const webhookSchema = z
   .strictObject({
-    url: httpUrl,
-    secret: z.string().regex(/^whsec_([A-Za-z\d+/]{4}){8,}([A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?$/, SECRET_FORM),
-    events: z.array(z.enum(WEBHOOK_EVENTS)).default([...WEBHOOK_EVENTS]),
+    url: httpUrl.describe('Events are posted here.'),
+    secret: z
+      .string()
+      .regex(/^whsec_([A-Za-z\d+/]{4}){8,}([A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?$/, SECRET_FORM)
+      .describe('`whsec_`, and the output of `openssl rand -base64 32`.'),
+    events: z
+      .array(z.enum(WEBHOOK_EVENTS))
+      .default([...WEBHOOK_EVENTS])
+      .describe('By default all.'),
   })
   // Hashes, since they are stored, and the address may hold a key.
   .transform((webhook) => ({

@@ -4,10 +4,13 @@ import { functionOf } from './functions.js';
 import type { Workflow } from './workflow.types.js';
 
 const workflowSchema = z.strictObject({
-  name: agentName,
-  description: z.string().optional(),
-  input: z.instanceof(z.ZodType, { error: 'must be a schema of Zod 4' }).optional(),
-  run: functionOf<Workflow['run']>(),
+  name: agentName.describe('What it is started by.'),
+  description: z.string().optional().describe('Shown in the console.'),
+  input: z
+    .instanceof(z.ZodType, { error: 'must be a schema of Zod 4' })
+    .optional()
+    .describe('A Zod schema for its input.'),
+  run: functionOf<Workflow['run']>().describe('Is given the input and `flow`, and returns the output.'),
 });
 
 export const workflowsSchema = z

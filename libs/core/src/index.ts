@@ -1,14 +1,6 @@
 export { backoff } from './backoff.js';
 export { exitOnError, messageOf, StartError } from './errors/operator.errors.js';
-export {
-  type FieldProblem,
-  ignoreRefusal,
-  invalidField,
-  limitReached,
-  notFound,
-  Refusal,
-  type RefusalKind,
-} from './errors/refusal.js';
+export { type FieldProblem, ignoreRefusal, invalidField, limitReached, notFound, Refusal } from './errors/refusal.js';
 export { cleanJson, cleanText } from './text/clean.js';
 export { parseContentType } from './text/content-type.js';
 export { decodeText } from './text/decode.js';
@@ -27,3 +19,11 @@ export { valueAt } from './text/value-at.js';
 export { type FrontMatter, splitFrontMatter } from './text/front-matter.js';
 export { isStopWord } from './keywords/stop-words.js';
 export { unlessAborted, wait, withDeadline } from './signals.js';
+export {
+  REFUSALS,
+  type RefusalCode,
+  type RefusalKind,
+  RUN_FAILURES,
+  type RunFailureCode,
+  TOOL_ERRORS,
+} from './errors/codes.js';

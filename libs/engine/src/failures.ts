@@ -1,6 +1,6 @@
 import { HookFailure } from '#core';
 import { ModelFailure } from '#llm';
-import { closeOpenCalls, type NewStep, type Step } from '#runs';
+import { closeOpenCalls, type NewStep, type Step, type StepPayloads } from '#runs';
 
 export class RunFailure extends Error {
   constructor(
@@ -22,7 +22,7 @@ export function isExpected(error: unknown): error is RunFailure | ModelFailure |
 
 /** The steps that end a run after an error. */
 export function endingAfter(error: unknown, steps: readonly Step[]): NewStep[] {
-  const payload = isExpected(error)
+  const payload: StepPayloads['run_failed'] = isExpected(error)
     ? { code: error.code, message: error.message }
     : { code: 'internal_error', message: "The server failed. Its log has the cause, under this run's id." };
   const closed = closeOpenCalls(steps, payload.code === 'run_timeout' ? 'timeout' : 'outcome_unknown');

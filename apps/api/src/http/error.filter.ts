@@ -6,7 +6,7 @@ import { Log } from '#telemetry';
 import type { ErrorBody, ErrorDto } from './error.dto.js';
 import { requestIdOf } from './request-id.js';
 
-const STATUSES: Record<RefusalKind, number> = {
+export const STATUSES: Record<RefusalKind, number> = {
   unreadable: 400,
   unauthenticated: 401,
   forbidden: 403,

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import type { Response } from 'express';
 import type { Caller } from '#auth';
-import { Refusal } from '#core';
+import { Refusal, type RefusalCode } from '#core';
 import {
   type ReplyEvent,
   type RunOptions,
@@ -158,7 +158,7 @@ function needsApproval({ run_id, call_id, name }: Record<'run_id' | 'call_id' | 
   });
 }
 
-function conflict(code: string, message: string, details: Record<string, string>): TextEvent {
+function conflict(code: RefusalCode<'conflict'>, message: string, details: Record<string, string>): TextEvent {
   return { kind: 'failed', error: new Refusal('conflict', code, message, details) };
 }
 

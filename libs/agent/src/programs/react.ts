@@ -1,3 +1,4 @@
+import type { RunFailureCode } from '#core';
 import { type Ending, fingerprintOf, replyOf, type RunSpec } from '#runs';
 import { SCRIPT_TOOL } from '#tools';
 import type { Input } from '../ports.js';
@@ -12,7 +13,10 @@ const OUTPUT_CORRECTIONS = 2;
 const SOURCE_CORRECTIONS = 2;
 const RETRIES = 2;
 
-const failure = (code: string, message: string): Ending => ({ step_type: 'run_failed', payload: { code, message } });
+const failure = (code: RunFailureCode, message: string): Ending => ({
+  step_type: 'run_failed',
+  payload: { code, message },
+});
 
 /** Asks the model, makes the calls that it asks for, and asks again, until it answers or has a question. */
 export class ReAct implements Program {

@@ -1,15 +1,4 @@
-export type RefusalKind =
-  | 'unreadable'
-  | 'unauthenticated'
-  | 'forbidden'
-  | 'not_found'
-  | 'conflict'
-  | 'too_large'
-  | 'unsupported'
-  | 'invalid'
-  | 'limited'
-  | 'model_failed'
-  | 'unavailable';
+import type { RefusalCode, RefusalKind } from './codes.js';
 
 export interface FieldProblem {
   field: string;
@@ -20,7 +9,7 @@ export interface FieldProblem {
 export class Refusal extends Error {
   constructor(
     readonly kind: RefusalKind,
-    readonly code: string,
+    readonly code: RefusalCode,
     message: string,
     readonly details?: FieldProblem[] | Record<string, unknown>,
   ) {
@@ -37,7 +26,7 @@ export function invalidField(field: string, message: string): Refusal {
   return new Refusal('invalid', 'invalid_request', message, [{ field, message }]);
 }
 
-export function limitReached(code: string, message: string, retryAfterSeconds: number): Refusal {
+export function limitReached(code: RefusalCode<'limited'>, message: string, retryAfterSeconds: number): Refusal {
   return new Refusal('limited', code, message, { retry_after: retryAfterSeconds });
 }
 

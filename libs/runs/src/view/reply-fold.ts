@@ -1,5 +1,5 @@
 // The one fold from a run's frames to the events of its reply.
-import { Refusal } from '#core';
+import { Refusal, type RefusalCode, type RefusalKind } from '#core';
 import type { Attachment } from '../step.types.js';
 import { OpenCalls } from './open-calls.js';
 import { isLast, type ReplyEvent, type ShownCall, type WholeReply } from './reply-event.js';
@@ -181,7 +181,7 @@ class ReplyFold {
     return { kind: 'section', id: String(this.lastSeq) };
   }
 
-  private refusal(kind: Refusal['kind'], code: string, message: string): Refusal {
+  private refusal(kind: RefusalKind, code: RefusalCode, message: string): Refusal {
     return new Refusal(kind, code, message, { run_id: this.reading.runId });
   }
 }

@@ -1,5 +1,6 @@
 import { ApiProperty, ApiPropertyOptional } from '@nestjs/swagger';
 import { IsObject } from 'class-validator';
+import type { RunFailureCode } from '#core';
 import { MAX_ATTACHMENTS, MB } from '#files';
 import {
   type Feedback,
@@ -121,7 +122,7 @@ export class AcceptedRunDto {
 }
 
 export class RunErrorDto {
-  @ApiProperty({ example: 'max_iterations' }) code!: string;
+  @ApiProperty({ example: 'max_iterations' }) code!: RunFailureCode;
   @ApiProperty({ example: 'The model gave no answer in 25 iterations.' }) message!: string;
 }
 
