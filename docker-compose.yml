@@ -1,5 +1,5 @@
 # Production: docker compose -f docker-compose.yml up
-# Plain "docker compose up" adds docker-compose.override.yml, for development. See docs/deployment.md.
+# Plain "docker compose up" adds docker-compose.override.yml, for development. See docs/operations/docker.md.
 
 # These win over .env, whose addresses and paths are the host's. An empty value counts as unset.
 x-environment: &environment

@@ -66,6 +66,8 @@ export default defineConfig(
       'no-restricted-imports': ['error', { patterns: [throughIndex] }],
     },
   },
+  // Node's servers take an async listener, which keeps a guide's receiver short.
+  { files: ['examples/guides/*.ts'], rules: { '@typescript-eslint/no-misused-promises': 'off' } },
   layerRules,
   {
     files: ['libs/agent/src/**/*.ts'],

@@ -1,4 +1,4 @@
-// What docs/deployment.md promises of Compose. Run by check-compose.
+// What docs/operations/docker.md promises of Compose. Run by check-compose.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';

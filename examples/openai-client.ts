@@ -11,6 +11,7 @@ const core = new AgentCore({ url, token: access_token });
 const { key } = await core.apiKeys.create({ name: 'example' });
 const { id } = await core.sessions.create({ tools_enabled: ['calculator'] });
 
+// #region client
 const client = new OpenAI({ baseURL: `${url}/v1`, apiKey: key });
 const stream = await client.chat.completions.create({
   model: id,
@@ -18,4 +19,5 @@ const stream = await client.chat.completions.create({
   stream: true,
 });
 for await (const chunk of stream) process.stdout.write(chunk.choices[0]?.delta.content ?? '');
+// #endregion
 console.log();

@@ -29,7 +29,7 @@ describe('/metrics', () => {
   });
 
   it('has the metrics that the docs list', async () => {
-    const docs = readFileSync('docs/observability.md', 'utf8').match(/^## Metrics[^]*?^### /m)![0];
+    const docs = readFileSync('docs/operations/monitor.md', 'utf8').match(/^## Metrics[^]*?^### /m)![0];
     const listed = docs.match(/(?<=`)(http|llm|agent|trace|process|nodejs)_\w+/g)!;
     expect(new Set((await Scrape.of(server)).text.match(/(?<=^# TYPE )\w+/gm))).toEqual(new Set(listed));
   });

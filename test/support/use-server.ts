@@ -81,7 +81,8 @@ class TestServer {
     const inCode = this.options.codeConfig?.(this.sandbox);
     const { CONFIG_FILE } = variables;
     const given = inCode ?? (CONFIG_FILE?.endsWith('.ts') ? (await import(resolve(CONFIG_FILE))).default : undefined);
-    const document = given && new CodeDocument(join(this.sandbox.folder, 'agentcore.config.ts'), given);
+    const path = inCode ? join(this.sandbox.folder, 'agentcore.config.ts') : resolve(CONFIG_FILE ?? '');
+    const document = given && new CodeDocument(path, given);
     this.app = await startAll(loadConfig(variables, document), { imports: this.options.imports });
   }
 

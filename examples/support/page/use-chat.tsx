@@ -21,6 +21,7 @@ import { createRoot } from 'react-dom/client';
 
 type Chat = UseChatHelpers<UIMessage>;
 
+// #region connect
 const url = import.meta.env.VITE_AGENTCORE_URL as string;
 const signedFetch = fetchWithToken(async () => {
   const { access_token } = (await (await fetch('/chat-token')).json()) as { access_token: string };
@@ -30,6 +31,7 @@ const core = new AgentCore({ url, fetch: signedFetch });
 const transport = new DefaultChatTransport({ api: `${url}/agents/support/chat`, fetch: signedFetch });
 const history = new ChatHistory(core, 'support');
 const words = new PlainWords();
+// #endregion
 
 function Page(): ReactNode {
   const state = useSyncExternalStore(history.subscribe, () => history.state);
@@ -44,6 +46,7 @@ function Page(): ReactNode {
 function Support({ state }: { state: ChatState }): ReactNode {
   const [problem, setProblem] = useState('');
   const report = (error: unknown): void => setProblem(words.error(error));
+  // #region chat
   const chat = useChat({
     id: state.id,
     transport,
@@ -57,6 +60,7 @@ function Support({ state }: { state: ChatState }): ReactNode {
   // A stream shows its own reply. At any other time, and however a stream ends, the server's history is what counts.
   const show = useEffectEvent((stored: ChatMessage[]) => isStreaming || chat.setMessages(stored as UIMessage[]));
   useEffect(() => void show(state.messages), [state.messages]);
+  // #endregion
 
   async function send(form: HTMLFormElement): Promise<void> {
     const field = (name: string): HTMLInputElement => form.elements.namedItem(name) as HTMLInputElement;

@@ -1,0 +1,12 @@
+import { defineConfig, defineTool, z } from 'agentcore';
+
+const refund = defineTool({
+  name: 'refund',
+  description: 'Refund an amount, in dollars.',
+  parameters: z.object({ amount: z.number() }),
+  approval: true,
+  background: true,
+  run: ({ amount }) => `Refunded $${amount}.`,
+});
+
+export default defineConfig({ codeTools: [refund], agents: { support: { tools: ['refund'], public: true } } });

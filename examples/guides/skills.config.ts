@@ -1,0 +1,3 @@
+import { defineConfig } from 'agentcore';
+
+export default defineConfig({ agents: { support: { skills: ['./skills'] } } });
