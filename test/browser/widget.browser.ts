@@ -55,6 +55,25 @@ it('shows entities as their characters, and no definition of a link', async () =
   );
 });
 
+it('keeps a draft through a reload, and from the next customer on the same tab', async () => {
+  const page = await openChat();
+  const box = page.getByLabel('Message', { exact: true });
+  await send(page, model.on('Mine.', say('Yours.')));
+  await shows(page, 'Yours.');
+  await box.fill('A private draft');
+  await page.reload();
+  await until('the draft', async () => (await box.inputValue()) === 'A private draft');
+
+  shop.customerId += '-next';
+  const next = await customer();
+  await admin.ended(
+    await next.submit(await next.newSessionWith('support', { chat_id: 'c' }), model.on('Hi.', say('Next.'))),
+  );
+  await page.reload();
+  await shows(page, 'Next.');
+  expect(await box.inputValue()).toBe('');
+});
+
 it('edits, regenerates, rates, steers and starts over', async () => {
   const page = await openChat();
   await send(page, model.on('One.', say('First.'), say('Again.')));

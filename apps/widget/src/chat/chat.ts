@@ -22,8 +22,7 @@ export class Chat {
   readonly live: LiveReply;
   readonly tools: PageTools;
   readonly outbox: Outbox;
-  /** The user's text, and whether the panel is open: both go with them from page to page. */
-  readonly draft: Kept;
+  /** Whether the panel is open, which goes with the user from page to page. */
   readonly wasOpen: Kept;
   /** The id of the last message that the user has seen or sent. */
   readonly lastSeen: Kept;
@@ -57,10 +56,18 @@ export class Chat {
         }),
       changed,
     );
-    this.draft = new Kept('sessionStorage', 'draft', key);
     this.wasOpen = new Kept('sessionStorage', 'open', address.agent);
     this.isConnecting = new Kept('localStorage', 'connecting', address.serverUrl);
     this.lastSeen = new Kept('localStorage', 'seen', address.serverUrl, address.agent);
+  }
+
+  get userId(): string | undefined {
+    return this.signIn.userId;
+  }
+
+  /** Their unsent text goes with them too. It is kept under their id, since another may sign in on the same tab. */
+  get draft(): Kept | undefined {
+    return this.userId === undefined ? undefined : new Kept('sessionStorage', 'draft', this.key, this.userId);
   }
 
   get messages(): ChatMessage[] {

@@ -10,10 +10,13 @@ export interface Address {
 
 /** Where the widget's tokens come from. */
 export class SignIn {
+  /** Who the team's route last said that the user is, or '' for a visitor. Unset until it has answered. */
+  userId?: string;
   private readonly visitor: Kept;
 
   constructor(private readonly address: Address) {
     this.visitor = new Kept('localStorage', 'visitor', address.serverUrl, address.agent);
+    if (!address.tokenUrl) this.userId = '';
   }
 
   /** A visitor is made only for a first message, and not for each person who looks at a page. */
@@ -48,6 +51,16 @@ export class SignIn {
     if (!access_token)
       throw new AgentCoreError({ status: 401, code: 'no_token', message: `${tokenUrl} gave no access_token.` });
     this.visitor.set('');
+    this.userId = subjectOf(access_token);
     return access_token;
+  }
+}
+
+function subjectOf(token: string): string | undefined {
+  try {
+    const claims = atob(token.split('.')[1]!.replaceAll('-', '+').replaceAll('_', '/'));
+    return (JSON.parse(claims) as { sub?: string }).sub;
+  } catch {
+    return undefined;
   }
 }

@@ -9,10 +9,18 @@ import { Conversation } from './conversation.js';
 export function Panel({ onClose }: { onClose?: () => void }): VNode {
   const { chat, settings, focusComposer } = useWidget();
   const { mode, messages, error } = chat.history.state;
-  const [draft, setDraft] = useState<Draft>(() => ({ text: chat.draft.get(), files: [] }));
+  const keptDraft = (): Draft => ({ text: chat.draft?.get() ?? '', files: [] });
+  const [draft, setDraft] = useState(keptDraft);
+  const [writer, setWriter] = useState(chat.userId);
+  if (writer !== chat.userId) {
+    setWriter(chat.userId);
+    // What was typed before the first token came is this user's.
+    const hasBegun = writer === undefined && (draft.text || draft.files.length);
+    change(hasBegun ? draft : keptDraft());
+  }
 
   function change(next: Draft): void {
-    chat.draft.set(next.text);
+    chat.draft?.set(next.text);
     setDraft(next);
   }
 
