@@ -37,3 +37,9 @@ test.each(namesEnding('.txt'))('the program %s prints what its guide shows', asy
   const { stdout } = await promisify(execFile)(process.execPath, args, { env, timeout: 30_000 });
   expect(stdout).toBe(readFileSync(pathOf(`${name}.txt`), 'utf8'));
 });
+
+test('the test of the guide to testing passes', async () => {
+  const args = ['--import', 'tsx', '--test', '--test-reporter=tap', pathOf('test.ts')];
+  const { stdout } = await promisify(execFile)(process.execPath, args, { env: server.sandbox.settings(OFFLINE) });
+  expect(stdout).toContain('# pass 1');
+});

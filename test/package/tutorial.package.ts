@@ -7,6 +7,7 @@ import { launchChromium } from '../browser/chromium.js';
 import { button, chatOf, send } from '../browser/use-browser.js';
 import { Child } from '../support/child.js';
 import { freePort } from '../support/loopback.server.js';
+import { until } from '../support/until.js';
 import { INSTALL_MS, run } from './use-installed.js';
 
 const BLOCK = /^(?:<!-- from (\S+) -->\n\n)?```(\w+)\n([^]*?)^```$/gm;
@@ -71,8 +72,14 @@ test(
       await desk.getByLabel('Password').fill('a long password');
       await desk.keyboard.press('Enter');
       await desk.getByRole('link', { name: /Inbox/ }).click();
-      await button(desk, 'Approve').click();
-      await chatOf(shop).getByText('Refunded $80 of A-1001.').waitFor();
+      // The button ignores a press that comes as it appears.
+      await until('the refund', async () => {
+        if (await button(desk, 'Approve').isVisible())
+          await button(desk, 'Approve')
+            .click({ timeout: 1000 })
+            .catch(() => undefined);
+        return chatOf(shop).getByText('Refunded $80 of A-1001.').isVisible();
+      });
     } finally {
       await browser.close();
     }

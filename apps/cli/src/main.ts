@@ -110,7 +110,7 @@ user
     'Make an account, even while registration is closed. The password is asked for at a hidden prompt, or read from the first line of stdin.',
   )
   .argument('<email>', 'what the user logs in with')
-  .option('--username <name>', 'what the agent calls the user')
+  .option('--username <name>', 'what the agent calls the user, and what customers see on their replies')
   .addOption(
     new Option('--role <role>', 'by default member, or admin for the first account outside production').choices(ROLES),
   )

@@ -24,7 +24,7 @@ export function trackRequests(app: INestApplicationContext): RequestHandler {
     response.on('close', () => {
       const ms = performance.now() - startedAt;
       const status = response.headersSent ? response.statusCode : CLIENT_LEFT;
-      const route = (request.route as { path: string } | undefined)?.path ?? 'unmatched';
+      const route = String((request.route as { path: string | RegExp } | undefined)?.path ?? 'unmatched');
       const fields = { request_id, method, route, status, duration_ms: Math.round(ms) };
       log[PROBES.includes(path) ? 'debug' : 'info']('Request', fields);
       metrics.requests.inc({ method, route, status });

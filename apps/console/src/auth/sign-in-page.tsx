@@ -1,3 +1,4 @@
+import { type AgentCoreError } from 'agentcore/client';
 import './sign-in.css';
 import { type ReactNode, useState } from 'react';
 import { api } from '../api/client.js';
@@ -30,9 +31,13 @@ function SignInForm({ isOpen }: { isOpen: boolean }): ReactNode {
   const { run, isBusy, error } = useAction();
 
   const enter = async (): Promise<void> => {
+    const logIn = (): ReturnType<typeof api.auth.logIn> => api.auth.logIn({ email, password });
+    // Somebody who has made their account in a terminal meets this form first.
+    const orLogIn = (refusal: AgentCoreError): ReturnType<typeof logIn> =>
+      refusal.code === 'email_taken' ? logIn().catch(() => Promise.reject(refusal)) : Promise.reject(refusal);
     const { access_token } = await (isNew
-      ? api.auth.register({ email, password, username: name.trim() || null })
-      : api.auth.logIn({ email, password }));
+      ? api.auth.register({ email, password, username: name.trim() || null }).catch(orLogIn)
+      : logIn());
     localStorage.setItem(HAS_SIGNED_IN, 'true');
     token.set(access_token);
   };

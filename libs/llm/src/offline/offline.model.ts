@@ -14,7 +14,7 @@ export const HOW_TO_CONFIGURE =
 
 const OUTCOME = /^Your call of ([\w-]+) [^\n]* Its result:\n([^]*)/;
 
-const ABOUT = `I am the offline model. I only pass arithmetic, the time, "remember …" and recall to the tools, or call a tool whose name you spell out. ${HOW_TO_CONFIGURE}`;
+const ABOUT = `I am the offline model. I only pass arithmetic, the time, "remember …" and recall to the tools, or call a tool whose name you spell out, as "find order A-1001" does find_order. ${HOW_TO_CONFIGURE}`;
 
 /** Answers when no model is configured. It knows no facts: it calls a tool by rule and reports the result. */
 export class OfflineModel implements Model {
@@ -35,10 +35,20 @@ function answer({ messages, tools }: ModelRequest, draft: ReplyDraft): void {
   // The outcome of a background call names its tool, which is no reason to call it again.
   const [, called, result = ''] = OUTCOME.exec(message) ?? [];
   if (called) return say(reported(called, result), draft);
-  const found = route(message) ?? routeByName(message, tools) ?? routeToKnowledge(message, tools);
+  // Any "where is my …" passes for a question to memory, so that rule needs its tool.
+  const ruled = route(message);
+  const isOffered = tools.some(({ name }) => name === ruled?.tool);
+  const found =
+    (ruled?.tool === 'search_memory' && !isOffered ? undefined : ruled) ??
+    routeByName(message, tools) ??
+    routeToKnowledge(message, tools);
   if (!found) return say(ABOUT, draft);
   const tool = tools.find(({ name }) => name === found.tool);
-  if (!tool) return say(`That needs the tool ${found.tool}. Add it to this session's tools_enabled.`, draft);
+  if (!tool)
+    return say(
+      `That needs the tool ${found.tool}. Add it to the agent's tools, or the session's tools_enabled.`,
+      draft,
+    );
 
   const offered = fieldsOf(tool.parameters.properties);
   const envelope = Object.entries({ thought: found.thought, grounding: 'user' }).filter(([name]) => name in offered);
