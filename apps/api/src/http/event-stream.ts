@@ -12,6 +12,10 @@ export const PACED = { maxPendingDataLength: 0 };
 
 export const HEARTBEAT = { comment: 'keep-alive' } as MessageEvent;
 
+export function asMessage({ event, id, data }: { event: string; id?: string; data?: unknown }): MessageEvent {
+  return event === 'heartbeat' ? HEARTBEAT : { type: event, id, data: JSON.stringify(data) };
+}
+
 export function ApiEventStream(example: string): MethodDecorator {
   return ApiOkResponse({
     description: 'Server-sent events.',

@@ -7,7 +7,7 @@ import { Refusal } from '#core';
 import { type SessionEvent, SessionEvents, Sessions } from '#sessions';
 import { Admits, ApiToken, CurrentCaller, EVERY_CALLER } from '../auth/access.js';
 import { ApiErrors } from '../http/error.dto.js';
-import { ApiEventStream, HEARTBEAT, PACED, paced } from '../http/event-stream.js';
+import { ApiEventStream, asMessage, PACED, paced } from '../http/event-stream.js';
 
 const EXAMPLE = `event: run
 id: 3
@@ -61,8 +61,6 @@ async function* toMessages(
 ): AsyncGenerator<MessageEvent> {
   for await (const event of events) {
     if (Date.now() > expiresAt * 1000) return;
-    yield event.event === 'heartbeat'
-      ? HEARTBEAT
-      : { type: event.event, id: event.id, data: JSON.stringify(event.data) };
+    yield asMessage(event);
   }
 }

@@ -202,38 +202,10 @@ function asUnknown(field: string): (error: unknown) => never {
 }
 
 function show(schedule: Schedule, last_run_status: RunStatus | null): ShownSchedule {
-  const {
-    id,
-    agent,
-    message,
-    workflow,
-    input,
-    cron,
-    at,
-    timezone,
-    end_user,
-    session_id,
-    paused,
-    next_at,
-    skipped,
-    last_run_id,
-    created_at,
-  } = schedule;
+  const { id, agent, message, workflow, input, end_user, tenant, session_id, created_at } = schedule;
+  const { cron, at, timezone, paused, next_at, skipped, last_run_id } = schedule;
   const next_times = next_at ? [next_at, ...timesAfter(schedule, next_at, TIMES_SHOWN - 1)] : [];
-  const state = { paused, next_at, next_times, skipped, last_run_id, last_run_status };
-  return {
-    id,
-    agent,
-    message,
-    workflow,
-    input,
-    cron,
-    at,
-    timezone,
-    end_user,
-    tenant: schedule.tenant,
-    session_id,
-    ...state,
-    created_at,
-  };
+  const work = { agent, message, workflow, input, end_user, tenant, session_id };
+  const times = { cron, at, timezone, paused, next_at, next_times };
+  return { id, ...work, ...times, skipped, last_run_id, last_run_status, created_at };
 }
