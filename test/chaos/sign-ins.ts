@@ -14,6 +14,9 @@ const TOO_SOON_MS = 5000;
 const RESULTS = `
   SELECT run_id || ':' || (payload->>'call_id') AS key, payload->>'outcome' AS outcome, external_id AS account
   FROM steps JOIN runs ON runs.id = run_id JOIN users ON users.id = user_id WHERE agent = 'filer' AND step_type = 'tool_result'`;
+const UNFINISHED = `
+  SELECT user_message, status, payload FROM runs LEFT JOIN steps ON run_id = runs.id AND seq = step_count
+  WHERE agent = 'filer' AND status <> 'completed'`;
 const WAKINGS = `SELECT count(*)::int FROM steps WHERE step_type = 'signed_in'`;
 
 /** Users whose calls wait for their sign-in. Each has two runs at once, and a token that every call has to renew. */
@@ -63,6 +66,7 @@ export class SignIns {
     const { effects, uses, renewals } = this.tracker;
     const results = await query(databaseUrl, RESULTS);
     const wrong = this.violations['signed-in calls lost or doubled'];
+    for (const run of await query(databaseUrl, UNFINISHED)) wrong.push(JSON.stringify(run));
     if (results.length !== this.placed * SESSIONS_PER_USER * CALLS_PER_RUN) wrong.push(`${results.length} results`);
     for (const { key, outcome, account } of results) {
       const actors = effects.flatMap((effect) => (effect.key === key ? effect.account : [])).join();

@@ -287,6 +287,12 @@ describe('a token', () => {
     expect([sentByCode, tracker.renewals]).toEqual([1, 1]);
   });
 
+  it("that can't be renewed does not hide that a tool in code may have acted", async () => {
+    const ada = await connected();
+    tracker.isDown = true;
+    expect(await resultOf(ada, 'twice')).toMatchObject({ error: 'failed', outcome: 'unknown' });
+  });
+
   it('can be stored by an admin, outlasts a 401 that nothing can mend, and is removed by its user', async () => {
     await connected('dora');
     const body = { end_user: 'dora', tenant: 'acme', access_token: tracker.tokens.at(-2) };

@@ -83,6 +83,7 @@ export class Briefing {
       cut: (through) => this.cut(run, through, signal),
       replacedCalls,
       earlierSearches: spec.toolSearch ? await run.read(() => this.earlierSearches(claim, history), signal) : undefined,
+      read: run.read.bind(run),
       readSkillTexts: () => run.read(() => this.specs.skillTexts(claim.spec_id!)),
       readTurns: (first, last) => run.read(() => this.sources.read(claim, first, last)),
       readBackgroundState: () => run.read(() => this.innerRuns.backgroundState(claim.session_id, claim.turn)),

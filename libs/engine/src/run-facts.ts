@@ -45,6 +45,8 @@ export type RunFacts = Omit<
   SourceFacts & {
     run: Pick<Run, 'is_answer' | 'agent' | 'depth' | 'parent_run_id' | 'root_session_id' | 'root_agent'>;
     user: { role?: Role };
+    /** Repeats a read until PostgreSQL answers it. Any read outside a tool needs this, or an outage would fail the run. */
+    read: <Result>(query: () => Promise<Result>, signal?: AbortSignal) => Promise<Result>;
     /** Those of the run's own version. Without it they are the config's. */
     readSkillTexts?: () => Promise<SkillTexts>;
     recall: () => Promise<Omit<Prepared, 'grounding'>>;

@@ -60,8 +60,9 @@ export class RunTools {
   }
 
   /** For a workflow, which may call any. */
-  async find({ run, user }: RunFacts, name: string, signal: AbortSignal): Promise<ToolDefinition | undefined> {
-    const tool = await this.registry.oneFor(name, { userId: run.user_id, tenant: user.tenant, signal });
+  async find({ run, user, read }: RunFacts, name: string, signal: AbortSignal): Promise<ToolDefinition | undefined> {
+    const holder = { userId: run.user_id, tenant: user.tenant, signal };
+    const tool = await read(() => this.registry.oneFor(name, holder), signal);
     return tool?.handsOff ? undefined : tool;
   }
 
@@ -75,7 +76,7 @@ export class RunTools {
   }
 
   private async listed(
-    { spec, run, user }: RunFacts,
+    { spec, run, user, read }: RunFacts,
     called: string[],
     signal: AbortSignal,
   ): Promise<ToolDefinition[]> {
@@ -84,7 +85,8 @@ export class RunTools {
     // A workflow has no conversation for staff to take.
     const mayHandOff = spec.handoff && !workflowIn(run.root_agent);
     const names = [...spec.tools, ...agents.map(agentToolName), ...searches, ...(mayHandOff ? [HAND_OFF] : [])];
-    const all = await this.registry.enabled(names, { userId: run.user_id, tenant: user.tenant, signal }, called);
+    const holder = { userId: run.user_id, tenant: user.tenant, signal };
+    const all = await read(() => this.registry.enabled(names, holder, called), signal);
     const enabled = run.agent === null ? all.filter((tool) => this.registry.isOpenTo(user.role, tool)) : all;
     return hasClient(run) ? enabled : enabled.filter(({ wait }) => wait?.for !== 'client');
   }

@@ -35,7 +35,7 @@ export class Runner {
       cacheKey: run.session_id,
       contextTokens: this.config.settingsOf(spec).contextTokens,
       isConnected: (connection) =>
-        this.connected.isConnected(connection, { userId: run.user_id, tenant: facts.user.tenant }),
+        facts.read(() => this.connected.isConnected(connection, { userId: run.user_id, tenant: facts.user.tenant })),
       policy: policyOf(facts, this.config),
     };
     const { provenance, schemas, config } = this;

@@ -11,6 +11,7 @@ export function factsInMemory(turns: Turn[]): Omit<RunFacts, Given> {
     recall: () => Promise.resolve({ memories: [], earlierMemories: [] }),
     cut: () => Promise.resolve(null),
     replacedCalls: [],
+    read: (query) => query(),
     readTurns: (first, last) => Promise.resolve(turns.filter(({ turn }) => turn >= first && turn <= last)),
     readBackgroundState: () => Promise.resolve({ pending: new Map<string, string>(), resultsInARow: 0 }),
     readDoubtfulRuns: () => Promise.resolve([]),

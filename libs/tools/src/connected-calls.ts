@@ -13,7 +13,7 @@ import {
 } from '#auth';
 import { ignoreRefusal, messageOf, Refusal } from '#core';
 import { isOutage } from '#database';
-import { SignInNeeded, ToolFailure } from './tool-failure.js';
+import { CredentialOutage, SignInNeeded, ToolFailure } from './tool-failure.js';
 import { ACCEPTED, type ToolContext, type ToolDefinition } from './tool.types.js';
 
 /** So that a token does not expire on its way. */
@@ -55,8 +55,13 @@ export class ConnectedCalls {
       } catch (error) {
         const failure = asFailure(error, hide);
         if (failure.status !== 401 || isSecondTry) throw failure;
-        const renewed: Stored | undefined = await beforeActing(this.renewals.renew(slot, stored, user.signal));
-        if (!mayRepeat && failure.outcome !== 'none') throw failure;
+        const renewal: Promise<Stored | undefined> = beforeActing(this.renewals.renew(slot, stored, user.signal));
+        if (!mayRepeat && failure.outcome !== 'none') {
+          // The renewal's own failure would say that the call has not acted.
+          await Promise.allSettled([renewal]);
+          throw failure;
+        }
+        const renewed = await renewal;
         if (renewed === stored) return this.replace(connection, user, stored, failure);
         stored = renewed;
       }
@@ -65,10 +70,13 @@ export class ConnectedCalls {
   }
 
   /** Or the failure to give in its place. */
-  signInNeeded(connection: string, { userId }: Holder): Promise<SignInNeeded | ToolFailure> {
+  private signInNeeded(connection: string, { userId }: Holder): Promise<SignInNeeded | ToolFailure> {
     return beforeActing(this.signIns.start(connection, userId)).then(
       (url) => new SignInNeeded(connection, url, SIGN_IN_SECONDS),
-      (failure: Error) => new ToolFailure('none', `${connection} is not connected. ${failure.message}`),
+      (failure: Error) => {
+        if (failure instanceof CredentialOutage) throw failure;
+        return new ToolFailure('none', `${connection} is not connected. ${failure.message}`);
+      },
     );
   }
 
@@ -137,6 +145,6 @@ function asFailure(error: unknown, hide: (text: string) => string): ToolFailure 
 function beforeActing<Result>(work: Promise<Result>): Promise<Result> {
   return work.catch((error: unknown) => {
     if (error instanceof Refusal) throw new ToolFailure('none', error.message);
-    throw new ToolFailure('none', isOutage(error) ? "its credential can't be read just now." : messageOf(error));
+    throw isOutage(error) ? new CredentialOutage(error) : new ToolFailure('none', messageOf(error));
   });
 }

@@ -18,6 +18,13 @@ export class ToolFailure extends Error {
   }
 }
 
+/** PostgreSQL was down, so nothing is known of the user's credential. `cause` is the database's error. */
+export class CredentialOutage extends ToolFailure {
+  constructor(cause: unknown) {
+    super('none', "its credential can't be read just now.", { cause });
+  }
+}
+
 /** The call has not acted, and can once its user has signed in at `url`. */
 export class SignInNeeded extends Error {
   constructor(

@@ -6,7 +6,7 @@ import type { Outbound } from '#outbound';
 import type { Arguments } from '#runs';
 import type { Log } from '#telemetry';
 import type { ConnectedCalls } from '../connected-calls.js';
-import { SignInNeeded, ToolFailure } from '../tool-failure.js';
+import { CredentialOutage, SignInNeeded, ToolFailure } from '../tool-failure.js';
 import type { ToolContext, ToolDefinition } from '../tool.types.js';
 import type { Connection } from './connection.js';
 import type { CallResult } from './content.js';
@@ -60,6 +60,8 @@ export class UsersServer {
       return { tools: this.toolsIn(list).tools, signIn: signedIn };
     } catch (error) {
       user.signal.throwIfAborted();
+      // The run asks again, and is not left with stand-ins for a server that is up.
+      if (error instanceof CredentialOutage) throw error.cause;
       const signIn = this.signIn(() => Promise.reject(error as Error));
       if (error instanceof SignInNeeded || !(await calls.isConnected(connection, user))) return { signIn };
       log.warn("An MCP server did not list a user's tools", { error });
