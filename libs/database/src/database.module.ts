@@ -30,6 +30,8 @@ export class DatabaseModule implements OnApplicationShutdown {
 
 function connect({ url, isPooled, searchPath, schema }: DatabaseAccess): Promise<DataSource> {
   const onConnect = async (client: ClientBase): Promise<void> => {
+    // The pool stops listening as it lends a connection, and an unheard error ends the process. The next query reports it.
+    client.on('error', () => undefined);
     if (isPooled) return;
     // Or a statement that we have given up on would keep its server connection until the lock is free.
     await client.query(`SET lock_timeout = ${STATEMENT_TIMEOUT_MS}`);

@@ -57,15 +57,12 @@ export class Database implements Queryable {
       query: (sql, values = []) => this.send(client, sql, values),
       afterCommit: (announce) => void announcements.push(announce),
     };
-    // A broken connection also rejects the query in flight, which is where it is reported.
-    const ignore = (): void => undefined;
-    client.on('error', ignore);
     try {
       await this.begin(client);
       const result = await work(connection);
       await connection.query('COMMIT');
       for (const announce of announcements) setImmediate(announce);
-      client.off('error', ignore).release();
+      client.release();
       return result;
     } catch (error) {
       // Closing the connection rolls back, and can't hang as ROLLBACK could.
