@@ -118,6 +118,8 @@ describe('a call with no credential', () => {
       'waiting',
       true,
     ]);
+    // A later test moves the clock on by a day, which the embedded database would take for this wait's end.
+    await bob.expect(204, 'delete', `/runs/${runs[2]}`);
   });
 
   it('has not acted if its run is cancelled, or its day is up', async () => {
