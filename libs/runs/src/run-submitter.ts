@@ -1,18 +1,19 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { isUUID } from 'class-validator';
-import { type Caller, ownScopeOf, type Profile, TEAM_USER_ID } from '#auth';
-import { type AgentDefinition, Config } from '#config';
+import type { Caller, Profile } from '#auth';
+import { Config } from '#config';
 import { limitReached, notFound, Refusal, Semaphore } from '#core';
-import { Database, isUniqueViolation, type Queryable, type Transaction } from '#database';
+import { Database, isUniqueViolation } from '#database';
+import { type Admission, Admissions, type Server } from './admissions.js';
 import type { Claim } from './journal/claims.js';
 import { redactedOptions } from './redacted-options.js';
 import type { Run } from './run.entity.js';
 import { RunControl } from './run-control.js';
 import { RunQueue } from './run-queue.js';
-import type { RunOptions, Trigger } from './step.types.js';
+import type { RunOptions } from './step.types.js';
 import { INSERT_RUN, JOIN_RUN, type Obstacle } from './submit.sql.js';
-import { type Budget, BUDGET_SPENT, budgetOf, secondsUntilNext } from './usage/budgets.js';
+import { BUDGET_SPENT, secondsUntilNext } from './usage/budgets.js';
 
 export const ON_BUSY = ['queue', 'reject', 'interrupt', 'steer'] as const;
 export type OnBusy = (typeof ON_BUSY)[number];
@@ -31,39 +32,11 @@ export interface Submission {
   profile?: Profile;
 }
 
-/** The server, when it starts a run by itself. No cap holds that back, and no budget but a tenant's, for a workflow. */
-interface Server {
-  kind: 'server';
-  userId: string;
-  trigger: Trigger;
-  agent: Pick<AgentDefinition, 'name' | 'version' | 'functions'>;
-  /** The run is stored together with its cause, if that is stored too. */
-  transaction?: Transaction;
-}
-
 /** `joinedAs` is the message's place in the inbox of a run that was under way. */
 type Accepted = Pick<Run, 'id' | 'status' | 'turn'> & { joinedAs?: number | null; isTaken?: boolean };
 
 /** With the run's claim, whose columns are null if it has none. */
 type Verdict = { obstacle: Obstacle | null; given_turn: number | null } & Claim;
-
-/** What the session must allow, and how its run is counted. */
-interface Admission {
-  connection: Queryable;
-  trigger: Trigger;
-  cap: number | null;
-  /** Whether its tenant's budget holds. */
-  isPaidFor: boolean;
-  /** From `termsOf`. */
-  terms: string;
-  /** The only session that is open to it. */
-  conversationId?: string;
-  /** Whether a session that its customer has deleted is closed to it. */
-  withoutHidden?: boolean;
-  /** The only agents whose sessions are open to it. */
-  agents?: string[];
-  profile?: Profile;
-}
 
 const FIND_BY_KEY = `
   SELECT id, status, turn, request_hash, NULL AS "joinedAs" FROM runs WHERE session_id = $1 AND idempotency_key = $2
@@ -81,24 +54,18 @@ const RETRY_AFTER_SECONDS = 5;
 @Injectable()
 export class RunSubmitter {
   private readonly slots = new Semaphore({ inAll: Infinity, forOneUser: 1 });
-  private readonly terms: Record<'ofAllAgents' | 'ofPublicAgents', string>;
 
   constructor(
     private readonly database: Database,
+    private readonly admissions: Admissions,
     private readonly queue: RunQueue,
     private readonly control: RunControl,
     private readonly config: Config,
-  ) {
-    const agents = [...config.agents.values()];
-    this.terms = {
-      ofAllAgents: termsOf(agents),
-      ofPublicAgents: termsOf(agents.filter((agent) => agent.public)),
-    };
-  }
+  ) {}
 
   async submit(from: Caller | Server, sessionId: string, sent: Submission): Promise<Accepted> {
     const { userId } = from;
-    const admission = this.admissionOf(from);
+    const admission = this.admissions.of(from);
     if (!isUUID(sessionId, 'loose') || (admission.conversationId ?? sessionId) !== sessionId) throw notFound('session');
     const submission = from.kind === 'server' ? sent : await this.redacted(sent);
     const { replaceFrom } = submission;
@@ -127,37 +94,6 @@ export class RunSubmitter {
       ...sent,
       message: await redaction.text(sent.message),
       options: await redactedOptions(sent.options, redaction),
-    };
-  }
-
-  private admissionOf(from: Caller | Server): Admission {
-    if (from.kind === 'server') {
-      const terms = termsOf([
-        {
-          name: from.agent.name,
-          version: from.agent.version,
-          functions: from.trigger === 'message' ? from.agent.functions : undefined,
-        },
-      ]);
-      return {
-        connection: from.transaction ?? this.database,
-        trigger: from.trigger,
-        cap: null,
-        isPaidFor: from.trigger === 'workflow',
-        terms,
-        withoutHidden: true,
-      };
-    }
-    const { RATE_LIMIT_ENABLED, MAX_ACTIVE_RUNS_PER_USER } = this.config.env;
-    return {
-      ...ownScopeOf(from, 'use'),
-      connection: this.database,
-      trigger: 'message',
-      isPaidFor: true,
-      // The team's own code starts runs for many people under one id.
-      cap: RATE_LIMIT_ENABLED && from.userId !== TEAM_USER_ID ? MAX_ACTIVE_RUNS_PER_USER : null,
-      terms: from.kind === 'end_user' || from.tenant ? this.terms.ofPublicAgents : this.terms.ofAllAgents,
-      profile: from.profile,
     };
   }
 
@@ -267,15 +203,6 @@ export function requireSameRequest(storedHash: string | null, hash: string): voi
   if (storedHash === hash) return;
   const message = 'This Idempotency-Key was used with another body in this session.';
   throw new Refusal('conflict', 'idempotency_conflict', message);
-}
-
-/** What `INSERT_RUN` needs to know of each agent. */
-function termsOf(agents: (Pick<AgentDefinition, 'name' | 'version' | 'functions'> & Budget)[]): string {
-  const terms = agents.map((agent) => [
-    agent.name,
-    { version: agent.version, budget: budgetOf(agent), screens: agent.functions?.includes('message') },
-  ]);
-  return JSON.stringify(Object.fromEntries(terms));
 }
 
 /** Only words can join a run. */

@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { ConnectionsModule } from '#auth';
 import { OutboxModule, QueueModule, RedisConnection } from '#platform';
+import { Admissions } from './admissions.js';
 import { Approvals } from './approvals.js';
 import { CitedPassages } from './cited-passages.js';
 import { Doubts } from './doubts.js';
@@ -56,6 +57,7 @@ const services = [
   imports: [ConnectionsModule, OutboxModule, QueueModule.named(RUN_QUEUE)],
   providers: [
     ...services,
+    Admissions,
     Amendments,
     JournalWriter,
     LiveFeed,
