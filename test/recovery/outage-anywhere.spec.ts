@@ -61,8 +61,8 @@ beforeAll(() => {
 
 type User = Client & { id: string };
 
-/** A call that fails has no link to follow, so its run may end without a wait. */
-async function signInIfAsked(user: User, runId: string, connection: string): Promise<Trace> {
+/** The run may end without a wait, if its call's own read was the one to fail. */
+async function signInAndFinish(user: User, runId: string, connection: string): Promise<Trace> {
   await until('a wait or an end', async () => !['queued', 'running'].includes(await admin.statusOf(runId)));
   await signIn(user, user.id, connection);
   return admin.ended(runId);
@@ -72,7 +72,7 @@ const STORIES: Record<string, (user: User) => Promise<Trace>> = {
   'calls that wait for a sign-in': async (user) => {
     const calls = callTools(toolCall('file', { item: 1 }), toolCall('file', { item: 2 }));
     const runId = await user.submit(await user.newSessionWith('filer'), model.on(user.id, calls, say('Done.')));
-    return signInIfAsked(user, runId, 'tracker');
+    return signInAndFinish(user, runId, 'tracker');
   },
 
   "a user's own MCP tools": async (user) => {
@@ -85,7 +85,7 @@ const STORIES: Record<string, (user: User) => Promise<Trace>> = {
 
   "a workflow's call that waits for a sign-in": async (user) => {
     const { run_id } = await admin.expect(202, 'post', '/workflows/comment/runs', { end_user: user.id });
-    return signInIfAsked(user, run_id, 'found');
+    return signInAndFinish(user, run_id, 'found');
   },
 
   'a second turn with a hook, a script, another agent and an approval': async (user) => {

@@ -69,7 +69,7 @@ export class ConnectedCalls {
     throw await this.signInNeeded(connection, user);
   }
 
-  /** Or the failure to give in its place. */
+  /** Or the failure to give in its place. It rejects only with a CredentialOutage. */
   private signInNeeded(connection: string, { userId }: Holder): Promise<SignInNeeded | ToolFailure> {
     return beforeActing(this.signIns.start(connection, userId)).then(
       (url) => new SignInNeeded(connection, url, SIGN_IN_SECONDS),
